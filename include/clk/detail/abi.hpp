@@ -1,0 +1,143 @@
+// The contract between the code that clkc generates and the runtime.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace clk::detail {
+
+/// A place where a kernel can fail. Faults name it by its position in the table, counting from 1.
+struct fault_site {
+  const char* location;  // C++ file:line
+  const char* message;   // null for an index out of range
+  bool signed_index;     // whether that index is printed as a signed number
+};
+
+/// What a launch must know about a kernel's code.
+struct kernel_traits {
+  bool uses_double;
+  bool uses_printf;
+  bool fast_math;
+  bool light;                // short and free of loops, so a GPU gains from several indexes per item
+  bool takes_fault_log;      // the entry has a `global clk_fault_log*` parameter
+  bool faults_when_proved;   // it can still fail after `args::prove_in_bounds()`
+  std::size_t sink_bytes;    // scratch in the log for bad accesses of kernels that cannot return early
+  std::size_t private_bytes; // an estimate of one item's variables
+};
+
+class args;
+
+struct kernel_desc {
+  const char* name;                     // for people: the function, or "lambda in main"
+  const char* location;                 // C++ file:line
+  const char* entry;                    // the OpenCL C kernel
+  std::span<const char* const> source;  // pieces that join into a whole program
+  std::span<const fault_site> fault_sites;
+  kernel_traits traits;
+  std::array<std::uint64_t, 3> max_index;  // the largest value each index parameter holds
+
+  /// Reports the entry's arguments in order. `kernel` points to the function object or, for a named
+  /// kernel, to an array of pointers to the arguments that follow its indices.
+  void (*marshal)(const void* kernel, args& out);
+
+  /// Starts null and belongs to the runtime. It is unloaded with the code, so it cannot go stale.
+  std::atomic<void*>* state;
+};
+
+enum class access : std::uint8_t { none = 0, read = 1, write = 2, read_write = 3 };
+
+/// Collects the arguments of one launch.
+class args {
+ public:
+  /// One parameter, passed by value.
+  virtual void value(const void* bytes, std::size_t size) = 0;
+
+  /// One parameter: a global pointer to a read-only copy of data too large to pass by value.
+  virtual void large_value(const void* bytes, std::size_t size) = 0;
+
+  /// Three parameters: a global pointer, a `ulong` offset from it in bytes, and the `ulong` count.
+  /// `handle` points to a `clk::buffer` of any element type.
+  virtual void buffer(const void* handle, std::size_t element_size, access how) = 0;
+
+  /// The same three parameters for host memory, which may lie inside a buffer. A kernel may also
+  /// read `terminator` elements past the count.
+  virtual void host_range(const void* first, std::size_t count, std::size_t element_size,
+                          access how, std::size_t terminator = 0) = 0;
+
+  /// Two parameters: a local pointer and the `ulong` count. `handle` points to a `clk::local_buffer`.
+  virtual void local_buffer(const void* handle, std::size_t element_size) = 0;
+
+  /// The size of the whole launch, and of one work-group; dimension 0 is the slowest.
+  [[nodiscard]] virtual std::uint64_t extent(int dimension) const = 0;
+  [[nodiscard]] virtual std::uint64_t group_extent(int dimension) const = 0;
+
+  /// Promises that the checks which `CLK_IN_BOUNDS` turns off hold for this launch.
+  virtual void prove_in_bounds() = 0;
+
+ protected:
+  ~args() = default;
+};
+
+/// A function object of type `K`, called with `Index...`: a `std::size_t` per dimension, or an item.
+template <class K, class... Index>
+struct kernel_key {};
+
+namespace {
+/// The generated footer gives this a `desc` for each kernel of the file.
+template <class Key>
+struct binding {};
+}  // namespace
+
+/// What one work-item does. This is the function that clkc lowers.
+template <class K, class... Index>
+void call_kernel(const K& kernel, Index... index) {
+#ifdef __CLKC__
+  // clkc refuses a mutable kernel itself, at the user's line.
+  if constexpr (!requires { kernel(index...); }) {
+    const_cast<K&>(kernel)(index...);
+  } else
+#endif
+  {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+    kernel(index...);  // the launch has checked the indexes against `max_index`
+#pragma GCC diagnostic pop
+  }
+}
+
+[[gnu::error("this file launches a kernel, but clkc has not compiled it: "
+             "call add_gpu_kernels() on its CMake target")]] const kernel_desc&
+missing_add_gpu_kernels();
+
+/// Neither this nor its callers may be constexpr or return `auto`: it has to be instantiated at the
+/// end of the file, after the footer.
+template <class K, class... Index>
+const kernel_desc& kernel_for() {
+#ifdef __CLKC__
+  static_cast<void>(&call_kernel<K, Index...>);
+#endif
+  if constexpr (requires { binding<kernel_key<K, Index...>>::desc; }) {
+    return binding<kernel_key<K, Index...>>::desc;
+  } else {
+    return missing_add_gpu_kernels();
+  }
+}
+
+/// The file that defines `Function` specialises the member. `Leading` counts the parameters that the
+/// launch fills: the rank, or 1 for an item. The same rule on instantiation holds for its callers.
+template <auto Function, int Leading>
+struct [[gnu::visibility("default")]] named_kernel {
+  static const kernel_desc& compiled_by_add_gpu_kernels();
+};
+
+}  // namespace clk::detail
+
+#ifdef __CLKC__
+#define CLK_KERNEL [[clang::annotate("clk.kernel")]]
+#else
+#define CLK_KERNEL
+#endif
