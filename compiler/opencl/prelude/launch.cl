@@ -1,0 +1,117 @@
+// The device's half of a launch; runtime/opencl/geometry.cpp is the host's half. The runtime picks a
+// variant with -D options. With none, each work-item takes one index.
+
+//# clk_launch
+// The indexes that one enqueue covers. Dimension 0 is the slowest.
+typedef struct {
+  ulong begin[3];
+  ulong end[3];
+  ulong chunk[3];    // indexes per work-item on a CPU
+  ulong fault_slot;  // this launch's record in the fault log
+} clk_launch;
+
+//# CLK_OFFSET
+#define CLK_OFFSET(type, pointer, bytes) ((type)((global uchar*)(pointer) + (bytes)))
+
+//# CLK_RESTRICT
+#ifndef CLK_RESTRICT  // `restrict` when the launch has seen that its ranges are distinct
+#define CLK_RESTRICT
+#endif
+
+//# CLK_EACH : clk_launch
+// CLK_EACH runs a statement for this work-item's indexes `i` along dimension `d`, which is `axis` to
+// OpenCL. CLK_EACH_OUTER does so for the slowest dimension.
+#ifndef CLK_INDEX  // narrower when the launch is small enough
+#define CLK_INDEX ulong
+#endif
+#ifdef CLK_CHUNKS  // CPUs: a contiguous run, in a loop that can be vectorised
+#define CLK_EACH(launch, d, axis, i, statement)                                        \
+  {                                                                                    \
+    const ulong i##_first = launch.begin[d] + get_global_id(axis) * launch.chunk[d];   \
+    const CLK_INDEX i##_end = min(i##_first + launch.chunk[d], launch.end[d]);         \
+    for (CLK_INDEX i##_next = i##_first; i##_next < i##_end; ++i##_next) {             \
+      const ulong i = i##_next;                                                        \
+      statement;                                                                       \
+    }                                                                                  \
+  }
+#else
+#define CLK_EACH(launch, d, axis, i, statement)                                        \
+  {                                                                                    \
+    const ulong i = (CLK_INDEX)(launch.begin[d] + get_global_id(axis));                \
+    if ((CLK_INDEX)i < (CLK_INDEX)launch.end[d]) { statement; }                        \
+  }
+#endif
+#ifdef CLK_FOUR_APART  // GPUs: four indexes this far apart, unguarded, so that their loads overlap
+#define CLK_EACH_OUTER(launch, axis, i, statement)                                     \
+  {                                                                                    \
+    const ulong i##_first = (CLK_INDEX)(launch.begin[0] + 4 * get_global_id(axis) -    \
+                                        3 * (get_local_id(axis) % CLK_FOUR_APART));    \
+    if (i##_first + 3 * CLK_FOUR_APART < launch.end[0]) {                              \
+      { const ulong i = i##_first; statement; }                                        \
+      { const ulong i = i##_first + CLK_FOUR_APART; statement; }                       \
+      { const ulong i = i##_first + 2 * CLK_FOUR_APART; statement; }                   \
+      { const ulong i = i##_first + 3 * CLK_FOUR_APART; statement; }                   \
+    } else {                                                                           \
+      for (ulong i = i##_first; i < launch.end[0]; i += CLK_FOUR_APART) { statement; } \
+    }                                                                                  \
+  }
+#else
+#define CLK_EACH_OUTER(launch, axis, i, statement) CLK_EACH(launch, 0, axis, i, statement)
+#endif
+
+//# CLK_FOR_EACH_1D : CLK_EACH
+#define CLK_FOR_EACH_1D(launch, i0, statement) CLK_EACH_OUTER(launch, 0, i0, statement)
+
+//# CLK_FOR_EACH_2D : CLK_EACH
+#ifdef CLK_CHUNKS
+#define CLK_FOR_EACH_2D(launch, i0, i1, statement) \
+  CLK_EACH_OUTER(launch, 1, i0, CLK_EACH(launch, 1, 0, i1, statement))
+#else
+#define CLK_FOR_EACH_2D(launch, i0, i1, statement) \
+  CLK_EACH(launch, 1, 0, i1, CLK_EACH_OUTER(launch, 1, i0, statement))
+#endif
+
+//# CLK_FOR_EACH_3D : CLK_EACH
+#ifdef CLK_CHUNKS
+#define CLK_FOR_EACH_3D(launch, i0, i1, i2, statement) \
+  CLK_EACH_OUTER(launch, 2, i0, CLK_EACH(launch, 1, 1, i1, CLK_EACH(launch, 2, 0, i2, statement)))
+#else
+#define CLK_FOR_EACH_3D(launch, i0, i1, i2, statement) \
+  CLK_EACH(launch, 2, 0, i2, CLK_EACH(launch, 1, 1, i1, CLK_EACH_OUTER(launch, 2, i0, statement)))
+#endif
+
+//# clk_fault
+// Why a work-item failed. Site 0 means that it has not.
+typedef struct {
+  uint site;
+  uint caller;
+  long index;
+  ulong size;
+} clk_fault;
+
+//# clk_fault_log : clk_fault
+// One record for each launch that a queue can have in flight.
+typedef struct {
+  struct {
+    clk_fault fault;
+    ulong item[3];
+  } records[512];
+} clk_fault_log;
+
+//# clk_report : clk_launch clk_fault_log
+// Records a fault, unless another work-item of the launch was first.
+static void clk_report(global clk_fault_log* log, clk_launch launch, clk_fault fault, ulong i0,
+                       ulong i1, ulong i2) {
+  const ulong slot = launch.fault_slot;
+  if (atomic_cmpxchg(&log->records[slot].fault.site, 0u, fault.site) != 0) return;
+  log->records[slot].fault.caller = fault.caller;
+  log->records[slot].fault.index = fault.index;
+  log->records[slot].fault.size = fault.size;
+  log->records[slot].item[0] = i0;
+  log->records[slot].item[1] = i1;
+  log->records[slot].item[2] = i2;
+}
+
+//# CLK_SINK : clk_fault_log
+// Scratch memory that takes the bad accesses of kernels that cannot return early.
+#define CLK_SINK(log) ((global uchar*)((log) + 1))

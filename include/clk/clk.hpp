@@ -1,0 +1,10 @@
+// Everything a program needs to run C++ kernels on OpenCL devices.
+#pragma once
+
+#include <clk/buffer.hpp>
+#include <clk/device.hpp>
+#include <clk/error.hpp>
+#include <clk/event.hpp>
+#include <clk/launch.hpp>
+#include <clk/queue.hpp>
+#include <clk/statistics.hpp>

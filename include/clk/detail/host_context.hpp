@@ -1,0 +1,52 @@
+// What inline code needs in order to run as a kernel on the host device.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+namespace clk::detail {
+
+enum class host_context : std::uint8_t {
+  ordinary_code,
+  kernel,         // the launch has already brought the kernel's buffers to the host
+  proved_kernel,  // and has proved all its indexes in range
+};
+
+/// What this thread is running. The answer never changes within one call of a function that asks,
+/// so it is declared const: a kernel's loop tests it once, and the compiler then drops the checks
+/// from every buffer access that it inlines there.
+[[gnu::const]] host_context current_host_context() noexcept;
+
+/// Call it in a handler: throws a `clk::error` that names the kernel and this work-item, with the
+/// current exception nested in it.
+[[noreturn]] void rethrow_from_work_item(std::span<const std::uint64_t> item);
+
+/// A subscript of any integer type, and the place in the source that wrote it.
+struct located_index {
+  // By value, since binding a reference would make a lambda capture the constants it indexes with.
+  template <class Index>
+    requires std::is_scalar_v<Index> && std::is_convertible_v<Index, std::size_t>
+  located_index(Index index, const char* in_file = __builtin_FILE(), int at_line = __builtin_LINE())
+      : value(static_cast<std::size_t>(index)),
+        file(in_file),
+        line(at_line),
+        is_signed(std::is_signed_v<Index>) {}
+
+  template <class Index>
+    requires std::is_class_v<Index> && std::is_convertible_v<const Index&, std::size_t>
+  located_index(const Index& index, const char* in_file = __builtin_FILE(),
+                int at_line = __builtin_LINE())
+      : located_index(static_cast<std::size_t>(index), in_file, at_line) {}
+
+  std::size_t value;
+  const char* file;
+  int line;
+  bool is_signed;
+};
+
+[[noreturn, gnu::cold]] void throw_bad_index(std::size_t index, bool is_signed, std::size_t size,
+                                             const char* file, int line);
+
+}  // namespace clk::detail

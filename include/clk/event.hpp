@@ -1,0 +1,62 @@
+// Waiting for launches.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+namespace clk {
+namespace detail {
+class operation;
+}
+
+/// The completion of a launch or a callback. Dropping it neither waits nor cancels.
+class event {
+ public:
+  /// An event that is already done.
+  event() = default;
+  explicit event(detail::operation& watched);
+  event(const event& other);
+  event(event&& other) noexcept : operation_(std::exchange(other.operation_, nullptr)) {}
+  event& operator=(event other) noexcept {
+    std::swap(operation_, other.operation_);
+    return *this;
+  }
+  ~event();
+
+  /// Blocks until it is done. Throws if it failed, or used the results of a launch that did, unless
+  /// that failure has been thrown before.
+  void wait() const;
+
+  /// Whether `wait` would return at once. It does not throw a kernel's failure.
+  [[nodiscard]] bool done() const;
+
+  /// Waits, and gives the time it ran for.
+  [[nodiscard]] std::chrono::nanoseconds duration() const;
+
+  /// Whether a stop request left some indexes out.
+  [[nodiscard]] bool stopped() const;
+
+  /// Calls `callback()` or `callback(event)` on a runtime thread once this is done, even if it
+  /// failed. The result is done when the callback has returned, and fails if it throws.
+  template <class Callback>
+  event then(Callback callback) const {
+    if constexpr (std::is_invocable_v<Callback&>) {
+      return add_callback(std::move(callback));
+    } else {
+      return add_callback(
+          [callback = std::move(callback), self = *this]() mutable { callback(self); });
+    }
+  }
+
+ private:
+  [[nodiscard]] event add_callback(std::function<void()> callback) const;
+
+  detail::operation* operation_ = nullptr;
+};
+
+/// Waits for every launch and callback of every queue, and throws the failures not yet thrown.
+void finish();
+
+}  // namespace clk

@@ -1,0 +1,41 @@
+option(CLK_STATIC_RUNTIME "Build the runtime as a static library; plug-ins then cannot share it" OFF)
+
+find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+
+if(CLK_STATIC_RUNTIME)
+  add_library(clk_runtime STATIC)
+else()
+  add_library(clk_runtime SHARED)
+endif()
+add_library(clk::runtime ALIAS clk_runtime)
+
+target_sources(clk_runtime PRIVATE
+  errors.cpp
+)
+
+set_target_properties(clk_runtime PROPERTIES
+  EXPORT_NAME runtime
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET default
+  VISIBILITY_INLINES_HIDDEN ON)
+target_compile_features(clk_runtime PUBLIC cxx_std_20)
+target_compile_definitions(clk_runtime PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_compile_options(clk_runtime PRIVATE -fno-semantic-interposition)
+target_include_directories(clk_runtime
+  PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(clk_runtime
+  PRIVATE OpenCL::OpenCL OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+
+# The runtime's threads and exit hooks outlive any plug-in that loaded it, so it is never unloaded.
+if(CLK_STATIC_RUNTIME)
+  target_link_options(clk_runtime INTERFACE LINKER:-z,nodelete)
+else()
+  target_link_options(clk_runtime PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+endif()
