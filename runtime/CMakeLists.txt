@@ -3,6 +3,7 @@ option(CLK_STATIC_RUNTIME "Build the runtime as a static library; plug-ins then 
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
+find_library(CLK_BOOST_CONTEXT libboost_context.a REQUIRED)  # static, so programs need no Boost
 
 if(CLK_STATIC_RUNTIME)
   add_library(clk_runtime STATIC)
@@ -13,6 +14,10 @@ add_library(clk::runtime ALIAS clk_runtime)
 
 target_sources(clk_runtime PRIVATE
   errors.cpp
+  groups.cpp
+  host/fiber_stacks.cpp
+  host/work_groups.cpp
+  query_plan.cpp
 )
 
 set_target_properties(clk_runtime PROPERTIES
@@ -31,7 +36,7 @@ target_include_directories(clk_runtime
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(clk_runtime
-  PRIVATE OpenCL::OpenCL OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE OpenCL::OpenCL OpenMP::OpenMP_CXX Threads::Threads ${CLK_BOOST_CONTEXT} ${CMAKE_DL_LIBS})
 
 # The runtime's threads and exit hooks outlive any plug-in that loaded it, so it is never unloaded.
 if(CLK_STATIC_RUNTIME)

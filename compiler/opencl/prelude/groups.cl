@@ -1,0 +1,62 @@
+// Work-group synchronisation, and the warp operations behind the collectives and the radix sort.
+//
+// A warp is 32 items with consecutive linear ids. On NVIDIA it is the hardware's own and exchanges
+// values in registers. Elsewhere clk_has_warps() is 0, the C++ callers go through local memory, and
+// the driver drops the branch that holds the other clk_warp_ calls.
+
+//# clk_barrier
+#define clk_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+//# clk_local_barrier
+#define clk_local_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+
+//# clk_has_warps
+#ifdef CLK_NVIDIA
+#define clk_has_warps() 1
+#else
+#define clk_has_warps() 0
+#endif
+
+//# clk_warp_shuffle_up
+// The value held `distance` lanes below, or the caller's own. All lanes in `members` must call it.
+static uint clk_warp_shuffle_up(uint members, uint value, uint distance) {
+#ifdef CLK_NVIDIA
+  __asm__ volatile("shfl.sync.up.b32 %0, %0, %1, 0, %2;"
+                   : "+r"(value)
+                   : "r"(distance), "r"(members));
+#endif
+  return value;
+}
+
+//# clk_warp_match_byte
+// A bit for each lane of a full warp that passed the same byte. Eight ballots beat match.any, whose
+// time grows with the number of distinct values.
+static uint clk_warp_match_byte(uint byte) {
+  uint peers = 0xffffffffu;
+#ifdef CLK_NVIDIA
+#pragma unroll
+  for (uint bit = 1; bit < 256; bit *= 2) {
+    uint same;
+    __asm__ volatile(
+        "{ .reg .pred set;\n"
+        "  and.b32 %0, %1, %2;\n"
+        "  setp.ne.u32 set, %0, 0;\n"
+        "  vote.sync.ballot.b32 %0, set, 0xffffffff;\n"
+        "  @!set not.b32 %0, %0; }"
+        : "=r"(same)
+        : "r"(byte), "r"(bit));
+    peers &= same;
+  }
+#endif
+  return peers;
+}
+
+//# clk_warp_barrier
+// Orders local memory within each full warp. The whole group must call it.
+static void clk_warp_barrier(void) {
+#ifdef CLK_NVIDIA
+  __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
+#else
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}

@@ -1,0 +1,35 @@
+// Storage for plain data whose type may have constructors.
+#pragma once
+
+#include <new>
+#include <type_traits>
+
+/// Asks the driver to unroll the loop that follows, which keeps the arrays it indexes in registers.
+#ifdef __CLKC__
+#define CLK_UNROLL _Pragma("unroll")
+#else
+#define CLK_UNROLL
+#endif
+
+namespace clk::detail {
+
+/// Room for one `T`. It is trivial whatever `T` is, so it can be left uninitialised, live in local
+/// memory and be copied while empty.
+template <class T>
+struct slot {
+  alignas(T) unsigned char bytes[sizeof(T)];
+
+  void set(const T& value) { ::new (static_cast<void*>(bytes)) T(value); }
+  [[nodiscard]] const T& get() const { return *reinterpret_cast<const T*>(bytes); }
+};
+
+template <class T>
+  requires(std::is_trivial_v<T> && std::is_copy_assignable_v<T>)
+struct slot<T> {
+  T value;
+
+  void set(const T& new_value) { value = new_value; }
+  [[nodiscard]] const T& get() const { return value; }
+};
+
+}  // namespace clk::detail

@@ -1,0 +1,156 @@
+// Scans and broadcasts across a work-group of any size, for any plain type.
+//
+// With warps, each one scans in registers and only their totals pass through local memory. Without,
+// the group takes turns through a fixed number of slots: a few items each scan a row of them, then
+// one scans the rows. That does as little work as a serial loop, which suits CPU drivers, and keeps
+// local memory small whatever the group's size. Operands always stay in order.
+#pragma once
+
+#include <clk/detail/slot.hpp>
+#include <clk/groups/work_item.hpp>
+#include <cstdint>
+#include <cstring>
+
+namespace clk::detail {
+
+/// An item's linear id, and the number of items in its group.
+struct group_member {
+  unsigned id;
+  unsigned count;
+};
+
+template <class T>
+struct scanned {
+  slot<T> before;  // the values of all earlier items, joined; empty for item 0
+  slot<T> total;
+};
+
+/// The side of the square of slots that a scan of `T` uses: at most 4 KiB, or one `T`.
+template <class T>
+inline constexpr unsigned scan_side = sizeof(T) <= 16     ? 16
+                                      : sizeof(T) <= 64   ? 8
+                                      : sizeof(T) <= 256  ? 4
+                                      : sizeof(T) <= 1024 ? 2
+                                                          : 1;
+
+template <class T, class Op>
+void scan_in_place(slot<T>* values, unsigned count, const Op& op) {
+  for (unsigned i = 1; i < count; ++i) values[i].set(op(values[i - 1].get(), values[i].get()));
+}
+
+template <class T, class Op>
+scanned<T> scan_through_local_memory(group_member self, const T& value, const Op& op) {
+  constexpr unsigned side = scan_side<T>;
+  CLK_LOCAL slot<T> values[side * side];
+  CLK_LOCAL slot<T> rows[side];
+
+  scanned<T> result{};
+  for (unsigned first = 0; first < self.count; first += side * side) {
+    const unsigned used = self.count - first < side * side ? self.count - first : side * side;
+    const unsigned used_rows = (used + side - 1) / side;
+    const unsigned place = self.id - first;  // wraps around for the items of earlier turns
+
+    if (place < used) values[place].set(value);
+    local_barrier();
+    if (self.id < used_rows) {
+      const unsigned start = self.id * side;
+      const unsigned length = used - start < side ? used - start : side;
+      scan_in_place(values + start, length, op);
+      rows[self.id] = values[start + length - 1];
+    }
+    local_barrier();
+    if (self.id == 0) scan_in_place(rows, used_rows, op);
+    local_barrier();
+
+    if (place == 0) {
+      result.before = result.total;
+    } else if (place < used) {
+      const unsigned row = (place - 1) / side;
+      result.before = values[place - 1];
+      if (row > 0) result.before.set(op(rows[row - 1].get(), result.before.get()));
+      if (first > 0) result.before.set(op(result.total.get(), result.before.get()));
+    }
+    if (first > 0) {
+      result.total.set(op(result.total.get(), rows[used_rows - 1].get()));
+    } else {
+      result.total = rows[used_rows - 1];
+    }
+    local_barrier();
+  }
+  return result;
+}
+
+#ifdef __CLKC__
+template <class T>
+slot<T> shuffle_up(std::uint32_t members, const slot<T>& value, unsigned distance) {
+  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
+  std::memcpy(words, &value, sizeof(T));
+  CLK_UNROLL
+  for (unsigned i = 0; i < (sizeof(T) + 3) / 4; ++i) {
+    words[i] = cl::clk_warp_shuffle_up(members, words[i], distance);
+  }
+  slot<T> result;
+  std::memcpy(&result, words, sizeof(T));
+  return result;
+}
+
+template <class T, class Op>
+scanned<T> scan_through_warps(group_member self, const T& value, const Op& op) {
+  CLK_LOCAL slot<T> warp_totals[1024 / warp_size];  // NVIDIA's largest group
+
+  const unsigned warp = self.id / warp_size;
+  const unsigned lane = self.id % warp_size;
+  const unsigned remaining = self.count - warp * warp_size;
+  const unsigned lanes = remaining < warp_size ? remaining : warp_size;
+  const std::uint32_t members = 0xffffffffU >> (warp_size - lanes);
+
+  slot<T> running;
+  running.set(value);
+  CLK_UNROLL
+  for (unsigned distance = 1; distance < warp_size; distance *= 2) {
+    const slot<T> below = shuffle_up(members, running, distance);
+    if (lane >= distance) running.set(op(below.get(), running.get()));
+  }
+  if (lane == lanes - 1) warp_totals[warp] = running;
+  scanned<T> result;
+  result.before = shuffle_up(members, running, 1);
+  local_barrier();
+
+  result.total = warp_totals[0];
+  slot<T> earlier_warps = result.total;
+  for (unsigned other = 1; other * warp_size < self.count; ++other) {
+    if (other == warp) earlier_warps = result.total;
+    result.total.set(op(result.total.get(), warp_totals[other].get()));
+  }
+  if (lane == 0) {
+    result.before = earlier_warps;
+  } else if (warp > 0) {
+    result.before.set(op(earlier_warps.get(), result.before.get()));
+  }
+  local_barrier();
+  return result;
+}
+#endif
+
+/// Every item of the group must call it. `op` gives a `T`.
+template <class T, class Op>
+scanned<T> group_scan(group_member self, const T& value, const Op& op) {
+#ifdef __CLKC__
+  if constexpr (sizeof(T) <= 128) {
+    if (cl::clk_has_warps()) return scan_through_warps(self, value, op);
+  }
+#endif
+  return scan_through_local_memory(self, value, op);
+}
+
+template <class T>
+T group_broadcast(bool is_source, const T& value) {
+  CLK_LOCAL slot<T> shared;
+  if (is_source) shared.set(value);
+  local_barrier();
+  const slot<T> result = shared;
+  local_barrier();
+  return result.get();
+}
+
+}  // namespace clk::detail

@@ -1,0 +1,165 @@
+// Folds each part of a pipeline to one state: all of a reduction, and the first pass of a scan.
+//
+// There are at most a few thousand parts, so the host joins their states when it wants the total,
+// which costs less than another launch. Nothing is atomic, so results repeat exactly.
+#pragma once
+
+#include <clk/buffer.hpp>
+#include <clk/groups.hpp>
+#include <clk/query/folds.hpp>
+#include <clk/query/partition.hpp>
+#include <cstddef>
+#include <type_traits>
+
+namespace clk::detail {
+
+template <class P, class Fold>
+struct fold_chunks {
+  using state = typename Fold::state;
+  static constexpr unsigned lanes = 32;
+  static constexpr unsigned rows = 16;
+  static constexpr unsigned block_size = lanes * rows;
+
+  P pipeline;
+  Fold fold;
+  partition split;
+  buffer<state> states;
+
+  void operator()(item<1> it) const {
+    const std::size_t end = split.end(it.group_id());
+    state total = fold.empty();
+    for (std::size_t first = split.begin(it.group_id()); first < end; first += block_size) {
+      total = fold.join(total, fold_block(first, smaller(end - first, block_size)));
+    }
+    states.data()[it.group_id()] = total;
+  }
+
+  [[nodiscard]] state fold_block(std::size_t first, std::size_t count) const {
+    if constexpr (!Fold::additive) {
+      state block = fold.empty();
+      for (std::size_t i = 0; i < count; ++i) {
+        detail::visit_element(pipeline, first + i, [&](const auto& element) {
+          fold.add(block, static_cast<typename Fold::element>(element));
+        });
+      }
+      return block;
+    } else if constexpr (std::is_integral_v<typename Fold::partial>) {
+      typename Fold::partial sum = 0;
+      for (std::size_t i = 0; i < count; ++i) sum += term_at(first + i);
+      return fold.widen(sum);
+    } else {
+      // Drivers may not reorder a floating-point sum, so its vector lanes are written out.
+      typename Fold::partial terms[block_size];
+      for (std::size_t i = 0; i < count; ++i) terms[i] = term_at(first + i);
+      for (std::size_t i = count; i < block_size; ++i) terms[i] = Fold::zero;
+      for (unsigned lane = 0; lane < lanes; ++lane) {
+        terms[lane] = pairwise_sum<rows, lanes>(terms + lane);
+      }
+      return fold.widen(pairwise_sum<lanes, 1>(terms));
+    }
+  }
+
+  [[nodiscard]] auto term_at(std::size_t i) const {
+    typename Fold::partial term = Fold::zero;
+    detail::visit_element(pipeline, i, [&](const auto& element) { term = fold.term(element); });
+    return term;
+  }
+
+  template <unsigned Count, unsigned Stride, class T>
+  static T pairwise_sum(const T* terms) {
+    if constexpr (Count == 1) {
+      return *terms;
+    } else {
+      return pairwise_sum<Count / 2, Stride * 2>(terms) +
+             pairwise_sum<Count / 2, Stride * 2>(terms + Stride);
+    }
+  }
+};
+
+template <class Fold, class Run>
+typename Fold::state fold_run(const Fold& fold, const Run& run) {
+  typename Fold::state result = fold.empty();
+  CLK_UNROLL
+  for (unsigned k = 0; k < tile_of<typename Fold::element>::per_item; ++k) {
+    if (run.has(k)) fold.add(result, run.elements[k].get());
+  }
+  return result;
+}
+
+template <class P, class Fold>
+struct fold_tiles {
+  using state = typename Fold::state;
+  using element = typename Fold::element;
+  using tile = tile_of<element>;
+
+  P pipeline;
+  Fold fold;
+  partition split;
+  buffer<state> states;
+
+  void operator()(item<1> it) const {
+    const group_member self{static_cast<unsigned>(it.local_id()), tile::items};
+    const std::size_t end = split.end(it.group_id());
+
+    // A sum is joined across the group once at the end; any other fold after every tile.
+    state total = fold.empty();
+    for (std::size_t first = split.begin(it.group_id()); first < end; first += tile::size) {
+      const auto count = static_cast<unsigned>(smaller(end - first, tile::size));
+      if constexpr (Fold::additive) {
+        typename Fold::partial sum = Fold::zero;
+        detail::visit_tile<tile>(pipeline, first, count, self.id,
+                                 [&](unsigned, const auto& value) { sum += fold.term(value); });
+        total = fold.join(total, fold.widen(sum));
+      } else {
+        CLK_LOCAL staged_tile<element> staged;
+        typename staged_tile<element>::run own;
+        staged.load(pipeline, first, count, self.id, own);
+        total = fold.join(total, group_total(self, detail::fold_run(fold, own)));
+      }
+    }
+    if constexpr (Fold::additive) total = group_total(self, total);
+    if (self.id == 0) states.data()[it.group_id()] = total;
+  }
+
+  [[nodiscard]] state group_total(group_member self, const state& own) const {
+    return detail::group_scan(self, own, joiner<Fold>{fold}).total.get();
+  }
+};
+
+template <class Fold>
+struct folded_parts {
+  bool tiled;
+  partition split;
+  buffer<typename Fold::state> states;
+
+  /// Waits for the device.
+  [[nodiscard]] typename Fold::state total(const Fold& fold) const {
+    typename Fold::state result = fold.empty();
+    for (const auto& part : states.read()) result = fold.join(result, part);
+    return result;
+  }
+};
+
+template <class P, class Fold>
+folded_parts<Fold> fold_parts(const P& pipeline, const Fold& fold) {
+  using tile = tile_of<typename Fold::element>;
+  const bool tiled = tile::fits && use_tiles();
+  const partition split =
+      tiled ? split_into_tiles(pipeline.size(), tile::size) : split_into_chunks(pipeline.size());
+  const buffer<typename Fold::state> states(split.parts, uninitialized);
+
+  if (!tiled) {
+    clk::parallel_for(groups(split.parts, 1), fold_chunks<P, Fold>{pipeline, fold, split, states});
+  } else if constexpr (tile::fits) {
+    clk::parallel_for(groups(split.parts * tile::items, tile::items),
+                      fold_tiles<P, Fold>{pipeline, fold, split, states});
+  }
+  return {tiled, split, states};
+}
+
+template <class P, class Fold>
+typename Fold::state fold_all(const P& pipeline, const Fold& fold) {
+  return detail::fold_parts(pipeline, fold).total(fold);
+}
+
+}  // namespace clk::detail

@@ -1,0 +1,131 @@
+// The ways in which reductions and scans join elements. A fold has:
+//
+//   element, state         what it takes, and what it keeps
+//   empty()                the state of no elements
+//   add(state, element)    appends an element
+//   join(left, right)
+//   value(state)           the result so far, if a scan can use it
+//   count(state)           the number of elements, if it can follow a filter
+//   additive               whether it is a sum of numbers, whose terms may be taken in any order
+//
+// An additive fold sums a few `term(element)`s in a cheap `partial`, starting from `zero`, and then
+// calls `widen` to make a state of it.
+#pragma once
+
+#include <clk/detail/slot.hpp>
+#include <clk/groups.hpp>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+
+namespace clk::detail {
+
+template <class T>
+struct count_fold {
+  using element = T;
+  using state = std::size_t;
+  using partial = std::uint32_t;
+  static constexpr bool additive = true;
+  static constexpr partial zero = 0;
+
+  static state empty() { return 0; }
+  static void add(state& s, const T&) { ++s; }
+  static state join(state a, state b) { return a + b; }
+  static std::size_t count(state s) { return s; }
+  static partial term(const auto&) { return 1; }
+  static state widen(partial p) { return p; }
+};
+
+/// Addition in `T`. Integers add unsigned, since a new order may overflow where the user's did not.
+template <class T>
+struct plus_fold {
+  using element = T;
+  using state = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
+                                            std::type_identity<T>>::type;
+  using partial = state;
+  static constexpr bool additive = true;
+  static constexpr partial zero = static_cast<partial>(-T{0});  // 0.0 + -0.0 would lose the sign
+
+  static state empty() { return zero; }
+  static void add(state& s, T value) { s = join(s, term(value)); }
+  static state join(state a, state b) { return static_cast<state>(a + b); }
+  static T value(state s) { return static_cast<T>(s); }
+  static partial term(const auto& value) { return static_cast<partial>(static_cast<T>(value)); }
+  static state widen(partial p) { return p; }
+};
+
+/// A floating-point sum that carries its own rounding error, which then does not grow with length.
+template <class T>
+struct compensated_fold {
+  struct state {
+    T sum;
+    T error;
+  };
+  using element = T;
+  using partial = T;
+  static constexpr bool additive = true;
+  static constexpr partial zero = 0;
+
+  static state empty() { return {0, 0}; }
+  static state join(state a, state b) {
+    // Knuth's two-sum, then as much of the error as fits moves back into the sum.
+    const T sum = a.sum + b.sum;
+    if (!std::isfinite(sum)) return {sum, 0};
+    const T b_part = sum - a.sum;
+    const T error = (a.sum - (sum - b_part)) + (b.sum - b_part) + (a.error + b.error);
+    const T corrected = sum + error;
+    return {corrected, error - (corrected - sum)};
+  }
+  static T value(state s) { return s.sum; }
+  static partial term(const auto& value) { return static_cast<T>(value); }
+  static state widen(partial p) { return {p, 0}; }
+};
+
+/// Any associative operator. It has no known identity, so the state says whether it holds a value.
+template <class T, class Op>
+struct ordered_fold {
+  struct state {
+    std::size_t count;
+    slot<T> joined;
+  };
+  using element = T;
+  static constexpr bool additive = false;
+
+  Op op;
+
+  static state empty() { return {}; }
+  void add(state& s, const T& value) const {
+    if (s.count == 0) {
+      s.joined.set(value);
+    } else {
+      s.joined.set(static_cast<T>(op(s.joined.get(), value)));
+    }
+    ++s.count;
+  }
+  [[nodiscard]] state join(const state& a, const state& b) const {
+    state result = a;
+    if (b.count != 0) add(result, b.joined.get());
+    result.count = a.count + b.count;
+    return result;
+  }
+  static const T& value(const state& s) { return s.joined.get(); }
+  static std::size_t count(const state& s) { return s.count; }
+};
+
+template <class Op, class T>
+inline constexpr bool adds_numbers =
+    is_operator<Op, std::plus, T> && std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
+
+/// A fold's `join` as a function object, for a group's collectives.
+template <class Fold>
+struct joiner {
+  using state = typename Fold::state;
+
+  const Fold& fold;
+
+  state operator()(const state& a, const state& b) const { return fold.join(a, b); }
+};
+
+}  // namespace clk::detail

@@ -1,0 +1,116 @@
+// The end that counts how often each integer occurs.
+//
+// Each group counts its part in local memory, then adds those counts to the result. A chunk's group
+// is one item, so it needs no atomics there. Bins that do not fit go straight to the result.
+#pragma once
+
+#include <clk/atomic.hpp>
+#include <clk/buffer.hpp>
+#include <clk/groups.hpp>
+#include <clk/query/partition.hpp>
+#include <clk/query/sources.hpp>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+namespace clk {
+namespace detail {
+
+template <class P, bool Tiled>
+struct count_bins {
+  using tile = tile_of<std::uint32_t>;
+  static constexpr unsigned items = Tiled ? tile::items : 1;
+
+  P pipeline;
+  partition split;
+  local_buffer<std::uint32_t> local_counts;
+  buffer<std::uint64_t> counts;
+
+  void operator()(item<1> it) const {
+    const auto id = static_cast<unsigned>(it.local_id());
+    const std::size_t end = split.end(it.group_id());
+    std::uint32_t* const own = local_counts.data();
+    for (std::size_t bin = id; bin < local_counts.size(); bin += items) own[bin] = 0;
+
+    // Reported once at the end, which keeps the loop tight.
+    bool out_of_range = false;
+    const auto count_one = [&](const auto& value) {
+      const auto bin = static_cast<std::size_t>(+value);  // negative values become huge
+      if (bin < local_counts.size()) {
+        if constexpr (Tiled) {
+          atomic_ref(own[bin]).fetch_add(1);
+        } else {
+          ++own[bin];
+        }
+      } else if (bin < counts.size()) {
+        atomic_ref(counts.data()[bin]).fetch_add(1);
+      } else {
+        out_of_range = true;
+      }
+    };
+    if constexpr (Tiled) {
+      local_barrier();
+      for (std::size_t first = split.begin(it.group_id()); first < end; first += tile::size) {
+        const auto count = static_cast<unsigned>(smaller(end - first, tile::size));
+        detail::visit_tile<tile>(pipeline, first, count, id,
+                                 [&](unsigned, const auto& value) { count_one(value); });
+      }
+      local_barrier();
+    } else {
+      for (std::size_t i = split.begin(it.group_id()); i < end; ++i) {
+        detail::visit_element(pipeline, i, count_one);
+      }
+    }
+
+    for (std::size_t bin = id; bin < local_counts.size(); bin += items) {
+      if (own[bin] != 0) atomic_ref(counts.data()[bin]).fetch_add(own[bin]);
+    }
+    if (out_of_range) throw error("clk::histogram met a value outside [0, bins)");
+  }
+};
+
+template <bool Tiled, class P>
+void launch_count_bins(const P& pipeline, const buffer<std::uint64_t>& counts) {
+  using kernel = count_bins<P, Tiled>;
+  const partition split = Tiled ? split_into_tiles(pipeline.size(), kernel::tile::size)
+                                : split_into_chunks(pipeline.size());
+  const local_buffer<std::uint32_t> local_counts(local_bin_count(counts.size(), split));
+  clk::parallel_for(groups(split.parts * kernel::items, kernel::items),
+                    kernel{pipeline, split, local_counts, counts});
+}
+
+struct histogram_end : query_end {
+  std::size_t bins;
+
+  template <class P>
+  [[nodiscard]] auto apply(const P& pipeline) const {
+    constexpr bool valid = std::is_integral_v<typename P::value_type>;
+    static_assert(valid,
+                  "clk::histogram counts integers: turn each element into the number of its bin "
+                  "with clk::transform");
+    if constexpr (valid) {
+      buffer<std::uint64_t> counts(bins);
+      if (use_tiles()) {
+        launch_count_bins<true>(pipeline, counts);
+      } else {
+        launch_count_bins<false>(pipeline, counts);
+      }
+      return counts;
+    } else {
+      return mistake{};
+    }
+  }
+};
+
+}  // namespace detail
+
+/// A `buffer<std::uint64_t>` that counts each integer in [0, bins). Any other value is an error.
+template <std::integral Count>
+detail::histogram_end histogram(Count bins) {
+  if (bins < 1) throw error("clk::histogram needs at least 1 bin, not " + std::to_string(bins));
+  return {{}, static_cast<std::size_t>(bins)};
+}
+
+}  // namespace clk

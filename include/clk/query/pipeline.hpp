@@ -1,0 +1,113 @@
+// What sources, stages and ends agree on.
+//
+// A pipeline is a value that a kernel captures. Each of its `size()` positions yields one element,
+// or none if a filter drops it. Stages wrap the pipeline before them and ends call the outermost,
+// so the whole chain becomes straight-line code in the end's kernels. A pipeline has:
+//
+//   value_type             the element
+//   filtered               whether a position may yield nothing
+//   in_host_memory         whether its source is uploaded by every launch
+//   size()
+//   read(i)                the source's own element, apart so that a GPU can load several at once
+//   feed(i, raw, sink)     runs the stages on what read(i) gave, and calls sink(element) at most
+//   once at(i)                  if not filtered: the element prepare()              if filtered:
+//   work to do on the host before an end's first launch
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <iterator>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace clk {
+namespace detail {
+
+template <auto Function>
+struct function_constant {
+  template <class... Args>
+    requires std::is_invocable_v<decltype(Function), Args...>
+  constexpr decltype(auto) operator()(Args&&... args) const {
+    if constexpr (std::is_member_pointer_v<decltype(Function)>) {
+      return std::invoke(Function, std::forward<Args>(args)...);
+    } else {
+      return Function(std::forward<Args>(args)...);
+    }
+  }
+};
+
+/// Whether a type can cross as bytes, as far as C++ can tell; clkc checks the members of structs.
+template <class T>
+inline constexpr bool plain_data =
+    std::is_trivially_destructible_v<T> && !std::is_polymorphic_v<T> && !std::is_pointer_v<T> &&
+    !std::ranges::enable_borrowed_range<T>;
+template <class... Fields>
+inline constexpr bool plain_data<std::tuple<Fields...>> = (plain_data<Fields> && ...);
+
+template <class P>
+concept pipeline = requires { P::filtered; };
+
+/// Stands in after a mistake has been reported, so that the rest of the chain adds no more errors.
+struct mistake {
+  using value_type = mistake;
+  static constexpr bool filtered = false;
+
+  template <class T>
+  operator T() const;
+};
+
+template <class P>
+inline constexpr bool is_mistake = std::is_same_v<P, mistake>;
+
+template <class F, class T>
+inline constexpr bool takes_fields = false;
+template <class F, class... Fields>
+inline constexpr bool takes_fields<F, std::tuple<Fields...>> =
+    std::is_invocable_v<const F&, const Fields&...>;
+
+/// Whether `call` accepts a function and an element.
+template <class F, class Element>
+concept callable_with = std::is_class_v<F> && (std::is_invocable_v<const F&, Element&> ||
+                                               takes_fields<F, std::remove_const_t<Element>>);
+
+/// Calls a user's function with an element or, if it takes them instead, with a tuple's fields.
+template <class F, class Element>
+decltype(auto) call(const F& f, Element& element) {
+  if constexpr (std::is_invocable_v<const F&, Element&>) {
+    return f(element);
+  } else {
+    return std::apply(f, std::as_const(element));
+  }
+}
+
+template <class F, class T>
+using call_result =
+    std::remove_cvref_t<decltype(detail::call(std::declval<const F&>(), std::declval<const T&>()))>;
+
+template <class F, class T>
+concept predicate_on =
+    callable_with<F, const T> && std::is_constructible_v<bool, call_result<F, T>>;
+
+template <class Op, class T>
+concept operator_on =
+    std::is_class_v<Op> && requires(const Op& op, const T& a) { static_cast<T>(op(a, a)); };
+
+template <class Less, class T>
+concept order_on = std::is_class_v<Less> &&
+                   requires(const Less& less, const T& a) { static_cast<bool>(less(a, a)); };
+
+/// Calls `sink` with the element at position `i`, if there is one.
+template <class P, class Sink>
+void visit_element(const P& pipeline, std::size_t i, const Sink& sink) {
+  pipeline.feed(i, pipeline.read(i), sink);
+}
+
+}  // namespace detail
+
+/// A function or a member as a function object, so that a kernel knows what it calls:
+/// `clk::transform(clk::fn<twice>)`.
+template <auto Function>
+inline constexpr detail::function_constant<Function> fn{};
+
+}  // namespace clk

@@ -1,0 +1,72 @@
+// The choices that queries make for a device: which algorithms, and how to share out the work.
+#include <algorithm>
+#include <clk/device.hpp>
+#include <clk/error.hpp>
+#include <clk/query/partition.hpp>
+#include <cstdlib>
+#include <optional>
+#include <string>
+
+namespace clk::detail {
+namespace {
+
+// Offsets and counts within a part or a wave then fit in 32 bits.
+constexpr std::size_t largest_part = std::size_t{1} << 31;
+
+std::size_t divide_up(std::size_t a, std::size_t b) { return a / b + (a % b != 0 ? 1 : 0); }
+
+partition split(std::size_t size, std::size_t granule, std::size_t wanted_parts) {
+  const std::size_t granules = divide_up(divide_up(size, granule), wanted_parts);
+  const std::size_t part_size =
+      std::clamp<std::size_t>(granules, 1, largest_part / granule) * granule;
+  return {size, part_size, divide_up(size, part_size)};
+}
+
+std::optional<bool> tiles_requested() {
+  const char* value = std::getenv("CLK_ALGORITHMS");
+  const std::string name = value != nullptr ? value : "";
+  if (name.empty()) return std::nullopt;
+  if (name != "gpu" && name != "cpu") {
+    throw error("CLK_ALGORITHMS is '" + name + "', but must be gpu or cpu");
+  }
+  return name == "gpu";
+}
+
+}  // namespace
+
+bool use_tiles() {
+  static const std::optional<bool> requested = tiles_requested();
+  const device target = current_device();
+  return requested.value_or(target.is_gpu() && target.max_group_size() >= tile_of<int>::items &&
+                            target.local_memory_size() >= 32 << 10);
+}
+
+partition split_into_chunks(std::size_t size) {
+  // Several chunks for each core even out their speeds, and keep a float scan's runs short.
+  const device target = current_device();
+  const std::size_t per_unit = target.is_gpu() ? 32 : 8;
+  return split(size, 64, std::max<std::size_t>(64, target.compute_units() * per_unit));
+}
+
+partition split_into_tiles(std::size_t size, std::size_t tile_size) {
+  // More groups than run at once, so that the last to finish do not hold up the rest for long.
+  return split(size, tile_size, current_device().compute_units() * 16);
+}
+
+std::size_t next_wave_size(std::size_t done, bool in_host_memory) {
+  // The first wave is about as much work as a launch costs. A GPU would upload a host range again
+  // for each wave, which takes longer than searching all of it.
+  const device target = current_device();
+  if (target.is_gpu() && in_host_memory) return largest_part;
+  const std::size_t first = target.compute_units() * (target.is_gpu() ? 32768 : 8192);
+  return std::clamp(done, first, largest_part);
+}
+
+std::size_t local_bin_count(std::size_t bins, const partition& split) {
+  // Half of local memory leaves room for a second group, and for the driver's own use. Clearing and
+  // adding up far more bins than a part has elements would cost more than it saves.
+  const std::size_t fitting = current_device().local_memory_size() / 2 / sizeof(std::uint32_t);
+  return std::min({bins, fitting, split.part_size * 4});
+}
+
+}  // namespace clk::detail
