@@ -3,6 +3,8 @@ option(CLK_STATIC_RUNTIME "Build the runtime as a static library; plug-ins then 
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(CLK_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(CLK_BOOST_CONTEXT libboost_context.a REQUIRED)  # static, so programs need no Boost
 
 if(CLK_STATIC_RUNTIME)
@@ -13,7 +15,38 @@ endif()
 add_library(clk::runtime ALIAS clk_runtime)
 
 target_sources(clk_runtime PRIVATE
+  arguments.cpp
+  buffer.cpp
+  callbacks.cpp
+  devices.cpp
   errors.cpp
+  event.cpp
+  exit.cpp
+  host_launcher.cpp
+  host_ranges.cpp
+  lane.cpp
+  launch.cpp
+  opencl_launcher.cpp
+  operation.cpp
+  queue.cpp
+  storage.cpp
+  storage_uses.cpp
+  host/memory.cpp
+  host/parallel.cpp
+  opencl/api.cpp
+  opencl/device.cpp
+  opencl/discovery.cpp
+  opencl/fault_log.cpp
+  opencl/geometry.cpp
+  opencl/memory.cpp
+  opencl/pocl.cpp
+  opencl/program.cpp
+  opencl/program_cache.cpp
+  opencl/transfer.cpp
+  support/failure.cpp
+  support/kernel_info.cpp
+  support/process.cpp
+  support/profile.cpp
   groups.cpp
   host/fiber_stacks.cpp
   host/work_groups.cpp
@@ -34,9 +67,10 @@ target_include_directories(clk_runtime
   PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CLK_XXHASH_INCLUDE_DIR})
 target_link_libraries(clk_runtime
-  PRIVATE OpenCL::OpenCL OpenMP::OpenMP_CXX Threads::Threads ${CLK_BOOST_CONTEXT} ${CMAKE_DL_LIBS})
+  PRIVATE OpenCL::OpenCL OpenMP::OpenMP_CXX Threads::Threads ${CLK_BOOST_CONTEXT} ${CMAKE_DL_LIBS}
+    $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The runtime's threads and exit hooks outlive any plug-in that loaded it, so it is never unloaded.
 if(CLK_STATIC_RUNTIME)

@@ -19,8 +19,8 @@ enum class host_context : std::uint8_t {
 /// from every buffer access that it inlines there.
 [[gnu::const]] host_context current_host_context() noexcept;
 
-/// Call it in a handler: throws a `clk::error` that names the kernel and this work-item, with the
-/// current exception nested in it.
+/// Call it in a handler: notes which work-item failed, and rethrows. The launch then throws a
+/// `clk::error` that names the kernel and the work-item, with this exception nested in it.
 [[noreturn]] void rethrow_from_work_item(std::span<const std::uint64_t> item);
 
 /// A subscript of any integer type, and the place in the source that wrote it.

@@ -1,0 +1,110 @@
+#include "arguments.hpp"
+
+#include <algorithm>
+#include <clk/error.hpp>
+#include <cstring>
+
+#include "support/text.hpp"
+
+namespace clk::detail {
+namespace {
+
+/// Whether two of `uses` overlap, and one of those is written.
+template <class Use, class Overlap>
+bool has_conflict(const std::pmr::vector<Use>& uses, Overlap overlap) {
+  for (auto first = uses.begin(); first != uses.end(); ++first) {
+    for (auto second = uses.begin(); second != first; ++second) {
+      if ((writes(first->how) || writes(second->how)) && overlap(*first, *second)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+arguments::arguments(const launch_request& request, bool for_device)
+    : shape_(request.shape), for_device_(for_device) {
+  list.reserve(32);
+  values.reserve(1024);
+  buffers.reserve(16);
+  host_ranges.reserve(16);
+  request.desc.marshal(request.kernel, *this);
+}
+
+bool arguments::has_distinct_ranges() const {
+  const auto buffers_overlap = [](const storage_use& a, const storage_use& b) {
+    return a.target == b.target && a.bytes.overlaps(b.bytes);
+  };
+  const auto ranges_overlap = [](const host_range_use& a, const host_range_use& b) {
+    return a.addresses.overlaps(b.addresses);
+  };
+  return !has_conflict(buffers, buffers_overlap) && !has_conflict(host_ranges, ranges_overlap);
+}
+
+void arguments::value(const void* bytes, std::size_t size) {
+  if (!for_device_) return;
+  list.push_back({argument::kind::value, values.size(), size});
+  values.resize(values.size() + size);
+  std::memcpy(values.data() + values.size() - size, bytes, size);
+}
+
+void arguments::large_value(const void* bytes, std::size_t size) {
+  if (!for_device_) return;
+  auto copy = std::make_shared<storage>(size, 1, false);
+  copy->use_on_host({0, size}, access::write, true);
+  std::memcpy(copy->host, bytes, size);
+  list.push_back({argument::kind::large_value, buffers.size(), 0});
+  buffers.push_back({std::move(copy), {0, size}, access::read});
+}
+
+void arguments::buffer(const void* handle, std::size_t element_size, access how) {
+  buffer_layout layout;
+  std::memcpy(&layout, handle, sizeof layout);
+  if (layout.storage == nullptr) {
+    list.push_back({argument::kind::empty_range, 0, 0});
+    return;
+  }
+  auto& target = static_cast<storage&>(*layout.storage);
+  list.push_back({argument::kind::buffer, buffers.size(), layout.size});
+  buffers.push_back(
+      {target.shared_from_this(), target.bytes_at(layout.data, layout.size * element_size), how});
+}
+
+void arguments::host_range(const void* first, std::size_t count, std::size_t element_size,
+                           access how, std::size_t terminator) {
+  const std::size_t bytes = (count + terminator) * element_size;
+  if (bytes == 0 || first == nullptr) {
+    list.push_back({argument::kind::empty_range, 0, 0});
+  } else if (std::shared_ptr<storage> target = storage::containing(first)) {
+    const interval range = target->bytes_at(first, bytes);
+    if (range.end > target->size()) {
+      throw error(concat("a span of ", count, " elements reaches past the end of its buffer"));
+    }
+    list.push_back({argument::kind::buffer, buffers.size(), count});
+    buffers.push_back({std::move(target), range, how});
+  } else {
+    const auto address = reinterpret_cast<std::uintptr_t>(first);
+    list.push_back({argument::kind::host_range, host_ranges.size(), count});
+    host_ranges.push_back({{address, address + bytes}, terminator * element_size, how});
+  }
+}
+
+void arguments::local_buffer(const void* handle, std::size_t element_size) {
+  std::size_t count = 0;
+  std::memcpy(&count, static_cast<const std::byte*>(handle) + sizeof(void*), sizeof count);
+  std::size_t bytes = 0;
+  // OpenCL has no empty local arguments.
+  if (__builtin_mul_overflow(std::max<std::size_t>(count, 1), element_size, &bytes) ||
+      __builtin_add_overflow(local_bytes, bytes, &local_bytes)) {
+    throw error(concat("a local buffer of ", count, " elements is too large for local memory"));
+  }
+  list.push_back({argument::kind::local, bytes, count});
+}
+
+std::uint64_t arguments::extent(int dimension) const { return shape_.extent[dimension]; }
+
+std::uint64_t arguments::group_extent(int dimension) const {
+  return shape_.group_extent[dimension];
+}
+
+}  // namespace clk::detail

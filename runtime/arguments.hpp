@@ -1,0 +1,66 @@
+// The arguments of one launch, as its generated code reports them.
+#pragma once
+
+#include <array>
+#include <clk/detail/abi.hpp>
+#include <clk/detail/launch.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <vector>
+
+#include "host_ranges.hpp"
+#include "storage_uses.hpp"
+
+namespace clk::detail {
+
+struct argument {
+  enum class kind : std::uint8_t {
+    value,        // `size` bytes of `values`, from `index`
+    large_value,  // `buffers[index]`, without an offset or a count
+    buffer,       // `size` elements of `buffers[index]`
+    host_range,   // `size` elements of `host_ranges[index]`
+    empty_range,  // a null pointer
+    local,        // `size` elements, in `index` bytes
+  };
+
+  kind is;
+  std::size_t index;
+  std::size_t size;
+};
+
+/// It lives on the stack, and reaches for the heap only when there are very many arguments.
+class arguments final : public args {
+  std::array<std::byte, 4096> space_;
+  std::pmr::monotonic_buffer_resource arena_{space_.data(), space_.size()};
+
+ public:
+  /// The host reads values where they are, so they are collected only `for_device`.
+  arguments(const launch_request& request, bool for_device);
+
+  std::pmr::vector<argument> list{&arena_};
+  std::pmr::vector<std::byte> values{&arena_};
+  std::pmr::vector<storage_use> buffers{&arena_};
+  std::pmr::vector<host_range_use> host_ranges{&arena_};
+  std::size_t local_bytes = 0;
+  bool in_bounds = false;
+
+  /// Whether nothing that is written can also be reached through another argument.
+  [[nodiscard]] bool has_distinct_ranges() const;
+
+ private:
+  void value(const void* bytes, std::size_t size) override;
+  void large_value(const void* bytes, std::size_t size) override;
+  void buffer(const void* handle, std::size_t element_size, access how) override;
+  void host_range(const void* first, std::size_t count, std::size_t element_size, access how,
+                  std::size_t terminator) override;
+  void local_buffer(const void* handle, std::size_t element_size) override;
+  [[nodiscard]] std::uint64_t extent(int dimension) const override;
+  [[nodiscard]] std::uint64_t group_extent(int dimension) const override;
+  void prove_in_bounds() override { in_bounds = true; }
+
+  const launch_shape& shape_;
+  bool for_device_;
+};
+
+}  // namespace clk::detail

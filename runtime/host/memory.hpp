@@ -1,0 +1,38 @@
+// The host memory behind buffers.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace clk::detail::host {
+
+/// RAM and swap together, in bytes.
+std::size_t total_memory();
+
+/// Owns some memory. A large block is only address space until it is touched, so a buffer that
+/// stays on a GPU costs the host nothing.
+class block {
+ public:
+  block(std::size_t bytes, std::size_t alignment);
+  block(const block&) = delete;
+  block& operator=(const block&) = delete;
+  ~block();
+
+  [[nodiscard]] std::byte* data() const { return memory_.get(); }
+  /// Whether the bytes that this owner has not written are zero.
+  [[nodiscard]] bool starts_zeroed() const { return starts_zeroed_; }
+  /// Says that it has been touched, which makes it worth keeping for reuse.
+  void note_touched() { touched_ = true; }
+
+  struct release {
+    std::size_t mapped_bytes;  // 0 for memory from the heap
+    void operator()(std::byte* memory) const;
+  };
+
+ private:
+  std::unique_ptr<std::byte, release> memory_{nullptr, release{0}};
+  bool starts_zeroed_ = false;
+  bool touched_ = false;
+};
+
+}  // namespace clk::detail::host

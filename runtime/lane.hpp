@@ -1,0 +1,98 @@
+// An in-order stream of operations on one device: what a `clk::queue` refers to.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <clk/device.hpp>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "opencl/device.hpp"
+#include "opencl/fault_log.hpp"
+#include "operation.hpp"
+
+namespace clk::detail {
+
+/// Where the first command of an operation goes, and what it must wait for.
+struct command_target {
+  cl_command_queue queue;
+  cl_uint wait_count;
+  const cl_event* wait_list;
+};
+
+/// An operation is submitted, finishes on the device, and is then retired by whichever thread next
+/// waits or polls: that reads its faults and lets go of its buffers. Lanes are never destroyed.
+///
+/// Locks are taken in the order: storage, lane, program. No lane's lock is held during a wait.
+class lane {
+ public:
+  /// The lane of launches that name no queue.
+  static lane& default_for(device_properties& device);
+  /// A lane that no other queue is using, until the last copy of the result is gone.
+  static std::shared_ptr<lane> borrow(device_properties& device);
+  static std::vector<lane*> all();
+
+  [[nodiscard]] device_properties& device() const { return device_; }
+  /// Null on the host, where nothing is ever in flight.
+  [[nodiscard]] opencl::device* driver() const {
+    return device_.is_host ? nullptr : static_cast<opencl::device*>(&device_);
+  }
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// Gives the OpenCL queue to other code, whose commands `drain` then waits for too.
+  cl_command_queue expose();
+  [[nodiscard]] bool is_exposed() const { return exposed_; }
+
+  /// Calls `enqueue(command_target)`, which must set `work.last_command`, or throw having enqueued
+  /// nothing. It first waits if too much is in flight, so memory stays flat.
+  template <class Enqueue>
+  void submit(operation& work, Enqueue enqueue) {
+    std::unique_lock lock(mutex_);
+    enqueue(prepare(work, lock));
+    in_flight_[++submitted_ % capacity] = operation_ptr(work);
+  }
+
+  /// Submits a command that does nothing, and finishes after all before it.
+  void submit_marker(operation& work);
+
+  /// Only for use inside `submit`.
+  opencl::fault_log& fault_log(std::size_t sink_bytes);
+
+  /// Makes sure that what has been submitted starts without further calls.
+  void flush();
+  /// Returns once `work`, a command of this lane, is retired. Its failures are not thrown.
+  void wait(operation& work);
+  /// Waits for everything submitted so far.
+  void drain();
+  /// Retires what has finished, without waiting for the rest.
+  void poll();
+  /// Waits for the device whatever has gone wrong, so that it is no longer using host memory.
+  void settle() noexcept;
+
+ private:
+  lane(device_properties& device, std::string name);
+  static lane& create(device_properties& device, std::string name);
+
+  command_target prepare(operation& work, std::unique_lock<std::mutex>& lock);
+  void retire_through(std::uint64_t serial);
+  void retire(operation& work, std::uint64_t finished);
+
+  static constexpr std::size_t capacity = opencl::fault_log::slots;
+
+  device_properties& device_;
+  std::string name_;
+  opencl::queue_handle queue_;
+  std::atomic<bool> exposed_{false};
+
+  std::mutex mutex_;
+  std::array<operation_ptr, capacity> in_flight_;  // by serial, modulo the capacity
+  std::uint64_t submitted_ = 0;
+  std::uint64_t retired_ = 0;
+  std::vector<cl_event> wait_list_;
+  std::vector<std::unique_ptr<opencl::fault_log>> fault_logs_;  // one for each size of sink
+};
+
+}  // namespace clk::detail

@@ -1,0 +1,68 @@
+// One OpenCL device: its limits, and the context that clk opens on it.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <clk/device.hpp>
+#include <cstddef>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "opencl/api.hpp"
+
+namespace clk::detail::opencl {
+
+class device : public device_properties {
+ public:
+  device(cl_platform_id platform_id, cl_device_id device_id);
+
+  cl_device_id id;
+  std::string platform_details;  // its vendor and version
+  std::string version;
+  bool is_cpu = false;
+  bool is_integrated = false;
+  bool is_oclgrind = false;
+  bool rounds_correctly = false;  // float division and square root, on request
+  std::size_t clock_mhz = 0;
+  std::size_t base_alignment = 0;  // of a memory object, in bytes
+  std::size_t max_parameter_bytes = 0;
+  std::size_t max_private_bytes = 0;              // for all the items of a group together
+  std::array<std::size_t, 3> max_group_extent{};  // by OpenCL's dimensions
+
+  // The first call of any of these opens the device.
+  cl_context context() { return open().context_.get(); }
+  /// For transfers, which need not wait behind unrelated kernels.
+  cl_command_queue transfer_queue() { return open().transfer_queue_.get(); }
+  /// Whether kernels work on host memory in place.
+  bool shares_host_memory() { return open().shares_host_memory_; }
+
+  [[nodiscard]] bool owns(cl_context other) const { return is_open_ && context_.get() == other; }
+
+ private:
+  device& open() {
+    if (!is_open_.load(std::memory_order_acquire)) open_once();
+    return *this;
+  }
+  void open_once();
+
+  std::mutex open_mutex_;
+  std::atomic<bool> is_open_{false};
+  context_handle context_;
+  queue_handle transfer_queue_;
+  bool shares_host_memory_ = false;
+};
+
+/// The one `State` that belongs to `owner`.
+template <class State>
+State& state_of(const device& owner) {
+  struct states {
+    std::mutex mutex;
+    std::map<const device*, State> by_device;
+  };
+  auto& all = immortal<states>();
+  const std::scoped_lock lock(all.mutex);
+  return all.by_device[&owner];
+}
+
+}  // namespace clk::detail::opencl

@@ -1,0 +1,45 @@
+#include "opencl/fault_log.hpp"
+
+#include <cstring>
+
+#include "opencl/transfer.hpp"
+
+namespace clk::detail::opencl {
+
+fault_log::fault_log(device& owner, std::size_t sink_bytes)
+    : sink_bytes_(sink_bytes),
+      on_host_(bytes(), owner.base_alignment),
+      memory_(owner.shares_host_memory() ? memory::in_place(owner, on_host_.data(), bytes())
+                                         : memory::allocate(owner, bytes())) {
+  std::memset(on_host_.data(), 0, bytes());
+  if (!memory_.is_host_memory()) write_bytes(memory_, 0, on_host_.data(), bytes());
+}
+
+std::optional<std::string> fault_log::take(std::uint64_t serial, std::uint64_t finished,
+                                           const kernel_info& kernel, int rank) {
+  const std::size_t slot = serial % slots;
+  if (!memory_.is_host_memory() && serial > fetched_through_) {
+    const std::size_t count = std::min<std::uint64_t>(finished - serial + 1, slots - slot);
+    read_bytes(memory_, slot * sizeof(record), records() + slot, count * sizeof(record));
+    fetched_through_ = serial + count - 1;
+  }
+  const record fault = records()[slot];
+  if (fault.site == 0) return std::nullopt;
+
+  const record cleared{};
+  if (!memory_.is_host_memory())
+    write_bytes(memory_, slot * sizeof(record), &cleared, sizeof cleared);
+  records()[slot] = cleared;
+
+  if (fault.site > kernel.sites.size() || fault.caller > kernel.sites.size()) {
+    return kernel.about("a stray write has damaged the fault log");
+  }
+  const kernel_info::site& site = kernel.sites[fault.site - 1];
+  return kernel.about_item(
+      fault.caller != 0 ? kernel.sites[fault.caller - 1].location : site.location,
+      site.message.empty() ? describe_bad_index(fault.index, site.signed_index, fault.size)
+                           : site.message,
+      std::span(fault.item).first(rank));
+}
+
+}  // namespace clk::detail::opencl

@@ -1,0 +1,27 @@
+// What PoCL needs from its surroundings, and what it must not do to them.
+#pragma once
+
+#include <array>
+#include <csignal>
+
+namespace clk::detail::opencl {
+
+/// PoCL cannot build without a cache that it can write. If the user has none, this gives it a
+/// temporary folder. Call it before loading drivers.
+void give_pocl_a_usable_cache();
+void remove_temporary_pocl_cache();
+
+/// Loading PoCL replaces the program's signal handlers, and makes the host's own `7 / 0` give 7.
+/// This puts them back at the end of its scope, and leaves PoCL only the SIGFPEs of its kernels.
+class preserved_signals {
+ public:
+  preserved_signals();
+  preserved_signals(const preserved_signals&) = delete;
+  preserved_signals& operator=(const preserved_signals&) = delete;
+  ~preserved_signals();
+
+ private:
+  std::array<struct sigaction, SIGSYS + 1> actions_{};
+};
+
+}  // namespace clk::detail::opencl

@@ -1,0 +1,153 @@
+#include "opencl/program.hpp"
+
+#include <clk/error.hpp>
+#include <string_view>
+
+#include "opencl/program_cache.hpp"
+#include "support/profile.hpp"
+#include "support/text.hpp"
+
+namespace clk::detail::opencl {
+namespace {
+
+std::string build_options(const kernel_traits& traits, const device& target, variant built) {
+  // Drivers print a count of warnings on stderr, about code that the user did not write.
+  std::string options = "-cl-std=CL1.2 -w";
+  if (traits.fast_math) {
+    options += " -cl-fast-relaxed-math";
+  } else if (target.rounds_correctly) {
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  }
+  if (target.is_oclgrind) options += " -cl-opt-disable";  // it cannot run some optimised code
+  if (target.is_nvidia) options += " -DCLK_NVIDIA=1";
+  if (target.is_cpu) options += " -DCLK_CPU=1";
+
+  if (built.in_bounds) options += " -DCLK_IN_BOUNDS=1";
+  if (built.distinct_ranges) options += " -DCLK_RESTRICT=restrict";
+  // A signed counter cannot wrap, which lets a CPU's compiler vectorise the chunk.
+  if (built.narrow_indexes) {
+    options += built.shape == item_shape::chunk ? " -DCLK_INDEX=int" : " -DCLK_INDEX=uint";
+  }
+  switch (built.shape) {
+    case item_shape::one_index:
+      return options;
+    case item_shape::chunk:
+      return options + " -DCLK_CHUNKS=1";
+    case item_shape::four_across_group:
+      return concat(options, " -DCLK_FOUR_APART=", gpu_group_size);
+    case item_shape::four_rows:
+      return options + " -DCLK_FOUR_APART=1";
+  }
+  return options;
+}
+
+/// Null if the driver does not take it.
+program_handle from_binary(device& target, const std::string& binary, const std::string& options) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  const std::size_t size = binary.size();
+  program_handle built(
+      clCreateProgramWithBinary(target.context(), 1, &target.id, &size, &bytes, nullptr, nullptr));
+  if (built == nullptr ||
+      clBuildProgram(built.get(), 1, &target.id, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
+    return nullptr;
+  }
+  count(&counters::programs_from_cache);
+  return built;
+}
+
+program_handle from_source(device& target, const kernel_info& kernel, const std::string& options) {
+  const char* source = kernel.source.c_str();
+  program_handle built(create("clCreateProgramWithSource", clCreateProgramWithSource,
+                              target.context(), 1, &source, nullptr));
+  const cl_int status =
+      clBuildProgram(built.get(), 1, &target.id, options.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    throw error(concat(kernel.about(concat(target.name, " cannot build the kernel")), "\n",
+                       query<std::string>("clGetProgramBuildInfo", clGetProgramBuildInfo,
+                                          built.get(), target.id, CL_PROGRAM_BUILD_LOG)));
+  }
+  check(status, "clBuildProgram");
+  count(&counters::programs_compiled);
+  return built;
+}
+
+/// Empty if the driver does not give one.
+std::string binary_of(cl_program built) {
+  std::size_t size = 0;
+  if (clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != CL_SUCCESS) {
+    return {};
+  }
+  std::string binary(size, '\0');
+  char* destinations[] = {binary.data()};
+  const cl_int status = clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof destinations,
+                                         static_cast<void*>(destinations), nullptr);
+  return status == CL_SUCCESS ? binary : std::string();
+}
+
+program_handle build(device& target, const kernel_info& kernel, const std::string& options) {
+  // Oclgrind can only quote the lines of a program that it has built from source.
+  if (!cache_is_enabled() || target.is_oclgrind) return from_source(target, kernel, options);
+
+  const std::string key =
+      concat(target.platform, "\n", target.platform_details, "\n", target.name, "\n",
+             target.version, "\n", target.driver_version, "\n", options, "\n", kernel.source);
+  if (const auto binary = load_cached_program(key)) {
+    if (program_handle loaded = from_binary(target, *binary, options)) return loaded;
+  }
+  program_handle built = from_source(target, kernel, options);
+  if (const std::string binary = binary_of(built.get()); !binary.empty()) {
+    store_cached_program(key, binary);
+  }
+  return built;
+}
+
+}  // namespace
+
+program::program(const kernel_info& kernel, device& target, variant built)
+    : device_(&target), variant_(built) {
+  const auto start = profile_clock::now();
+  const program_handle whole = build(target, kernel, build_options(kernel.traits, target, built));
+  kernel_.reset(create("clCreateKernel", clCreateKernel, whole.get(), kernel.entry.c_str()));
+  max_group_size_ = query<std::size_t>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo,
+                                       kernel_.get(), target.id, CL_KERNEL_WORK_GROUP_SIZE);
+  static_local_bytes_ = query<cl_ulong>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo,
+                                        kernel_.get(), target.id, CL_KERNEL_LOCAL_MEM_SIZE);
+  record({nullptr, "build", 0, target.name, "builds", start, profile_clock::now() - start});
+}
+
+program& program::get(kernel_info& kernel, device& target, variant wanted) {
+  const auto find = [&]() -> program* {
+    program* known = kernel.programs.load(std::memory_order_acquire);
+    while (known != nullptr && (known->device_ != &target || known->variant_ != wanted)) {
+      known = known->next_;
+    }
+    return known;
+  };
+  if (program* known = find()) return *known;
+  const std::scoped_lock lock(kernel.build_mutex);
+  if (program* known = find()) return *known;
+  auto* built = new program(kernel, target, wanted);
+  built->next_ = kernel.programs;
+  kernel.programs.store(built, std::memory_order_release);
+  return *built;
+}
+
+void program::binder::pointer(const memory* target) {
+  const std::uint64_t identity = target != nullptr ? target->identity() : 0;
+  const cl_mem handles[] = {target != nullptr ? target->get() : nullptr};
+  set(&identity, sizeof identity, static_cast<const void*>(handles), sizeof handles);
+}
+
+void program::binder::set(const void* key, std::size_t key_size, const void* bytes,
+                          std::size_t size) {
+  const cl_uint index = next_++;
+  auto& keys = program_.argument_keys_;
+  if (index >= keys.size()) keys.resize(index + 1);
+  const std::string_view current(static_cast<const char*>(key), key_size);
+  if (keys[index] == current) return;
+  keys[index].clear();
+  check(clSetKernelArg(program_.kernel(), index, size, bytes), "clSetKernelArg");
+  keys[index] = current;
+}
+
+}  // namespace clk::detail::opencl

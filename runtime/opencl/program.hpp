@@ -1,0 +1,82 @@
+// Kernels built for a device.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "opencl/api.hpp"
+#include "opencl/device.hpp"
+#include "opencl/memory.hpp"
+#include "support/kernel_info.hpp"
+
+namespace clk::detail::opencl {
+
+/// How work-items share out a launch's indexes. The prelude's launch.cl has the other half of each.
+enum class item_shape : std::uint8_t {
+  one_index,  // and all kernels with work-groups
+  chunk,
+  four_across_group,
+  four_rows,
+};
+
+/// The group size that `item_shape::four_across_group` is compiled for.
+inline constexpr std::size_t gpu_group_size = 256;
+
+/// What a launch knows that makes for faster code. Only the variants that launches use get built.
+struct variant {
+  item_shape shape = item_shape::one_index;
+  bool narrow_indexes = false;
+  bool distinct_ranges = false;
+  bool in_bounds = false;
+
+  friend bool operator==(const variant&, const variant&) = default;
+};
+
+class program {
+ public:
+  /// Builds it on first use, or loads it from the cache. It lasts as long as the process.
+  static program& get(kernel_info& kernel, device& target, variant wanted);
+
+  [[nodiscard]] cl_kernel kernel() const { return kernel_.get(); }
+  [[nodiscard]] std::size_t max_group_size() const { return max_group_size_; }
+  [[nodiscard]] std::size_t static_local_bytes() const { return static_local_bytes_; }
+
+  /// Sets the arguments in order, skipping those that have not changed. OpenCL keeps arguments in
+  /// the kernel object, so this holds a lock: keep it until the kernel is enqueued.
+  class binder {
+   public:
+    explicit binder(program& bound) : program_(bound), lock_(bound.arguments_mutex_) {}
+
+    void value(const void* bytes, std::size_t size) { set(bytes, size, bytes, size); }
+    void number(std::uint64_t number) { value(&number, sizeof number); }
+    void pointer(const memory* target);
+    void local(std::size_t bytes) { set(&bytes, sizeof bytes, nullptr, bytes); }
+    /// Goes back to the first argument.
+    void rewind() { next_ = 0; }
+
+   private:
+    void set(const void* key, std::size_t key_size, const void* bytes, std::size_t size);
+
+    program& program_;
+    std::scoped_lock<std::mutex> lock_;
+    cl_uint next_ = 0;
+  };
+
+ private:
+  program(const kernel_info& kernel, device& target, variant built);
+
+  device* device_;
+  variant variant_;
+  program* next_ = nullptr;
+  kernel_handle kernel_;
+  std::size_t max_group_size_;
+  std::size_t static_local_bytes_;
+
+  std::mutex arguments_mutex_;
+  std::vector<std::string> argument_keys_;  // the bytes that stand for each argument's last value
+};
+
+}  // namespace clk::detail::opencl

@@ -1,0 +1,152 @@
+// A GPU reads pinned memory about ten times faster than ordinary memory. So a large transfer goes
+// in pieces through a few pinned slots: the host's cores copy one piece while the GPU moves
+// another.
+#include "opencl/transfer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+#include "host/parallel.hpp"
+#include "support/arithmetic.hpp"
+#include "support/profile.hpp"
+
+namespace clk::detail::opencl {
+namespace {
+
+constexpr std::size_t smallest_staged = 4 << 20;
+constexpr std::size_t slot_bytes = 16 << 20;
+constexpr std::size_t slot_count = 3;
+
+event_handle start_write(const memory& to, std::size_t offset, const void* from,
+                         std::size_t bytes) {
+  return enqueue("clEnqueueWriteBuffer", clEnqueueWriteBuffer, to.owner().transfer_queue(),
+                 to.get(), CL_FALSE, offset, bytes, from, 0, nullptr);
+}
+
+event_handle start_read(const memory& from, std::size_t offset, void* to, std::size_t bytes) {
+  return enqueue("clEnqueueReadBuffer", clEnqueueReadBuffer, from.owner().transfer_queue(),
+                 from.get(), CL_FALSE, offset, bytes, to, 0, nullptr);
+}
+
+struct pinned_slots {
+  std::mutex mutex;
+  memory_handle pinned;
+  std::byte* mapped = nullptr;
+};
+
+/// One transfer's use of its device's slots. Piece `n` goes through slot `n % slot_count`.
+class staged_transfer {
+ public:
+  staged_transfer(device& owner, std::size_t bytes)
+      : queue_(owner.transfer_queue()),
+        slots_(state_of<pinned_slots>(owner)),
+        lock_(slots_.mutex),
+        bytes_(bytes),
+        piece_bytes_(std::clamp<std::size_t>(next_multiple(bytes / 8, 4096), 2 << 20, slot_bytes)) {
+    if (slots_.mapped != nullptr) return;
+    const std::size_t total = slot_count * slot_bytes;
+    memory_handle pinned(create("clCreateBuffer", clCreateBuffer, owner.context(),
+                                CL_MEM_ALLOC_HOST_PTR, total, nullptr));
+    slots_.mapped = static_cast<std::byte*>(
+        create("clEnqueueMapBuffer", clEnqueueMapBuffer, queue_, pinned.get(), CL_TRUE,
+               CL_MAP_READ | CL_MAP_WRITE, 0, total, 0, nullptr, nullptr));
+    slots_.pinned = std::move(pinned);
+  }
+
+  ~staged_transfer() {
+    if (std::ranges::any_of(moving_, [](const auto& event) { return event != nullptr; })) {
+      clFinish(queue_);  // after a failure, the next transfer must find the slots idle
+    }
+  }
+
+  [[nodiscard]] std::size_t pieces() const { return divide_up(bytes_, piece_bytes_); }
+  [[nodiscard]] std::size_t offset(std::size_t piece) const { return piece * piece_bytes_; }
+  [[nodiscard]] std::size_t size(std::size_t piece) const {
+    return std::min(piece_bytes_, bytes_ - offset(piece));
+  }
+  [[nodiscard]] std::byte* slot(std::size_t piece) const {
+    return slots_.mapped + piece % slot_count * slot_bytes;
+  }
+
+  void started(std::size_t piece, event_handle event) {
+    moving_[piece % slot_count] = std::move(event);
+    check(clFlush(queue_), "clFlush");
+  }
+
+  void wait_for_slot(std::size_t piece) {
+    const event_handle event = std::move(moving_[piece % slot_count]);
+    if (event != nullptr) complete(queue_, event.get(), "a transfer");
+  }
+
+ private:
+  cl_command_queue queue_;
+  pinned_slots& slots_;
+  std::scoped_lock<std::mutex> lock_;
+  std::size_t bytes_;
+  std::size_t piece_bytes_;
+  std::array<event_handle, slot_count> moving_;
+};
+
+void staged_write(const memory& to, std::size_t offset, const std::byte* from, std::size_t bytes) {
+  staged_transfer staged(to.owner(), bytes);
+  for (std::size_t piece = 0; piece < staged.pieces(); ++piece) {
+    staged.wait_for_slot(piece);
+    host::copy(staged.slot(piece), from + staged.offset(piece), staged.size(piece));
+    staged.started(piece, start_write(to, offset + staged.offset(piece), staged.slot(piece),
+                                      staged.size(piece)));
+  }
+  for (std::size_t slot = 0; slot < slot_count; ++slot) staged.wait_for_slot(slot);
+}
+
+void staged_read(const memory& from, std::size_t offset, std::byte* to, std::size_t bytes) {
+  staged_transfer staged(from.owner(), bytes);
+  std::size_t next = 0;
+  for (std::size_t piece = 0; piece < staged.pieces(); ++piece) {
+    for (; next < std::min(piece + slot_count, staged.pieces()); ++next) {
+      staged.started(next, start_read(from, offset + staged.offset(next), staged.slot(next),
+                                      staged.size(next)));
+    }
+    staged.wait_for_slot(piece);
+    host::copy(to + staged.offset(piece), staged.slot(piece), staged.size(piece));
+  }
+}
+
+void record_transfer(std::string_view label, const device& owner, std::size_t bytes,
+                     profile_clock::time_point start) {
+  record({nullptr, label, bytes, owner.name, "transfers", start, profile_clock::now() - start});
+}
+
+}  // namespace
+
+void write_bytes(const memory& to, std::size_t offset, const void* from, std::size_t bytes) {
+  complete(to.owner().transfer_queue(), start_write(to, offset, from, bytes).get(), "a transfer");
+}
+
+void read_bytes(const memory& from, std::size_t offset, void* to, std::size_t bytes) {
+  complete(from.owner().transfer_queue(), start_read(from, offset, to, bytes).get(), "a transfer");
+}
+
+void upload(const memory& to, std::size_t offset, const void* from, std::size_t bytes) {
+  const auto start = profile_clock::now();
+  if (bytes >= smallest_staged && !to.owner().is_oclgrind) {
+    staged_write(to, offset, static_cast<const std::byte*>(from), bytes);
+  } else {
+    write_bytes(to, offset, from, bytes);
+  }
+  count(&counters::bytes_to_device, bytes);
+  record_transfer("host to device", to.owner(), bytes, start);
+}
+
+void download(const memory& from, std::size_t offset, void* to, std::size_t bytes) {
+  const auto start = profile_clock::now();
+  if (bytes >= smallest_staged && !from.owner().is_oclgrind) {
+    staged_read(from, offset, static_cast<std::byte*>(to), bytes);
+  } else {
+    read_bytes(from, offset, to, bytes);
+  }
+  count(&counters::bytes_to_host, bytes);
+  record_transfer("device to host", from.owner(), bytes, start);
+}
+
+}  // namespace clk::detail::opencl

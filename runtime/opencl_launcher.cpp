@@ -1,0 +1,238 @@
+#include "opencl_launcher.hpp"
+
+#include <algorithm>
+#include <clk/error.hpp>
+#include <cstdio>
+
+#include "exit.hpp"
+#include "support/arithmetic.hpp"
+#include "support/text.hpp"
+
+namespace clk::detail {
+namespace {
+
+/// `clk_launch` in the prelude's launch.cl.
+struct launch_parameter {
+  box indexes;
+  std::array<std::uint64_t, 3> chunk;
+  std::uint64_t fault_slot;
+};
+
+std::uint64_t group_size(const launch_shape& shape) {
+  return shape.group_extent[0] * shape.group_extent[1] * shape.group_extent[2];
+}
+
+/// Steps `piece` through `part`, last dimension fastest. False once there is no more.
+bool advance(box& piece, const box& part, const std::array<std::uint64_t, 3>& step) {
+  for (int d = 2; d >= 0; --d) {
+    const bool wraps = piece.end[d] == part.end[d];
+    piece.begin[d] = wraps ? part.begin[d] : piece.end[d];
+    piece.end[d] = piece.begin[d] + std::min(step[d], part.end[d] - piece.begin[d]);
+    if (!wraps) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+opencl_launcher::opencl_launcher(const checked_launch& launch)
+    : launch_(launch), shape_(launch.request.shape), device_(*launch.target.driver()) {
+  const kernel_traits& traits = launch.kernel.traits;
+  if (traits.uses_double && !device_.has_double) {
+    throw error(launch.kernel.about(
+        concat("the kernel uses double, but ", device_.name,
+               " has no fp64; use float, also in literals such as 0.5f, or another device")));
+  }
+  if (traits.private_bytes > device_.max_private_bytes / group_size(shape_)) {
+    throw error(launch.kernel.about(
+        concat("a group of ", group_size(shape_), " work-items with ", traits.private_bytes,
+               " bytes of variables each does not fit the ", device_.max_private_bytes,
+               " bytes of stack on ", device_.name, "; use a buffer, or raise ulimit -s")));
+  }
+  check_parameters();
+  choose_program();
+  if (shape_.has_groups) check_groups();
+}
+
+void opencl_launcher::choose_program() {
+  const kernel_traits& traits = launch_.kernel.traits;
+  // `restrict` lets a compiler carry values across a barrier, past other items' writes.
+  variant_.distinct_ranges = group_size(shape_) == 1 && launch_.args.has_distinct_ranges();
+  variant_.in_bounds = launch_.args.in_bounds;
+  variant_.narrow_indexes = !shape_.has_groups && opencl::has_narrow_indexes(shape_);
+
+  const opencl::program* const newest = launch_.kernel.programs;
+  max_group_size_ =
+      std::min(device_.max_group_size,
+               device_.max_private_bytes / std::max<std::size_t>(traits.private_bytes, 1));
+  // The kernel's own limit is known only once it is built, and may rule out the first choice.
+  do {
+    variant_.shape = opencl::choose_item_shape(device_, traits, shape_, max_group_size_);
+    program_ = &opencl::program::get(launch_.kernel, device_, variant_);
+    max_group_size_ = std::min(max_group_size_, program_->max_group_size());
+  } while (variant_.shape == opencl::item_shape::four_across_group &&
+           max_group_size_ < opencl::gpu_group_size);
+  if (launch_.kernel.programs != newest) finish_before_driver_exits();
+}
+
+void opencl_launcher::check_parameters() const {
+  std::size_t bytes = sizeof(launch_parameter) + (launch_.kernel.traits.takes_fault_log ? 8 : 0);
+  for (const argument& each : launch_.args.list) {
+    bytes += each.is == argument::kind::value         ? each.size
+             : each.is == argument::kind::large_value ? 8
+             : each.is == argument::kind::local       ? 16
+                                                      : 24;
+  }
+  if (bytes > device_.max_parameter_bytes) {
+    throw error(
+        launch_.kernel.about(concat("the kernel's arguments take ", bytes, " bytes, but ",
+                                    device_.name, " allows ", device_.max_parameter_bytes)));
+  }
+}
+
+void opencl_launcher::check_groups() const {
+  for (int d = 0; d < shape_.rank; ++d) {
+    const std::size_t limit = device_.max_group_extent[shape_.rank - 1 - d];
+    if (shape_.group_extent[d] > limit) {
+      throw error(launch_.kernel.about(concat("the group size ", shape_.group_extent[d],
+                                              " in dimension ", d, " is too large for ",
+                                              device_.name, ", which allows ", limit)));
+    }
+  }
+  // NVIDIA's driver understates a kernel's limit, so there the enqueue decides.
+  if (group_size(shape_) > max_group_size_ && !device_.is_nvidia) throw error(too_many_items());
+  check_local_memory(launch_, program_->static_local_bytes() + launch_.args.local_bytes);
+}
+
+std::string opencl_launcher::too_many_items() const {
+  return launch_.kernel.about(concat("a group of ", group_size(shape_),
+                                     " work-items is too large: ", device_.name,
+                                     " allows this kernel ", max_group_size_));
+}
+
+operation_ptr opencl_launcher::run(const box& part) {
+  const kernel_traits& traits = launch_.kernel.traits;
+  const bool reaches_host = !launch_.args.host_ranges.empty();
+  lane& target = launch_.target;
+  operation_ptr work = operation::create(target);
+  work->kernel = &launch_.kernel;
+  work->rank = shape_.rank;
+  // Drivers write past stdio's buffer, so flushing and waiting keeps the output in program order.
+  if (traits.uses_printf) std::fflush(stdout);
+
+  try {
+    if (reaches_host && !host_ranges_) host_ranges_.emplace(device_, launch_.args.host_ranges);
+    locked_uses(launch_.args.buffers).submit(*work, [&](command_target to) {
+      enqueue(*work, to, part);
+    });
+    if (reaches_host || traits.uses_printf) {
+      target.wait(*work);
+    } else {
+      target.flush();
+    }
+  } catch (const error&) {
+    if (reaches_host) target.settle();
+    opencl::release_spare_memory(device_);
+    throw;
+  }
+  return work;
+}
+
+void opencl_launcher::finish() {
+  if (host_ranges_) host_ranges_->copy_back();
+}
+
+void opencl_launcher::enqueue(operation& work, command_target to, const box& part) {
+  const kernel_traits& traits = launch_.kernel.traits;
+  opencl::fault_log* log =
+      traits.takes_fault_log ? &launch_.target.fault_log(traits.sink_bytes) : nullptr;
+  if (!variant_.in_bounds || traits.faults_when_proved) work.faults = log;
+
+  const opencl::geometry geometry =
+      opencl::choose_geometry(device_, traits, shape_, part, variant_.shape, max_group_size_);
+  launch_parameter parameter{part, geometry.per_item,
+                             work.faults != nullptr ? work.serial % opencl::fault_log::slots : 0};
+  for (int d = 0; d < 3; ++d) {
+    parameter.indexes.end[d] = part.begin[d] + std::min(part.length(d), geometry.per_enqueue[d]);
+  }
+
+  opencl::program::binder bound(*program_);
+  bound.value(&parameter, sizeof parameter);
+  if (log != nullptr) bound.pointer(&log->on_device());
+  bind(bound);
+  work.last_command = enqueue_piece(to, parameter.indexes, geometry);
+
+  try {
+    while (advance(parameter.indexes, part, geometry.per_enqueue)) {
+      bound.rewind();
+      bound.value(&parameter, sizeof parameter);
+      opencl::event_handle next =
+          enqueue_piece({to.queue, 0, nullptr}, parameter.indexes, geometry);
+      if (work.first_command == nullptr) work.first_command = std::move(work.last_command);
+      work.last_command = std::move(next);
+    }
+  } catch (const error& problem) {
+    work.failures.add(problem.what(), work.owner);  // part of it runs, so it counts as submitted
+  }
+}
+
+void opencl_launcher::bind(opencl::program::binder& bound) const {
+  const arguments& args = launch_.args;
+  const auto bind_range = [&](const opencl::memory* memory, std::uint64_t offset,
+                              std::uint64_t count) {
+    bound.pointer(memory);
+    bound.number(offset);
+    bound.number(count);
+  };
+  for (const argument& each : args.list) {
+    switch (each.is) {
+      case argument::kind::value:
+        bound.value(args.values.data() + each.index, each.size);
+        break;
+      case argument::kind::large_value:
+        bound.pointer(&args.buffers[each.index].target->memory_on(device_));
+        break;
+      case argument::kind::buffer: {
+        const storage_use& use = args.buffers[each.index];
+        bind_range(&use.target->memory_on(device_), use.bytes.begin, each.size);
+        break;
+      }
+      case argument::kind::host_range: {
+        const auto [memory, offset] = host_ranges_->find(args.host_ranges[each.index]);
+        bind_range(memory, offset, each.size);
+        break;
+      }
+      case argument::kind::empty_range:
+        bind_range(nullptr, 0, 0);
+        break;
+      case argument::kind::local:
+        bound.local(each.index);
+        bound.number(each.size);
+        break;
+    }
+  }
+}
+
+opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box& piece,
+                                                    const opencl::geometry& geometry) const {
+  std::array<std::size_t, 3> global{};
+  std::array<std::size_t, 3> local{};
+  for (int d = 0; d < shape_.rank; ++d) {
+    const int axis = shape_.rank - 1 - d;
+    local[axis] = geometry.group[d];
+    global[axis] = next_multiple(divide_up(piece.length(d), geometry.per_item[d]), local[axis]);
+  }
+  cl_event command = nullptr;
+  const cl_int status =
+      clEnqueueNDRangeKernel(to.queue, program_->kernel(), shape_.rank, nullptr, global.data(),
+                             local.data(), to.wait_count, to.wait_list, &command);
+  if (status == CL_SUCCESS) return opencl::event_handle(command);
+  if (group_size(shape_) > max_group_size_ &&
+      (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES)) {
+    throw error(too_many_items());
+  }
+  throw error(launch_.kernel.about(
+      concat("clEnqueueNDRangeKernel failed: ", opencl::describe_status(status))));
+}
+
+}  // namespace clk::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "host_ranges.hpp"
+#include "launcher.hpp"
+#include "opencl/geometry.hpp"
+#include "opencl/program.hpp"
+
+namespace clk::detail {
+
+/// Enqueues the variant of a kernel that suits the launch.
+class opencl_launcher final : public launcher {
+ public:
+  /// Builds the variant if it is new, and checks the launch against its limits.
+  explicit opencl_launcher(const checked_launch& launch);
+
+  operation_ptr run(const box& part) override;
+  void finish() override;
+
+ private:
+  void choose_program();
+  void check_parameters() const;
+  void check_groups() const;
+  [[nodiscard]] std::string too_many_items() const;
+  void enqueue(operation& work, command_target to, const box& part);
+  void bind(opencl::program::binder& bound) const;
+  opencl::event_handle enqueue_piece(command_target to, const box& piece,
+                                     const opencl::geometry& geometry) const;
+
+  const checked_launch& launch_;
+  const launch_shape& shape_;
+  opencl::device& device_;
+  opencl::variant variant_;
+  opencl::program* program_ = nullptr;
+  std::size_t max_group_size_ = 0;
+  std::optional<device_view> host_ranges_;
+};
+
+}  // namespace clk::detail

@@ -1,0 +1,67 @@
+#include "operation.hpp"
+
+#include <mutex>
+
+#include "support/process.hpp"
+
+namespace clk::detail {
+namespace {
+
+struct spare_operations {
+  static constexpr std::size_t limit = 2048;
+
+  spare_operations() { list.reserve(limit); }
+
+  std::mutex mutex;
+  std::vector<std::unique_ptr<operation>> list;
+};
+
+std::chrono::nanoseconds device_time(const opencl::event_handle& command, cl_profiling_info when) {
+  return std::chrono::nanoseconds(opencl::query<cl_ulong>(
+      "clGetEventProfilingInfo", clGetEventProfilingInfo, command.get(), when));
+}
+
+}  // namespace
+
+operation_ptr operation::create(lane& owner) {
+  std::unique_ptr<operation> fresh;
+  {
+    auto& spare = immortal<spare_operations>();
+    const std::scoped_lock lock(spare.mutex);
+    if (!spare.list.empty()) {
+      fresh = std::move(spare.list.back());
+      spare.list.pop_back();
+    }
+  }
+  if (fresh == nullptr) fresh = std::make_unique<operation>();
+  fresh->owner = &owner;
+  return operation_ptr(*fresh.release());
+}
+
+void operation::release() noexcept {
+  if (references_.fetch_sub(1, std::memory_order_acq_rel) != 1 || lost_threads_in_fork()) return;
+  std::unique_ptr<operation> self(this);
+  static_cast<operation_details&>(*this) = {};
+  uses.clear();
+  awaited.clear();
+  failures.clear();
+  retired_.store(false, std::memory_order_relaxed);
+
+  auto& spare = immortal<spare_operations>();
+  const std::scoped_lock lock(spare.mutex);
+  if (spare.list.size() < spare_operations::limit) spare.list.push_back(std::move(self));
+}
+
+std::chrono::nanoseconds operation::duration() const {
+  if (last_command == nullptr) return host_duration;
+  return device_time(last_command, CL_PROFILING_COMMAND_END) -
+         device_time(first_command ? first_command : last_command, CL_PROFILING_COMMAND_START);
+}
+
+profile_clock::time_point operation::start_time() const {
+  const opencl::event_handle& command = first_command ? first_command : last_command;
+  return enqueued + (device_time(command, CL_PROFILING_COMMAND_START) -
+                     device_time(command, CL_PROFILING_COMMAND_QUEUED));
+}
+
+}  // namespace clk::detail

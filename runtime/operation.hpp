@@ -1,0 +1,108 @@
+// A piece of work that may still be running: what a `clk::event` refers to.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "opencl/api.hpp"
+#include "opencl/fault_log.hpp"
+#include "support/failure.hpp"
+#include "support/kernel_info.hpp"
+#include "support/profile.hpp"
+
+namespace clk::detail {
+
+class lane;
+class operation;
+
+/// Something that operations keep alive, and that passes failures from its writers to its readers.
+struct resource {
+  failure_list failures;
+};
+
+/// Shares an operation. Operations are recycled, so that a warm launch allocates nothing.
+class operation_ptr {
+ public:
+  operation_ptr() = default;
+  explicit operation_ptr(operation& shared);
+  operation_ptr(const operation_ptr& other);
+  operation_ptr(operation_ptr&& other) noexcept : target_(std::exchange(other.target_, nullptr)) {}
+  operation_ptr& operator=(operation_ptr other) noexcept {
+    std::swap(target_, other.target_);
+    return *this;
+  }
+  ~operation_ptr();
+
+  explicit operator bool() const { return target_ != nullptr; }
+  operation& operator*() const { return *target_; }
+  operation* operator->() const { return target_; }
+
+ private:
+  operation* target_ = nullptr;
+};
+
+/// The parts of an operation that start afresh each time it is recycled.
+struct operation_details {
+  lane* owner = nullptr;
+  std::uint64_t serial = 0;  // its position among its lane's commands; 0 if it ran on the host
+
+  // On a device. If it took several commands, these are the first and the last.
+  opencl::event_handle first_command;
+  opencl::event_handle last_command;
+  const kernel_info* kernel = nullptr;
+  int rank = 0;
+  opencl::fault_log* faults = nullptr;  // null if it cannot fault
+  std::string_view label;               // what it is, if not a kernel
+  std::uint64_t bytes = 0;
+  profile_clock::time_point enqueued;  // only when profiling
+
+  // On the host.
+  std::chrono::nanoseconds host_duration{0};
+  bool stopped = false;
+};
+
+class operation : public operation_details {
+ public:
+  static operation_ptr create(lane& owner);
+
+  /// Whether it has finished and its failures are known.
+  [[nodiscard]] bool is_retired() const { return retired_.load(std::memory_order_acquire); }
+  void mark_retired() { retired_.store(true, std::memory_order_release); }
+
+  /// How long it ran for. It must be retired.
+  [[nodiscard]] std::chrono::nanoseconds duration() const;
+  /// When it began, by the host's clock. It must be a retired command, enqueued while profiling.
+  [[nodiscard]] profile_clock::time_point start_time() const;
+
+  void retain() noexcept { references_.fetch_add(1, std::memory_order_relaxed); }
+  void release() noexcept;
+
+  struct use {
+    std::shared_ptr<resource> target;
+    bool written;
+  };
+  std::vector<use> uses;               // emptied when it retires
+  std::vector<operation_ptr> awaited;  // on other lanes of its device; likewise
+  failure_list failures;
+
+ private:
+  std::atomic<std::uint32_t> references_{0};
+  std::atomic<bool> retired_{false};
+};
+
+inline operation_ptr::operation_ptr(operation& shared) : target_(&shared) { shared.retain(); }
+
+inline operation_ptr::operation_ptr(const operation_ptr& other) : target_(other.target_) {
+  if (target_ != nullptr) target_->retain();
+}
+
+inline operation_ptr::~operation_ptr() {
+  if (target_ != nullptr) target_->release();
+}
+
+}  // namespace clk::detail

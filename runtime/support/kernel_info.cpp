@@ -1,0 +1,67 @@
+#include "support/kernel_info.hpp"
+
+#include <memory>
+#include <unordered_map>
+
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace clk::detail {
+namespace {
+
+struct known_kernels {
+  std::mutex mutex;
+  std::unordered_map<std::string, std::unique_ptr<kernel_info>> by_contents;
+};
+
+kernel_info& intern(const kernel_desc& desc) {
+  auto info = std::make_unique<kernel_info>();
+  info->name = desc.name;
+  info->location = desc.location;
+  info->entry = desc.entry;
+  info->traits = desc.traits;
+  for (const char* piece : desc.source) info->source += piece;
+
+  const kernel_traits& traits = desc.traits;
+  std::string contents = concat(info->name, "\n", info->location, "\n", info->entry, "\n",
+                                traits.fast_math, traits.faults_when_proved, info->source);
+  for (const fault_site& site : desc.fault_sites) {
+    const char* message = site.message != nullptr ? site.message : "";
+    info->sites.push_back({site.location, message, site.signed_index});
+    contents += concat("\n", site.location, "\n", message, site.signed_index);
+  }
+
+  auto& known = immortal<known_kernels>();
+  const std::scoped_lock lock(known.mutex);
+  return *known.by_contents.try_emplace(std::move(contents), std::move(info)).first->second;
+}
+
+}  // namespace
+
+std::string kernel_info::about(std::string_view problem) const {
+  return about_item(location, problem, {});
+}
+
+std::string kernel_info::about_item(std::string_view where, std::string_view problem,
+                                    std::span<const std::uint64_t> item) const {
+  std::string which = join(item, ", ");
+  if (item.size() > 1) which = concat("{", which, "}");
+  if (!item.empty()) which = concat("work-item ", which, " of ");
+  return concat(where, ": ", problem, " (", which, name, ")");
+}
+
+kernel_info& info_for(const kernel_desc& desc) {
+  void* info = desc.state->load(std::memory_order_acquire);
+  if (info == nullptr) {
+    info = &intern(desc);
+    desc.state->store(info, std::memory_order_release);
+  }
+  return *static_cast<kernel_info*>(info);
+}
+
+std::string describe_bad_index(std::uint64_t index, bool is_signed, std::uint64_t size) {
+  return concat("index ", is_signed ? concat(static_cast<std::int64_t>(index)) : concat(index),
+                " is out of range for size ", size);
+}
+
+}  // namespace clk::detail

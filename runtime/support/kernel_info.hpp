@@ -1,0 +1,48 @@
+// The runtime's own copy of a kernel's description, which outlives the plug-in it came from.
+#pragma once
+
+#include <atomic>
+#include <clk/detail/abi.hpp>
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clk::detail {
+namespace opencl {
+class program;
+}
+
+struct kernel_info {
+  struct site {
+    std::string location;
+    std::string message;  // empty for an index out of range
+    bool signed_index;
+  };
+
+  std::string name;
+  std::string location;
+  std::string entry;
+  std::string source;
+  std::vector<site> sites;
+  kernel_traits traits;
+
+  std::mutex build_mutex;
+  std::atomic<opencl::program*> programs{nullptr};  // a list of the variants built so far
+
+  /// "file:line: `problem` (name)", for what is wrong with a launch as a whole.
+  [[nodiscard]] std::string about(std::string_view problem) const;
+
+  /// "`where`: `problem` (work-item 3 of name)". The item may be empty.
+  [[nodiscard]] std::string about_item(std::string_view where, std::string_view problem,
+                                       std::span<const std::uint64_t> item) const;
+};
+
+/// Descriptions with equal contents share one, so reloading a plug-in builds nothing again.
+kernel_info& info_for(const kernel_desc& desc);
+
+std::string describe_bad_index(std::uint64_t index, bool is_signed, std::uint64_t size);
+
+}  // namespace clk::detail
