@@ -47,7 +47,6 @@ target_sources(clk_runtime PRIVATE
   support/kernel_info.cpp
   support/process.cpp
   support/profile.cpp
-  groups.cpp
   host/fiber_stacks.cpp
   host/work_groups.cpp
   query_plan.cpp

@@ -14,9 +14,6 @@
 namespace clk {
 namespace detail {
 
-/// Throws unless every size is a multiple of its group size.
-void check_whole_groups(const launch_shape& shape);
-
 using host_item_call = void (*)(const void* kernel, const host_item& position);
 
 /// Runs groups `[first, last)` one after another on this thread.
@@ -54,15 +51,12 @@ class groups {
       shape_.extent[d] = size[d].value;
       shape_.group_extent[d] = group_size[d].value;
     }
-    detail::check_whole_groups(shape_);
   }
 
   template <detail::integer Size, detail::integer GroupSize>
     requires(Rank == 1)
-  groups(Size size, GroupSize group_size) {
-    shape_ = {1, {detail::dim(size).value, 1, 1}, true, {detail::dim(group_size).value, 1, 1}};
-    detail::check_whole_groups(shape_);
-  }
+  groups(Size size, GroupSize group_size)
+      : shape_{1, {detail::dim(size).value, 1, 1}, true, {detail::dim(group_size).value, 1, 1}} {}
 
  private:
   friend struct detail::shape_traits<groups>;
