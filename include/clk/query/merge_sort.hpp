@@ -93,7 +93,8 @@ struct sort_within_tiles {
     const unsigned own = id * merge_tile::per_item;
 
     for (unsigned i = id; i < count; i += merge_tile::items) {
-      orders[0][i] = static_cast<std::uint16_t>(i);
+      // Both, so that every index is valid even after the comparator has faulted.
+      orders[0][i] = orders[1][i] = static_cast<std::uint16_t>(i);
     }
     local_barrier();
     unsigned current = 0;
@@ -129,7 +130,9 @@ struct merge_tiles {
                        });
     local_barrier();
     for (auto i = static_cast<unsigned>(it.local_id()); i < count; i += merge_tile::items) {
-      pass.to.set(first + i, pass.from, inputs[i + i / merge_tile::per_item]);
+      // An item whose comparator faulted may have left its inputs unset.
+      const std::size_t input = smaller(inputs[i + i / merge_tile::per_item], pass.size() - 1);
+      pass.to.set(first + i, pass.from, input);
     }
   }
 };
