@@ -13,13 +13,12 @@
 namespace clk::detail {
 namespace {
 
-struct running_kernel {
-  host_context context = host_context::ordinary_code;
-  std::array<std::uint64_t, 3> failed_item{};
-  std::size_t failed_rank = 0;
+struct work_item_indexes {
+  std::array<std::uint64_t, 3> indexes{};
+  std::size_t rank = 0;  // 0 if the item is unknown
 };
 
-thread_local running_kernel running;
+thread_local work_item_indexes failed_item;
 
 /// An error that knows the line that it comes from.
 struct bad_index : error {
@@ -31,7 +30,7 @@ struct bad_index : error {
 
 /// Describes the exception being handled in the words that a device's fault would have.
 std::string describe_failure(const kernel_info& kernel) {
-  const auto item = std::span<const std::uint64_t>(running.failed_item).first(running.failed_rank);
+  const auto item = std::span<const std::uint64_t>(failed_item.indexes).first(failed_item.rank);
   try {
     throw;
   } catch (const bad_index& failure) {
@@ -49,11 +48,12 @@ std::string describe_failure(const kernel_info& kernel) {
 
 }  // namespace
 
-host_context current_host_context() noexcept { return running.context; }
+[[gnu::tls_model("initial-exec")]] constinit thread_local host_context thread_host_context =
+    host_context::ordinary_code;
 
 void rethrow_from_work_item(std::span<const std::uint64_t> item) {
-  std::ranges::copy(item, running.failed_item.begin());
-  running.failed_rank = item.size();
+  std::ranges::copy(item, failed_item.indexes.begin());
+  failed_item.rank = item.size();
   throw;
 }
 
@@ -102,12 +102,13 @@ operation_ptr host_launcher::run(const box& part) {
 
 void host_launcher::run_piece(std::uint64_t first, std::uint64_t last) const {
   const bool proved = launch_.args.in_bounds && !launch_.kernel.traits.faults_when_proved;
-  running = {proved ? host_context::proved_kernel : host_context::kernel};
+  thread_host_context = proved ? host_context::proved_kernel : host_context::kernel;
+  failed_item = {};
   try {
     launch_.request.run_on_host(launch_.request.kernel, launch_.request.shape, first, last);
-    running.context = host_context::ordinary_code;
+    thread_host_context = host_context::ordinary_code;
   } catch (...) {
-    running.context = host_context::ordinary_code;
+    thread_host_context = host_context::ordinary_code;
     std::throw_with_nested(error(describe_failure(launch_.kernel)));
   }
 }

@@ -14,10 +14,15 @@ enum class host_context : std::uint8_t {
   proved_kernel,  // and has proved all its indexes in range
 };
 
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local host_context thread_host_context;
+
 /// What this thread is running. The answer never changes within one call of a function that asks,
 /// so it is declared const: a kernel's loop tests it once, and the compiler then drops the checks
 /// from every buffer access that it inlines there.
-[[gnu::const]] host_context current_host_context() noexcept;
+[[gnu::const, gnu::noinline, gnu::visibility("hidden")]] inline host_context
+current_host_context() noexcept {
+  return thread_host_context;
+}
 
 /// Call it in a handler: notes which work-item failed, and rethrows. The launch then throws a
 /// `clk::error` that names the kernel and the work-item, with this exception nested in it.

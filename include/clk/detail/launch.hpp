@@ -86,6 +86,24 @@ const kernel_desc& checked_kernel_for() {
   return kernel_for<K, Index...>();
 }
 
+template <class K>
+struct object_call;
+
+template <class K, class... Index>
+concept light_kernel =
+    std::bool_constant<binding<kernel_key<K, Index...>>::desc.traits.light>::value;
+
+/// Whether clkc found the kernel short enough to inline whole, and twice, into the host's loop.
+template <class Call, std::size_t Rank>
+inline constexpr bool is_light = false;
+template <class K>
+inline constexpr bool is_light<object_call<K>, 1> = light_kernel<K, std::size_t>;
+template <class K>
+inline constexpr bool is_light<object_call<K>, 2> = light_kernel<K, std::size_t, std::size_t>;
+template <class K>
+inline constexpr bool is_light<object_call<K>, 3> =
+    light_kernel<K, std::size_t, std::size_t, std::size_t>;
+
 template <std::size_t Rank>
 struct shape_traits<extents<Rank>> {
   static constexpr int leading = Rank;
@@ -107,22 +125,37 @@ struct shape_traits<extents<Rank>> {
   template <class Call>
   [[gnu::noinline]] static void run(const void* kernel, const launch_shape& shape,
                                     std::uint64_t first, std::uint64_t last) {
-    const std::uint64_t width = shape.extent[Rank - 1];
-    while (first < last) {
-      const std::uint64_t row = first / width;
-      const std::uint64_t begin = first % width;
-      const std::uint64_t end = last - first < width - begin ? begin + (last - first) : width;
-      // The branches look alike, but in each the compiler knows which checks the kernel needs.
-      if (current_host_context() == host_context::proved_kernel) {  // NOLINT(bugprone-branch-clone)
-        run_row<Call>(kernel, shape, row, begin, end);
-      } else if (current_host_context() == host_context::kernel) {
-        run_row<Call>(kernel, shape, row, begin, end);
-      }
-      first += end - begin;
+    if constexpr (is_light<Call, Rank>) {
+      run_light<Call>(kernel, shape, first, last);
+    } else if (current_host_context() != host_context::ordinary_code) {
+      run_rows<Call>(kernel, shape, first, last);
     }
   }
 
  private:
+  /// The branches look alike, but in each the compiler knows which checks the kernel needs.
+  template <class Call>
+  [[gnu::flatten]] static void run_light(const void* kernel, const launch_shape& shape,
+                                         std::uint64_t first, std::uint64_t last) {
+    if (current_host_context() == host_context::proved_kernel) {  // NOLINT(bugprone-branch-clone)
+      run_rows<Call>(kernel, shape, first, last);
+    } else if (current_host_context() == host_context::kernel) {
+      run_rows<Call>(kernel, shape, first, last);
+    }
+  }
+
+  template <class Call>
+  [[gnu::always_inline]] static void run_rows(const void* kernel, const launch_shape& shape,
+                                              std::uint64_t first, std::uint64_t last) {
+    const std::uint64_t width = shape.extent[Rank - 1];
+    while (first < last) {
+      const std::uint64_t begin = first % width;
+      const std::uint64_t end = last - first < width - begin ? begin + (last - first) : width;
+      run_row<Call>(kernel, shape, first / width, begin, end);
+      first += end - begin;
+    }
+  }
+
   template <class Call>
   [[gnu::always_inline]] static void run_row(const void* kernel, const launch_shape& shape,
                                              std::size_t row, std::size_t begin, std::size_t end) {
