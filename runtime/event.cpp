@@ -6,6 +6,8 @@
 
 namespace clk {
 
+detail::timing_request::timing_request() { start_timing_commands(); }
+
 event::event(detail::operation& watched) : operation_(&watched) { watched.retain(); }
 
 event::event(const event& other) : operation_(other.operation_) {
@@ -30,7 +32,7 @@ bool event::done() const {
   return operation_->is_retired();
 }
 
-std::chrono::nanoseconds event::duration() const {
+std::chrono::nanoseconds event::measured_duration() const {
   wait();
   return operation_ != nullptr ? operation_->duration() : std::chrono::nanoseconds(0);
 }

@@ -23,10 +23,16 @@ std::vector<lane*>::iterator find_on(std::vector<lane*>& lanes, const device_pro
 }  // namespace
 
 lane::lane(device_properties& device, std::string name) : device_(device), name_(std::move(name)) {
-  if (opencl::device* target = driver()) {
-    queue_.reset(opencl::create("clCreateCommandQueue", clCreateCommandQueue, target->context(),
-                                target->id, CL_QUEUE_PROFILING_ENABLE));
-  }
+  if (driver() != nullptr) open_queue();
+}
+
+void lane::open_queue() {
+  const bool timed = timing_commands();
+  owned_queues_.emplace_back(opencl::create("clCreateCommandQueue", clCreateCommandQueue,
+                                            driver()->context(), driver()->id,
+                                            timed ? CL_QUEUE_PROFILING_ENABLE : 0));
+  queue_ = owned_queues_.back().get();
+  timed_ = timed;
 }
 
 lane& lane::create(device_properties& device, std::string name) {
@@ -70,24 +76,33 @@ std::vector<lane*> lane::all() {
 }
 
 cl_command_queue lane::expose() {
+  const std::scoped_lock lock(mutex_);
+  give_last_an_event();
   exposed_ = true;
-  return queue_.get();
+  return queue_;
 }
 
 command_target lane::prepare(operation& work, std::unique_lock<std::mutex>& lock) {
   while (submitted_ - retired_ == capacity) {
-    const operation_ptr halfway = in_flight_[(retired_ + capacity / 2) % capacity];
+    const operation_ptr halfway = at(retired_ + capacity / 2);
     lock.unlock();
     wait(*halfway);
     lock.lock();
   }
+  if (!timed_ && !exposed_ && timing_commands()) {
+    opencl::check(clFinish(queue_), "clFinish");
+    open_queue();
+  }
+  work.timed = timed_;
+  work.brief = work.brief && !timed_ && !exposed_ && work.awaited.empty();
+  if (!work.brief) give_last_an_event();  // or a wait for that would also wait for this
   work.serial = submitted_ + 1;
   if (profiling()) work.enqueued = profile_clock::now();
   wait_list_.clear();
   for (const operation_ptr& earlier : work.awaited) {
     wait_list_.push_back(earlier->last_command.get());
   }
-  return {queue_.get(), static_cast<cl_uint>(wait_list_.size()),
+  return {queue_, static_cast<cl_uint>(wait_list_.size()),
           wait_list_.empty() ? nullptr : wait_list_.data()};
 }
 
@@ -105,19 +120,71 @@ opencl::fault_log& lane::fault_log(std::size_t sink_bytes) {
   return *fault_logs_.emplace_back(std::make_unique<opencl::fault_log>(*driver(), sink_bytes));
 }
 
-void lane::flush() { opencl::check(clFlush(queue_.get()), "clFlush"); }
+void lane::flush() { opencl::check(clFlush(queue_), "clFlush"); }
+
+operation_ptr lane::first_with_event(std::uint64_t serial) const {
+  for (; serial <= submitted_; ++serial) {
+    if (at(serial)->last_command != nullptr) return at(serial);
+  }
+  return {};
+}
+
+void lane::give_last_an_event() {
+  if (retired_ == submitted_ || at(submitted_)->last_command != nullptr) return;
+  at(submitted_)->last_command = opencl::enqueue(
+      "clEnqueueMarkerWithWaitList", clEnqueueMarkerWithWaitList, queue_.load(), 0, nullptr);
+}
+
+operation_ptr lane::event_for(operation& work) {
+  const std::scoped_lock lock(mutex_);
+  if (work.is_retired()) return {};
+  if (!first_with_event(work.serial)) give_last_an_event();
+  flush();
+  return first_with_event(work.serial);
+}
+
+cl_command_queue lane::queue_behind(const operation& work) {
+  const std::scoped_lock lock(mutex_);
+  return work.serial == submitted_ && !work.is_retired() && !exposed_ ? queue_.load() : nullptr;
+}
 
 void lane::wait(operation& work) {
   if (work.is_retired()) return;
-  opencl::wait_until_over(work.last_command.get());  // which flushes
-  retire_through(work.serial);
+  std::unique_lock lock(mutex_);
+  if (work.is_retired()) return;
+  const operation_ptr watched = first_with_event(work.serial);
+  const bool must_read_faults = work.faults != nullptr && work.faults->needs_fetching();
+  if (!watched || (must_read_faults && work.serial == submitted_ && !exposed_)) {
+    wait_for_all(lock);
+    return;
+  }
+  lock.unlock();
+  opencl::wait_until_over(watched->last_command.get());  // which flushes
+  retire_through(watched->serial);
+}
+
+void lane::wait_for_all(std::unique_lock<std::mutex>& lock) {
+  const std::uint64_t first = retired_ + 1;
+  const std::uint64_t last = submitted_;
+  opencl::fault_log* const faults = at(last)->faults;
+  cl_command_queue queue = queue_;
+  lock.unlock();
+  if (faults != nullptr && faults->needs_fetching()) {
+    const bool clean = faults->is_clean(queue, first, last);
+    lock.lock();
+    if (clean) faults->note_clean_through(last);
+    lock.unlock();
+  } else {
+    opencl::check(clFinish(queue), "clFinish");
+  }
+  retire_through(last);
 }
 
 void lane::drain() {
   if (exposed_ && !exit_has_begun()) submit_marker(*operation::create(*this));
   std::unique_lock lock(mutex_);
   if (retired_ == submitted_) return;
-  const operation_ptr last = in_flight_[submitted_ % capacity];
+  const operation_ptr last = at(submitted_);
   lock.unlock();
   wait(*last);
 }
@@ -125,23 +192,24 @@ void lane::drain() {
 void lane::poll() {
   std::unique_lock lock(mutex_);
   if (retired_ == submitted_) return;
+  give_last_an_event();
   flush();
   std::uint64_t finished = retired_;
-  while (finished < submitted_ &&
-         opencl::status_of(in_flight_[(finished + 1) % capacity]->last_command.get()) <=
-             CL_COMPLETE) {
-    ++finished;
+  while (finished < submitted_) {
+    const operation_ptr next = first_with_event(finished + 1);
+    if (opencl::status_of(next->last_command.get()) > CL_COMPLETE) break;
+    finished = next->serial;
   }
   lock.unlock();
   retire_through(finished);
 }
 
-void lane::settle() noexcept { clFinish(queue_.get()); }
+void lane::settle() noexcept { clFinish(queue_); }
 
 void lane::retire_through(std::uint64_t serial) {
   std::unique_lock lock(mutex_);
   while (retired_ < serial) {
-    const operation_ptr oldest = in_flight_[(retired_ + 1) % capacity];
+    const operation_ptr oldest = at(retired_ + 1);
     if (oldest->awaited.empty()) {
       retire(*oldest, serial);
       in_flight_[++retired_ % capacity] = {};
@@ -159,7 +227,9 @@ void lane::retire_through(std::uint64_t serial) {
 void lane::retire(operation& work, std::uint64_t finished) {
   // Whatever can throw comes first, so that a later wait can try again.
   std::optional<std::string> failure;
-  if (const cl_int status = opencl::status_of(work.last_command.get()); status < 0) {
+  const cl_int status =
+      work.last_command ? opencl::status_of(work.last_command.get()) : CL_COMPLETE;
+  if (status < 0) {
     const std::string problem = concat(device_.name, " failed: ", opencl::describe_status(status));
     failure = work.kernel != nullptr ? work.kernel->about(problem) : problem;
   } else {

@@ -46,8 +46,8 @@ class lane {
   cl_command_queue expose();
   [[nodiscard]] bool is_exposed() const { return exposed_; }
 
-  /// Calls `enqueue(command_target)`, which must set `work.last_command`, or throw having enqueued
-  /// nothing. It first waits if too much is in flight, so memory stays flat.
+  /// Calls `enqueue(command_target)`, which must set `work.last_command` unless `work.brief` is
+  /// still set, or throw having enqueued nothing. It first waits if too much is in flight.
   template <class Enqueue>
   void submit(operation& work, Enqueue enqueue) {
     std::unique_lock lock(mutex_);
@@ -63,6 +63,12 @@ class lane {
 
   /// Makes sure that what has been submitted starts without further calls.
   void flush();
+  /// An operation that has an event, is flushed, and finishes with `work` or very soon after; null
+  /// if `work` is retired.
+  operation_ptr event_for(operation& work);
+  /// The queue, if a command put on it now would follow `work` directly; else null. A blocking read
+  /// there takes one round trip to the device, where a wait and then a read take two.
+  cl_command_queue queue_behind(const operation& work);
   /// Returns once `work`, a command of this lane, is retired. Its failures are not thrown.
   void wait(operation& work);
   /// Waits for everything submitted so far.
@@ -77,6 +83,13 @@ class lane {
   static lane& create(device_properties& device, std::string name);
 
   command_target prepare(operation& work, std::unique_lock<std::mutex>& lock);
+  void open_queue();
+  [[nodiscard]] const operation_ptr& at(std::uint64_t serial) const {
+    return in_flight_[serial % capacity];
+  }
+  [[nodiscard]] operation_ptr first_with_event(std::uint64_t serial) const;
+  void give_last_an_event();
+  void wait_for_all(std::unique_lock<std::mutex>& lock);
   void retire_through(std::uint64_t serial);
   void retire(operation& work, std::uint64_t finished);
 
@@ -84,13 +97,15 @@ class lane {
 
   device_properties& device_;
   std::string name_;
-  opencl::queue_handle queue_;
+  std::atomic<cl_command_queue> queue_{nullptr};
+  std::vector<opencl::queue_handle> owned_queues_;  // a second, if timing starts late
   std::atomic<bool> exposed_{false};
 
   std::mutex mutex_;
   std::array<operation_ptr, capacity> in_flight_;  // by serial, modulo the capacity
   std::uint64_t submitted_ = 0;
   std::uint64_t retired_ = 0;
+  bool timed_ = false;
   std::vector<cl_event> wait_list_;
   std::vector<std::unique_ptr<opencl::fault_log>> fault_logs_;  // one for each size of sink
 };

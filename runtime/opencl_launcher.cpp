@@ -117,6 +117,8 @@ operation_ptr opencl_launcher::run(const box& part) {
   operation_ptr work = operation::create(target);
   work->kernel = &launch_.kernel;
   work->rank = shape_.rank;
+  // Fewer indexes than this also never need more than one enqueue.
+  work->brief = traits.light && part.volume() < 65'536;
   // Drivers write past stdio's buffer, so flushing and waiting keeps the output in program order.
   if (traits.uses_printf) std::fflush(stdout);
 
@@ -127,7 +129,7 @@ operation_ptr opencl_launcher::run(const box& part) {
     });
     if (reaches_host || traits.uses_printf) {
       target.wait(*work);
-    } else {
+    } else if (!work->brief && !device_.is_nvidia) {  // whose driver starts work unasked
       target.flush();
     }
   } catch (const error&) {
@@ -160,14 +162,14 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
   bound.value(&parameter, sizeof parameter);
   if (log != nullptr) bound.pointer(&log->on_device());
   bind(bound);
-  work.last_command = enqueue_piece(to, parameter.indexes, geometry);
+  work.last_command = enqueue_piece(to, parameter.indexes, geometry, !work.brief);
 
   try {
     while (advance(parameter.indexes, part, geometry.per_enqueue)) {
       bound.rewind();
       bound.value(&parameter, sizeof parameter);
       opencl::event_handle next =
-          enqueue_piece({to.queue, 0, nullptr}, parameter.indexes, geometry);
+          enqueue_piece({to.queue, 0, nullptr}, parameter.indexes, geometry, true);
       if (work.first_command == nullptr) work.first_command = std::move(work.last_command);
       work.last_command = std::move(next);
     }
@@ -214,7 +216,8 @@ void opencl_launcher::bind(opencl::program::binder& bound) const {
 }
 
 opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box& piece,
-                                                    const opencl::geometry& geometry) const {
+                                                    const opencl::geometry& geometry,
+                                                    bool wants_event) const {
   std::array<std::size_t, 3> global{};
   std::array<std::size_t, 3> local{};
   for (int d = 0; d < shape_.rank; ++d) {
@@ -223,9 +226,9 @@ opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box
     global[axis] = next_multiple(divide_up(piece.length(d), geometry.per_item[d]), local[axis]);
   }
   cl_event command = nullptr;
-  const cl_int status =
-      clEnqueueNDRangeKernel(to.queue, program_->kernel(), shape_.rank, nullptr, global.data(),
-                             local.data(), to.wait_count, to.wait_list, &command);
+  const cl_int status = clEnqueueNDRangeKernel(to.queue, program_->kernel(), shape_.rank, nullptr,
+                                               global.data(), local.data(), to.wait_count,
+                                               to.wait_list, wants_event ? &command : nullptr);
   if (status == CL_SUCCESS) return opencl::event_handle(command);
   if (group_size(shape_) > max_group_size_ &&
       (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES)) {

@@ -27,7 +27,7 @@ class opencl_launcher final : public launcher {
   void enqueue(operation& work, command_target to, const box& part);
   void bind(opencl::program::binder& bound) const;
   opencl::event_handle enqueue_piece(command_target to, const box& piece,
-                                     const opencl::geometry& geometry) const;
+                                     const opencl::geometry& geometry, bool wants_event) const;
 
   const checked_launch& launch_;
   const launch_shape& shape_;

@@ -1,5 +1,6 @@
 #include "operation.hpp"
 
+#include <clk/error.hpp>
 #include <mutex>
 
 #include "support/process.hpp"
@@ -53,7 +54,8 @@ void operation::release() noexcept {
 }
 
 std::chrono::nanoseconds operation::duration() const {
-  if (last_command == nullptr) return host_duration;
+  if (serial == 0) return host_duration;
+  if (!timed) throw error("duration: the launch began before the code that asks for it was loaded");
   return device_time(last_command, CL_PROFILING_COMMAND_END) -
          device_time(first_command ? first_command : last_command, CL_PROFILING_COMMAND_START);
 }

@@ -51,7 +51,10 @@ struct operation_details {
   lane* owner = nullptr;
   std::uint64_t serial = 0;  // its position among its lane's commands; 0 if it ran on the host
 
-  // On a device. If it took several commands, these are the first and the last.
+  // On a device. If it took several commands, these are the first and the last. A `brief` one takes
+  // a few microseconds, which an event would add much to: its lane gives it one only if need be.
+  bool brief = false;
+  bool timed = false;
   opencl::event_handle first_command;
   opencl::event_handle last_command;
   const kernel_info* kernel = nullptr;

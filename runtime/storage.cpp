@@ -1,8 +1,10 @@
 #include "storage.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <map>
+#include <tuple>
 
 #include "opencl/transfer.hpp"
 #include "support/process.hpp"
@@ -66,9 +68,9 @@ void storage::drop_handle() noexcept {
 
 void storage::use_on_host(interval range, access how, bool overwritten) {
   catch_up_with_other_code(nullptr);
+  if (!overwritten) fetch(range);
   wait_for_users(how);
   failures.throw_pending();
-  if (!overwritten) fetch(range);
   if (writes(how)) make_only_copy(on_host_, range);
   block_->note_touched();
 }
@@ -79,8 +81,7 @@ void storage::fetch(interval range) {
   for (const replica& copy : replicas_) {
     for (const interval missing : on_host_.gaps(range)) {
       for (const interval piece : copy.valid.within(missing)) {
-        wait_for(last_write_);
-        opencl::download(copy.memory, piece.begin, host + piece.begin, piece.size());
+        download(copy.memory, piece);
         on_host_.add(piece);
       }
     }
@@ -92,6 +93,17 @@ void storage::fetch(interval range) {
   }
   on_host_.add(range);
   initialized_.add(range);
+}
+
+void storage::download(const opencl::memory& from, interval range) {
+  cl_command_queue behind_writer = nullptr;
+  // In a profile, the transfer's time must not include the kernel's.
+  if (last_write_ && last_write_->owner->driver() == &from.owner() &&
+      !opencl::is_staged(from.owner(), range.size()) && !profiling()) {
+    behind_writer = last_write_->owner->queue_behind(*last_write_);
+  }
+  if (behind_writer == nullptr) wait_for(last_write_);
+  opencl::download(from, range.begin, host + range.begin, range.size(), behind_writer);
 }
 
 void storage::bring_to(lane& target, interval range) {
@@ -172,8 +184,9 @@ void storage::order_after_users(operation& work, access how) {
   const auto come_after = [&](const operation_ptr& earlier) {
     if (!earlier || earlier->owner == work.owner || earlier->is_retired()) return;
     if (earlier->owner->driver() == work.owner->driver()) {
-      earlier->owner->flush();
-      work.awaited.push_back(earlier);
+      if (operation_ptr event = earlier->owner->event_for(*earlier)) {
+        work.awaited.push_back(std::move(event));
+      }
     } else {
       wait_for(earlier);  // an event means nothing in another device's context
     }

@@ -79,6 +79,7 @@ class storage : public storage_header,
   }
   void make_only_copy(interval_set& valid, interval range);
   void fetch(interval range);
+  void download(const opencl::memory& from, interval range);
   void fill_with_zeroes(lane& target, replica& copy, interval range);
   void wait_for_users(access how);
   void order_after_users(operation& work, access how);

@@ -8,8 +8,20 @@
 
 namespace clk {
 namespace detail {
+
 class operation;
-}
+
+/// Timing a launch costs more than a small launch itself, and has to be asked for in advance. So it
+/// is off unless some code that calls `event::duration` has been loaded, which creates one of
+/// these.
+struct timing_request {
+  timing_request();
+};
+
+template <class>
+[[gnu::init_priority(102), gnu::visibility("hidden")]] inline const timing_request timing_requested;
+
+}  // namespace detail
 
 /// The completion of a launch or a callback. Dropping it neither waits nor cancels.
 class event {
@@ -33,7 +45,11 @@ class event {
   [[nodiscard]] bool done() const;
 
   /// Waits, and gives the time it ran for.
-  [[nodiscard]] std::chrono::nanoseconds duration() const;
+  template <class Used = void>
+  [[nodiscard]] std::chrono::nanoseconds duration() const {
+    static_cast<void>(&detail::timing_requested<Used>);
+    return measured_duration();
+  }
 
   /// Whether a stop request left some indexes out.
   [[nodiscard]] bool stopped() const;
@@ -51,6 +67,7 @@ class event {
   }
 
  private:
+  [[nodiscard]] std::chrono::nanoseconds measured_duration() const;
   [[nodiscard]] event add_callback(std::function<void()> callback) const;
 
   detail::operation* operation_ = nullptr;

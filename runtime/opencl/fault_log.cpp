@@ -12,13 +12,23 @@ fault_log::fault_log(device& owner, std::size_t sink_bytes)
       memory_(owner.shares_host_memory() ? memory::in_place(owner, on_host_.data(), bytes())
                                          : memory::allocate(owner, bytes())) {
   std::memset(on_host_.data(), 0, bytes());
-  if (!memory_.is_host_memory()) write_bytes(memory_, 0, on_host_.data(), bytes());
+  if (needs_fetching()) write_bytes(memory_, 0, on_host_.data(), bytes());
+}
+
+bool fault_log::is_clean(cl_command_queue queue, std::uint64_t first, std::uint64_t last) const {
+  const bool wraps = first % slots > last % slots;
+  const std::size_t begin = wraps ? 0 : first % slots;
+  const std::size_t count = wraps ? slots : last - first + 1;
+  std::array<record, slots> fetched;
+  read_bytes(memory_, begin * sizeof(record), fetched.data(), count * sizeof(record), queue);
+  return std::ranges::all_of(std::span(fetched).first(count),
+                             [](const record& each) { return each.site == 0; });
 }
 
 std::optional<std::string> fault_log::take(std::uint64_t serial, std::uint64_t finished,
                                            const kernel_info& kernel, int rank) {
   const std::size_t slot = serial % slots;
-  if (!memory_.is_host_memory() && serial > fetched_through_) {
+  if (needs_fetching() && serial > fetched_through_) {
     const std::size_t count = std::min<std::uint64_t>(finished - serial + 1, slots - slot);
     read_bytes(memory_, slot * sizeof(record), records() + slot, count * sizeof(record));
     fetched_through_ = serial + count - 1;
@@ -27,8 +37,9 @@ std::optional<std::string> fault_log::take(std::uint64_t serial, std::uint64_t f
   if (fault.site == 0) return std::nullopt;
 
   const record cleared{};
-  if (!memory_.is_host_memory())
+  if (needs_fetching()) {
     write_bytes(memory_, slot * sizeof(record), &cleared, sizeof cleared);
+  }
   records()[slot] = cleared;
 
   if (fault.site > kernel.sites.size() || fault.caller > kernel.sites.size()) {

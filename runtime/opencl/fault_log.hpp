@@ -1,6 +1,7 @@
 // Where a queue's kernels report faults. It mirrors `clk_fault_log` in the prelude's launch.cl.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -23,6 +24,16 @@ class fault_log {
 
   [[nodiscard]] const memory& on_device() const { return memory_; }
   [[nodiscard]] std::size_t sink_bytes() const { return sink_bytes_; }
+
+  [[nodiscard]] bool needs_fetching() const { return !memory_.is_host_memory(); }
+
+  /// Waits for `queue`, and says whether its launches `first` to `last` had no faults. Unlike the
+  /// other members it needs no lock. Passing on a yes spares `take` a fetch.
+  [[nodiscard]] bool is_clean(cl_command_queue queue, std::uint64_t first,
+                              std::uint64_t last) const;
+  void note_clean_through(std::uint64_t last) {
+    fetched_through_ = std::max(fetched_through_, last);
+  }
 
   /// Describes and clears the fault of the queue's launch number `serial`, if it had one. Launches
   /// are asked about in order, and all up to `finished` have finished.

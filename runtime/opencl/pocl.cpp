@@ -24,7 +24,8 @@ bool is_writable(std::filesystem::path folder) {
   while (!std::filesystem::exists(folder, ignored) && folder.has_relative_path()) {
     folder = folder.parent_path();
   }
-  return std::filesystem::is_directory(folder, ignored) && access(folder.c_str(), W_OK | X_OK) == 0;
+  return std::filesystem::is_directory(folder, ignored) &&
+         ::access(folder.c_str(), W_OK | X_OK) == 0;
 }
 
 struct sigaction program_fpe_action;
@@ -66,10 +67,12 @@ void remove_temporary_pocl_cache() {
 }
 
 preserved_signals::preserved_signals() {
+  sigaltstack(nullptr, &alternate_stack_);
   for (int signal = 1; signal <= SIGSYS; ++signal) sigaction(signal, nullptr, &actions_[signal]);
 }
 
 preserved_signals::~preserved_signals() {
+  sigaltstack(&alternate_stack_, nullptr);
   for (int signal = 1; signal <= SIGSYS; ++signal) {
     struct sigaction current{};
     sigaction(signal, nullptr, &current);

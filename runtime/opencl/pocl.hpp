@@ -22,6 +22,7 @@ class preserved_signals {
 
  private:
   std::array<struct sigaction, SIGSYS + 1> actions_{};
+  stack_t alternate_stack_{};  // AddressSanitizer aborts if it finds this replaced
 };
 
 }  // namespace clk::detail::opencl

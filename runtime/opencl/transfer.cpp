@@ -119,17 +119,27 @@ void record_transfer(std::string_view label, const device& owner, std::size_t by
 
 }  // namespace
 
-void write_bytes(const memory& to, std::size_t offset, const void* from, std::size_t bytes) {
-  complete(to.owner().transfer_queue(), start_write(to, offset, from, bytes).get(), "a transfer");
+bool is_staged(const device& owner, std::size_t bytes) {
+  return bytes >= smallest_staged && !owner.is_oclgrind;
 }
 
-void read_bytes(const memory& from, std::size_t offset, void* to, std::size_t bytes) {
-  complete(from.owner().transfer_queue(), start_read(from, offset, to, bytes).get(), "a transfer");
+void write_bytes(const memory& to, std::size_t offset, const void* from, std::size_t bytes) {
+  cl_command_queue queue = to.owner().transfer_queue();
+  check(clEnqueueWriteBuffer(queue, to.get(), CL_TRUE, offset, bytes, from, 0, nullptr, nullptr),
+        "clEnqueueWriteBuffer");
+  check(clFinish(queue), "clFinish");  // blocking only means that the driver has taken the bytes
+}
+
+void read_bytes(const memory& from, std::size_t offset, void* to, std::size_t bytes,
+                cl_command_queue queue) {
+  if (queue == nullptr) queue = from.owner().transfer_queue();
+  check(clEnqueueReadBuffer(queue, from.get(), CL_TRUE, offset, bytes, to, 0, nullptr, nullptr),
+        "clEnqueueReadBuffer");
 }
 
 void upload(const memory& to, std::size_t offset, const void* from, std::size_t bytes) {
   const auto start = profile_clock::now();
-  if (bytes >= smallest_staged && !to.owner().is_oclgrind) {
+  if (is_staged(to.owner(), bytes)) {
     staged_write(to, offset, static_cast<const std::byte*>(from), bytes);
   } else {
     write_bytes(to, offset, from, bytes);
@@ -138,12 +148,13 @@ void upload(const memory& to, std::size_t offset, const void* from, std::size_t 
   record_transfer("host to device", to.owner(), bytes, start);
 }
 
-void download(const memory& from, std::size_t offset, void* to, std::size_t bytes) {
+void download(const memory& from, std::size_t offset, void* to, std::size_t bytes,
+              cl_command_queue queue) {
   const auto start = profile_clock::now();
-  if (bytes >= smallest_staged && !from.owner().is_oclgrind) {
+  if (is_staged(from.owner(), bytes)) {
     staged_read(from, offset, static_cast<std::byte*>(to), bytes);
   } else {
-    read_bytes(from, offset, to, bytes);
+    read_bytes(from, offset, to, bytes, queue);
   }
   count(&counters::bytes_to_host, bytes);
   record_transfer("device to host", from.owner(), bytes, start);

@@ -22,6 +22,7 @@ namespace detail {
 namespace {
 
 counters totals{};
+std::atomic<bool> durations_wanted{false};
 
 struct row {
   std::uint64_t calls = 0;
@@ -120,6 +121,10 @@ void count(std::uint64_t counters::* counter, std::uint64_t amount) {
 }
 
 bool profiling() { return immortal<profile>().enabled; }
+
+bool timing_commands() { return durations_wanted.load(std::memory_order_relaxed) || profiling(); }
+
+void start_timing_commands() { durations_wanted = true; }
 
 void record(const activity& finished) {
   auto& recorded = immortal<profile>();

@@ -17,6 +17,10 @@ void count(std::uint64_t counters::* counter, std::uint64_t amount = 1);
 
 bool profiling();
 
+/// Whether devices must time their commands: for the profile, or for `event::duration`.
+bool timing_commands();
+void start_timing_commands();
+
 /// A stretch of time on one row of the trace. Its strings last as long as the process.
 struct activity {
   const kernel_info* kernel;  // null for a transfer, fill, copy or build
