@@ -16,6 +16,7 @@ add_compile_options(-Wall -Wextra)
 include(GNUInstallDirs)
 
 add_subdirectory(runtime)
+add_subdirectory(tools/clk-info)
 if(CLK_BUILD_COMPILER)
   add_subdirectory(compiler)
 endif()
