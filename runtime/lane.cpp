@@ -28,10 +28,17 @@ lane::lane(device_properties& device, std::string name) : device_(device), name_
 
 void lane::open_queue() {
   const bool timed = timing_commands();
-  owned_queues_.emplace_back(opencl::create("clCreateCommandQueue", clCreateCommandQueue,
-                                            driver()->context(), driver()->id,
-                                            timed ? CL_QUEUE_PROFILING_ENABLE : 0));
-  queue_ = owned_queues_.back().get();
+  opencl::queue_handle opened(opencl::create("clCreateCommandQueue", clCreateCommandQueue,
+                                             driver()->context(), driver()->id,
+                                             timed ? CL_QUEUE_PROFILING_ENABLE : 0));
+  if (retired_ != submitted_) {  // the new queue carries on where the old one ends
+    give_last_an_event();
+    flush();
+    cl_event last = at(submitted_)->last_command.get();
+    opencl::check(clEnqueueBarrierWithWaitList(opened.get(), 1, &last, nullptr),
+                  "clEnqueueBarrierWithWaitList");
+  }
+  queue_ = owned_queues_.emplace_back(std::move(opened)).get();
   timed_ = timed;
 }
 
@@ -89,10 +96,7 @@ command_target lane::prepare(operation& work, std::unique_lock<std::mutex>& lock
     wait(*halfway);
     lock.lock();
   }
-  if (!timed_ && !exposed_ && timing_commands()) {
-    opencl::check(clFinish(queue_), "clFinish");
-    open_queue();
-  }
+  if (!timed_ && !exposed_ && timing_commands()) open_queue();
   work.timed = timed_;
   work.brief = work.brief && !timed_ && !exposed_ && work.awaited.empty();
   if (!work.brief) give_last_an_event();  // or a wait for that would also wait for this
