@@ -241,7 +241,7 @@ class buffer {
   /// How many elements into `native()` a slice starts.
   [[nodiscard]] std::size_t native_offset() const {
     if (storage_ == nullptr) return 0;
-    return static_cast<std::size_t>(data_ - static_cast<T*>(static_cast<void*>(storage_->host)));
+    return static_cast<std::size_t>(data_ - reinterpret_cast<T*>(storage_->host));
   }
 
  private:
@@ -250,7 +250,7 @@ class buffer {
   friend struct detail::buffer_access;
 
   buffer(detail::storage_header* storage, std::size_t count)
-      : data_(storage != nullptr ? static_cast<T*>(static_cast<void*>(storage->host)) : nullptr),
+      : data_(storage != nullptr ? reinterpret_cast<T*>(storage->host) : nullptr),
         size_(count),
         storage_(storage) {
     static_assert(std::is_trivially_destructible_v<T> && !std::is_polymorphic_v<T>,
