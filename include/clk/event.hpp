@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -58,12 +59,14 @@ class event {
   /// failed. The result is done when the callback has returned, and fails if it throws.
   template <class Callback>
   event then(Callback callback) const {
-    if constexpr (std::is_invocable_v<Callback&>) {
-      return add_callback(std::move(callback));
-    } else {
-      return add_callback(
-          [callback = std::move(callback), self = *this]() mutable { callback(self); });
-    }
+    // Sharing it lets a std::function hold a callback that cannot be copied.
+    return add_callback([held = std::make_shared<Callback>(std::move(callback)), self = *this] {
+      if constexpr (std::is_invocable_v<Callback&>) {
+        (*held)();
+      } else {
+        (*held)(self);
+      }
+    });
   }
 
  private:
