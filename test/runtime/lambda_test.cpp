@@ -1,0 +1,125 @@
+// What only a lambda can ask of the runtime: captured host ranges, large values, and launch
+// options.
+#include <array>
+#include <cstdlib>
+#include <string>
+
+#include "checks.hpp"
+
+namespace {
+
+std::size_t heap_allocations = 0;
+thread_local bool counts_allocations = false;
+
+TEST(Lambda, ReachesHostRangesAndBuffersTogether) {
+  const std::string digits = "3141";
+  const clk::buffer<int> offsets{10, 20, 30, 40};
+  ints out(4);
+  clk::parallel_for(4, [&](std::size_t i) { out[i] = digits[i] - '0' + offsets[i]; });
+  EXPECT_EQ(out, ints({13, 21, 34, 41}));
+}
+
+TEST(Lambda, ReadsItsCapturesBeforeItReturns) {
+  std::array<int, 5000> table{};
+  const clk::buffer<int> out(3);
+  for (int round = 0; round < 3; ++round) {
+    table[4000 + round] = round + 1;
+    clk::parallel_for(1, [out, round, table](std::size_t) { out[round] = table[4000 + round]; });
+    table.fill(-1);
+  }
+  EXPECT_EQ(out.to_vector(), ints({1, 2, 3}));
+}
+
+TEST(Lambda, FailsInTheSameWordsOnEveryDevice) {
+  const clk::buffer<int> values(6);
+  const auto overrun = [=](int row, int column) { values[row * 3 + column] = 1; };
+  const std::string line = "lambda_test.cpp:" + std::to_string(__LINE__ - 1);
+  EXPECT_THAT(error_from([&] { clk::parallel_for({3, 1}, overrun).wait(); }),
+              AllOf(HasSubstr(line), HasSubstr("index 6 is out of range for size 6"),
+                    HasSubstr("work-item {2, 0}")));
+
+  const auto refuse = [=](std::size_t i) {
+    if (i == 4) throw std::runtime_error("not the fifth");
+    values[i] = 2;
+  };
+  EXPECT_THAT(error_from([&] { clk::parallel_for(6, refuse).wait(); }),
+              AllOf(HasSubstr("not the fifth"), HasSubstr("work-item 4")));
+}
+
+TEST(Lambda, AWarmLaunchAllocatesNothing) {
+  const clk::buffer<int> values(100);
+  const auto launch_many = [&] {
+    for (int round = 0; round < 1100; ++round) {
+      clk::parallel_for(100, [=](std::size_t i) { values[i] += round; });
+    }
+    clk::finish();
+  };
+  launch_many();
+  counts_allocations = true;
+  launch_many();
+  counts_allocations = false;
+  EXPECT_LE(heap_allocations, 2);  // by the wait
+}
+
+/// Numbers the elements from 1, in three dimensions whose rows do not end where slices do.
+clk::event number(std::span<int> values, const clk::launch_options& options) {
+  const auto kernel = [=](int plane, int row, int column) {
+    const int position = (plane * 101 + row) * 1009 + column;
+    values[position] += position + 1;
+  };
+  return clk::parallel_for({7, 101, 1009}, kernel, options);
+}
+
+constexpr std::size_t numbered = 7 * 101 * 1009;
+
+TEST(Slices, ReportProgressAndCoverEverything) {
+  const clk::buffer<int> values(numbered);
+  std::vector<std::uint64_t> reports;
+  const auto progress = [&](std::uint64_t done, std::uint64_t total) {
+    EXPECT_EQ(total, numbered);
+    EXPECT_EQ(values.slice(done - 1, 1).read()[0], done);
+    reports.push_back(done);
+  };
+  const clk::event launched = number(values, {.progress = progress});
+  EXPECT_TRUE(launched.done());
+  EXPECT_FALSE(launched.stopped());
+  EXPECT_GT(reports.size(), 1);
+  EXPECT_EQ(reports.back(), numbered);
+  EXPECT_TRUE(values.to_vector() == counting(numbered, 1));
+}
+
+TEST(Slices, StopAfterTheIndexesReported) {
+  ints values(numbered);
+  std::stop_source source;
+  std::size_t reported = 0;
+  const auto stop_midway = [&](std::uint64_t done, std::uint64_t) {
+    reported = done;
+    if (done > 2000) source.request_stop();
+  };
+  EXPECT_TRUE(number(values, {.stop = source.get_token(), .progress = stop_midway}).stopped());
+  ints expected = counting(reported, 1);
+  expected.resize(numbered);
+  EXPECT_TRUE(values == expected);
+
+  EXPECT_TRUE(number(values, {.stop = source.get_token()}).stopped());
+  EXPECT_TRUE(values == expected);
+}
+
+TEST(Slices, EndWhenProgressThrows) {
+  ints values(numbered);
+  const auto give_up = [](std::uint64_t, std::uint64_t) { throw std::range_error("enough"); };
+  EXPECT_THROW(number(values, {.progress = give_up}), std::range_error);
+  EXPECT_EQ(values.front(), 1);
+  EXPECT_EQ(values.back(), 0);
+}
+
+}  // namespace
+
+void* operator new(std::size_t bytes) {
+  if (counts_allocations) ++heap_allocations;
+  if (void* memory = std::malloc(bytes)) return memory;
+  throw std::bad_alloc();
+}
+
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }

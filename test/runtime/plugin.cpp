@@ -1,0 +1,25 @@
+// A shared library with a global buffer, which it launches on when it is loaded and unloaded.
+#include <cstdlib>
+
+#include "kernels.hpp"
+
+namespace {
+
+struct counter {
+  counter() { clk::launch<add>(1, 10, value); }
+  ~counter() { clk::launch<add>(1, 1, value); }
+
+  clk::buffer<int> value = clk::buffer<int>(1);
+};
+
+const counter global;
+
+}  // namespace
+
+/// Leaves launches in flight. The last fails if `index` is not 0.
+extern "C" void add_global_to(const clk::buffer<int>& to, int index) {
+  // No other test code asks for a duration, so the runtime starts timing only when this is loaded.
+  if (clk::launch<accumulate>(1, global.value, to).duration().count() <= 0) std::abort();
+  clk::launch<scramble>(1, 1'000'000, clk::buffer<int>(1));
+  clk::launch<gather>(1, clk::buffer<int>{index}, to.clone(), to);
+}
