@@ -1,0 +1,11 @@
+# Each sample is also a project of its own, to copy and build against an installed clk.
+add_subdirectory(clblast)
+add_subdirectory(convolution)
+add_subdirectory(heat)
+add_subdirectory(hello_devices)
+add_subdirectory(histogram)
+add_subdirectory(matmul)
+add_subdirectory(monte_carlo)
+add_subdirectory(number_search)
+add_subdirectory(plugins)
+add_subdirectory(sales_report)
