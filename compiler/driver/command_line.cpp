@@ -1,0 +1,56 @@
+#include "driver/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <string_view>
+
+namespace clkc::driver {
+
+std::variant<CommandLine, int> parse_command_line(int count, const char* const* words) {
+  CommandLine line;
+  const auto* dashes = std::find(words, words + count, std::string_view("--"));
+  if (dashes != words + count) line.after_dashes.assign(dashes + 1, words + count);
+
+  CLI::App app(
+      "Compiles the kernels of a C++20 file to OpenCL C, and writes the file again with launch "
+      "stubs.",
+      "clkc");
+  app.footer(
+      "The host compiler's flags follow '--':\n"
+      "  clkc main.cpp -o main.clk.cpp --emit-cl main.cl -- -std=c++20 -Iinclude\n"
+      "With no output named, clkc only checks the file. '-' names standard output.\n"
+      "The exit status is 1 for an error in the source, and 2 for a wrong command line.");
+  app.set_version_flag("--version", "clkc " CLKC_VERSION);
+  CLI::Option* source = app.add_option("source", line.source, "The C++ file")
+                            ->check(CLI::ExistingFile.description(""))
+                            ->type_name("FILE");
+  CLI::Option* output = app.add_option("-o,--output", line.output,
+                                       "Write the host source, with the OpenCL C embedded")
+                            ->type_name("FILE");
+  app.add_option("--emit-cl", line.opencl_output, "Write the OpenCL C on its own")
+      ->type_name("FILE");
+  app.add_flag("--dump-ir", line.dump_ir, "Print the IR after all passes");
+  app.add_option("--depfile", line.depfile, "Write the output's dependencies for Make or Ninja")
+      ->needs(output)
+      ->type_name("FILE");
+  app.add_option("-p", line.build_folder,
+                 "Take the flags from compile_commands.json in this folder")
+      ->type_name("FOLDER");
+  app.add_flag("--unchecked", line.unchecked, "Leave out bounds checks");
+  app.add_option("--compiler", line.compiler, "Use the standard library of this host compiler")
+      ->type_name("PROGRAM");
+  app.add_flag(
+         "--launcher", line.is_launcher,
+         "Run the compile command after '--' on the generated source, as add_gpu_kernels does")
+      ->excludes(source);
+  try {
+    app.parse(static_cast<int>(dashes - words), words);
+    if (line.is_launcher ? line.after_dashes.empty() : line.source.empty())
+      throw CLI::RequiredError(line.is_launcher ? "A command" : "A source file");
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return line;
+}
+
+}  // namespace clkc::driver

@@ -1,0 +1,48 @@
+#include "driver/launcher.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <iostream>
+
+#include "driver/files.hpp"
+#include "driver/job.hpp"
+#include "driver/process.hpp"
+
+namespace clkc::driver {
+namespace {
+
+std::string* value_of(Words& command, const std::string& flag) {
+  const auto found = std::ranges::find(command, flag);
+  return found != command.end() && found + 1 != command.end() ? &found[1] : nullptr;
+}
+
+}  // namespace
+
+int launch_compiler(Words command, const std::string& compiler) {
+  std::string* source = value_of(command, "-c");
+  const std::string* object = value_of(command, "-o");
+  // A macro marks the sources to compile, since build systems notice when those change.
+  if (source == nullptr || object == nullptr ||
+      !llvm::is_contained(command, "-DCLK_COMPILE_KERNELS") ||
+      llvm::is_contained(command, "c++-header")) {
+    return run(command);
+  }
+  const Job job{*source, translate_flags(command, compiler), *object + ".clk.cpp"};
+  const Outcome outcome = compile(job);
+  // Whether a file without kernels is valid is for its own compiler to say.
+  if (outcome.uses_clk) std::cerr << outcome.diagnostics;
+  if (outcome.uses_clk && !outcome.succeeded) return 1;
+  if (outcome.has_kernels) {
+    write_file(job.output, outcome.host_source);
+    write_file(*object + ".cl", outcome.opencl);
+    *source = job.output;
+  }
+  const int status = run(command);
+  if (const std::string* depfile = value_of(command, "-MF");
+      depfile != nullptr && status == 0 && outcome.uses_clk) {
+    add_dependencies(*depfile, outcome.dependencies);
+  }
+  return status;
+}
+
+}  // namespace clkc::driver

@@ -1,0 +1,86 @@
+#include <clang/Tooling/JSONCompilationDatabase.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/thread.h>
+
+#include <filesystem>
+#include <iostream>
+
+#include "driver/command_line.hpp"
+#include "driver/files.hpp"
+#include "driver/job.hpp"
+#include "driver/launcher.hpp"
+#include "ir/error.hpp"
+
+namespace clkc::driver {
+namespace {
+
+/// The compile command's paths are relative to its own folder, so this moves there.
+void use_compile_commands(CommandLine& line) {
+  std::string problem;
+  const std::string path = line.build_folder + "/compile_commands.json";
+  const auto database = clang::tooling::JSONCompilationDatabase::loadFromFile(
+      path, problem, clang::tooling::JSONCommandLineSyntax::Gnu);
+  if (!database) throw std::runtime_error("cannot use '" + path + "': " + problem);
+  for (std::string* file : {&line.source, &line.output, &line.opencl_output, &line.depfile}) {
+    if (!file->empty() && *file != "-") *file = std::filesystem::absolute(*file).lexically_normal();
+  }
+  const std::vector<clang::tooling::CompileCommand> commands =
+      database->getCompileCommands(line.source);
+  if (commands.empty())
+    throw std::runtime_error("'" + path + "' has no command for '" + line.source + "'");
+  const clang::tooling::CompileCommand& command = commands.front();
+  if (line.compiler.empty()) line.compiler = command.CommandLine.front();
+  line.after_dashes.insert(line.after_dashes.begin(), command.CommandLine.begin(),
+                           command.CommandLine.end());
+  std::filesystem::current_path(command.Directory);
+}
+
+int compile_file(CommandLine line) {
+  if (!line.build_folder.empty()) use_compile_commands(line);
+  const Outcome outcome = compile({line.source, translate_flags(line.after_dashes, line.compiler),
+                                   line.output, line.unchecked, line.dump_ir});
+  std::cerr << outcome.diagnostics;
+  if (!outcome.succeeded) return 1;
+  for (const std::string& output : {line.output, line.opencl_output, line.depfile}) {
+    const auto is_output = [&](const std::string& input) {
+      return llvm::sys::fs::equivalent(input, output);
+    };
+    if (!output.empty() && std::ranges::any_of(outcome.dependencies, is_output)) {
+      throw std::runtime_error("'" + output + "' is an input, and will not be overwritten");
+    }
+  }
+  std::cout << outcome.ir << std::flush;
+  if (!line.opencl_output.empty()) write_file(line.opencl_output, outcome.opencl);
+  if (!line.depfile.empty())
+    write_file(line.depfile, dependency_rule(line.output, outcome.dependencies));
+  if (!line.output.empty()) write_file(line.output, outcome.host_source);
+  return 0;
+}
+
+int run(const CommandLine& line) {
+  try {
+    return line.is_launcher ? launch_compiler(line.after_dashes, line.compiler)
+                            : compile_file(line);
+  } catch (const std::logic_error& error) {
+    std::cerr << "clkc: internal error: " << error.what()
+              << "\nThis is a fault of clkc's. Please report it, with the source.\n";
+  } catch (const std::exception& error) {
+    std::cerr << "clkc: error: " << error.what() << '\n';
+  }
+  return 1;
+}
+
+}  // namespace
+}  // namespace clkc::driver
+
+int main(int count, char** words) {
+  const auto line = clkc::driver::parse_command_line(count, words);
+  if (const int* status = std::get_if<int>(&line)) return *status;
+  // Clang and the passes recurse over the source, as deep as the stated limits allow.
+  constexpr unsigned stack_bytes = 1U << 30;
+  int status = 1;
+  llvm::thread(std::optional(stack_bytes), [&] {
+    status = clkc::driver::run(std::get<clkc::driver::CommandLine>(line));
+  }).join();
+  return status;
+}

@@ -1,0 +1,69 @@
+#include "driver/report.hpp"
+
+#include "frontend/context.hpp"
+
+namespace clkc::driver {
+namespace {
+
+constexpr std::size_t most_calls = 10;
+constexpr std::size_t longest_message = 400;
+
+/// The cause, with no callee, and then each call outwards.
+ir::CallChain frames_of(const ir::Diagnostic& diagnostic) {
+  ir::CallChain frames;
+  const auto add = [&](const ir::InlinedCall& frame) {
+    for (const ir::InlinedCall* each = &frame; each != nullptr; each = each->location.inlined_at)
+      frames.push_back(*each);
+  };
+  add({"", diagnostic.location});
+  for (const ir::InlinedCall& call : llvm::reverse(diagnostic.calls)) add(call);
+  std::erase_if(frames, [](const ir::InlinedCall& frame) { return frame.location.in_library; });
+  return frames;
+}
+
+}  // namespace
+
+void report(clang::DiagnosticsEngine& engine, const ir::Diagnostic& diagnostic, bool is_error) {
+  const auto say = [&](clang::DiagnosticsEngine::Level level, clang::SourceLocation where,
+                       const std::string& text) {
+    engine.Report(where, engine.getCustomDiagID(level, "%0")) << text;
+  };
+  const auto note = [&](ir::Location where, const std::string& text) {
+    say(clang::DiagnosticsEngine::Note, frontend::source_location(where), text);
+  };
+
+  ir::CallChain frames = frames_of(diagnostic);
+  if (frames.empty())
+    frames.push_back({"", diagnostic.kernel.in_library && diagnostic.location.token != 0
+                              ? diagnostic.location
+                              : diagnostic.kernel});
+  const ir::InlinedCall& cause = frames.front();
+  std::string message = diagnostic.message;
+  if (message.size() > longest_message) message = message.substr(0, longest_message) + "...";
+  if (!cause.callee.empty()) message += " (in '" + cause.callee + "')";
+  const clang::SourceLocation where = frontend::source_location(cause.location);
+  say(is_error ? clang::DiagnosticsEngine::Error : clang::DiagnosticsEngine::Warning, where,
+      message + " [" + diagnostic.name + "]");
+
+  for (const auto& [place, text] : diagnostic.notes) note(place, text);
+  if (diagnostic.fix) {
+    const clang::SourceManager& sources = engine.getSourceManager();
+    const clang::SourceLocation start = frontend::source_location(diagnostic.fix->start);
+    const clang::SourceLocation end = clang::Lexer::getLocForEndOfToken(
+        frontend::source_location(diagnostic.fix->end), 0, sources, {});
+    const clang::DiagnosticBuilder advice =
+        engine.Report(start, engine.getCustomDiagID(clang::DiagnosticsEngine::Note, "%0"));
+    advice << diagnostic.advice << clang::FixItHint::CreateInsertion(start, diagnostic.fix->before)
+           << clang::FixItHint::CreateInsertion(end, diagnostic.fix->after);
+  } else if (!diagnostic.advice.empty()) {
+    note(cause.location, diagnostic.advice);
+  }
+  for (std::size_t i = 1; i < frames.size(); ++i) {
+    if (i < most_calls || i + 1 == frames.size())
+      note(frames[i].location, "in '" + frames[i].callee + "', called here");
+  }
+  if (!diagnostic.kernel.in_library && diagnostic.kernel.token != cause.location.token)
+    note(diagnostic.kernel, "in this kernel");
+}
+
+}  // namespace clkc::driver

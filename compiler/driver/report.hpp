@@ -1,0 +1,13 @@
+// Shows a diagnostic in Clang's style, at the user's own line.
+#pragma once
+
+#include "frontend/clang.hpp"
+#include "ir/error.hpp"
+
+namespace clkc::driver {
+
+/// The message goes to the innermost place that is not in a library. Notes give the advice, and the
+/// calls from the kernel to there.
+void report(clang::DiagnosticsEngine& engine, const ir::Diagnostic& diagnostic, bool is_error);
+
+}  // namespace clkc::driver

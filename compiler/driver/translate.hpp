@@ -1,0 +1,14 @@
+// From the AST to the outputs: the front end, the passes, the printer and the host writer in turn.
+#pragma once
+
+#include "driver/job.hpp"
+#include "frontend/context.hpp"
+#include "host/preprocessing.hpp"
+
+namespace clkc::driver {
+
+/// Errors go to the AST's diagnostics engine.
+void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
+               frontend::Instantiator instantiate, const Job& job, Outcome& outcome);
+
+}  // namespace clkc::driver

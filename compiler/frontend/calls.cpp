@@ -1,0 +1,230 @@
+// Calls. One that gives a reference gives a pointer, and one that gives nothing gives null.
+#include "frontend/function_lowering.hpp"
+#include "ir/walk.hpp"
+
+namespace clkc::frontend {
+namespace {
+
+using ir::Op;
+
+const clang::StringLiteral* first_string(const clang::Stmt* node) {
+  if (node == nullptr) return nullptr;
+  const auto* text = dyn_cast<clang::StringLiteral>(node);
+  if (text != nullptr && text->getCharByteWidth() == 1) return text;
+  for (const clang::Stmt* child : node->children()) {
+    if (const clang::StringLiteral* found = first_string(child)) return found;
+  }
+  return nullptr;
+}
+
+std::string describe_ending(const clang::FunctionDecl* callee) {
+  const std::string name = plain_name(callee);
+  if (name.find("assert") != std::string::npos) return "assertion failed";
+  const llvm::StringRef thrower = "std::__throw_";
+  if (name.starts_with(thrower)) {
+    llvm::StringRef type = llvm::StringRef(name).drop_front(thrower.size());
+    type.consume_back("_fmt");
+    return "the kernel threw 'std::" + type.str() + "'";
+  }
+  return "the kernel called '" + name + "'";
+}
+
+}  // namespace
+
+void FunctionLowering::fail(Node cause, const std::string& what) {
+  const clang::StringLiteral* text = first_string(cause);
+  const std::string message = text != nullptr ? what + ": " + text->getString().str() : what;
+  block_->push_back({.kind = ir::Stmt::Kind::fail,
+                     .location = locate(cause),
+                     .text = context_.module.keep(message)});
+}
+
+FunctionLowering::Value FunctionLowering::argument(Node node) {
+  if (node->isGLValue()) return address(node);
+  return types_.is_indirect(node->getType()) ? build_.address(materialize(node, false))
+                                             : value(node);
+}
+
+FunctionLowering::Value FunctionLowering::emit_call(Value call) {
+  if (!call->type->is_void())
+    return save(call, call->callee != nullptr ? call->callee->name + "_result" : "t");
+  emit(ir::Stmt::Kind::evaluate, call);
+  return nullptr;
+}
+
+FunctionLowering::Value FunctionLowering::invoke(const clang::FunctionDecl* callee,
+                                                 Values arguments, clang::SourceLocation where) {
+  if (where.isInvalid()) where = here_;
+  ir::Function* function = program_.function(callee, where);
+  arguments.resize(function->parameters.size());  // it cannot read what it is given for `...`
+  return emit_call(build_.call(function, std::move(arguments), context_.locate(where)));
+}
+
+FunctionLowering::Value FunctionLowering::call_support(const std::string& name, Values arguments) {
+  return invoke(program_.support(name), std::move(arguments), here_);
+}
+
+/// `result` is where an indirect result goes.
+FunctionLowering::Value FunctionLowering::call(const clang::CallExpr* node, Value result) {
+  const clang::FunctionDecl* callee = node->getDirectCallee();
+  if (callee == nullptr || isa<clang::BinaryOperator>(node->getCallee()->IgnoreParens())) {
+    return indirect_call(node, result);
+  }
+  const clang::SourceLocation where = node->getExprLoc();
+  if (callee->isNoReturn() && callee->getBuiltinID() != clang::Builtin::BI__builtin_unreachable) {
+    fail(node, describe_ending(callee));
+    if (node->getType()->isVoidType()) return nullptr;
+    return build_.zero(types_.lower(node->getCallReturnType(context_.ast)));
+  }
+  program_.refuse_host_only(callee, where);
+  const bool may_fold = callee->isConstexpr() || callee->getBuiltinID() != 0;
+  if (may_fold && node->isPRValue() && types_.lower(node->getType())->is_number()) {
+    if (Value folded = program_.constants.try_fold(node)) return folded;
+  }
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+  if (method != nullptr && method->isImplicitObjectMemberFunction())
+    return method_call(node, method, result);
+  if (is_builtin(callee)) {
+    if (const std::optional<Value> special = special_form(node, callee)) return *special;
+  }
+
+  llvm::ArrayRef<Node> operands(node->getArgs(), node->getNumArgs());
+  const auto* through_object =
+      dyn_cast<clang::MemberExpr>(node->getCallee()->IgnoreParenImpCasts());
+  if (through_object != nullptr && through_object->HasSideEffects(context_.ast))
+    discard(through_object->getBase());
+  if (method != nullptr && method->isStatic() && isa<clang::CXXOperatorCallExpr>(node)) {
+    discard(operands.front());
+    operands = operands.drop_front();
+  }
+  const auto* operation = dyn_cast<clang::CXXOperatorCallExpr>(node);
+  Values arguments =
+      evaluate_arguments(nullptr, operands, operation != nullptr && operation->isAssignmentOp());
+  if (is_builtin(callee)) return builtin(callee, arguments, where);
+  if (result != nullptr) arguments.insert(arguments.begin(), build_.address(result));
+  return invoke(callee, std::move(arguments), where);
+}
+
+/// `object`, if there is one, gives the first. Assignment operators take their right side first.
+FunctionLowering::Values FunctionLowering::evaluate_arguments(const std::function<Value()>& object,
+                                                              llvm::ArrayRef<Node> operands,
+                                                              bool backwards) {
+  Sequence sequence(*this);
+  if (object && !backwards) sequence.add(object());
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    sequence.add(argument(operands[backwards ? operands.size() - 1 - i : i]));
+  }
+  if (object && backwards) sequence.add(object());
+  Values values = sequence.finish();
+  if (backwards) std::ranges::reverse(values);
+  return values;
+}
+
+FunctionLowering::Value FunctionLowering::method_call(const clang::CallExpr* node,
+                                                      const clang::CXXMethodDecl* method,
+                                                      Value result) {
+  const auto* operation = dyn_cast<clang::CXXOperatorCallExpr>(node);
+  const auto* member = dyn_cast<clang::MemberExpr>(node->getCallee()->IgnoreParens());
+  Node receiver = operation != nullptr ? node->getArg(0) : member->getBase();
+  llvm::ArrayRef<Node> operands(node->getArgs(), node->getNumArgs());
+  if (operation != nullptr) operands = operands.drop_front();
+  const auto self = [&] {
+    return receiver->getType()->isPointerType() ? value(receiver) : address(receiver);
+  };
+
+  if (method->isVirtual() && (member == nullptr || !member->hasQualifier()) &&
+      const_cast<clang::CXXMethodDecl*>(method)->getDevirtualizedMethod(receiver, false) !=
+          method) {
+    context_.refuse(node->getExprLoc(), "virtual-call",
+                    "a kernel cannot make a virtual call to '" + plain_name(method) + "'",
+                    "use a template, or std::variant with std::visit");
+  }
+  const clang::QualType record = context_.ast.getRecordType(method->getParent());
+  if (isa<clang::CXXDestructorDecl>(method)) {
+    destroy(build_.deref(self(), locate(node)), record);
+    return nullptr;
+  }
+  if (Value element = element_access(node, method, self, operands)) return element;
+
+  const bool is_unused = discarded_ == node;
+  Values arguments =
+      evaluate_arguments(self, operands, operation != nullptr && operation->isAssignmentOp());
+  if (method->isTrivial()) {
+    Value target = is_unused ? arguments[0] : save(arguments[0], "p");
+    assign_object(build_.deref(target, locate(node)), build_.deref(arguments[1], locate(node)),
+                  record);
+    return target;
+  }
+  if (result != nullptr) arguments.insert(arguments.begin(), build_.address(result));
+  return invoke(method, std::move(arguments), node->getExprLoc());
+}
+
+/// The address of an element of a buffer or a standard container, with its index checked.
+FunctionLowering::Value FunctionLowering::element_access(const clang::CallExpr* node,
+                                                         const clang::CXXMethodDecl* method,
+                                                         const std::function<Value()>& self,
+                                                         llvm::ArrayRef<Node> operands) {
+  const llvm::StringRef name = method->getIdentifier() != nullptr ? method->getName() : "";
+  const bool subscripts = method->getOverloadedOperator() == clang::OO_Subscript;
+  if (!subscripts &&
+      (!context_.options.check_bounds || (name != "at" && name != "front" && name != "back"))) {
+    return nullptr;
+  }
+  const ir::Type* type = types_.lower(context_.ast.getRecordType(method->getParent()));
+  const bool is_array = plain_name(method->getParent()) == "std::array" &&
+                        !locate(node).in_library && !type->fields.empty() &&
+                        type->fields.front().type->is_array();
+  if ((!type->range && !is_array) || !method->getReturnType()->isReferenceType()) return nullptr;
+
+  const Values arguments = evaluate_arguments(self, operands, false);
+  Value container = build_.deref(arguments[0], locate(node));
+  const ir::Type* u64 = build_.types.u64();
+  Value data = nullptr;
+  Value size = nullptr;
+  if (is_array) {
+    data = build_.address(build_.index(part(container, 0), build_.zero(u64)));
+    size = build_.literal(u64, type->fields.front().type->count);
+  } else {
+    const ir::Range& range = *type->range;
+    data = build_.member(container, range.data);
+    size = !range.size.empty() ? build_.member(container, range.size)
+           : !range.ends.empty()
+               ? build_.cast(u64, build_.pointer_difference(
+                                      build_.member(container, range.ends.front()), data))
+               : build_.literal(u64, range.fixed_size);
+    if (range.terminated && subscripts) size = build_.binary(Op::add, size, build_.literal(u64, 1));
+  }
+  Value index = name == "front"  ? build_.zero(u64)
+                : name == "back" ? build_.binary(Op::subtract, size, build_.literal(u64, 1))
+                                 : arguments[1];
+  return build_.pointer_add(data, checked(index, size, node));
+}
+
+FunctionLowering::Value FunctionLowering::indirect_call(const clang::CallExpr* node, Value result) {
+  Node callee = node->getCallee()->IgnoreParens();
+  if (const auto* ending = dyn_cast<clang::CXXPseudoDestructorExpr>(callee)) {
+    discard(ending->getBase());
+    return nullptr;
+  }
+  Sequence sequence(*this);
+  if (const auto* bound = dyn_cast<clang::BinaryOperator>(callee);
+      bound != nullptr && bound->isPtrMemOp()) {
+    Value object = save(bound->getOpcode() == clang::BO_PtrMemI ? value(bound->getLHS())
+                                                                : address(bound->getLHS()));
+    Value method = save(value(bound->getRHS()), "method");
+    sequence.add(part(method, 0));
+    sequence.add(build_.byte_offset(object->type, object, part(method, 1)));
+  } else {
+    sequence.add(value(callee));
+  }
+  for (Node operand : node->arguments()) sequence.add(argument(operand));
+  Values operands = sequence.finish();
+  if (result != nullptr) operands.insert(operands.begin() + 1, build_.address(result));
+  const ir::Type* type = result != nullptr
+                             ? build_.types.void_type()
+                             : types_.lower_value(node->getCallReturnType(context_.ast), here_);
+  const ir::Expr shape{.op = Op::indirect_call, .type = type, .location = locate(node)};
+  return emit_call(build_.refold(&shape, std::move(operands)));
+}
+
+}  // namespace clkc::frontend

@@ -1,0 +1,237 @@
+#include "frontend/program.hpp"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringSwitch.h>
+
+#include "frontend/function_lowering.hpp"
+
+namespace clkc::frontend {
+namespace {
+
+constexpr std::size_t deepest_call = 1000;
+
+/// uniform_int_distribution calls itself once for each further draw that a result needs. With four
+/// levels, a 16-bit engine can still fill 64 bits.
+constexpr int distribution_levels = 4;
+
+const char* operator_name(clang::OverloadedOperatorKind kind, bool is_unary) {
+  return llvm::StringSwitch<const char*>(clang::getOperatorSpelling(kind))
+      .Case("+", is_unary ? "plus" : "add")
+      .Case("-", is_unary ? "negate" : "sub")
+      .Case("*", is_unary ? "deref" : "mul")
+      .Case("/", "div")
+      .Case("%", "mod")
+      .Case("+=", "add_assign")
+      .Case("-=", "sub_assign")
+      .Case("*=", "mul_assign")
+      .Case("/=", "div_assign")
+      .Case("=", "assign")
+      .Case("==", "equal")
+      .Case("!=", "not_equal")
+      .Case("<", "less")
+      .Case(">", "greater")
+      .Case("<=", "less_equal")
+      .Case(">=", "greater_equal")
+      .Case("<=>", "compare")
+      .Case("<<", "shift_left")
+      .Case(">>", "shift_right")
+      .Case("&", "and")
+      .Case("|", "or")
+      .Case("^", "xor")
+      .Case("!", "not")
+      .Case("++", "increment")
+      .Case("--", "decrement")
+      .Case("[]", "at")
+      .Case("()", "call")
+      .Default("operator");
+}
+
+std::string short_name(const clang::FunctionDecl* function) {
+  if (isa<clang::CXXConstructorDecl>(function)) return "init";
+  if (isa<clang::CXXDestructorDecl>(function)) return "destroy";
+  if (isa<clang::CXXConversionDecl>(function)) return "convert";
+  if (!function->isOverloadedOperator()) return function->getNameAsString();
+  const unsigned operands =
+      function->getNumParams() + (isa<clang::CXXMethodDecl>(function) ? 1 : 0);
+  return operator_name(function->getOverloadedOperator(), operands == 1);
+}
+
+bool is_stream_class(const clang::CXXRecordDecl* record) {
+  if (record == nullptr || !record->isInStdNamespace() || record->getIdentifier() == nullptr) {
+    return false;
+  }
+  const llvm::StringRef name = record->getName();
+  return name.ends_with("stream") || name.ends_with("streambuf") || name == "ios_base" ||
+         name == "basic_ios";
+}
+
+}  // namespace
+
+Program::Program(Context& context)
+    : context(context),
+      types(context),
+      constants(context, types, [this](const auto* function, clang::SourceLocation where) {
+        return function_address(function, where);
+      }) {}
+
+void Program::refuse_host_only(const clang::FunctionDecl* callee,
+                               clang::SourceLocation where) const {
+  const auto* owner = dyn_cast<clang::CXXRecordDecl>(callee->getDeclContext());
+  const clang::CXXRecordDecl* first = nullptr;
+  if (callee->getNumParams() > 0) {
+    first = callee->getParamDecl(0)->getType().getNonReferenceType()->getAsCXXRecordDecl();
+  }
+  if (is_stream_class(owner) || is_stream_class(first)) {
+    context.refuse(where, "iostream", "a kernel cannot use iostreams", "use printf instead");
+  }
+  if (owner != nullptr && owner->isInStdNamespace() && plain_name(owner) == "std::function") {
+    context.refuse(where, "std-function", "a kernel cannot use std::function",
+                   "keep the lambda's own type, with 'auto' or a template parameter");
+  }
+  const clang::OverloadedOperatorKind kind = callee->getOverloadedOperator();
+  const bool allocates =
+      kind == clang::OO_New || kind == clang::OO_Array_New || kind == clang::OO_Delete ||
+      kind == clang::OO_Array_Delete ||
+      (callee->getIdentifier() != nullptr && !callee->hasBody() &&
+       llvm::is_contained({"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign",
+                           "alloca", "__builtin_alloca", "__builtin_malloc", "__builtin_free",
+                           "__builtin_operator_new", "__builtin_operator_delete"},
+                          callee->getName()));
+  if (allocates) {
+    context.refuse(where, "heap", "a kernel cannot use the heap",
+                   "use a local array, or a clk::buffer made before the launch");
+  }
+}
+
+const clang::FunctionDecl* Program::support(const std::string& name) const {
+  return dyn_cast_or_null<clang::FunctionDecl>(context.find("clk::support::" + name));
+}
+
+/// A few templates of the standard library recurse or use `long double`. support.hpp has a twin
+/// for each, with the same template parameters.
+const clang::FunctionDecl* Program::device_version(const clang::FunctionDecl* declaration) const {
+  if (!declaration->isInStdNamespace() || declaration->getIdentifier() == nullptr ||
+      declaration->getTemplateSpecializationArgs() == nullptr) {
+    return declaration;
+  }
+  auto* twin = dyn_cast_or_null<clang::FunctionTemplateDecl>(
+      context.find("clk::support::std_" + declaration->getName().ltrim('_').str()));
+  if (twin == nullptr) return declaration;
+  const clang::FunctionDecl* instance =
+      context.instantiate(twin, declaration->getTemplateSpecializationArgs()->asArray());
+  return instance != nullptr ? instance : declaration;
+}
+
+int Program::recursion_level(const clang::FunctionDecl* declaration,
+                             clang::SourceLocation where) const {
+  const int level = active_.lookup(declaration);
+  if (level > 0 && plain_name(declaration) != "std::uniform_int_distribution::operator()") {
+    context.refuse(
+        where, "recursion",
+        "a kernel cannot use recursion, and '" + plain_name(declaration) + "' calls itself",
+        "use a loop, with a local array as the stack if it needs one");
+  }
+  if (context.calls.size() >= deepest_call) {
+    context.refuse(where, "limit", "calls nest more than 1000 deep", "use a loop");
+  }
+  return level;
+}
+
+ir::Function* Program::declare(const clang::FunctionDecl* declaration) {
+  ir::Function function{.name = short_name(declaration),
+                        .display_name = plain_name(declaration),
+                        .location = context.locate(declaration->getLocation())};
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(declaration);
+  if (method != nullptr && method->getParent()->isLambda()) {
+    function.display_name = lambda_name(method->getParent());
+    function.name = function.display_name + "_call";
+  } else if (method != nullptr) {
+    function.owner = types.lower(context.ast.getRecordType(method->getParent()));
+  } else if (declaration->isOverloadedOperator()) {
+    for (const clang::ParmVarDecl* parameter : llvm::reverse(declaration->parameters())) {
+      const clang::QualType type = parameter->getType().getNonReferenceType();
+      if (type->isRecordType()) function.owner = types.lower(type);
+    }
+  }
+  if (declaration->isImplicit() || declaration->isDefaulted() ||
+      isa<clang::CXXConstructorDecl, clang::CXXConversionDecl>(declaration)) {
+    function.role = ir::Function::Role::plumbing;
+  }
+  if (function.display_name == "clk::support::copy_bytes" ||
+      function.display_name == "clk::support::move_bytes") {
+    function.role = ir::Function::Role::copy_bytes;
+  }
+  return context.module.add(std::move(function));
+}
+
+ir::Function* Program::function(const clang::FunctionDecl* declaration,
+                                clang::SourceLocation where) {
+  const clang::FunctionDecl* key = declaration->getCanonicalDecl();
+  const int level = recursion_level(key, where);
+  if (const auto known = functions_.find({key, level}); known != functions_.end()) {
+    return known->second;
+  }
+  refuse_host_only(declaration, where);
+  const clang::FunctionDecl* definition = device_version(declaration);
+  if (!definition->hasBody(definition) && !FunctionLowering::needs_no_body(definition)) {
+    context.refuse(
+        where, "no-body",
+        "a kernel calls '" + plain_name(declaration) + "', whose body is not visible here",
+        "define it in this file or in a header, or call it on the host");
+  }
+
+  ir::Function* lowered = declare(definition);
+  ++active_[key];
+  context.calls.push_back({lowered->display_name, context.locate(where)});
+  const auto leave = llvm::make_scope_exit([&] {
+    --active_[key];
+    context.calls.pop_back();
+  });
+  FunctionLowering lowering(*this, definition, *lowered);
+  if (level < distribution_levels) {
+    lowering.lower_body();
+  } else {
+    lowering.lower_as_failure("the random engine's range is too small for this distribution");
+  }
+  return functions_[{key, level}] = lowered;
+}
+
+const ir::Expr* Program::function_address(const clang::FunctionDecl* declaration,
+                                          clang::SourceLocation where) {
+  ir::Function* callee = function(declaration, where);
+  ir::Types& all = context.module.types;
+  return context.module.add(ir::Expr{
+      .op = ir::Op::function_address, .type = all.pointer(all.void_type()), .callee = callee});
+}
+
+ir::Variable* Program::group_variable(const clang::VarDecl* declaration) {
+  if (!declaration->isStaticLocal() || declaration->getTLSKind() == clang::VarDecl::TLS_None) {
+    return nullptr;
+  }
+  if (ir::Variable* known = group_variables_.lookup(declaration)) return known;
+  const clang::SourceManager& sources = context.ast.getSourceManager();
+  bool is_marked = false;
+  for (clang::SourceLocation at = declaration->getBeginLoc(); at.isMacroID() && !is_marked;
+       at = sources.getImmediateSpellingLoc(at)) {
+    is_marked =
+        !sources.isMacroArgExpansion(at) &&
+        clang::Lexer::getImmediateMacroName(at, sources, context.ast.getLangOpts()) == "CLK_LOCAL";
+  }
+  if (!is_marked) return nullptr;
+  const auto* construction = dyn_cast_or_null<clang::CXXConstructExpr>(declaration->getInit());
+  if (declaration->hasInit() &&
+      (construction == nullptr || !construction->getConstructor()->isTrivial() ||
+       construction->getNumArgs() > 0 || construction->requiresZeroInitialization())) {
+    context.refuse(declaration->getLocation(), "local-memory",
+                   "a CLK_LOCAL variable cannot have an initialiser or a constructor",
+                   "let the items of the group store its values, then call barrier()");
+  }
+  return group_variables_[declaration] = context.module.add(ir::Variable{
+             .name = declaration->getNameAsString(),
+             .type = types.lower_value(declaration->getType(), declaration->getLocation()),
+             .storage = ir::Variable::Storage::group,
+             .space = ir::Space::local,
+             .align = static_cast<std::uint64_t>(declaration->getMaxAlignment() / 8)});
+}
+
+}  // namespace clkc::frontend

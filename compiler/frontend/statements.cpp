@@ -1,0 +1,379 @@
+// Statements and local declarations.
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "frontend/function_lowering.hpp"
+#include "ir/walk.hpp"
+
+namespace clkc::frontend {
+namespace {
+
+using Kind = ir::Stmt::Kind;
+
+template <class Test>
+bool contains(const clang::Stmt* node, const Test& test) {
+  return node != nullptr && (test(node) || llvm::any_of(node->children(), [&](const auto* child) {
+                               return contains(child, test);
+                             }));
+}
+
+bool has_label(const clang::Stmt* node) {
+  return contains(
+      node, [](const auto* inner) { return isa<clang::LabelStmt, clang::SwitchCase>(inner); });
+}
+
+/// The statements around `wanted`, if it is inside `node`.
+bool find_ancestors(const clang::Stmt* node, const clang::Stmt* wanted,
+                    std::vector<const clang::Stmt*>& ancestors) {
+  if (node == nullptr || isa<clang::Expr>(node)) return false;
+  const bool found = node == wanted || llvm::any_of(node->children(), [&](const auto* child) {
+                       return find_ancestors(child, wanted, ancestors);
+                     });
+  if (found) ancestors.push_back(node);
+  return found;
+}
+
+bool is_loop(const clang::Stmt* node) {
+  return isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::CXXForRangeStmt>(node);
+}
+
+}  // namespace
+
+void FunctionLowering::statement(const clang::Stmt* node) {
+  if (node == nullptr) return;
+  const Nesting nesting(*this, node);
+  const auto* expression = dyn_cast<clang::Expr>(node);
+  const clang::SourceLocation start =
+      expression != nullptr ? expression->getExprLoc() : node->getBeginLoc();
+  if (start.isValid()) here_ = start;
+  if (expression != nullptr) {
+    full_expression([&]() -> Value {
+      discard(expression);
+      return nullptr;
+    });
+    return;
+  }
+  switch (node->getStmtClass()) {
+    case clang::Stmt::NullStmtClass:
+      return;
+    case clang::Stmt::CompoundStmtClass:
+      return scoped(node, [&] {
+        for (const clang::Stmt* child : node->children()) statement(child);
+      });
+    case clang::Stmt::DeclStmtClass:
+      for (const clang::Decl* declared : cast<clang::DeclStmt>(node)->decls())
+        declaration(declared);
+      return;
+    case clang::Stmt::AttributedStmtClass:
+      return statement(cast<clang::AttributedStmt>(node)->getSubStmt());
+    case clang::Stmt::IfStmtClass:
+      return scoped(node, [&] { if_statement(cast<clang::IfStmt>(node)); });
+    case clang::Stmt::WhileStmtClass: {
+      const auto* loop_node = cast<clang::WhileStmt>(node);
+      return loop(node, loop_node->getConditionVariable(), loop_node->getCond(), nullptr,
+                  [&] { statement(loop_node->getBody()); });
+    }
+    case clang::Stmt::DoStmtClass:
+      return loop(node, nullptr, cast<clang::DoStmt>(node)->getCond(), nullptr,
+                  [&] { statement(cast<clang::DoStmt>(node)->getBody()); });
+    case clang::Stmt::ForStmtClass:
+      return scoped(node, [&] { for_statement(cast<clang::ForStmt>(node)); });
+    case clang::Stmt::CXXForRangeStmtClass:
+      return scoped(node, [&] { range_for(cast<clang::CXXForRangeStmt>(node)); });
+    case clang::Stmt::SwitchStmtClass:
+      return scoped(node, [&] { switch_statement(cast<clang::SwitchStmt>(node)); });
+    case clang::Stmt::CaseStmtClass:
+    case clang::Stmt::DefaultStmtClass:
+      return case_label(cast<clang::SwitchCase>(node));
+    case clang::Stmt::BreakStmtClass:
+      unwind(cleanups_, break_depths_.back());
+      return emit(Kind::break_);
+    case clang::Stmt::ContinueStmtClass:
+      unwind(cleanups_, continue_depths_.back());
+      return emit(Kind::continue_);
+    case clang::Stmt::ReturnStmtClass:
+      return return_statement(cast<clang::ReturnStmt>(node));
+    case clang::Stmt::LabelStmtClass: {
+      const auto* label = cast<clang::LabelStmt>(node);
+      label_depths_[label->getDecl()] = cleanups_.size();
+      if (label->getDecl()->isUsed())
+        emit(Kind::label, nullptr, context_.module.keep(label->getName()));
+      return statement(label->getSubStmt());
+    }
+    case clang::Stmt::GotoStmtClass:
+      return goto_statement(cast<clang::GotoStmt>(node));
+    case clang::Stmt::CXXTryStmtClass:
+      return try_statement(cast<clang::CXXTryStmt>(node));
+    case clang::Stmt::GCCAsmStmtClass: {
+      // An empty one only talks to the host's optimiser.
+      const auto* text =
+          dyn_cast<clang::StringLiteral>(cast<clang::GCCAsmStmt>(node)->getAsmString());
+      if (text != nullptr && text->getLength() == 0) return;
+      context_.unsupported(here_, "inline assembly");
+    }
+    case clang::Stmt::CoroutineBodyStmtClass:
+      context_.unsupported(here_, "a coroutine");
+    default:
+      context_.unsupported(here_, "this statement");
+  }
+}
+
+ir::Block FunctionLowering::body_of(const clang::Stmt* node) {
+  return nested([&] { scoped(node, [&] { statement(node); }); });
+}
+
+void FunctionLowering::declaration(const clang::Decl* node) {
+  const auto* variable = dyn_cast<clang::VarDecl>(node);
+  if (variable == nullptr || variable->hasExternalStorage()) return;
+  here_ = variable->getLocation();
+  if (variable->isStaticLocal()) {
+    // Its initialiser could have effects, so it is judged even if nothing uses it.
+    if (program_.group_variable(variable) == nullptr &&
+        !program_.constants.is_constant_local(variable)) {
+      program_.constants.global(variable, here_);
+    }
+    return;
+  }
+  if (!program_.constants.is_constant_local(variable)) local_variable(variable);
+  if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(variable)) {
+    for (const clang::BindingDecl* binding : decomposition->bindings()) {
+      if (const clang::VarDecl* holder = binding->getHoldingVar()) declaration(holder);
+    }
+  }
+}
+
+void FunctionLowering::local_variable(const clang::VarDecl* variable) {
+  const clang::QualType type = variable->getType();
+  if (variable->hasAttr<clang::CleanupAttr>()) context_.unsupported(here_, "the cleanup attribute");
+  const llvm::SaveAndRestore declaring(being_declared_, variable);
+  const bool is_result = result_ != nullptr && variable->isNRVOVariable();
+  Value storage = result_;
+  if (!is_result) {
+    const bool is_hidden = variable->isImplicit() || variable->getName().empty();
+    ir::Variable* local = context_.module.add(
+        ir::Variable{.name = variable->getName().empty()
+                                 ? "parts"
+                                 : variable->getName().rtrim(is_hidden ? "0123456789" : "").str(),
+                     .type = types_.lower_value(type, here_),
+                     .align = variable->getMaxAlignment() / 8,
+                     .temporary = is_hidden || context_.locate(here_).in_library,
+                     .is_reference = type->isReferenceType()});
+    emit(ir::declare(local, nullptr, {}));
+    storage = build_.variable(local);
+  }
+  places_[variable] = type->isReferenceType() ? build_.deref(storage) : storage;
+  if (Node initializer = variable->getInit()) {
+    full_expression([&]() -> Value {
+      if (type->isReferenceType()) {
+        store(storage, address(initializer));
+      } else {
+        initialize(storage, initializer);
+      }
+      return nullptr;
+    });
+  }
+  const llvm::SaveAndRestore unconditional(expression_block_, block_);
+  if (!type->isReferenceType()) destroy_later(cleanups_, storage, type);
+}
+
+FunctionLowering::Value FunctionLowering::condition(Node node) {
+  return full_expression([&] { return value(node); });
+}
+
+void FunctionLowering::if_statement(const clang::IfStmt* node) {
+  statement(node->getInit());
+  statement(node->getConditionVariableDeclStmt());
+  Value test =
+      node->isConsteval() ? build_.boolean(node->isNegatedConsteval()) : condition(node->getCond());
+  if (test->is_literal()) {
+    const clang::Stmt* taken = test->bits != 0 ? node->getThen() : node->getElse();
+    if (node->isConstexpr() || !has_label(test->bits != 0 ? node->getElse() : node->getThen())) {
+      return scoped(taken, [&] { statement(taken); });
+    }
+  }
+  ir::Block body = body_of(node->getThen());
+  emit(ir::if_then(test, std::move(body), body_of(node->getElse()), {}));
+}
+
+void FunctionLowering::loop(const clang::Stmt* node, const clang::VarDecl* variable, Node test,
+                            Node step, const std::function<void()>& body) {
+  if (variable != nullptr && variable->getType().isDestructedType() != clang::QualType::DK_none &&
+      step != nullptr) {
+    context_.unsupported(variable->getLocation(),
+                         "a variable with a destructor as the condition of a for loop");
+  }
+  const bool tests_last = isa<clang::DoStmt>(node);
+  const std::size_t depth = cleanups_.size();
+  const llvm::SaveAndRestore current(scope_, node);
+  ir::Stmt lowered{.kind = Kind::loop};
+  lowered.head = nested([&] {
+    if (variable != nullptr) declaration(variable);
+    if (test == nullptr || tests_last) return;
+    Value holds = condition(test);
+    if (cleanups_.size() == depth) return emit(Kind::loop_condition, holds);
+    ir::Block exit = nested([&] {
+      unwind(cleanups_, depth);
+      emit(Kind::break_);
+    });
+    emit(ir::if_then(build_.unary(ir::Op::logical_not, holds), std::move(exit), {}, {}));
+  });
+  break_depths_.push_back(depth);
+  continue_depths_.push_back(depth);
+  open_loops_.push_back(node);
+  lowered.body = nested([&] {
+    body();
+    if (!ir::leaves(*block_)) unwind(cleanups_, depth);
+  });
+  cleanups_.resize(depth);
+  break_depths_.pop_back();
+  continue_depths_.pop_back();
+  open_loops_.pop_back();
+  lowered.other = nested([&] {
+    statement(step);
+    if (tests_last) emit(Kind::loop_condition, condition(test));
+  });
+  emit(std::move(lowered));
+}
+
+void FunctionLowering::for_statement(const clang::ForStmt* node) {
+  statement(node->getInit());
+  if (const auto* start = dyn_cast_or_null<clang::DeclStmt>(node->getInit())) {
+    for (const clang::Decl* declared : start->decls()) {
+      Value counter = places_.lookup(dyn_cast<clang::VarDecl>(declared));
+      if (counter != nullptr && counter->variable != nullptr) counter->variable->loop_scoped = true;
+    }
+  }
+  here_ = node->getBeginLoc();
+  loop(node, node->getConditionVariable(), node->getCond(), node->getInc(),
+       [&] { statement(node->getBody()); });
+}
+
+void FunctionLowering::range_for(const clang::CXXForRangeStmt* node) {
+  statement(node->getInit());
+  statement(node->getRangeStmt());
+  statement(node->getBeginStmt());
+  statement(node->getEndStmt());
+  Value iterator = places_.lookup(cast<clang::VarDecl>(node->getBeginStmt()->getSingleDecl()));
+  if (iterator != nullptr && iterator->variable != nullptr) {
+    iterator->variable->name = "it";
+    iterator->variable->loop_scoped = true;
+  }
+  loop(node, nullptr, node->getCond(), node->getInc(), [&] {
+    statement(node->getLoopVarStmt());
+    statement(node->getBody());
+  });
+}
+
+void FunctionLowering::switch_statement(const clang::SwitchStmt* node) {
+  statement(node->getInit());
+  statement(node->getConditionVariableDeclStmt());
+  Value chosen = condition(node->getCond());
+  if (chosen->type->is_record()) context_.unsupported(here_, "a switch on a 128-bit integer");
+  if (chosen->type->size < 4) chosen = build_.cast(build_.types.i32(), chosen);
+  break_depths_.push_back(cleanups_.size());
+  loops_at_switch_.push_back(open_loops_.size());
+  ir::Block body = body_of(node->getBody());
+  break_depths_.pop_back();
+  loops_at_switch_.pop_back();
+  emit({.kind = Kind::switch_, .value = chosen, .body = std::move(body)});
+}
+
+void FunctionLowering::case_label(const clang::SwitchCase* node) {
+  if (loops_at_switch_.back() != open_loops_.size()) {
+    context_.refuse(here_, "jump-into-loop", "a kernel cannot jump into a loop from a switch",
+                    "put the switch inside the loop");
+  }
+  if (const auto* label = dyn_cast<clang::CaseStmt>(node)) {
+    Value first = value(label->getLHS());
+    Value last = label->caseStmtIsGNURange() ? value(label->getRHS()) : first;
+    if (last->bits - first->bits > 1024)
+      context_.unsupported(here_, "a case range of over 1024 values");
+    emit(Kind::case_, first);
+    for (std::uint64_t next = first->bits; next != last->bits;) {
+      emit(Kind::case_, build_.literal(first->type, ++next));
+    }
+  } else {
+    emit(Kind::case_);
+  }
+  statement(node->getSubStmt());
+}
+
+void FunctionLowering::return_statement(const clang::ReturnStmt* node) {
+  const clang::VarDecl* named_result = node->getNRVOCandidate();
+  const bool is_in_place = result_ != nullptr && named_result != nullptr &&
+                           named_result->isNRVOVariable() &&
+                           places_.lookup(named_result) == result_;
+  Value returned = full_expression([&]() -> Value {
+    Node operand = node->getRetValue();
+    if (operand == nullptr || is_in_place) return nullptr;
+    if (result_ != nullptr) {
+      initialize(result_, operand);
+    } else if (function_.result->is_void()) {
+      discard(operand);
+    } else {
+      return declaration_->getReturnType()->isReferenceType() ? address(operand) : value(operand);
+    }
+    return nullptr;
+  });
+  std::vector<Cleanup> leaving = cleanups_;
+  if (is_in_place)
+    std::erase_if(leaving, [&](const Cleanup& cleanup) { return cleanup.object == result_; });
+  if (returned != nullptr && !leaving.empty()) returned = save(returned, "result");
+  unwind(leaving, 0);
+  emit(Kind::return_, returned);
+}
+
+void FunctionLowering::goto_statement(const clang::GotoStmt* node) {
+  std::vector<const clang::Stmt*> around_label;
+  if (!find_ancestors(declaration_->getBody(), node->getLabel()->getStmt(), around_label)) {
+    context_.unsupported(here_, "a label inside an expression");
+  }
+  for (const clang::Stmt* ancestor : around_label) {
+    if (is_loop(ancestor) && !llvm::is_contained(open_loops_, ancestor)) {
+      context_.refuse(here_, "jump-into-loop", "a kernel cannot jump into a loop",
+                      "enter the loop at its top, with a flag that skips the first part");
+    }
+  }
+  std::size_t depth = cleanups_.size();
+  if (const auto earlier = label_depths_.find(node->getLabel()); earlier != label_depths_.end()) {
+    depth = earlier->second;
+  }
+  while (depth > 0 && !llvm::is_contained(around_label, cleanups_[depth - 1].scope)) --depth;
+  unwind(cleanups_, depth);
+  emit(Kind::goto_, nullptr, context_.module.keep(node->getLabel()->getNameAsString()));
+}
+
+/// A throw ends the work-item, so only handlers that tidy up and throw again can be left out.
+void FunctionLowering::try_statement(const clang::CXXTryStmt* node) {
+  for (unsigned i = 0; i < node->getNumHandlers(); ++i) {
+    const bool throws_again = contains(
+        node->getHandler(i), [](const auto* inner) { return isa<clang::CXXThrowExpr>(inner); });
+    if (!throws_again || !context_.locate(here_).in_library) {
+      context_.refuse(here_, "exceptions", "a kernel cannot catch exceptions",
+                      "test for the condition; a throw reaches the host as a clk::error");
+    }
+  }
+  statement(node->getTryBlock());
+}
+
+FunctionLowering::Value FunctionLowering::statement_expression(const clang::StmtExpr* node) {
+  const clang::CompoundStmt* body = node->getSubStmt();
+  const bool jumps = contains(body, [](const auto* inner) {
+    return isa<clang::ReturnStmt, clang::GotoStmt, clang::BreakStmt, clang::ContinueStmt>(inner);
+  });
+  if ((jumps && !temporaries_.empty()) || types_.is_indirect(node->getType())) {
+    context_.unsupported(node->getBeginLoc(), "this statement expression");
+  }
+  Value result = nullptr;
+  scoped(body, [&] {
+    for (const clang::Stmt* child : body->body()) {
+      if (child == body->body_back() && !node->getType()->isVoidType() && isa<clang::Expr>(child)) {
+        result = save(condition(cast<clang::Expr>(child)));
+      } else {
+        statement(child);
+      }
+    }
+  });
+  return result;
+}
+
+}  // namespace clkc::frontend

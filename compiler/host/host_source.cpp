@@ -1,0 +1,202 @@
+#include "host/host_source.hpp"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include "host/marshal.hpp"
+#include "ir/constants.hpp"
+#include "ir/walk.hpp"
+#include "opencl/entry.hpp"
+#include "opencl/text.hpp"
+
+namespace clkc::host {
+namespace {
+
+constexpr const char* footer_start = R"(
+#include <clk/detail/stubs.hpp>
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#pragma GCC diagnostic ignored "-Wunused-const-variable"
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Weverything"
+#else
+#pragma GCC diagnostic ignored "-Wuseless-cast"
+#pragma GCC diagnostic ignored "-Wshadow"
+#endif
+)";
+
+std::string raw_string(const std::string& text) {
+  std::string delimiter = "cl";
+  for (int attempt = 0; text.find(")" + delimiter + "\"") != std::string::npos; ++attempt)
+    delimiter = "cl" + std::to_string(attempt);
+  return "R\"" + delimiter + "(" + text + ")" + delimiter + "\"";
+}
+
+const char* truth(bool value) { return value ? "true" : "false"; }
+
+class FooterWriter {
+ public:
+  FooterWriter(frontend::Program& program, Sites& sites, const opencl::PrintedModule& code,
+               const Options& options)
+      : context_(program.context),
+        sites_(sites),
+        code_(code),
+        options_(options),
+        layouts_(context_, program.types, sites),
+        marshal_(program, sites, matchers_, layouts_) {}
+
+  void add(const frontend::KernelSource& source, std::size_t number) {
+    const ir::Kernel& kernel = *source.kernel;
+    const std::string name = "kernel_" + std::to_string(number);
+    std::vector<std::string> pieces;
+    for (const std::size_t piece : code_.kernels[number].pieces)
+      pieces.push_back("piece_" + std::to_string(piece));
+    data_ +=
+        opencl::wrapped(
+            "constexpr const char* " + name + "_source[] = {" + opencl::joined(pieces) + "};", 0) +
+        "std::atomic<void*> " + name + "_state;\n";
+    const std::string marshal = marshal_.write(source);
+    const auto description = [&](const std::string& object_type) {
+      return "{\n      " + opencl::quoted(kernel.display_name) + ", " + place(kernel.location) +
+             ", " + opencl::quoted(code_.kernels[number].entry) + ",\n      " + name + "_source, " +
+             (kernel.fault != nullptr ? "fault_sites" : "{}") + ",\n      " +
+             traits(kernel, code_.kernels[number]) + ",\n      " + index_limits(kernel) +
+             ",\n      &stubs::" + marshal + "<" + object_type + ">, &" + name + "_state};\n";
+    };
+    source.function != nullptr ? bind_function(source, description("void"))
+                               : bind_object(source, description);
+  }
+
+  std::string text() {
+    std::string text = footer_start;
+    for (const std::string& name : sites_.hidden_names()) text += "#undef " + name + "\n";
+    text += "\nnamespace clk::detail {\nnamespace {\n\n";
+    for (const auto& [number, piece] : llvm::enumerate(code_.pieces)) {
+      text +=
+          "constexpr char piece_" + std::to_string(number) + "[] = " + raw_string(piece) + ";\n";
+    }
+    if (!context_.module.fault_sites.empty()) text += "constexpr fault_site fault_sites[] = {\n";
+    for (const ir::FaultSite& site : context_.module.fault_sites) {
+      text += "    {" + place(site.location) + ", " +
+              (site.message.empty() ? "nullptr" : opencl::quoted(site.message)) + ", " +
+              truth(site.signed_index) + "},\n";
+    }
+    if (!context_.module.fault_sites.empty()) text += "};\n";
+    return text + data_ + marshal_.tables() + matchers_.text +
+           "\n}  // namespace\n\nstruct stubs {\n" + marshal_.members() + "};\n\nnamespace {\n\n" +
+           bindings_ + "}  // namespace\n\n" + functions_ + layouts_.text() +
+           "\n}  // namespace clk::detail\n";
+  }
+
+ private:
+  [[nodiscard]] std::string place(ir::Location location) const {
+    const clang::SourceManager& sources = context_.ast.getSourceManager();
+    const clang::PresumedLoc where =
+        sources.getPresumedLoc(sources.getFileLoc(frontend::source_location(location)));
+    return opencl::quoted(
+        where.isValid() ? where.getFilename() + (":" + std::to_string(where.getLine())) : "");
+  }
+
+  [[nodiscard]] std::string traits(const ir::Kernel& kernel,
+                                   const opencl::PrintedKernel& printed) const {
+    constexpr std::size_t heaviest_light = 300;
+    std::size_t weight = 0;
+    std::uint64_t private_bytes = 0;
+    for (const ir::Function* function : ir::reachable_functions({kernel.entry})) {
+      weight += ir::weight_of(function->body);
+      ir::for_each_statement(function->body, [&](const ir::Stmt& statement) {
+        if (statement.is(ir::Stmt::Kind::loop)) weight += heaviest_light;
+        if (statement.variable != nullptr) private_bytes += statement.variable->type->size;
+      });
+    }
+    return std::string("{.uses_double = ") + truth(printed.uses_double) +
+           ", .uses_printf = " + truth(printed.uses_printf) +
+           ", .fast_math = " + truth(options_.fast_math) +
+           ", .light = " + truth(weight < heaviest_light) +
+           ",\n       .takes_fault_log = " + truth(kernel.fault != nullptr) +
+           ", .faults_when_proved = " + truth(kernel.faults_when_proved) +
+           ", .sink_bytes = " + std::to_string(opencl::sink_bytes(kernel)) +
+           ", .private_bytes = " + std::to_string(private_bytes) + "}";
+  }
+
+  static std::string index_limits(const ir::Kernel& kernel) {
+    std::vector<std::string> limits(3, "~0ULL");
+    for (const auto& [dimension, index] : llvm::enumerate(kernel.entry->parameters)) {
+      limits[dimension] =
+          std::to_string(ir::low_mask(index->type->bits() - (index->type->is_signed ? 1 : 0))) +
+          "ULL";
+    }
+    return "{{" + opencl::joined(limits) + "}}";
+  }
+
+  void bind_object(const frontend::KernelSource& source,
+                   const std::function<std::string(const std::string&)>& description) {
+    Pattern pattern(context_, &sites_, &matchers_);
+    const std::string key = pattern.arguments(source.key);
+    const std::string head = pattern.header() + "\nstruct binding<kernel_key<" + key + ">>";
+    if (!heads_.insert(head).second) {
+      context_.refuse(frontend::source_location(source.kernel->location), "ambiguous-kernel",
+                      "two instances of this kernel differ only in template arguments that cannot "
+                      "be named at the end of the file",
+                      "name every template parameter, and declare enums and constants that are "
+                      "arguments outside any function");
+    }
+    bindings_ += head + " {\n  static constexpr kernel_desc desc" +
+                 description("object_of<binding>") + "};\n\n";
+  }
+
+  void bind_function(const frontend::KernelSource& source, const std::string& description) {
+    Pattern pattern(context_);
+    const std::string address = pattern.address(source.function);
+    if (!pattern.is_exact()) {
+      context_.refuse(
+          source.function->getLocation(), "ambiguous-kernel",
+          "this kernel cannot be named at the end of the file",
+          "declare it, and its template arguments, outside any function; or call it from a lambda");
+    }
+    // Several files may see an inline definition, and each then has the kernel.
+    functions_ += std::string("template <>\n[[") +
+                  (source.function->isExternallyVisible() ? "gnu::weak" : "maybe_unused") +
+                  "]] const kernel_desc& named_kernel<" + address + ", " +
+                  std::to_string(source.leading) +
+                  ">::compiled_by_add_gpu_kernels() {\n  static constexpr kernel_desc desc" +
+                  description + "  return desc;\n}\n\n";
+  }
+
+  frontend::Context& context_;
+  Sites& sites_;
+  const opencl::PrintedModule& code_;
+  const Options& options_;
+  Matchers matchers_;
+  LayoutChecks layouts_;
+  MarshalWriter marshal_;
+  std::set<std::string> heads_;
+  std::string data_;
+  std::string bindings_;
+  std::string functions_;
+};
+
+}  // namespace
+
+std::string write_host_source(frontend::Program& program, const Preprocessing& preprocessing,
+                              const std::vector<frontend::KernelSource>& kernels,
+                              const opencl::PrintedModule& code, const Options& options) {
+  Rewriter rewriter(program.context, preprocessing);
+  Sites sites(program.context, rewriter);
+  FooterWriter footer(program, sites, code, options);
+  for (const auto& [number, source] : llvm::enumerate(kernels)) footer.add(source, number);
+  sites.finish();
+
+  llvm::SmallString<256> folder(options.output);
+  llvm::sys::fs::make_absolute(folder);
+  std::string text = "// Generated by clkc. Edit the source that it names below.\n";
+  if (!program.context.options.check_bounds)
+    text += "#ifndef CLK_UNCHECKED\n#define CLK_UNCHECKED\n#endif\n";
+  if (!kernels.empty()) text += "#include <clk/detail/tags.hpp>\n";
+  text += rewriter.write(llvm::sys::path::parent_path(folder));
+  if (kernels.empty()) return text;
+  return text + "#line " + std::to_string(std::ranges::count(text, '\n') + 2) + " " +
+         opencl::quoted(options.output) + "\n" + footer.text();
+}
+
+}  // namespace clkc::host

@@ -1,0 +1,38 @@
+// Makes the host's compiler confirm that each type which crosses as bytes has the layout that clkc
+// assumed. g++ and Clang disagree about reusing some bases' padding.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "frontend/types.hpp"
+#include "host/sites.hpp"
+
+namespace clkc::host {
+
+class LayoutChecks {
+ public:
+  LayoutChecks(frontend::Context& context, const frontend::TypeLowering& types, Sites& sites)
+      : context_(context), types_(types), sites_(sites) {}
+
+  /// Checks where this type's own members are.
+  void check(const ir::Type* type);
+
+  /// Checks those inside them too.
+  void check_deeply(const ir::Type* type);
+
+  /// For the end of the file.
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  [[nodiscard]] std::string condition(const ir::Type* type, const std::string& name) const;
+
+  frontend::Context& context_;
+  const frontend::TypeLowering& types_;
+  Sites& sites_;
+  std::set<const ir::Type*> checked_;
+  std::set<const ir::Type*> checked_deeply_;
+  std::string text_;
+};
+
+}  // namespace clkc::host

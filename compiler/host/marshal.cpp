@@ -1,0 +1,255 @@
+#include "host/marshal.hpp"
+
+#include <llvm/Support/xxhash.h>
+
+#include "ir/constants.hpp"
+#include "opencl/text.hpp"
+
+namespace clkc::host {
+namespace {
+
+using ir::Step;
+
+bool holds_closure(const ir::Type* type) {
+  while (type->is_array()) type = type->element;
+  return (type->is_closure && !type->is_empty) ||
+         std::ranges::any_of(type->fields,
+                             [](const ir::Field& field) { return holds_closure(field.type); });
+}
+
+std::uint64_t offset_of(const ir::FieldPath& path) {
+  std::uint64_t offset = 0;
+  for (const ir::Field* field : path) offset += field->offset;
+  return offset;
+}
+
+std::string located(const char* function, const std::string& address, std::int64_t offset) {
+  return function + ("(" + address) + (offset != 0 ? ", " + std::to_string(offset) : "") + ")";
+}
+
+std::string access_of(const ir::Argument& argument) {
+  return argument.written ? (argument.read ? "access::read_write" : "access::write")
+         : argument.read  ? "access::read"
+                          : "access::none";
+}
+
+std::string number_text(__int128 value) {
+  if (value >= INT32_MIN && value <= INT32_MAX) return std::to_string(static_cast<int>(value));
+  if (value >= 0 && value <= UINT64_MAX)
+    return std::to_string(static_cast<std::uint64_t>(value)) + "ULL";
+  return "bounds::number{" + std::to_string(static_cast<std::int64_t>(value >> 62)) +
+         "} * (1LL << 62) + " +
+         std::to_string(static_cast<std::uint64_t>(value) & ir::low_mask(62));
+}
+
+std::string hash_of(const std::string& text) {
+  return llvm::utohexstr(llvm::xxh3_64bits(text), true);
+}
+
+}  // namespace
+
+/// Every file defines `struct stubs` anew, so a name must always mean the same code.
+std::string MarshalWriter::add_member(const std::string& kind, const std::string& before_name,
+                                      const std::string& after_name) {
+  std::string name = kind + "_" + hash_of(before_name + after_name);
+  if (names_.insert(name).second) members_ += before_name + name + after_name;
+  return name;
+}
+
+std::string MarshalWriter::by_offsets(std::string address, llvm::ArrayRef<Step> steps) {
+  std::int64_t offset = 0;
+  for (const Step& step : steps) {
+    if (step.kind == Step::Kind::member) offset += static_cast<std::int64_t>(step.field->offset);
+    if (step.kind == Step::Kind::element)
+      offset += step.amount * static_cast<std::int64_t>(step.from->element->size);
+    if (step.kind == Step::Kind::shift) offset += step.amount;
+    if (step.kind == Step::Kind::argument) offset += step.amount * 8;
+    if (step.kind == Step::Kind::follow || step.kind == Step::Kind::argument)
+      address = located("follow", address, std::exchange(offset, 0));
+  }
+  return offset != 0 ? located("part_at", address, offset) : address;
+}
+
+/// Deduction finds the base, whose own name may have lambdas in it.
+std::string MarshalWriter::base_of(const std::string& object, const clang::CXXRecordDecl* base) {
+  Pattern pattern(context_, &sites_, &matchers_);
+  const std::string type = pattern.type(context_.ast.getRecordType(base));
+  const std::string header = pattern.is_exact() ? "" : "  " + pattern.header() + "\n";
+  return add_member("base", header + "  static const auto& ",
+                    "(const " + type + "& base) { return base; }\n") +
+         "(" + object + ")";
+}
+
+std::string MarshalWriter::by_names(llvm::ArrayRef<Step> steps, const ir::Kernel& kernel) {
+  std::string object = "object";
+  std::string tuple;  // the std::tuple whose insides the steps are in
+  for (const Step& step : steps) {
+    if (step.kind == Step::Kind::follow) continue;
+    if (step.kind == Step::Kind::element) {
+      object += "[" + std::to_string(step.amount) + "]";
+      continue;
+    }
+    if (step.kind != Step::Kind::member || step.from->is_union) {
+      context_.unsupported(
+          frontend::source_location(kernel.location),
+          "a lambda with captures in a named kernel's argument, in a union, or behind a downcast,");
+    }
+    const clang::CXXRecordDecl* record = types_.declaration_of(step.from);
+    const auto [member, base] = types_.source_of(step.field);
+    if (tuple.empty() && frontend::plain_name(record) == "std::tuple") tuple = object;
+    if (!tuple.empty()) {
+      const auto* holder = dyn_cast<clang::ClassTemplateSpecializationDecl>(record);
+      if (member == nullptr) continue;
+      object = "std::get<" + llvm::toString(holder->getTemplateArgs()[0].getAsIntegral(), 10) +
+               ">(" + std::exchange(tuple, {}) + ")";
+    } else if (record->isLambda()) {
+      object = sites_.capture_of(object, member);
+    } else {
+      const bool is_public = member != nullptr
+                                 ? member->getAccess() == clang::AS_public
+                                 : llvm::all_of(record->bases(), [](const auto& each) {
+                                     return each.getAccessSpecifier() == clang::AS_public;
+                                   });
+      if (!is_public) sites_.befriend(record);
+      if (member == nullptr) object = base_of(object, base);
+      if (member != nullptr && !member->isAnonymousStructOrUnion())
+        object += "." + member->getNameAsString();
+    }
+  }
+  return "address_of(" + object + ")";
+}
+
+std::string MarshalWriter::address_of(const ir::Argument& argument, const ir::Kernel& kernel) {
+  const llvm::ArrayRef<Step> steps = argument.path;
+  std::size_t named = 0;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (steps[i].from != nullptr && holds_closure(steps[i].from)) named = i + 1;
+  }
+  // Naming a tuple's element or a reference goes all the way to the object.
+  const auto is_inside_tuple = [&](const Step& step) {
+    return step.kind == Step::Kind::member && types_.source_of(step.field).member == nullptr &&
+           frontend::plain_name(types_.declaration_of(step.from)).starts_with("std::") &&
+           llvm::StringRef(step.from->name).contains_insensitive("tuple");
+  };
+  while (named > 0 && named < steps.size() &&
+         (steps[named].kind == Step::Kind::follow || is_inside_tuple(steps[named - 1])))
+    ++named;
+  for (const Step& step : steps.drop_front(named)) {
+    if (step.from != nullptr) layouts_.check(step.from);
+  }
+  const std::string plain = by_offsets("kernel", steps);
+  if (named == 0) return plain;
+  return "CLK_PER_COMPILER((" +
+         by_offsets(by_names(steps.take_front(named), kernel), steps.drop_front(named)) + "), (" +
+         plain + "))";
+}
+
+std::string MarshalWriter::table(const ir::Variable* variable) {
+  const std::string bytes = *ir::bytes_of(variable->initializer);
+  std::string name = "table_" + hash_of(bytes);
+  if (!names_.insert(name).second) return name;
+  tables_ += "constexpr char " + name + "[] =";
+  for (std::size_t start = 0; start < bytes.size(); start += 32)
+    tables_ += "\n    " + opencl::quoted(std::string_view(bytes).substr(start, 32));
+  tables_ += ";\n";
+  return name;
+}
+
+std::string MarshalWriter::size_of(const ir::Argument& argument, const std::string& address) {
+  const ir::Range& range = *argument.type->range;
+  const auto at = [&](const char* function, const ir::FieldPath& path) {
+    return located(function, address, static_cast<std::int64_t>(offset_of(path)));
+  };
+  if (!range.size.empty()) return at("read_at<std::size_t>", range.size);
+  if (range.ends.empty()) return std::to_string(range.fixed_size);
+  return "static_cast<std::size_t>(" + at("follow", range.ends.front()) + " - " +
+         at("follow", range.data) + ") / " + std::to_string(range.element->size);
+}
+
+std::string MarshalWriter::pass(const ir::Argument& argument, const std::string& address) {
+  const ir::Type* crossing =
+      argument.kind == ir::Argument::Kind::range ? argument.type->range->element : argument.type;
+  const std::string size = std::to_string(crossing->size);
+  if (argument.kind != ir::Argument::Kind::table) layouts_.check_deeply(crossing);
+  switch (argument.kind) {
+    case ir::Argument::Kind::value:
+      return "value(" + address + ", " + size + ")";
+    case ir::Argument::Kind::table:
+    case ir::Argument::Kind::large_value:
+      return "large_value(" + address + ", " + size + ")";
+    case ir::Argument::Kind::host_object:
+      return "host_range(" + address + ", 1, " + size + ", " + access_of(argument) + ")";
+    case ir::Argument::Kind::range:
+      break;
+  }
+  const ir::Range& range = *argument.type->range;
+  if (range.kind == ir::Range::Kind::buffer)
+    return "buffer(" + address + ", " + size + ", " + access_of(argument) + ")";
+  if (range.kind == ir::Range::Kind::local_buffer)
+    return "local_buffer(" + address + ", " + size + ")";
+  layouts_.check_deeply(argument.type);
+  return "host_range(" +
+         located("follow", address, static_cast<std::int64_t>(offset_of(range.data))) + ", " +
+         size_of(argument, address) + ", " + size + ", " + access_of(argument) +
+         (range.terminated ? ", 1)" : ")");
+}
+
+std::string MarshalWriter::proof(const ir::Kernel& kernel) {
+  using Kind = ir::Bound::Kind;
+  if (kernel.fault == nullptr) return {};
+  const auto node = [](std::size_t number) { return "b" + std::to_string(number); };
+  std::string text;
+  for (const auto& [number, bound] : llvm::enumerate(kernel.proof.nodes)) {
+    const std::string address = "a" + std::to_string(bound.first);
+    std::string value;
+    if (bound.kind == Kind::between) {
+      value = "{" + number_text(bound.low) + ", " + number_text(bound.high) + "}";
+    } else if (bound.kind == Kind::operation) {
+      value = "bounds::" + bound.name + "(" + node(bound.first) + ", " + node(bound.second) + ")";
+    } else if (bound.kind == Kind::argument) {
+      const std::string reader =
+          (bound.type->is_signed ? "read_at<std::int" : "read_at<std::uint") +
+          std::to_string(bound.type->bits()) + "_t>";
+      value = "bounds::exactly(" +
+              located(reader.c_str(), address, static_cast<std::int64_t>(bound.low)) + ")";
+    } else if (bound.kind == Kind::range_size) {
+      value = "bounds::exactly(" + size_of(kernel.arguments[bound.first], address) + ")";
+    } else {
+      value = (bound.kind == Kind::extent ? "bounds::exactly(out.extent("
+                                          : "bounds::exactly(out.group_extent(") +
+              number_text(bound.low) + "))";
+    }
+    text += "    const bounds::interval " + node(number) + " = " + value + ";\n";
+  }
+  std::vector<std::string> checks;
+  for (const auto& [index, size] : kernel.proof.indexes_and_sizes)
+    checks.push_back("bounds::is_index(" + node(index) + ", " + node(size) + ")");
+  return checks.empty()
+             ? ""
+             : text + "    if (" + opencl::joined(checks, " && ") + ") out.prove_in_bounds();\n";
+}
+
+std::string MarshalWriter::write(const frontend::KernelSource& source) {
+  const ir::Kernel& kernel = *source.kernel;
+  std::string body;
+  if (source.function == nullptr) {
+    body = "    [[maybe_unused]] const Kernel& object = *static_cast<const Kernel*>(kernel);\n";
+    if (holds_closure(kernel.roots.front().first->type)) {
+      body += "    static_assert(CLK_PER_COMPILER((true), (sizeof(Kernel) == " +
+              std::to_string(kernel.roots.front().first->type->size) +
+              ")), \"this compiler captures other variables than clkc saw\");\n";
+    }
+  }
+  for (const auto& [number, argument] : llvm::enumerate(kernel.arguments)) {
+    const std::string address = "a" + std::to_string(number);
+    body += "    const void* const " + address + " = " +
+            (argument.table != nullptr ? table(argument.table) : address_of(argument, kernel)) +
+            ";\n";
+    body += "    out." + pass(argument, address) + ";\n";
+  }
+  return add_member("marshal", "  template <class Kernel>\n  static void ",
+                    "([[maybe_unused]] const void* kernel, [[maybe_unused]] args& out) {\n" + body +
+                        proof(kernel) + "  }\n");
+}
+
+}  // namespace clkc::host

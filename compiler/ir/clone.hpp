@@ -1,0 +1,11 @@
+// Copies functions.
+#pragma once
+
+#include "ir/builder.hpp"
+
+namespace clkc::ir {
+
+/// A copy with parameters and locals of its own.
+Function clone(Builder& build, const Function& function);
+
+}  // namespace clkc::ir

@@ -1,0 +1,114 @@
+// A kernel: its code, and how a launch finds its arguments on the host.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ir/nodes.hpp"
+
+namespace clkc::ir {
+
+/// One step from the launched object towards something that it captures.
+struct Step {
+  enum class Kind : std::uint8_t {
+    argument,  // number `amount` of a named kernel
+    member,    // `field` of `from`
+    element,   // number `amount` of the array `from`
+    follow,    // the reference just reached
+    shift,     // by `amount` bytes, from a base to the class around it
+  };
+
+  Kind kind = Kind::member;
+  const Type* from = nullptr;
+  const Field* field = nullptr;
+  std::int64_t amount = 0;
+
+  auto operator<=>(const Step&) const = default;
+};
+
+using Path = std::vector<Step>;
+
+/// Something that a launch hands to the device.
+struct Argument {
+  enum class Kind : std::uint8_t {
+    value,        // plain data, as a parameter
+    large_value,  // plain data, copied to global memory
+    host_object,  // plain data in host memory that the kernel may change
+    range,        // `variable` points to the elements, and `size` counts them
+    table,        // constant data too large for the constant space
+  };
+
+  Kind kind = Kind::value;
+  Path path = {};
+  const Type* type = nullptr;  // of the object that `path` leads to
+  Variable* variable = nullptr;
+  Variable* size = nullptr;
+  const Variable* table = nullptr;
+  bool is_copy = false;  // a container captured by copy, whose elements nobody could read back
+  bool read = false;
+  bool written = false;
+};
+
+/// A node of the interval arithmetic by which a launch proves its indexes in range.
+struct Bound {
+  enum class Kind : std::uint8_t {
+    between,       // the constants `low` and `high`
+    argument,      // the integer of `type` at `low` bytes into argument number `first`
+    range_size,    // of argument number `first`
+    extent,        // of the launch in dimension `low`
+    group_extent,  // of a group in dimension `low`
+    operation,     // the function `name` of detail/interval.hpp, on nodes `first` and `second`
+  };
+
+  Kind kind = Kind::between;
+  std::string name = {};
+  std::size_t first = 0;
+  std::size_t second = 0;
+  __int128 low = 0;
+  __int128 high = 0;
+  const Type* type = nullptr;
+
+  auto operator<=>(const Bound&) const = default;
+};
+
+struct BoundsProof {
+  std::vector<Bound> nodes;  // operands come before their users
+  std::vector<std::pair<std::size_t, std::size_t>> indexes_and_sizes;
+};
+
+struct FaultSite {
+  Location location;
+  std::string message;  // empty for an index out of range
+  bool signed_index = false;
+};
+
+struct Kernel {
+  std::string name;
+  std::string display_name;
+  Location location;
+  int rank = 1;
+  bool grouped = false;  // launched over work-groups
+  bool launched = true;  // known to be launched at this rank
+
+  /// One work-item. Its parameters are the indexes; a grouped kernel has none.
+  Function* item = nullptr;
+
+  /// What the front end gives `item`: the launched object, or each argument of a named kernel.
+  std::vector<std::pair<Variable*, Path>> roots;
+
+  std::vector<Argument> arguments;
+  std::vector<Variable*> assembled;  // captured objects that the entry puts together again
+  std::vector<Variable*> group_variables;
+
+  /// Assembles those objects, then calls `item` with its own parameters, the indexes.
+  Function* entry = nullptr;
+
+  BoundsProof proof;
+  Variable* fault = nullptr;  // the entry's record of the first failure, if it can fail
+  Variable* sink = nullptr;   // where bad accesses go, if it cannot return early
+  bool faults_when_proved = false;
+  std::uint64_t sink_bytes = 0;
+};
+
+}  // namespace clkc::ir

@@ -1,0 +1,29 @@
+#include "ir/module.hpp"
+
+#include <algorithm>
+
+#include "ir/walk.hpp"
+
+namespace clkc::ir {
+
+const Expr* Module::add(Expr expression) {
+  constexpr std::uint32_t heaviest = 1U << 30;
+  expression.weight = 1;
+  expression.depth = 1;
+  for (const Expr* operand : expression.operands) {
+    expression.weight = std::min(expression.weight + operand->weight, heaviest);
+    expression.depth = std::max(expression.depth, operand->depth + 1);
+  }
+  return &expressions_.emplace_back(std::move(expression));
+}
+
+std::vector<Function*> Module::functions() const {
+  std::vector<Function*> roots;
+  roots.reserve(kernels.size());
+  for (const Kernel& kernel : kernels) {
+    roots.push_back(kernel.entry != nullptr ? kernel.entry : kernel.item);
+  }
+  return reachable_functions(roots);
+}
+
+}  // namespace clkc::ir

@@ -1,0 +1,48 @@
+// The kernels of one source file, and the owner of all their nodes.
+#pragma once
+
+#include <deque>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "ir/kernel.hpp"
+#include "ir/nodes.hpp"
+#include "ir/types.hpp"
+
+namespace clkc::ir {
+
+class Module {
+ public:
+  Types types;
+  std::deque<Kernel> kernels;
+  std::vector<FaultSite> fault_sites;  // numbered from 1 in the code
+  std::vector<Diagnostic> warnings;
+
+  /// The names that the prelude defines.
+  std::set<std::string, std::less<>> prelude_names;
+
+  const Expr* add(Expr expression);
+  Variable* add(Variable variable) { return &variables_.emplace_back(std::move(variable)); }
+  Function* add(Function function) { return &functions_.emplace_back(std::move(function)); }
+  const Builtin* add(Builtin builtin) { return &builtins_.emplace_back(std::move(builtin)); }
+  const InlinedCall* add(InlinedCall call) { return &calls_.emplace_back(std::move(call)); }
+  std::string_view keep(std::string text) { return *texts_.insert(std::move(text)).first; }
+
+  Variable* temporary(const Type* type, std::string name = "t") {
+    return add(Variable{.name = std::move(name), .type = type, .temporary = true});
+  }
+
+  /// Every function that some kernel reaches, callees first.
+  [[nodiscard]] std::vector<Function*> functions() const;
+
+ private:
+  std::deque<Expr> expressions_;
+  std::deque<Variable> variables_;
+  std::deque<Function> functions_;
+  std::deque<Builtin> builtins_;
+  std::deque<InlinedCall> calls_;
+  std::set<std::string> texts_;
+};
+
+}  // namespace clkc::ir

@@ -1,0 +1,120 @@
+#include "opencl/entry.hpp"
+
+#include "opencl/statements.hpp"
+#include "opencl/text.hpp"
+
+namespace clkc::opencl {
+
+using namespace ir;
+
+namespace {
+
+class EntryPrinter {
+ public:
+  EntryPrinter(Declarations& declarations, const Kernel& kernel)
+      : declarations_(declarations), kernel_(kernel), printer_(declarations, *kernel.entry) {}
+
+  std::string run() {
+    name_indexes();
+    parameters_.push_back(prelude("clk_launch") + " launch");
+    if (kernel_.fault != nullptr)
+      parameters_.push_back("global " + prelude("clk_fault_log") + "* fault_log");
+    for (const Variable* shared : kernel_.group_variables)
+      line("local " + printer_.declaration(shared) + ";");
+    for (const Argument& argument : kernel_.arguments) add(argument);
+    if (kernel_.sink != nullptr) {
+      line(printer_.declaration(kernel_.sink) + " = " + prelude("CLK_SINK") + "(fault_log) + " +
+           std::to_string(sink_bytes(kernel_)) + ";");
+    }
+    for (const Variable* object : kernel_.assembled) line(printer_.declaration(object) + " = {0};");
+    const Block& statements = kernel_.entry->body;
+    body_ += printer_.body(std::span(statements).first(statements.size() - 1));
+    run_items(statements.back());
+
+    const SourceLine where = declarations_.options.locate(kernel_.location);
+    const std::string file = where.file.substr(where.file.find_last_of('/') + 1);
+    return "// " + commented(kernel_.display_name.substr(0, 200) + ", " + file) + ":" +
+           std::to_string(where.line) + "\n" +
+           wrapped("kernel void " + declarations_.name_of(kernel_.entry) + "(" +
+                       joined(parameters_) + ") {",
+                   0) +
+           body_ + "}\n";
+  }
+
+ private:
+  const std::string& prelude(const std::string& name) { return declarations_.prelude_name(name); }
+  void line(const std::string& text, std::size_t indent = 2) { body_ += wrapped(text, indent); }
+
+  void name_indexes() {
+    for (const char* name : {"launch", "fault_log"}) printer_.scope().reserve(name);
+    for (int d = 0; d < kernel_.rank; ++d) {
+      const std::string index = "i" + std::to_string(d);
+      // The prelude's macros make these from it.
+      for (const char* suffix : {"", "_first", "_next", "_end"})
+        printer_.scope().reserve(index + suffix);
+      if (!kernel_.grouped) printer_.expressions.names[kernel_.entry->parameters[d]] = index;
+      indexes_.push_back(
+          kernel_.grouped ? "get_global_id(" + std::to_string(kernel_.rank - 1 - d) + ")" : index);
+    }
+  }
+
+  void add(const Argument& argument) {
+    const Variable* variable = argument.variable;
+    const bool is_range =
+        argument.kind == Argument::Kind::range || argument.kind == Argument::Kind::host_object;
+    const bool is_global = variable->type->space == Space::global;
+    parameters_.push_back(
+        printer_.declaration(variable, is_global ? prelude("CLK_RESTRICT") + " " : ""));
+    if (!is_range) return;
+    const std::string name = printer_.expressions.names.at(variable);
+    if (is_global) {
+      const std::string offset = printer_.scope().take(name + "_offset");
+      parameters_.push_back("ulong " + offset);
+      const std::string type = declarations_.spell(
+          variable->type, {},
+          {.points_to_const = declarations_.pointers.points_to_const(variable)});
+      line(name + " = " + prelude("CLK_OFFSET") + "(" + type + ", " + name + ", " + offset + ");");
+    }
+    parameters_.push_back(argument.size != nullptr
+                              ? printer_.declaration(argument.size)
+                              : "ulong " + printer_.scope().take(name + "_count"));
+  }
+
+  void run_items(const Stmt& call) {
+    const std::string each = kernel_.grouped
+                                 ? ""
+                                 : prelude("CLK_FOR_EACH_" + std::to_string(kernel_.rank) + "D") +
+                                       "(launch, " + joined(indexes_) + ", ";
+    if (kernel_.fault == nullptr)
+      return line(each + printer_.expressions.value(call.value) + (kernel_.grouped ? ";" : ");"));
+    const std::size_t indent = kernel_.grouped ? 2 : 4;
+    if (!kernel_.grouped) line(each + "{");
+    line(printer_.declaration(kernel_.fault) + " = {0};", indent);
+    line(printer_.expressions.value(call.value) + ";", indent);
+    const std::string& fault = printer_.expressions.names.at(kernel_.fault);
+    indexes_.resize(3, "0");
+    line("if (" + fault + ".site != 0) {", indent);
+    line(prelude("clk_report") + "(fault_log, launch, " + fault + ", " + joined(indexes_) + ");",
+         indent + 2);
+    if (!kernel_.grouped) line("return;", indent + 2);
+    line("}", indent);
+    if (!kernel_.grouped) line("});");
+  }
+
+  Declarations& declarations_;
+  const Kernel& kernel_;
+  StatementPrinter printer_;
+  std::vector<std::string> parameters_;
+  std::vector<std::string> indexes_;
+  std::string body_;
+};
+
+}  // namespace
+
+std::uint64_t sink_bytes(const Kernel& kernel) { return (kernel.sink_bytes + 127) / 128 * 128; }
+
+std::string print_entry(Declarations& declarations, const Kernel& kernel) {
+  return EntryPrinter(declarations, kernel).run();
+}
+
+}  // namespace clkc::opencl

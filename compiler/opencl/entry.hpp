@@ -1,0 +1,14 @@
+// Prints a kernel's entry: the parameters that detail/abi.hpp describes, and the loop over the
+// indexes of one work-item, whose shape prelude/launch.cl chooses for the device.
+#pragma once
+
+#include "opencl/declarations.hpp"
+
+namespace clkc::opencl {
+
+/// Scratch space for bad accesses, rounded up so that it is aligned for any element.
+std::uint64_t sink_bytes(const ir::Kernel& kernel);
+
+std::string print_entry(Declarations& declarations, const ir::Kernel& kernel);
+
+}  // namespace clkc::opencl

@@ -1,0 +1,36 @@
+// Recording why a work-item failed. launch.cl carries the record to the host.
+
+//# clk_in_library
+// Marks a site inside a library. The first caller in the user's code adds its own line.
+#define clk_in_library(site) ((site) | 0x80000000u)
+
+//# clk_fail : clk_fault
+static void clk_fail(clk_fault* fault, uint site) {
+  if (fault->site != 0) return;
+  fault->site = site & 0x7fffffffu;
+  fault->caller = fault->site == site ? site : 0;
+}
+
+//# clk_failed_in_call : clk_fault
+static bool clk_failed_in_call(clk_fault* fault, uint site) {
+  if (fault->site != 0 && fault->caller == 0) fault->caller = site;
+  return fault->site != 0;
+}
+
+//# clk_bad_index : clk_fail
+static bool clk_bad_index(clk_fault* fault, uint site, ulong index, ulong size) {
+  if (index < size) return false;
+  if (fault->site == 0) {
+    fault->index = index;
+    fault->size = size;
+  }
+  clk_fail(fault, site);
+  return true;
+}
+
+//# clk_bad_unless_proved : clk_bad_index
+#ifdef CLK_IN_BOUNDS  // the launch has proved these checks from its sizes
+#define clk_bad_unless_proved(fault, site, index, size) false
+#else
+#define clk_bad_unless_proved clk_bad_index
+#endif

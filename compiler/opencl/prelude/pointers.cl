@@ -1,0 +1,48 @@
+// Pointers in memory, and pointers that may lead to more than one address space.
+
+//# clk_pointer
+// A pointer in memory has the host's 8 bytes, whichever space it is for.
+typedef union {
+  ulong bits;
+  private void* to_private;
+  global void* to_global;
+  local void* to_local;
+  constant void* to_constant;
+} clk_pointer;
+
+//# clk_address clk_is_constant clk_is_private clk_is_global clk_is_local
+// A pointer to more than one space is a ulong, with the space in its top two bits. Null is 0.
+#define clk_address(p) ((p) & 0x3fffffffffffffffUL)
+#define clk_is_constant(p) ((p) >> 62 == 0)
+#define clk_is_private(p) ((p) >> 62 == 1)
+#define clk_is_global(p) ((p) >> 62 == 2)
+#define clk_is_local(p) ((p) >> 62 == 3)
+
+//# CLK_CONVERSIONS : clk_pointer clk_address
+// These go through the union, since NVIDIA's driver refuses to cast one integer to several spaces.
+#define CLK_CONVERSIONS(space, from, to, member, tag) \
+  static ulong from(space const void* pointer) {      \
+    clk_pointer slot = {0};                           \
+    slot.member = (space void*)pointer;               \
+    return pointer ? slot.bits | tag << 62 : 0;       \
+  }                                                   \
+  static space void* to(ulong pointer) {              \
+    clk_pointer slot = {clk_address(pointer)};        \
+    return slot.member;                               \
+  }
+
+//# clk_from_constant clk_to_constant : CLK_CONVERSIONS
+CLK_CONVERSIONS(constant, clk_from_constant, clk_to_constant, to_constant, 0UL)
+
+//# clk_from_private clk_to_private : CLK_CONVERSIONS
+CLK_CONVERSIONS(private, clk_from_private, clk_to_private, to_private, 1UL)
+
+//# clk_from_global clk_to_global : CLK_CONVERSIONS
+CLK_CONVERSIONS(global, clk_from_global, clk_to_global, to_global, 2UL)
+
+//# clk_from_local clk_to_local : CLK_CONVERSIONS
+CLK_CONVERSIONS(local, clk_from_local, clk_to_local, to_local, 3UL)
+
+//# CLK_ALIGN_8
+// Keeps the host's layout around private and local pointers, which have 4 bytes on some devices.
+#define CLK_ALIGN_8 __attribute__((aligned(8)))

@@ -1,0 +1,40 @@
+// Prints a module as OpenCL C 1.2. Each kernel is a program of its own, so that a run builds only
+// what it launches, and a kernel that a device cannot take does not stop the others.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "ir/module.hpp"
+
+namespace clkc::opencl {
+
+struct SourceLine {
+  std::string file;
+  unsigned line = 0;
+};
+
+struct Options {
+  bool contract = true;          // whether a multiply and an add may fuse
+  bool line_directives = false;  // so that Oclgrind and profilers name C++ lines
+  std::function<SourceLine(ir::Location)> locate;
+};
+
+struct PrintedKernel {
+  std::string entry;
+  std::vector<std::size_t> pieces;
+  bool uses_double = false;
+  bool uses_printf = false;
+};
+
+struct PrintedModule {
+  /// Top-level declarations, which kernels share. Joined, they are a program with all the kernels.
+  std::vector<std::string> pieces;
+  std::vector<PrintedKernel> kernels;  // in the module's order
+};
+
+/// The module must have been through all the passes.
+PrintedModule print(ir::Module& module, const Options& options);
+
+}  // namespace clkc::opencl

@@ -1,0 +1,119 @@
+#include "passes/bind_captures.hpp"
+
+#include <algorithm>
+
+#include "ir/clone.hpp"
+#include "ir/walk.hpp"
+#include "passes/captures.hpp"
+#include "passes/choose_arguments.hpp"
+#include "passes/inline_calls.hpp"
+#include "passes/narrow_parameters.hpp"
+#include "passes/simplify.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+
+namespace {
+
+class Binder {
+ public:
+  Binder(Builder& build, Captures& captures) : build_(build), captures_(captures) {}
+
+  void bind(Function& function) {
+    do {
+      simplify(build_, function);
+    } while (resolve(function) || specialise_calls(function));
+  }
+
+ private:
+  struct Copy {
+    const Function* original;
+    std::vector<const Expr*> bound;  // null where the parameter stays
+    Function* copy;
+  };
+
+  bool resolve(Function& function) {
+    bool changed = false;
+    build_.rewrite(function.body, [&](const Expr* node, bool is_value) {
+      const Expr* resolved =
+          is_value && captures_.is_captured(node) ? captures_.stand_in(node) : downcast(node);
+      changed |= resolved != nullptr;
+      return resolved != nullptr ? resolved : node;
+    });
+    return changed;
+  }
+
+  /// A base's `this` may be all that was captured of the object that a downcast reaches.
+  const Expr* downcast(const Expr* node) {
+    if (node->op != Op::byte_offset || !node->operand(1)->is_literal() ||
+        node->operand()->op != Op::address)
+      return nullptr;
+    const Expr* base = node->operand()->operand();
+    if (!captures_.is_captured(base) || !base->type->is_downcast ||
+        !node->type->element->is_record())
+      return nullptr;
+    return build_.address(
+        captures_.surrounding(base, node->operand(1)->signed_value(), node->type->element));
+  }
+
+  [[nodiscard]] bool is_worth_binding(const Expr* argument) const {
+    const Expr* object = argument->op == Op::address ? argument->operand() : argument;
+    return object->type->is_aggregate() && captures_.is_captured(object) &&
+           (needs_assembly(object->type) || object->type->is_downcast);
+  }
+
+  Function* copy_for(const Function& callee, const std::vector<const Expr*>& bound) {
+    for (const Copy& known : copies_) {
+      if (known.original == &callee && std::ranges::equal(known.bound, bound, same))
+        return known.copy;
+    }
+    Function* copy = build_.module.add(clone(build_, callee));
+    const std::vector<Variable*> parameters = std::exchange(copy->parameters, {});
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (bound[i] == nullptr) {
+        copy->parameters.push_back(parameters[i]);
+      } else {
+        parameters[i]->temporary = true;
+        copy->body.insert(copy->body.begin(), declare(parameters[i], bound[i], callee.location));
+      }
+    }
+    bind(*copy);
+    if (Function* narrowed = narrow_parameters(build_, *copy)) simplify(build_, *narrowed);
+    copies_.push_back({&callee, bound, copy});
+    return copy;
+  }
+
+  bool specialise_calls(Function& function) {
+    bool changed = false;
+    build_.rewrite(function.body, [&](const Expr* node, bool) {
+      if (node->op != Op::call || node->callee->role == Function::Role::copy_bytes) return node;
+      std::vector<const Expr*> bound;
+      std::vector<const Expr*> passed;
+      for (const Expr* argument : node->operands) {
+        bound.push_back(is_worth_binding(argument) ? argument : nullptr);
+        if (bound.back() == nullptr) passed.push_back(argument);
+      }
+      if (passed.size() == bound.size()) return node;
+      changed = true;
+      return build_.call(copy_for(*node->callee, bound), std::move(passed), node->location);
+    });
+    return changed;
+  }
+
+  Builder& build_;
+  Captures& captures_;
+  std::vector<Copy> copies_;
+};
+
+}  // namespace
+
+void bind_captures(Builder& build, Kernel& kernel) {
+  simplify(build, *kernel.item);
+  absorb_kernel_body(build, *kernel.item);
+  Captures captures(build, kernel);
+  Binder(build, captures).bind(*kernel.item);
+  choose_arguments(build, kernel, captures);
+}
+
+}  // namespace clkc::passes

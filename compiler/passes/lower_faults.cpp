@@ -1,0 +1,294 @@
+#include "passes/lower_faults.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "ir/walk.hpp"
+#include "passes/usage.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+using Kind = Stmt::Kind;
+
+namespace {
+
+bool is_check(const Expr* node) { return node->op == Op::bounded; }
+
+class FaultLowering {
+ public:
+  explicit FaultLowering(Builder& build) : build_(build), module_(build.module) {
+    Type* record = module_.types.new_record("clk_fault", 24, 8);
+    record->fields.push_back({"site", module_.types.u32()});
+    record->is_in_prelude = true;
+    fault_ = module_.add(
+        Variable{.name = "fault", .type = record, .storage = Variable::Storage::captured});
+    sink_ = module_.add(Variable{.name = "sink",
+                                 .type = module_.types.pointer(module_.types.u8(), Space::global),
+                                 .storage = Variable::Storage::captured});
+  }
+
+  void run(Kernel& kernel) {
+    if (!kernel.item->effects.may_fail) return;
+    kernel.fault = fault_;
+    runs_on_ = kernel.item->effects.synchronises;
+    for (Function* function : reachable_functions({kernel.item})) {
+      if (function->effects.may_fail && !summaries_.contains(function)) lower(*function);
+      const Summary& summary = summaries_[function];
+      kernel.faults_when_proved |= summary.faults_when_proved;
+      kernel.sink_bytes = std::max(kernel.sink_bytes, summary.sink_bytes);
+    }
+    if (kernel.sink_bytes > 0) kernel.sink = sink_;
+  }
+
+ private:
+  struct Summary {
+    bool faults_when_proved = false;
+    bool faults_in_library = false;  // so that a caller has to say where
+    std::uint64_t sink_bytes = 0;
+  };
+
+  void lower(Function& function) {
+    function_ = &function;
+    summary_ = &summaries_[&function];
+    const Usage usage(function.body);
+    usage_ = &usage;
+    lower(function.body, {});
+  }
+
+  const Expr* prelude(const char* name, const Type* result, std::vector<const Expr*> arguments) {
+    return build_.builtin(module_.add(Builtin{.name = name, .pure = false, .written_arguments = 1}),
+                          result, std::move(arguments));
+  }
+
+  const Expr* fault_address() {
+    return module_.add(Expr{.op = Op::address,
+                            .type = module_.types.pointer(fault_->type, Space::private_),
+                            .operands = {build_.variable(fault_)}});
+  }
+
+  const Expr* has_failed() {
+    return build_.cast(module_.types.boolean(),
+                       build_.member(build_.variable(fault_), &fault_->type->fields.front()));
+  }
+
+  const Expr* site(Location location, std::string_view message, bool signed_index = false) {
+    const auto [entry, is_new] =
+        sites_.try_emplace({location.token, message, signed_index}, sites_.size() + 1);
+    if (is_new) module_.fault_sites.push_back({location, std::string(message), signed_index});
+    const Expr* number = build_.literal(module_.types.i32(), entry->second);
+    summary_->faults_in_library |= location.in_library;
+    return location.in_library ? prelude("clk_in_library", module_.types.u32(), {number}) : number;
+  }
+
+  const Expr* unchecked(const Expr* expression) {
+    return build_.rewrite(expression, true, [](const Expr* node, bool) {
+      return is_check(node) ? node->operand() : node;
+    });
+  }
+
+  /// True if the check fails, which it then records.
+  const Expr* fails(const Expr* check, const Expr* index, const Expr* size) {
+    const bool is_signed = index->op == Op::cast && index->operand()->type->is_signed;
+    summary_->faults_when_proved |= !check->proved_at_launch;
+    return prelude(check->proved_at_launch ? "clk_bad_unless_proved" : "clk_bad_index",
+                   module_.types.boolean(),
+                   {fault_address(), site(check->location, {}, is_signed), index, size});
+  }
+
+  Stmt give_up(Location location) {
+    return {.kind = Kind::return_,
+            .location = location,
+            .value = function_->result->is_void() ? nullptr : build_.zero(function_->result)};
+  }
+
+  /// `passed` holds the checks that have already been made, and cannot have changed since.
+  void hoist_checks(const Expr* node, const Expr* guard, std::vector<const Expr*>& passed,
+                    Location location, Block& out) {
+    if (node == nullptr) return;
+    const bool branches =
+        node->op == Op::select || node->op == Op::logical_and || node->op == Op::logical_or;
+    for (std::size_t i = 0; i < node->operands.size(); ++i) {
+      const Expr* inner = guard;
+      if (branches && i > 0 && any_node(node->operand(i), is_check)) {
+        const Expr* test = unchecked(node->operand(0));
+        if (i == 2 || node->op == Op::logical_or) test = build_.unary(Op::logical_not, test);
+        inner = build_.binary(Op::logical_and, guard, test);
+      }
+      hoist_checks(node->operand(i), inner, passed, location, out);
+    }
+    if (!is_check(node) ||
+        std::ranges::any_of(passed, [&](const Expr* earlier) { return same(earlier, node); }))
+      return;
+    if (guard->is_literal()) passed.push_back(node);
+    const Expr* bad = fails(node, unchecked(node->operand(0)), unchecked(node->operand(1)));
+    out.push_back(
+        if_then(build_.binary(Op::logical_and, guard, bad), {give_up(location)}, {}, location));
+  }
+
+  /// The place without the checks on its own indexes; `bad` gathers those.
+  const Expr* open_place(const Expr* node, const Expr*& bad) {
+    const bool is_step = node->is_part() || node->op == Op::deref || node->op == Op::pointer_add ||
+                         node->op == Op::address;
+    if (!is_step) return guarded(node);
+    std::vector<const Expr*> operands = node->operands;
+    const bool loads_pointer =
+        (node->op == Op::deref || node->op == Op::pointer_add) && is_place(operands[0]);
+    operands[0] = loads_pointer ? guarded(operands[0]) : open_place(operands[0], bad);
+    if (operands.size() > 1) {
+      const Expr* position = operands[1];
+      operands[1] = guarded(is_check(position) ? position->operand() : position);
+      if (is_check(position))
+        bad = build_.binary(Op::logical_or, bad,
+                            fails(position, operands[1], guarded(position->operand(1))));
+    }
+    return build_.with_operands(node, std::move(operands));
+  }
+
+  /// The value, made harmless if one of its checks fails.
+  const Expr* guarded(const Expr* node) {
+    if (node == nullptr || !any_node(node, is_check)) return node;
+    const bool is_address = node->op == Op::address || node->op == Op::pointer_add;
+    if (node->is_part() || node->op == Op::deref ||
+        (is_address && node->type->space == Space::global)) {
+      const Expr* bad = build_.boolean(false);
+      const Expr* open = open_place(node, bad);
+      if (!is_address || bad->is_literal())
+        return build_.select(bad, build_.zero(node->type), open);
+      summary_->sink_bytes = std::max(summary_->sink_bytes, node->type->element->size);
+      return build_.select(bad, build_.cast(node->type, build_.variable(sink_)), open);
+    }
+    if (is_address && node->op == Op::address)
+      return build_.with_operands(node, {clamped(node->operand())});
+    std::vector<const Expr*> operands = node->operands;
+    for (const Expr*& operand : operands) operand = guarded(operand);
+    if (!is_check(node)) return build_.with_operands(node, std::move(operands));
+    return build_.select(fails(node, operands[0], operands[1]), build_.zero(node->type),
+                         operands[0]);
+  }
+
+  /// A place in private or local memory, which ends with the launch, falls back to its first
+  /// element.
+  const Expr* clamped(const Expr* place) {
+    std::vector<const Expr*> operands = place->operands;
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      operands[i] = i == 0 && place->is_part() ? clamped(operands[i]) : guarded(operands[i]);
+    return build_.with_operands(place, std::move(operands));
+  }
+
+  void run_on(Stmt statement, Block& out) {
+    statement.value = guarded(statement.value);
+    const Expr* bad = build_.boolean(false);
+    if (statement.target != nullptr) statement.target = open_place(statement.target, bad);
+    if (statement.is(Kind::loop) && could_run_forever(statement)) {
+      statement.body.insert(statement.body.begin(), if_then(has_failed(), {{.kind = Kind::break_}},
+                                                            {}, statement.location));
+    }
+    const Location location = statement.location;
+    out.push_back(bad->is_literal() ? std::move(statement)
+                                    : if_then(build_.unary(Op::logical_not, bad),
+                                              {std::move(statement)}, {}, location));
+  }
+
+  /// A loop without barriers whose end may depend on a zero that a bad load gave.
+  static bool could_run_forever(const Stmt& loop) {
+    const Expr* test = loop.head.size() == 1 ? loop.head.front().value : nullptr;
+    const bool is_counted = test != nullptr && test->op == Op::less &&
+                            test->operand(1)->is_literal() && loop.other.size() == 1 &&
+                            same(loop.other.front().target, test->operand(0)) &&
+                            loop.other.front().value->op == Op::add &&
+                            loop.other.front().value->operand(1)->is_literal();
+    return !is_counted && !effects_of(loop.head).synchronises &&
+           !effects_of(loop.body).synchronises && !effects_of(loop.other).synchronises;
+  }
+
+  void after_call(const Expr* call, Location location, Block& out) {
+    const bool names_place =
+        summaries_[call->callee].faults_in_library && !call->location.in_library;
+    summary_->faults_in_library |= summaries_[call->callee].faults_in_library && !names_place;
+    const Expr* failed = names_place
+                             ? prelude("clk_failed_in_call", module_.types.boolean(),
+                                       {fault_address(), site(call->location, "a call failed")})
+                             : has_failed();
+    if (!runs_on_) {
+      out.push_back(if_then(failed, {give_up(location)}, {}, location));
+    } else if (names_place) {
+      out.push_back({.kind = Kind::evaluate, .location = location, .value = failed});
+    }
+  }
+
+  void lower(Block& block, std::vector<const Expr*> passed) {
+    Block out;
+    for (Stmt& statement : block) {
+      const Location location = statement.location;
+      if (is_jump_target(statement)) passed.clear();
+      if (!runs_on_) {
+        hoist_checks(statement.value, build_.boolean(true), passed, location, out);
+        hoist_checks(statement.target, build_.boolean(true), passed, location, out);
+        statement.value = unchecked(statement.value);
+        statement.target = unchecked(statement.target);
+        keep_lasting(passed);
+      }
+      for (Block* nested : {&statement.head, &statement.body, &statement.other})
+        lower(*nested, passed);
+
+      const Expr* value = statement.value;
+      const bool calls =
+          value != nullptr && value->op == Op::call && value->callee->effects.may_fail;
+      if (statement.is(Kind::fail)) {
+        summary_->faults_when_proved = true;
+        out.push_back({.kind = Kind::evaluate,
+                       .location = location,
+                       .value = prelude("clk_fail", module_.types.void_type(),
+                                        {fault_address(), site(location, statement.text)})});
+        if (!runs_on_ || (!function_->effects.synchronises && !function_->result->holds_pointers))
+          out.push_back(give_up(location));
+        continue;
+      }
+      if (calls && statement.is(Kind::return_)) {
+        Variable* result = module_.temporary(value->type, "result");
+        Stmt saved = declare(result, value, location);
+        runs_on_ ? run_on(std::move(saved), out) : out.push_back(std::move(saved));
+        after_call(value, location, out);
+        statement.value = build_.variable(result);
+        out.push_back(std::move(statement));
+        continue;
+      }
+      runs_on_ ? run_on(std::move(statement), out) : out.push_back(std::move(statement));
+      if (calls) after_call(value, location, out);
+    }
+    block = std::move(out);
+  }
+
+  void keep_lasting(std::vector<const Expr*>& passed) const {
+    constexpr std::size_t most = 32;
+    std::erase_if(passed, [&](const Expr* check) {
+      return any_node(check, [&](const Expr* node) {
+        return node->op == Op::deref || node->op == Op::call ||
+               (node->variable != nullptr && !usage_->is_fixed(node->variable));
+      });
+    });
+    if (passed.size() > most) passed.erase(passed.begin(), passed.end() - most);
+  }
+
+  Builder& build_;
+  Module& module_;
+  Variable* fault_;
+  Variable* sink_;
+  std::map<std::tuple<std::uint32_t, std::string_view, bool>, std::size_t> sites_;
+  std::map<const Function*, Summary> summaries_;
+  bool runs_on_ = false;
+  const Function* function_ = nullptr;
+  const Usage* usage_ = nullptr;
+  Summary* summary_ = nullptr;
+};
+
+}  // namespace
+
+void lower_faults(Builder& build) {
+  FaultLowering lowering(build);
+  for (Kernel& kernel : build.module.kernels) lowering.run(kernel);
+}
+
+}  // namespace clkc::passes

@@ -1,0 +1,15 @@
+// Turns bounds checks, asserts and throws into code that records the first failure.
+//
+// Without barriers, a failed item returns through all its callers. With barriers it must keep in
+// step with its group, so it runs on: a bad load gives zero, a bad store is skipped, and loops that
+// depend on memory stop.
+#pragma once
+
+#include "ir/builder.hpp"
+
+namespace clkc::passes {
+
+/// Fills in the module's fault sites. Spaces must be inferred, and `lift_globals` must follow.
+void lower_faults(ir::Builder& build);
+
+}  // namespace clkc::passes

@@ -1,0 +1,59 @@
+#include "passes/pipeline.hpp"
+
+#include <functional>
+
+#include "ir/verify.hpp"
+#include "passes/bind_captures.hpp"
+#include "passes/check_alignment.hpp"
+#include "passes/expand_array_copies.hpp"
+#include "passes/infer_spaces.hpp"
+#include "passes/lift_globals.hpp"
+#include "passes/lower_faults.hpp"
+#include "passes/place_tables.hpp"
+#include "passes/prove_bounds.hpp"
+#include "passes/simplify.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+
+std::vector<Diagnostic> run_pipeline(Module& module) {
+  Builder build(module);
+  std::vector<Diagnostic> errors;
+  const auto on_module = [&](const char* name, const std::function<void()>& pass) {
+    if (!errors.empty()) return;
+    pass();
+    if (errors.empty()) verify(module, name);
+  };
+  // Each kernel gets to report its own first error.
+  const auto each_kernel = [&](const std::function<void(Kernel&)>& pass) {
+    for (Kernel& kernel : module.kernels) {
+      try {
+        pass(kernel);
+      } catch (UserError& error) {
+        error.diagnostic.kernel = kernel.location;
+        errors.push_back(std::move(error.diagnostic));
+      }
+    }
+  };
+
+  verify(module, "lowering");
+  on_module("bind_captures",
+            [&] { each_kernel([&](Kernel& kernel) { bind_captures(build, kernel); }); });
+  on_module("remove_needless_checks", [&] { remove_needless_checks(build); });
+  on_module("nest_calls", [&] { nest_calls(build); });
+  on_module("expand_array_copies", [&] { expand_array_copies(build); });
+  on_module("check_alignment", [&] { each_kernel(check_alignment); });
+  on_module("place_tables", [&] { place_tables(module); });
+  on_module("infer_spaces", [&] {
+    SpaceInference inference(build);
+    each_kernel([&](Kernel& kernel) { inference.run(kernel); });
+    inference.finish();
+  });
+  on_module("prove_bounds", [&] { prove_bounds(build); });
+  on_module("lower_faults", [&] { lower_faults(build); });
+  on_module("lift_globals", [&] { lift_globals(build); });
+  return errors;
+}
+
+}  // namespace clkc::passes

@@ -1,0 +1,112 @@
+#include "passes/symbolic_bounds.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "ir/constants.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+namespace bounds = clk::detail::bounds;
+
+Span SymbolicBounds::leaf(Bound bound) {
+  const auto [entry, is_new] = numbers_.try_emplace(bound, nodes_.size());
+  if (is_new) nodes_.push_back(std::move(bound));
+  return {entry->second};
+}
+
+Span SymbolicBounds::constant(Interval interval) {
+  return leaf({.low = interval.low, .high = interval.high});
+}
+
+Span SymbolicBounds::of_type(const Type* type) {
+  const bounds::number high =
+      type->is_bool() ? 1 : low_mask(type->bits() - (type->is_signed ? 1 : 0));
+  return {constant({type->is_signed ? -high - 1 : 0, high}).node, !type->is_signed,
+          type->size == 1};
+}
+
+std::optional<SymbolicBounds::Interval> SymbolicBounds::constant_value(Span span) const {
+  const Bound& bound = nodes_[span.node];
+  return bound.kind == Bound::Kind::between ? std::optional(Interval{bound.low, bound.high})
+                                            : std::nullopt;
+}
+
+Span SymbolicBounds::apply(const std::string& name, Span first, Span second) {
+  static const std::map<std::string, Interval (*)(Interval, Interval)> functions = {
+      {"add", bounds::add},
+      {"subtract", bounds::subtract},
+      {"multiply", bounds::multiply},
+      {"divide", bounds::divide},
+      {"remainder", bounds::remainder},
+      {"shift_left", bounds::shift_left},
+      {"bit_and", bounds::bit_and},
+      {"shift_right", bounds::shift_right},
+      {"bit_or", bounds::bit_or},
+      {"either", bounds::either},
+      {"fit", bounds::fit},
+      {"at_most", bounds::at_most},
+      {"at_least", bounds::at_least},
+      {"below", bounds::below},
+      {"above", bounds::above},
+      {"equal_to", bounds::equal_to},
+      {"other_than", bounds::other_than},
+      {"counting", bounds::counting}};
+  const std::optional<Interval> a = constant_value(first);
+  const std::optional<Interval> b = constant_value(second);
+  const Span result = name == "either" && first.node == second.node ? first
+                      : a && b ? constant(functions.at(name)(*a, *b))
+                               : leaf({.kind = Bound::Kind::operation,
+                                       .name = name,
+                                       .first = first.node,
+                                       .second = second.node});
+  return {result.node, first.low_known && second.low_known, first.high_known && second.high_known};
+}
+
+Span SymbolicBounds::refine(Span value, Op comparison, Span limit) {
+  static const std::map<Op, std::string> names = {
+      {Op::less, "below"},    {Op::less_equal, "at_most"},     {Op::equal, "equal_to"},
+      {Op::greater, "above"}, {Op::greater_equal, "at_least"}, {Op::not_equal, "other_than"}};
+  const bool caps =
+      comparison == Op::less || comparison == Op::less_equal || comparison == Op::equal;
+  const bool floors =
+      comparison == Op::greater || comparison == Op::greater_equal || comparison == Op::equal;
+  return {apply(names.at(comparison), value, limit).node,
+          value.low_known || (floors && limit.low_known),
+          value.high_known || (caps && limit.high_known)};
+}
+
+Span SymbolicBounds::fit(Span value, const Type* type) {
+  const Span limits = of_type(type);
+  const Bound& bound = nodes_[value.node];
+  if (bound.name == "fit" && bound.second == limits.node) return value;
+  const Span fitted = apply("fit", value, limits);
+  if (fitted.node == limits.node) return limits;
+  return {fitted.node, value.low_known || limits.low_known, value.high_known || limits.high_known};
+}
+
+BoundsProof SymbolicBounds::proof(
+    const std::vector<std::pair<std::size_t, std::size_t>>& checks) const {
+  BoundsProof proof;
+  std::map<std::size_t, std::size_t> kept;
+  const std::function<std::size_t(std::size_t)> keep = [&](std::size_t node) {
+    if (const auto known = kept.find(node); known != kept.end()) return known->second;
+    Bound bound = nodes_[node];
+    if (bound.kind == Bound::Kind::operation) {
+      bound.first = keep(bound.first);
+      bound.second = keep(bound.second);
+    }
+    proof.nodes.push_back(std::move(bound));
+    return kept[node] = proof.nodes.size() - 1;
+  };
+  for (const auto& [index, size] : checks) {
+    const std::size_t first = keep(index);
+    const std::pair check(first, keep(size));
+    if (std::ranges::count(proof.indexes_and_sizes, check) == 0)
+      proof.indexes_and_sizes.push_back(check);
+  }
+  return proof;
+}
+
+}  // namespace clkc::passes

@@ -1,0 +1,49 @@
+// Intervals whose ends a launch can compute from its sizes and its captured numbers.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include <clk/detail/interval.hpp>
+
+#include "ir/kernel.hpp"
+
+namespace clkc::passes {
+
+struct Span {
+  std::size_t node = 0;
+  /// Whether each end says more than the limits of a type do. A check that rests on an end that
+  /// does not would fail every launch's proof, and take the other checks with it.
+  bool low_known = true;
+  bool high_known = true;
+};
+
+class SymbolicBounds {
+ public:
+  using Interval = clk::detail::bounds::interval;
+
+  Span leaf(ir::Bound bound);
+  Span constant(Interval interval);
+  Span of_type(const ir::Type* type);
+
+  /// `name` is a function of clk/detail/interval.hpp. An end is known if both operands' ends are.
+  Span apply(const std::string& name, Span first, Span second);
+
+  /// What is left of `value` where `value comparison limit` holds.
+  Span refine(Span value, ir::Op comparison, Span limit);
+
+  /// Sums and products are kept modulo their type's range until something looks at them.
+  Span fit(Span value, const ir::Type* type);
+
+  [[nodiscard]] std::optional<Interval> constant_value(Span span) const;
+
+  /// Just the nodes that these checks need.
+  [[nodiscard]] ir::BoundsProof proof(
+      const std::vector<std::pair<std::size_t, std::size_t>>& checks) const;
+
+ private:
+  std::vector<ir::Bound> nodes_;
+  std::map<ir::Bound, std::size_t> numbers_;
+};
+
+}  // namespace clkc::passes

@@ -1,0 +1,101 @@
+// What the launch stubs at the end of a generated file are written with.
+#pragma once
+
+#include <clk/detail/abi.hpp>
+#include <clk/detail/interval.hpp>
+#include <clk/detail/tags.hpp>
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+
+namespace clk::detail {
+
+/// Lets any type be followed by `*`, `&` or `[N]`.
+template <class T>
+using spelled = T;
+
+template <class Binding>
+struct bound_object;
+template <class Kernel, class... Index>
+struct bound_object<binding<kernel_key<Kernel, Index...>>> {
+  using type = Kernel;
+};
+
+/// The type of the function object that a binding is for.
+template <class Binding>
+using object_of = typename bound_object<Binding>::type;
+
+template <class T>
+T read_at(const void* object, std::ptrdiff_t offset = 0) {
+  T value;
+  __builtin_memcpy(&value, static_cast<const char*>(object) + offset, sizeof(T));
+  return value;
+}
+
+inline const char* part_at(const void* object, std::ptrdiff_t offset) {
+  return static_cast<const char*>(object) + offset;
+}
+
+inline const char* follow(const void* pointer, std::ptrdiff_t offset = 0) {
+  return read_at<const char*>(pointer, offset);
+}
+
+template <class T>
+const char* address_of(const T& object) {
+  return &const_cast<const char&>(reinterpret_cast<const volatile char&>(object));
+}
+
+/// Explicit instantiations of this may name private members.
+template <class Type, bool Same>
+struct same_layout {
+  static_assert(Same,
+                "this compiler lays out the type differently from clkc, so it cannot cross to a "
+                "kernel. If it has a base with padding at its end, fill that with a member");
+};
+
+/// The captures at the front of a closure are laid out as a struct's members are.
+template <class... Captures>
+struct front_layout {
+  template <class T>
+  using stored = std::conditional_t<std::is_reference_v<T>, const void*, std::decay_t<T>>;
+
+  template <class... More>
+  front_layout<Captures..., More...> operator+(types<More...>) const;
+
+  static constexpr std::size_t offset_of(std::size_t position) {
+    constexpr std::size_t sizes[] = {sizeof(stored<Captures>)...};
+    constexpr std::size_t alignments[] = {alignof(stored<Captures>)...};
+    std::size_t offset = 0;
+    for (std::size_t i = 0;; offset += sizes[i++]) {
+      offset = (offset + alignments[i] - 1) / alignments[i] * alignments[i];
+      if (i == position) return offset;
+    }
+  }
+
+  template <std::size_t Position>
+  static const auto& get(const char* object) {
+    using capture = std::tuple_element_t<Position, std::tuple<Captures...>>;
+    const char* place = object + offset_of(Position);
+    if constexpr (std::is_reference_v<capture>) place = follow(place);
+    return *static_cast<const std::remove_reference_t<capture>*>(static_cast<const void*>(place));
+  }
+};
+
+template <class... Captures>
+constexpr std::size_t count_of(types<Captures...>) {
+  return sizeof...(Captures);
+}
+
+/// Element `Index` of moved capture number `Group`, which has several if it is a pack.
+template <std::size_t Group, std::size_t Index, class Site, class Lambda, class... Groups>
+const auto& front_capture(const closure<Site, Lambda, types<Groups...>>& object) {
+  constexpr std::size_t position = [] {
+    constexpr std::size_t counts[] = {count_of(Groups{})...};
+    std::size_t before = Index;
+    for (std::size_t i = 0; i != Group; ++i) before += counts[i];
+    return before;
+  }();
+  return decltype((front_layout<>{} + ... + Groups{}))::template get<position>(address_of(object));
+}
+
+}  // namespace clk::detail

@@ -1,0 +1,48 @@
+// What clkc inserts into the user's own code. It comes before the user's first line, so it includes
+// nothing.
+#pragma once
+
+namespace clk::detail {
+
+/// A lambda or a local class, by its place in the source and the templates around it.
+template <unsigned long long Id, class... Arguments>
+struct site {};
+
+template <class...>
+struct types {};
+template <auto...>
+struct values {};
+template <template <class...> class...>
+struct templates {};
+
+/// Gives a lambda a type that can be named, and keeps its layout. `Front` has the types of any
+/// captures that were moved to the front, because g++ has no usable name for them.
+template <class Site, class Lambda, class Front>
+struct closure : Lambda {};
+
+template <class Site, class Front = types<>, class Lambda>
+constexpr closure<Site, Lambda, Front> tag(Lambda&& lambda) {
+  return {static_cast<Lambda&&>(lambda)};
+}
+
+// The type of an init-capture, in `decltype`.
+template <class T>
+T by_copy(T);
+template <class T>
+T& by_reference(T&);
+
+/// The result of the member `clk_site`, which a class gets if it has no name that works everywhere.
+template <class This, class Site>
+struct marker {};
+
+/// The generated functions that read captures. Classes on the way to a lambda befriend it.
+struct stubs;
+
+}  // namespace clk::detail
+
+#define CLK_EXPAND(...) __VA_ARGS__
+#ifdef __clang__
+#define CLK_PER_COMPILER(for_gcc, for_clang) CLK_EXPAND for_clang
+#else
+#define CLK_PER_COMPILER(for_gcc, for_clang) CLK_EXPAND for_gcc
+#endif
