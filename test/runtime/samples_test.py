@@ -30,7 +30,7 @@ class Samples(unittest.TestCase):
                     "OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_btl": "self,vader"}
         self.output("mpirun", "-n", "1", "heat/heat", folder / "one.png", **open_mpi)
         report = self.output("mpirun", "-n", "4", "heat/heat", folder / "four.png", **open_mpi, CLK_EMULATE_GPU="1")
-        self.assertIn(f"sent it {2000 * 400 * 4} bytes", report)  # one row for each step
+        self.assertIn(f"sent it {2001 * 400 * 4} bytes", report)  # a halo for each step, and the first edge row
         picture = (folder / "one.png").read_bytes()
         self.assertEqual(picture, (folder / "four.png").read_bytes())
         self.assertGreater(len(picture), 10_000)  # a blank one packs far smaller
