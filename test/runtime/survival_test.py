@@ -24,6 +24,8 @@ class Case(unittest.TestCase):
     def start(self, *command, **settings):
         """A setting of None is removed from the environment."""
         environment = {**os.environ, "CLK_DEVICE": "opencl", **settings}
+        if "XDG_CACHE_HOME" in settings:  # PoCL's own cache goes with it
+            environment["POCL_CACHE_DIR"] = None
         return subprocess.run(command, capture_output=True, text=True, timeout=120,
                               env={name: str(value) for name, value in environment.items() if value is not None})
 
@@ -80,13 +82,14 @@ class Cache(Case):
 
     def test_no_usable_cache(self):
         for unusable in {"XDG_CACHE_HOME": "/proc/sys"}, {"XDG_CACHE_HOME": None, "HOME": None}:  # even for root
-            self.assertEqual(self.launch(**unusable, POCL_CACHE_DIR=None, TMPDIR=self.folder), COMPILED)
+            self.assertEqual(self.launch(**unusable, TMPDIR=self.folder), COMPILED)
             self.assertEqual(list(self.folder.iterdir()), [])
 
 
 class Process(Case):
     def test_returning_from_main_after_a_cold_launch(self):
-        # With its cache off, PoCL is still compiling for the group size when main returns.
+        # With an empty cache, PoCL is still compiling for the group size when main returns. Every
+        # tenth run also builds from source, which takes much longer.
         def run(attempt):
             cold = {"POCL_KERNEL_CACHE": 0, "CLK_CACHE_MB": 0} if attempt % 10 == 0 else {}
             self.scenario("return_after_launch", **cold, POCL_CACHE_DIR=self.folder / str(attempt))
