@@ -8,6 +8,8 @@ cmake_dependent_option(CLK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
                        "CLK_BUILD_COMPILER OR CLK_CLKC" OFF)
 cmake_dependent_option(CLK_BUILD_SAMPLES "Build the samples, as the tests also do" OFF
                        "CLK_BUILD_COMPILER OR CLK_CLKC" OFF)
+option(CLK_BUILD_BENCHMARK "Add the target clk-bench, which is built only on request" OFF)
+option(CLK_INSTALL "Install clk, also from a parent project" ${PROJECT_IS_TOP_LEVEL})
 option(CLK_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -30,8 +32,14 @@ endif()
 include(tools/cmake/clkc_targets.cmake)
 include(tools/cmake/add_gpu_kernels.cmake)
 
+if(CLK_INSTALL)
+  add_subdirectory(tools/package)
+endif()
 if(CLK_BUILD_SAMPLES OR CLK_BUILD_TESTS)
   add_subdirectory(samples)
+endif()
+if(CLK_BUILD_BENCHMARK)
+  add_subdirectory(tools/bench EXCLUDE_FROM_ALL)
 endif()
 if(CLK_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,23 @@
+# Each script builds and runs a program as a user would, in a scratch folder outside the checkout.
+
+function(add_user_test name script)
+  add_test(NAME cmake.${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${ARGN})
+  set_tests_properties(cmake.${name} PROPERTIES ENVIRONMENT
+    "CLK_DEVICE=opencl;CXX=${CMAKE_CXX_COMPILER};CLK_BUILD=${PROJECT_BINARY_DIR}")
+endfunction()
+
+add_user_test(rebuild.make rebuild "Unix Makefiles")
+add_user_test(rebuild.ninja rebuild Ninja)
+add_user_test(libraries.make.clang libraries "Unix Makefiles" clang++-19)
+add_user_test(libraries.ninja.gcc libraries Ninja g++)
+add_user_test(mistakes mistakes)
+add_user_test(pkg_config pkg_config)
+add_user_test(debian_package debian_package)
+add_user_test(fetch_content fetch_content $<TARGET_FILE:clk::clkc>)
+
+# Installing writes a manifest into the build folder, so all tests share one installation.
+add_user_test(install install)
+set_tests_properties(cmake.install PROPERTIES FIXTURES_SETUP installed_clk)
+get_directory_property(tests TESTS)
+list(REMOVE_ITEM tests cmake.install)
+set_tests_properties(${tests} PROPERTIES FIXTURES_REQUIRED installed_clk)

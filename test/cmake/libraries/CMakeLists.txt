@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(libraries CXX)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
+find_package(clk REQUIRED)
+
+add_library(archive STATIC squares.cpp triples.cpp)
+set_property(TARGET archive PROPERTY UNITY_BUILD ON)
+add_gpu_kernels(archive)
+
+add_library(objects OBJECT cubes.cpp plain.cpp)
+add_gpu_kernels(objects UNCHECKED SOURCES cubes.cpp)
+add_library(bystander OBJECT EXCLUDE_FROM_ALL cubes.cpp)
+
+add_executable(app main.cpp)
+target_precompile_headers(app PRIVATE <clk/clk.hpp> kernels.hpp)
+target_link_libraries(app PRIVATE archive objects)
+add_gpu_kernels(app)

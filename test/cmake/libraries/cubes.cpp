@@ -1,0 +1,7 @@
+#include "kernels.hpp"
+
+clk::buffer<int> cubes(int count) {
+  clk::buffer<int> values(count);
+  clk::parallel_for(count, [=](int i) { values[i] = i * i * i; });
+  return values;
+}

@@ -1,0 +1,3 @@
+void multiples();
+
+int main() { multiples(); }
