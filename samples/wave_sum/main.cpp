@@ -1,0 +1,57 @@
+// Adds three waves to a signal, and times that on one core, on all cores and on the device.
+#include <chrono>
+#include <clk/clk.hpp>
+#include <cmath>
+#include <iomanip>
+#include <iostream>
+#include <numbers>
+
+constexpr float pi = std::numbers::pi_v<float>;
+
+struct wave {
+  float amplitude, frequency, phase;
+};
+
+float height(const wave& w, float time) {
+  return w.amplitude * std::cos(pi * w.frequency * time + w.phase);
+}
+
+CLK_KERNEL void add_waves(std::size_t t, std::span<const wave> waves, std::span<const float> base,
+                          std::span<float> out) {
+  float sum = base[t];
+  for (std::size_t k = 0; k < waves.size(); ++k) sum += height(waves[k], static_cast<float>(t));
+  out[t] = sum;
+}
+
+template <class Job>
+void print_time(const char* title, int runs, Job job) {
+  job();  // the first launch builds the kernel
+  clk::finish();
+  const auto start = std::chrono::steady_clock::now();
+  for (int run = 0; run < runs; ++run) job();
+  clk::finish();
+  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+  std::cout << std::setw(10) << title << ": " << time.count() / runs << " ms, the mean of " << runs
+            << " runs\n";
+}
+
+int main() {
+  constexpr std::size_t count = 1 << 18;
+  const clk::buffer<wave> waves{{0.2f, 1.2f, pi}, {0.5f, 10, pi / 4}, {0.35f, 52.5f, 1.5f * pi}};
+  const clk::buffer<float> base = clk::random_uniform<float>(count, /*seed=*/1);
+  const clk::buffer<float> expected(count), out(count);
+  std::cout << "the device is " << clk::current_device().name() << '\n';
+
+  print_time("serial", 21, [&, waves = waves.read(), base = base.read()] {
+    for (std::size_t t = 0; t < count; ++t) add_waves(t, waves, base, expected);
+  });
+  const clk::queue all_cores(clk::host_device());
+  print_time("all cores", 21, [&] { all_cores.launch<add_waves>(count, waves, base, out); });
+  out.fill(0);
+  print_time("device", 1001, [&] { clk::launch<add_waves>(count, waves, base, out); });
+
+  const bool agree = clk::zip(out, expected) |
+                     clk::all_of([](float a, float b) { return std::abs(a - b) < 1e-5f; });
+  std::cout << "device and host " << (agree ? "agree" : "differ") << '\n';
+  return agree ? 0 : 1;
+}

@@ -1,0 +1,5 @@
+foreach(sample edges first_program mandelbrot nbody raytracer wave_sum)
+  add_test(NAME samples.${sample}
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/samples_test.sh ${sample} $<TARGET_FILE:${sample}>)
+  set_tests_properties(samples.${sample} PROPERTIES ENVIRONMENT CLK_DEVICE=opencl)
+endforeach()
