@@ -42,17 +42,19 @@ std::string lower_case(std::string text) {
 /// The best device that is `wanted`, or null. MPI ranks take turns over GPUs of its kind.
 template <class Predicate>
 opencl::device* best_device(Predicate wanted) {
-  std::vector<opencl::device*> found;
-  for (const auto& device : opencl::installed().devices) {
-    if (wanted(*device)) found.push_back(device.get());
-  }
-  if (found.empty()) return nullptr;
   const auto kind = [](const opencl::device* device) {
     return std::pair(device->is_gpu, device->is_gpu && !device->is_integrated);
   };
-  std::ranges::stable_sort(found, std::greater(), [&](const opencl::device* device) {
+  const auto merit = [&](const opencl::device* device) {
     return std::pair(kind(device), device->compute_units * device->clock_mhz);
-  });
+  };
+  std::vector<opencl::device*> found;  // the best first, and equals in the driver's order
+  for (const auto& device : opencl::installed().devices) {
+    if (!wanted(*device)) continue;
+    found.insert(std::ranges::upper_bound(found, merit(device.get()), std::greater(), merit),
+                 device.get());
+  }
+  if (found.empty()) return nullptr;
   const opencl::device* best = found.front();
   if (!best->is_gpu) return found.front();
   std::erase_if(found, [&](const opencl::device* other) {

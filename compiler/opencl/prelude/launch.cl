@@ -1,5 +1,5 @@
-// The device's half of a launch; runtime/opencl/geometry.cpp is the host's half. The runtime picks a
-// variant with -D options. With none, each work-item takes one index.
+// The device's half of a launch; runtime/opencl/geometry.cpp is the host's half. The runtime picks
+// a variant with -D options. With none, each work-item takes one index.
 
 //# clk_launch
 // The indexes that one enqueue covers. Dimension 0 is the slowest.
@@ -19,8 +19,8 @@ typedef struct {
 #endif
 
 //# CLK_EACH : clk_launch
-// CLK_EACH runs a statement for this work-item's indexes `i` along dimension `d`, which is `axis` to
-// OpenCL. CLK_EACH_OUTER does so for the slowest dimension.
+// CLK_EACH runs a statement for this work-item's indexes `i` along dimension `d`, which is `axis`
+// to OpenCL. CLK_EACH_OUTER does so for the slowest dimension.
 #ifndef CLK_INDEX  // narrower when the launch is small enough
 #define CLK_INDEX ulong
 #endif
