@@ -3,7 +3,7 @@
 
 tests=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 installed=$CLK_BUILD/test/cmake/installed
-# shellcheck source=../checks.sh
+# shellcheck source=test/checks.sh
 source "$tests/../checks.sh"
 
 # Copies one of the projects beside this file to source/, and the installation to clk/.

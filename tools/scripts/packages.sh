@@ -1,0 +1,42 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian 12 packages that the scripts in tools/ need, and a function that installs them.
+
+build_packages=(
+  g++ cmake ninja-build pkgconf
+  clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libcli11-dev
+  ocl-icd-opencl-dev pocl-opencl-icd libboost-context-dev libxxhash-dev nlohmann-json3-dev
+)
+
+benchmark_packages=(libboost-dev libglm-dev time)
+
+test_packages=(
+  # The samples
+  libclblast-dev libglm-dev libopenmpi-dev libstb-dev openmpi-bin
+  # Running tests
+  libgmock-dev libgtest-dev llvm-19-tools netpbm oclgrind python3
+  # Code that tests compile as kernels
+  csmith libcsmith-dev libeigen3-dev librandom123-dev libz3-dev
+  # The ways to build and package
+  ccache dpkg-dev file git groff-base make
+  # tools/lint
+  clang-format-19 clang-tidy-19 libomp-19-dev mypy pyflakes3 shellcheck
+)
+
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian. Going on as if it had the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
+}
