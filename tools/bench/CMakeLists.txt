@@ -1,0 +1,40 @@
+option(CLK_BENCH_CUDA "Race against CUDA, CUB and Thrust too" OFF)
+set(CLK_BENCH_ARCH native CACHE STRING "The -march of the benchmark's host code")
+
+find_package(Boost REQUIRED)
+find_package(glm REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_executable(clk-bench
+  arithmetic.cpp boost_peers.cpp main.cpp matrices.cpp memory.cpp opencl_peers.cpp ordering.cpp
+  overheads.cpp race.cpp reductions.cpp waves.cpp)
+add_gpu_kernels(clk-bench
+  SOURCES arithmetic.cpp matrices.cpp memory.cpp ordering.cpp overheads.cpp reductions.cpp waves.cpp)
+target_compile_definitions(clk-bench PRIVATE
+  CL_TARGET_OPENCL_VERSION=120 CLK_BENCH_CUDA=$<BOOL:${CLK_BENCH_CUDA}>)
+target_compile_options(clk-bench PRIVATE -O3 -march=${CLK_BENCH_ARCH})
+target_include_directories(clk-bench PRIVATE
+  ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/samples)
+target_link_libraries(clk-bench PRIVATE Boost::headers glm::glm OpenCL::OpenCL OpenMP::OpenMP_CXX)
+set_property(SOURCE waves.cpp PROPERTY COMPILE_OPTIONS -ffp-contract=off)
+
+foreach(variant checked unchecked)
+  add_library(bench_${variant} OBJECT indexing.cpp)
+  target_compile_definitions(bench_${variant} PRIVATE VARIANT=${variant})
+  target_link_libraries(clk-bench PRIVATE bench_${variant})
+endforeach()
+add_gpu_kernels(bench_checked)
+add_gpu_kernels(bench_unchecked UNCHECKED)
+
+file(READ peers.cl peers)
+file(CONFIGURE OUTPUT peers.cl.inc CONTENT "R\"cl(@peers@)cl\"" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS peers.cl)
+
+if(CLK_BENCH_CUDA)
+  set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "The GPUs to compile the CUDA peers for")
+  set(CMAKE_CUDA_STANDARD 17)
+  enable_language(CUDA)
+  add_library(bench_cuda STATIC cuda_peers.cu)
+  target_link_libraries(clk-bench PRIVATE bench_cuda)
+endif()
