@@ -48,9 +48,8 @@ partition split_into_chunks(std::size_t size) {
   return split(size, 64, std::max<std::size_t>(64, target.compute_units() * per_unit));
 }
 
-partition split_into_tiles(std::size_t size, std::size_t tile_size) {
-  // More groups than run at once, so that the last to finish do not hold up the rest for long.
-  return split(size, tile_size, current_device().compute_units() * 16);
+partition split_into_tiles(std::size_t size, std::size_t tile_size, parts_per_unit parts) {
+  return split(size, tile_size, current_device().compute_units() * static_cast<std::size_t>(parts));
 }
 
 std::size_t next_wave_size(std::size_t done, bool in_host_memory) {

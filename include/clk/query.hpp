@@ -3,6 +3,7 @@
 
 #include <clk/query/collect.hpp>
 #include <clk/query/enumerate.hpp>
+#include <clk/query/extremes.hpp>
 #include <clk/query/histogram.hpp>
 #include <clk/query/random.hpp>
 #include <clk/query/reduce.hpp>

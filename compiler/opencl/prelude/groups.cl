@@ -28,6 +28,19 @@ static uint clk_warp_shuffle_up(uint members, uint value, uint distance) {
   return value;
 }
 
+//# clk_warp_ballot
+// A bit for each lane of a full warp whose vote is not 0.
+static uint clk_warp_ballot(uint vote) {
+#ifdef CLK_NVIDIA
+  __asm__ volatile(
+      "{ .reg .pred yes;\n"
+      "  setp.ne.u32 yes, %0, 0;\n"
+      "  vote.sync.ballot.b32 %0, yes, 0xffffffff; }"
+      : "+r"(vote));
+#endif
+  return vote;
+}
+
 //# clk_warp_match_byte
 // A bit for each lane of a full warp that passed the same byte. Eight ballots beat match.any, whose
 // time grows with the number of distinct values.

@@ -4,13 +4,6 @@
 #include <new>
 #include <type_traits>
 
-/// Asks the driver to unroll the loop that follows, which keeps the arrays it indexes in registers.
-#ifdef __CLKC__
-#define CLK_UNROLL _Pragma("unroll")
-#else
-#define CLK_UNROLL
-#endif
-
 namespace clk::detail {
 
 /// Room for one `T`. It is trivial whatever `T` is, so it can be left uninitialised, live in local

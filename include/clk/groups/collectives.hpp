@@ -13,10 +13,10 @@
 
 namespace clk::detail {
 
-/// An item's linear id, and the number of items in its group.
 struct group_member {
-  unsigned id;
-  unsigned count;
+  unsigned id;               // linear
+  unsigned count;            // of items in the group
+  unsigned joining = count;  // items from this id on take part without a value
 };
 
 template <class T>
@@ -39,18 +39,19 @@ void scan_in_place(slot<T>* values, unsigned count, const Op& op) {
 }
 
 template <class T, class Op>
-scanned<T> scan_through_local_memory(group_member self, const T& value, const Op& op) {
+scanned<T> scan_through_local_memory(group_member self, const slot<T>& value, const Op& op) {
   constexpr unsigned side = scan_side<T>;
   CLK_LOCAL slot<T> values[side * side];
   CLK_LOCAL slot<T> rows[side];
 
   scanned<T> result{};
   for (unsigned first = 0; first < self.count; first += side * side) {
-    const unsigned used = self.count - first < side * side ? self.count - first : side * side;
+    const unsigned left = self.joining > first ? self.joining - first : 0;
+    const unsigned used = left < side * side ? left : side * side;
     const unsigned used_rows = (used + side - 1) / side;
     const unsigned place = self.id - first;  // wraps around for the items of earlier turns
 
-    if (place < used) values[place].set(value);
+    if (place < used) values[place] = value;
     local_barrier();
     if (self.id < used_rows) {
       const unsigned start = self.id * side;
@@ -70,10 +71,10 @@ scanned<T> scan_through_local_memory(group_member self, const T& value, const Op
       if (row > 0) result.before.set(op(rows[row - 1].get(), result.before.get()));
       if (first > 0) result.before.set(op(result.total.get(), result.before.get()));
     }
-    if (first > 0) {
-      result.total.set(op(result.total.get(), rows[used_rows - 1].get()));
-    } else {
-      result.total = rows[used_rows - 1];
+    if (used > 0) {
+      slot<T> total = rows[used_rows - 1];
+      if (first > 0) total.set(op(result.total.get(), total.get()));
+      result.total = total;
     }
     local_barrier();
   }
@@ -85,7 +86,6 @@ template <class T>
 slot<T> shuffle_up(std::uint32_t members, const slot<T>& value, unsigned distance) {
   std::uint32_t words[(sizeof(T) + 3) / 4] = {};
   std::memcpy(words, &value, sizeof(T));
-  CLK_UNROLL
   for (unsigned i = 0; i < (sizeof(T) + 3) / 4; ++i) {
     words[i] = cl::clk_warp_shuffle_up(members, words[i], distance);
   }
@@ -95,7 +95,7 @@ slot<T> shuffle_up(std::uint32_t members, const slot<T>& value, unsigned distanc
 }
 
 template <class T, class Op>
-scanned<T> scan_through_warps(group_member self, const T& value, const Op& op) {
+scanned<T> scan_through_warps(group_member self, const slot<T>& value, const Op& op) {
   CLK_LOCAL slot<T> warp_totals[1024 / warp_size];  // NVIDIA's largest group
 
   const unsigned warp = self.id / warp_size;
@@ -103,44 +103,49 @@ scanned<T> scan_through_warps(group_member self, const T& value, const Op& op) {
   const unsigned remaining = self.count - warp * warp_size;
   const unsigned lanes = remaining < warp_size ? remaining : warp_size;
   const std::uint32_t members = 0xffffffffU >> (warp_size - lanes);
+  const bool joins = self.id < self.joining;
 
-  slot<T> running;
-  running.set(value);
-  CLK_UNROLL
+  slot<T> running = value;
   for (unsigned distance = 1; distance < warp_size; distance *= 2) {
     const slot<T> below = shuffle_up(members, running, distance);
-    if (lane >= distance) running.set(op(below.get(), running.get()));
+    if (joins && lane >= distance) running.set(op(below.get(), running.get()));
   }
-  if (lane == lanes - 1) warp_totals[warp] = running;
-  scanned<T> result;
-  result.before = shuffle_up(members, running, 1);
+  if (joins && (lane == warp_size - 1 || self.id == self.joining - 1)) warp_totals[warp] = running;
+  slot<T> before = shuffle_up(members, running, 1);
   local_barrier();
 
-  result.total = warp_totals[0];
-  slot<T> earlier_warps = result.total;
+  slot<T> total = warp_totals[0];
+  slot<T> earlier_warps = total;
   for (unsigned other = 1; other * warp_size < self.count; ++other) {
-    if (other == warp) earlier_warps = result.total;
-    result.total.set(op(result.total.get(), warp_totals[other].get()));
+    if (other == warp) earlier_warps = total;
+    if (other * warp_size < self.joining) total.set(op(total.get(), warp_totals[other].get()));
   }
   if (lane == 0) {
-    result.before = earlier_warps;
-  } else if (warp > 0) {
-    result.before.set(op(earlier_warps.get(), result.before.get()));
+    before = earlier_warps;
+  } else if (joins && warp > 0) {
+    before.set(op(earlier_warps.get(), before.get()));
   }
   local_barrier();
-  return result;
+  return {before, total};
 }
 #endif
 
 /// Every item of the group must call it. `op` gives a `T`.
 template <class T, class Op>
-scanned<T> group_scan(group_member self, const T& value, const Op& op) {
+scanned<T> group_scan_slots(group_member self, const slot<T>& value, const Op& op) {
 #ifdef __CLKC__
   if constexpr (sizeof(T) <= 128) {
     if (cl::clk_has_warps()) return scan_through_warps(self, value, op);
   }
 #endif
   return scan_through_local_memory(self, value, op);
+}
+
+template <class T, class Op>
+scanned<T> group_scan(group_member self, const T& value, const Op& op) {
+  slot<T> own;
+  own.set(value);
+  return detail::group_scan_slots(self, own, op);
 }
 
 template <class T>

@@ -23,6 +23,7 @@ void clk_local_barrier();
 void clk_warp_barrier();
 std::uint32_t clk_warp_shuffle_up(std::uint32_t members, std::uint32_t value,
                                   std::uint32_t distance);
+std::uint32_t clk_warp_ballot(std::uint32_t vote);
 std::uint32_t clk_warp_match_byte(std::uint32_t byte);
 }  // namespace cl
 

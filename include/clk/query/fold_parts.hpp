@@ -8,6 +8,7 @@
 #include <clk/groups.hpp>
 #include <clk/query/folds.hpp>
 #include <clk/query/partition.hpp>
+#include <clk/query/staged_tile.hpp>
 #include <cstddef>
 #include <type_traits>
 
@@ -76,16 +77,6 @@ struct fold_chunks {
   }
 };
 
-template <class Fold, class Run>
-typename Fold::state fold_run(const Fold& fold, const Run& run) {
-  typename Fold::state result = fold.empty();
-  CLK_UNROLL
-  for (unsigned k = 0; k < tile_of<typename Fold::element>::per_item; ++k) {
-    if (run.has(k)) fold.add(result, run.elements[k].get());
-  }
-  return result;
-}
-
 template <class P, class Fold>
 struct fold_tiles {
   using state = typename Fold::state;
@@ -112,17 +103,15 @@ struct fold_tiles {
         total = fold.join(total, fold.widen(sum));
       } else {
         CLK_LOCAL staged_tile<element> staged;
-        typename staged_tile<element>::run own;
-        staged.load(pipeline, first, count, self.id, own);
-        total = fold.join(total, group_total(self, detail::fold_run(fold, own)));
+        const unsigned present = staged.load(pipeline, first, count, self.id);
+        const scanned<element> runs = staged.scan_runs(present, self.id, combiner<Fold>{fold});
+        if (present != 0) fold.add(total, runs.total.get(), present);
       }
     }
-    if constexpr (Fold::additive) total = group_total(self, total);
+    if constexpr (Fold::additive) {
+      total = detail::group_scan(self, total, joiner<Fold>{fold}).total.get();
+    }
     if (self.id == 0) states.data()[it.group_id()] = total;
-  }
-
-  [[nodiscard]] state group_total(group_member self, const state& own) const {
-    return detail::group_scan(self, own, joiner<Fold>{fold}).total.get();
   }
 };
 
@@ -141,25 +130,34 @@ struct folded_parts {
 };
 
 template <class P, class Fold>
-folded_parts<Fold> fold_parts(const P& pipeline, const Fold& fold) {
-  using tile = tile_of<typename Fold::element>;
-  const bool tiled = tile::fits && use_tiles();
-  const partition split =
-      tiled ? split_into_tiles(pipeline.size(), tile::size) : split_into_chunks(pipeline.size());
+folded_parts<Fold> fold_in_chunks(const P& pipeline, const Fold& fold) {
+  const partition split = split_into_chunks(pipeline.size());
   const buffer<typename Fold::state> states(split.parts, uninitialized);
+  clk::parallel_for(groups(split.parts, 1), fold_chunks<P, Fold>{pipeline, fold, split, states});
+  return {false, split, states};
+}
 
-  if (!tiled) {
-    clk::parallel_for(groups(split.parts, 1), fold_chunks<P, Fold>{pipeline, fold, split, states});
-  } else if constexpr (tile::fits) {
-    clk::parallel_for(groups(split.parts * tile::items, tile::items),
-                      fold_tiles<P, Fold>{pipeline, fold, split, states});
+template <class P, class Fold>
+folded_parts<Fold> fold_in_tiles(const P& pipeline, const Fold& fold, parts_per_unit parts) {
+  using tile = tile_of<typename Fold::element>;
+  const partition split = split_into_tiles(pipeline.size(), tile::size, parts);
+  const buffer<typename Fold::state> states(split.parts, uninitialized);
+  clk::parallel_for(groups(split.parts * tile::items, tile::items),
+                    fold_tiles<P, Fold>{pipeline, fold, split, states});
+  return {true, split, states};
+}
+
+template <class P, class Fold>
+folded_parts<Fold> fold_parts(const P& pipeline, const Fold& fold, parts_per_unit parts) {
+  if constexpr (tile_of<typename Fold::element>::fits) {
+    if (use_tiles()) return detail::fold_in_tiles(pipeline, fold, parts);
   }
-  return {tiled, split, states};
+  return detail::fold_in_chunks(pipeline, fold);
 }
 
 template <class P, class Fold>
 typename Fold::state fold_all(const P& pipeline, const Fold& fold) {
-  return detail::fold_parts(pipeline, fold).total(fold);
+  return detail::fold_parts(pipeline, fold, parts_per_unit::read_by_host).total(fold);
 }
 
 }  // namespace clk::detail

@@ -4,7 +4,8 @@
 //   empty()                the state of no elements
 //   add(state, element)    appends an element
 //   join(left, right)
-//   value(state)           the result so far, if a scan can use it
+//   combine(left, right)   joins two elements, if a scan can use it
+//   value(state)           the result so far
 //   count(state)           the number of elements, if it can follow a filter
 //   additive               whether it is a sum of numbers, whose terms may be taken in any order
 //
@@ -31,7 +32,6 @@ struct count_fold {
   static constexpr partial zero = 0;
 
   static state empty() { return 0; }
-  static void add(state& s, const T&) { ++s; }
   static state join(state a, state b) { return a + b; }
   static std::size_t count(state s) { return s; }
   static partial term(const auto&) { return 1; }
@@ -51,6 +51,7 @@ struct plus_fold {
   static state empty() { return zero; }
   static void add(state& s, T value) { s = join(s, term(value)); }
   static state join(state a, state b) { return static_cast<state>(a + b); }
+  static T combine(T a, T b) { return value(join(term(a), term(b))); }
   static T value(state s) { return static_cast<T>(s); }
   static partial term(const auto& value) { return static_cast<partial>(static_cast<T>(value)); }
   static state widen(partial p) { return p; }
@@ -96,19 +97,20 @@ struct ordered_fold {
   Op op;
 
   static state empty() { return {}; }
-  void add(state& s, const T& value) const {
+  [[nodiscard]] T combine(const T& a, const T& b) const { return static_cast<T>(op(a, b)); }
+
+  /// `value` may stand for several elements.
+  void add(state& s, const T& value, std::size_t elements = 1) const {
     if (s.count == 0) {
       s.joined.set(value);
     } else {
-      s.joined.set(static_cast<T>(op(s.joined.get(), value)));
+      s.joined.set(combine(s.joined.get(), value));
     }
-    ++s.count;
+    s.count += elements;
   }
-  [[nodiscard]] state join(const state& a, const state& b) const {
-    state result = a;
-    if (b.count != 0) add(result, b.joined.get());
-    result.count = a.count + b.count;
-    return result;
+  [[nodiscard]] state join(state a, const state& b) const {
+    if (b.count != 0) add(a, b.joined.get(), b.count);
+    return a;
   }
   static const T& value(const state& s) { return s.joined.get(); }
   static std::size_t count(const state& s) { return s.count; }
@@ -118,7 +120,8 @@ template <class Op, class T>
 inline constexpr bool adds_numbers =
     is_operator<Op, std::plus, T> && std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
 
-/// A fold's `join` as a function object, for a group's collectives.
+// A fold's `join` and `combine` as function objects, for a group's collectives.
+
 template <class Fold>
 struct joiner {
   using state = typename Fold::state;
@@ -126,6 +129,15 @@ struct joiner {
   const Fold& fold;
 
   state operator()(const state& a, const state& b) const { return fold.join(a, b); }
+};
+
+template <class Fold>
+struct combiner {
+  using element = typename Fold::element;
+
+  const Fold& fold;
+
+  element operator()(const element& a, const element& b) const { return fold.combine(a, b); }
 };
 
 }  // namespace clk::detail

@@ -74,8 +74,9 @@ struct count_bins {
 template <bool Tiled, class P>
 void launch_count_bins(const P& pipeline, const buffer<std::uint64_t>& counts) {
   using kernel = count_bins<P, Tiled>;
-  const partition split = Tiled ? split_into_tiles(pipeline.size(), kernel::tile::size)
-                                : split_into_chunks(pipeline.size());
+  const partition split =
+      Tiled ? split_into_tiles(pipeline.size(), kernel::tile::size, parts_per_unit::read_by_host)
+            : split_into_chunks(pipeline.size());
   const local_buffer<std::uint32_t> local_counts(local_bin_count(counts.size(), split));
   clk::parallel_for(groups(split.parts * kernel::items, kernel::items),
                     kernel{pipeline, split, local_counts, counts});

@@ -15,6 +15,27 @@
 
 namespace clk::detail {
 
+/// Merges two whole runs from both ends at once. Neither end can use up a run before they meet, so
+/// there is nothing to check, and a CPU overlaps the two chains of comparisons.
+template <class Index, class Less, class Emit>
+void merge_whole_runs(Index start, Index width, const Less& less, const Emit& emit) {
+  const Index back = start + 2 * width - 1;
+  Index left = start;
+  Index right = start + width;
+  Index last_left = right - 1;
+  Index last_right = back;
+  for (Index step = 0; step < width; ++step) {
+    const bool from_right = less(right, left);
+    const bool last_from_left = less(last_right, last_left);
+    emit(start + step, from_right ? right : left);
+    emit(back - step, last_from_left ? last_left : last_right);
+    right += from_right ? 1 : 0;
+    left += from_right ? 0 : 1;
+    last_left -= last_from_left ? 1 : 0;
+    last_right -= last_from_left ? 0 : 1;
+  }
+}
+
 /// Produces outputs [first, last) of the pass that merges runs of `width`, a power of two, among
 /// `size` elements. `less(i, j)` compares two inputs, and `emit(output, input)` takes the result.
 /// Indexes stay in range even if `less` is no ordering.
@@ -23,6 +44,11 @@ void merge_runs(Index first, Index last, Index width, Index size, const Less& le
                 const Emit& emit) {
   for (Index output = first; output < last;) {
     const Index start = output & ~(2 * width - 1);
+    if (output == start && last - start >= 2 * width) {
+      detail::merge_whole_runs(start, width, less, emit);
+      output += 2 * width;
+      continue;
+    }
     const Index middle = smaller(start + width, size);
     const Index end = smaller(middle + width, size);
 

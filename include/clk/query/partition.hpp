@@ -34,8 +34,11 @@ struct partition {
 /// Whether the current device gets the tiled algorithms. `CLK_ALGORITHMS` overrides the choice.
 bool use_tiles();
 
+/// More parts keep a GPU evenly busy to the end, but each leaves a result to be dealt with.
+enum class parts_per_unit { read_by_host = 8, read_by_device = 24, of_radix_sort = 48 };
+
 partition split_into_chunks(std::size_t size);
-partition split_into_tiles(std::size_t size, std::size_t tile_size);
+partition split_into_tiles(std::size_t size, std::size_t tile_size, parts_per_unit parts);
 
 /// The length of a search's wave that follows `done` positions; at most 2^31.
 std::size_t next_wave_size(std::size_t done, bool in_host_memory);
@@ -43,7 +46,7 @@ std::size_t next_wave_size(std::size_t done, bool in_host_memory);
 /// How many of a histogram's bins a group keeps in local memory; at least 1.
 std::size_t local_bin_count(std::size_t bins, const partition& split);
 
-/// A tile of `T`s that fills at most 16 KiB of local memory. An odd count per item keeps runs of
+/// A tile of `T`s that fills at most 20 KiB of local memory. An odd count per item keeps runs of
 /// that length out of each other's memory banks.
 template <class T>
 struct tile_of {
@@ -54,7 +57,8 @@ struct tile_of {
                                                        : 32;
   static constexpr unsigned per_item = sizeof(T) <= 4    ? 15
                                        : sizeof(T) <= 8  ? 7
-                                       : sizeof(T) <= 20 ? 3
+                                       : sizeof(T) <= 16 ? 5
+                                       : sizeof(T) <= 24 ? 3
                                                          : 1;
   static constexpr unsigned size = items * per_item;
 };
@@ -71,11 +75,9 @@ void visit_tile(const P& pipeline, std::size_t first, unsigned count, unsigned i
     // Memory is only kept busy if all loads start before any branch of the stages.
     if (count == Tile::size) {
       slot<raw> loaded[Tile::per_item];
-      CLK_UNROLL
       for (unsigned row = 0; row < Tile::per_item; ++row) {
         loaded[row].set(pipeline.read(own_first + std::size_t{row} * Tile::items));
       }
-      CLK_UNROLL
       for (unsigned row = 0; row < Tile::per_item; ++row) {
         pipeline.feed(own_first + std::size_t{row} * Tile::items, loaded[row].get(),
                       [&](const auto& element) { sink(row, element); });
@@ -88,47 +90,5 @@ void visit_tile(const P& pipeline, std::size_t first, unsigned count, unsigned i
                           [&](const auto& element) { sink(row, element); });
   }
 }
-
-/// A tile in local memory. It is filled by rows, as global memory likes, and taken out in runs of
-/// consecutive elements, as an operator that does not commute needs.
-template <class T>
-struct staged_tile {
-  using shape = tile_of<T>;
-
-  /// One item's consecutive elements.
-  struct run {
-    slot<T> elements[shape::per_item];
-    unsigned present;  // a bit for each
-
-    [[nodiscard]] bool has(unsigned k) const { return (present >> k & 1) != 0; }
-  };
-
-  slot<T> elements[shape::size];
-  unsigned rows_present[shape::items];
-
-  /// Every item of the group must call it, and pass a barrier before the tile is written again.
-  template <class P>
-  void load(const P& pipeline, std::size_t first, unsigned count, unsigned id, run& own) {
-    unsigned rows = 0;
-    detail::visit_tile<shape>(pipeline, first, count, id, [&](unsigned row, const auto& element) {
-      elements[row * shape::items + id].set(static_cast<T>(element));
-      rows |= 1U << row;
-    });
-    if constexpr (P::filtered) rows_present[id] = rows;
-    local_barrier();
-
-    own.present = 0;
-    CLK_UNROLL
-    for (unsigned k = 0; k < shape::per_item; ++k) {
-      const unsigned place = id * shape::per_item + k;
-      own.elements[k] = elements[place];
-      if constexpr (P::filtered) {
-        own.present |= (rows_present[place % shape::items] >> (place / shape::items) & 1) << k;
-      } else if (place < count) {
-        own.present |= 1U << k;
-      }
-    }
-  }
-};
 
 }  // namespace clk::detail

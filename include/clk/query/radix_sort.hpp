@@ -90,18 +90,25 @@ struct scatter_chunks {
   }
 };
 
-/// A group has one item for each digit.
-template <class Key>
+/// A group has one item for each digit. Sorting a tile takes under 32 KiB of local memory.
+template <class Key, class Value>
 struct radix_tile {
+  static constexpr bool has_values = sort_arrays<Key, Value>::has_values;
+  static constexpr bool stages_values = has_values && sizeof(Value) <= 8;
+
+  /// What travels with a key through local memory: a small value, or where to find a large one.
+  using payload = std::conditional_t<stages_values, Value, std::uint16_t>;
+
   static constexpr unsigned items = radix;
-  static constexpr unsigned per_item = sizeof(Key) <= 4 ? 16 : 8;
+  static constexpr unsigned per_item =
+      smaller<unsigned>(16, 88 / (sizeof(Key) + (has_values ? sizeof(payload) : 0)));
   static constexpr unsigned size = items * per_item;
   static constexpr unsigned warps = items / warp_size;
 };
 
 template <class Key>
 struct count_digits_in_tiles {
-  using tile = radix_tile<Key>;
+  using tile = radix_tile<Key, no_values>;
 
   range_source<Key, false> keys;
   radix_digit<Key> digit_of;
@@ -146,12 +153,12 @@ inline std::uint32_t lanes_with_digit(unsigned id, unsigned digit) {
 
 template <class Key, class Value>
 struct scatter_tiles {
-  using tile = radix_tile<Key>;
-  static constexpr bool has_values = sort_arrays<Key, Value>::has_values;
+  using tile = radix_tile<Key, Value>;
+  using payload = typename tile::payload;
 
   struct shared_memory {
     Key sorted[tile::size];
-    std::uint16_t origins[has_values ? tile::size : 1];  // where in the tile each of those was
+    slot<payload> payloads[tile::has_values ? tile::size : 1];
     std::uint16_t counts[tile::warps][radix];  // then where in `sorted` a warp's digit starts
     std::size_t offsets[radix];                // from an index in `sorted` to one in the output
   };
@@ -171,14 +178,17 @@ struct scatter_tiles {
     for (std::size_t first = split.begin(it.group_id()); first < end; first += tile::size) {
       const auto count = static_cast<unsigned>(smaller(end - first, tile::size));
       sort_tile(shared, first, count, id, next_place);
-      CLK_UNROLL
       for (unsigned row = 0; row < tile::per_item; ++row) {
         const unsigned index = row * tile::items + id;
         if (index < count) {
           const Key key = shared.sorted[index];
           const std::size_t place = shared.offsets[digit_of(key)] + index;
           to.keys.data()[place] = key;
-          if constexpr (has_values) to.set_value(place, from, first + shared.origins[index]);
+          if constexpr (tile::stages_values) {
+            to.values.data()[place] = shared.payloads[index].get();
+          } else if constexpr (tile::has_values) {
+            to.set_value(place, from, first + shared.payloads[index].get());
+          }
         }
       }
     }
@@ -192,7 +202,6 @@ struct scatter_tiles {
     const unsigned origin = warp * warp_size * tile::per_item + lane;
     const Key* const source = from.keys.data() + first;
     Key keys[tile::per_item];
-    CLK_UNROLL
     for (unsigned row = 0; row < tile::per_item; ++row) {
       keys[row] = origin + row * warp_size < count ? source[origin + row * warp_size] : Key{};
     }
@@ -202,7 +211,6 @@ struct scatter_tiles {
 
     // Keys past the end get the last digit, so they sort behind all real ones.
     std::uint32_t ranks[tile::per_item];  // among the warp's keys of that digit, and the digit
-    CLK_UNROLL
     for (unsigned row = 0; row < tile::per_item; ++row) {
       const unsigned digit = origin + row * warp_size < count ? digit_of(keys[row]) : radix - 1;
       const std::uint32_t peers = lanes_with_digit(id, digit);
@@ -218,12 +226,14 @@ struct scatter_tiles {
     place_digit(shared, id, next_place);
     local_barrier();
 
-    CLK_UNROLL
     for (unsigned row = 0; row < tile::per_item; ++row) {
       const unsigned index = shared.counts[warp][ranks[row] % radix] + ranks[row] / radix;
       shared.sorted[index] = keys[row];
-      if constexpr (has_values) {
-        shared.origins[index] = static_cast<std::uint16_t>(origin + row * warp_size);
+      [[maybe_unused]] const unsigned place = origin + row * warp_size;
+      if constexpr (tile::stages_values) {
+        shared.payloads[index].set(from.values.data()[first + smaller(place, count - 1)]);
+      } else if constexpr (tile::has_values) {
+        shared.payloads[index].set(static_cast<std::uint16_t>(place));
       }
     }
     local_barrier();
@@ -232,14 +242,12 @@ struct scatter_tiles {
   /// Turns the warps' counts of `digit` into starts, and reserves its places in the output.
   static void place_digit(shared_memory& shared, unsigned digit, std::size_t& next_place) {
     unsigned total = 0;
-    CLK_UNROLL
     for (unsigned warp = 0; warp < tile::warps; ++warp) total += shared.counts[warp][digit];
     const scanned<unsigned> digits = group_scan({digit, radix}, total, std::plus<unsigned>{});
 
     unsigned start = digit == 0 ? 0 : digits.before.get();
     shared.offsets[digit] = next_place - start;
     next_place += total;
-    CLK_UNROLL
     for (unsigned warp = 0; warp < tile::warps; ++warp) {
       const unsigned own = shared.counts[warp][digit];
       shared.counts[warp][digit] = static_cast<std::uint16_t>(start);
@@ -256,7 +264,8 @@ void radix_sort(const sort_arrays<Key, Value>& arrays, bool downwards) {
   const bool tiled = use_tiles();
   const std::size_t size = arrays.keys.size();
   const partition split =
-      tiled ? split_into_tiles(size, radix_tile<Key>::size) : split_into_chunks(size);
+      tiled ? split_into_tiles(size, radix_tile<Key, Value>::size, parts_per_unit::of_radix_sort)
+            : split_into_chunks(size);
   const buffer<entry> table(radix * split.parts, uninitialized);
 
   sort_arrays<Key, Value> from = arrays;

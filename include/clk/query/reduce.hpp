@@ -1,4 +1,4 @@
-// The ends that give one value: count, sum, min, max and reduce.
+// The ends that give one value: count, sum and reduce.
 #pragma once
 
 #include <clk/query/fold_parts.hpp>
@@ -67,41 +67,6 @@ struct sum_end : query_end {
   }
 };
 
-/// Keeps the earlier of two elements unless the later is better. A NaN never is, which keeps this
-/// associative.
-template <bool Largest, class Less>
-struct pick_extreme {
-  Less less;
-
-  template <class T>
-  T operator()(const T& earlier, const T& later) const {
-    if constexpr (std::is_floating_point_v<T>) {
-      if (std::isnan(earlier)) return later;
-    }
-    if (Largest ? less(earlier, later) : less(later, earlier)) return later;
-    return earlier;
-  }
-};
-
-template <bool Largest, class Less>
-struct extreme_end : query_end {
-  Less less;
-
-  template <class P>
-  [[nodiscard]] auto apply(const P& pipeline) const {
-    using T = typename P::value_type;
-    constexpr bool valid = plain_data<T> && order_on<Less, T>;
-    static_assert(valid,
-                  "clk::min and clk::max need plain data with an operator<, or a lambda that "
-                  "compares two elements");
-    if constexpr (valid) {
-      return join_all<T>(pipeline, pick_extreme<Largest, Less>{less});
-    } else {
-      return mistake{};
-    }
-  }
-};
-
 template <class Init, class Op>
 struct reduce_end : query_end {
   Init init;
@@ -134,18 +99,6 @@ inline detail::count_end count() { return {}; }
 
 /// The sum; integers add in 64 bits.
 inline detail::sum_end sum() { return {}; }
-
-/// The earliest of the smallest elements, as a `std::optional`.
-template <class Less = std::less<>>
-detail::extreme_end<false, Less> min(Less less = {}) {
-  return {{}, less};
-}
-
-/// The earliest of the largest elements, as a `std::optional`.
-template <class Less = std::less<>>
-detail::extreme_end<true, Less> max(Less less = {}) {
-  return {{}, less};
-}
 
 /// `init` and the elements, joined in order by an associative `op`.
 template <class Init, class Op = std::plus<>>

@@ -1,7 +1,9 @@
 // Joins the values of adjacent equal keys.
 //
-// It is a scan that starts afresh at each new key and counts those starts. The first pass then
-// gives the number of groups, and in the second the last element of a group holds its result.
+// With tiles it is a scan that starts afresh at each new key and counts those starts. The first
+// pass then gives the number of groups, and in the second the last element of a group holds its
+// result. Chunks count the starts alone, then join each group in a plain loop. What a chunk holds
+// of a group that began before it is added at the end.
 #pragma once
 
 #include <clk/buffer.hpp>
@@ -10,6 +12,7 @@
 #include <clk/query/stages.hpp>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <utility>
@@ -20,7 +23,7 @@ namespace detail {
 /// A stretch of elements: how many groups start in it, and its values since the last start.
 template <class Value>
 struct segment {
-  std::size_t starts;
+  std::uint32_t starts;
   Value value;
 };
 
@@ -45,8 +48,9 @@ struct join_segments {
 
   template <class Value>
   segment<Value> operator()(const segment<Value>& a, const segment<Value>& b) const {
-    if (b.starts != 0) return {a.starts + b.starts, b.value};
-    return {a.starts, static_cast<Value>(op(a.value, b.value))};
+    segment<Value> result{a.starts + b.starts, b.value};
+    if (b.starts == 0) result.value = static_cast<Value>(op(a.value, result.value));
+    return result;
   }
 };
 
@@ -66,27 +70,130 @@ struct store_groups {
   }
 };
 
-template <class Keys, class Values, class Op, class Key = typename Keys::value_type,
-          class Value = typename Values::value_type>
-std::pair<buffer<Key>, buffer<Value>> reduce_groups(const Keys& keys, const Values& values,
-                                                    const Op& op) {
+template <class Keys, class Values>
+using groups_of = std::pair<buffer<typename Keys::value_type>, buffer<typename Values::value_type>>;
+
+template <class Keys, class Values, class Op>
+groups_of<Keys, Values> reduce_groups_in_tiles(const Keys& keys, const Values& values,
+                                               const Op& op) {
+  using value = typename Values::value_type;
+  const auto segments =
+      clk::iota(keys.size()) | clk::transform(segment_at<Keys, Values>{keys, values});
+  const ordered_fold<segment<value>, join_segments<Op>> fold{{op}};
+  const auto folded = detail::fold_in_tiles(segments, fold, parts_per_unit::read_by_host);
+  const std::size_t count = folded.total(fold).joined.get().starts;
+
+  const store_groups<Keys, value> output{keys, {count, uninitialized}, {count, uninitialized}};
+  detail::scan_in_tiles<scan_kind::inclusive>(segments, fold, folded, fold.empty(), output);
+  return {output.group_keys, output.group_values};
+}
+
+template <class Keys>
+struct is_start {
+  Keys keys;
+
+  bool operator()(std::size_t i) const { return detail::starts_group(keys, i); }
+};
+
+/// A chunk's leading values, if they belong to an earlier chunk's last group.
+template <class Value>
+struct overhang {
+  bool present;
+  std::size_t group;
+  slot<Value> joined;
+};
+
+template <class Keys, class Values, class Op>
+struct join_groups_in_chunks {
+  using value = typename Values::value_type;
+
+  Keys keys;
+  Values values;
+  Op op;
+  partition split;
+  buffer<std::size_t> starts;  // in each part
+  buffer<overhang<value>> overhangs;
+  buffer<typename Keys::value_type> group_keys;
+  buffer<value> group_values;
+
+  void operator()(item<1> it) const {
+    const std::size_t part = it.group_id();
+    std::size_t group = 0;
+    for (std::size_t other = 0; other < part; ++other) group += starts.data()[other];
+    const std::size_t group_limit = group + starts.data()[part];
+    const std::size_t end = split.end(part);
+    std::size_t i = split.begin(part);
+
+    overhang<value> leading{!detail::starts_group(keys, i), group - 1, {}};
+    if (leading.present) leading.joined = join_group(i, end);
+    overhangs.data()[part] = leading;
+
+    for (; i < end && group < group_limit; ++group) {
+      group_keys.data()[group] = keys.at(i);
+      group_values.data()[group] = join_group(i, end).get();
+    }
+  }
+
+  /// Advances `i` to the next group.
+  slot<value> join_group(std::size_t& i, std::size_t end) const {
+    slot<value> joined;
+    joined.set(values.at(i));
+    for (++i; i < end && keys.at(i - 1) == keys.at(i); ++i) {
+      joined.set(static_cast<value>(op(joined.get(), values.at(i))));
+    }
+    return joined;
+  }
+};
+
+template <class Value, class Op>
+struct add_overhangs {
+  Op op;
+  buffer<overhang<Value>> overhangs;
+  buffer<Value> group_values;
+
+  void operator()(item<1>) const {
+    for (std::size_t part = 0; part < overhangs.size(); ++part) {
+      const overhang<Value>& leading = overhangs.data()[part];
+      if (!leading.present) continue;
+      Value& total = group_values.data()[leading.group];
+      total = static_cast<Value>(op(total, leading.joined.get()));
+    }
+  }
+};
+
+template <class Keys, class Values, class Op>
+groups_of<Keys, Values> reduce_groups_in_chunks(const Keys& keys, const Values& values,
+                                                const Op& op) {
+  using value = typename Values::value_type;
+  const count_fold<char> counter;
+  const auto starts =
+      detail::fold_in_chunks(clk::iota(keys.size()) | clk::filter(is_start<Keys>{keys}), counter);
+  const std::size_t count = starts.total(counter);
+
+  groups_of<Keys, Values> result{{count, uninitialized}, {count, uninitialized}};
+  const buffer<overhang<value>> overhangs(starts.split.parts, uninitialized);
+  clk::parallel_for(
+      groups(starts.split.parts, 1),
+      join_groups_in_chunks<Keys, Values, Op>{keys, values, op, starts.split, starts.states,
+                                              overhangs, result.first, result.second});
+  clk::parallel_for(groups(1, 1), add_overhangs<value, Op>{op, overhangs, result.second});
+  return result;
+}
+
+template <class Keys, class Values, class Op>
+groups_of<Keys, Values> reduce_groups(const Keys& keys, const Values& values, const Op& op) {
   if (keys.size() != values.size()) {
     throw error("clk::reduce_by_key needs a value for each key, but got " +
                 std::to_string(keys.size()) + " keys and " + std::to_string(values.size()) +
                 " values");
   }
   if (keys.size() == 0) return {};
-
-  const auto segments =
-      clk::iota(keys.size()) | clk::transform(segment_at<Keys, Values>{keys, values});
-  const ordered_fold<segment<Value>, join_segments<Op>> fold{{op}};
-  const auto folded = detail::fold_parts(segments, fold);
-  const std::size_t count = folded.total(fold).joined.get().starts;
-
-  const store_groups<Keys, Value> output{keys, buffer<Key>(count, uninitialized),
-                                         buffer<Value>(count, uninitialized)};
-  detail::scan_parts<scan_kind::inclusive>(segments, fold, folded, fold.empty(), output);
-  return {output.group_keys, output.group_values};
+  if constexpr (tile_of<segment<typename Values::value_type>>::fits) {
+    // Tiles count in 32 bits, so that more elements fit in one.
+    if (use_tiles() && keys.size() <= UINT32_MAX)
+      return detail::reduce_groups_in_tiles(keys, values, op);
+  }
+  return detail::reduce_groups_in_chunks(keys, values, op);
 }
 
 }  // namespace detail

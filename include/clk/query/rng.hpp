@@ -7,7 +7,6 @@
 #pragma once
 
 #include <bit>
-#include <clk/detail/slot.hpp>
 #include <clk/error.hpp>
 #include <cmath>
 #include <concepts>
@@ -27,7 +26,6 @@ struct philox_block {
 constexpr philox_block philox(philox_block counter, std::uint64_t key) {
   auto key_low = static_cast<std::uint32_t>(key);
   auto key_high = static_cast<std::uint32_t>(key >> 32);
-  CLK_UNROLL
   for (int round = 0; round < 10; ++round) {
     const std::uint64_t first = std::uint64_t{0xD2511F53} * counter.x;
     const std::uint64_t second = std::uint64_t{0xCD9E8D57} * counter.z;

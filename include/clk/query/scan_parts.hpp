@@ -106,7 +106,7 @@ struct scan_tiles {
     const std::size_t end = split.end(part);
 
     const state before = join_earlier_parts(self, part);
-    state carry = fold.join(seed, before);
+    [[maybe_unused]] state carry = fold.join(seed, before);
     std::size_t position = split.begin(part);
     std::size_t limit = end;
     if constexpr (P::filtered) {
@@ -115,42 +115,30 @@ struct scan_tiles {
     }
 
     for (std::size_t first = split.begin(part); first < end; first += tile::size) {
-      auto count = static_cast<unsigned>(smaller(end - first, tile::size));
-      typename staged_tile<element>::run own;
-      staged.load(pipeline, first, count, self.id, own);
-      const scanned<state> runs =
-          detail::group_scan(self, detail::fold_run(fold, own), joiner<Fold>{fold});
-      const state earlier_runs = self.id == 0 ? fold.empty() : runs.before.get();
-
-      // Results go back through local memory, without gaps, so that they too are stored by rows.
-      unsigned place = self.id * tile::per_item;
-      if constexpr (P::filtered) {
-        place = static_cast<unsigned>(fold.count(earlier_runs));
-        // The limit matters only if a predicate changed its mind since the first pass.
-        count = static_cast<unsigned>(smaller(fold.count(runs.total.get()), limit - position));
-      }
-      state running = fold.join(carry, earlier_runs);
-      CLK_UNROLL
-      for (unsigned k = 0; k < tile::per_item; ++k) {
-        if (own.has(k)) {
-          detail::scan_step<Kind>(fold, running, own.elements[k]);
-          staged.elements[place++] = own.elements[k];
-        }
-      }
-      local_barrier();
-
-      // An item reads just the slots that it fills from the next tile, so no barrier follows.
-      const std::size_t own_position = position + self.id;
-      CLK_UNROLL
-      for (unsigned row = 0; row < tile::per_item; ++row) {
-        const unsigned index = row * tile::items + self.id;
-        if (index < count) {
-          output(own_position + std::size_t{row} * tile::items, staged.elements[index].get());
-        }
-      }
+      const auto positions = static_cast<unsigned>(smaller(end - first, tile::size));
+      const unsigned present = staged.load(pipeline, first, positions, self.id);
+      if constexpr (Kind != scan_kind::compact) scan_in_tile(staged, present, self.id, carry);
+      // The limit matters only if a predicate changed its mind since the first pass.
+      const auto count = static_cast<unsigned>(smaller(limit - position, present));
+      staged.store(output, position, count, self.id);
       position += count;
-      carry = fold.join(carry, runs.total.get());
     }
+  }
+
+  void scan_in_tile(staged_tile<element>& staged, unsigned count, unsigned id, state& carry) const {
+    const scanned<element> runs = staged.scan_runs(count, id, combiner<Fold>{fold});
+    const unsigned start = id * tile::per_item;
+    state running = carry;
+    if (id != 0 && start < count) fold.add(running, runs.before.get());
+    for (unsigned k = 0; k < tile::per_item; ++k) {
+      if (start + k < count) {
+        slot<element> current = staged.elements[start + k];
+        detail::scan_step<Kind>(fold, running, current);
+        staged.elements[start + k] = current;
+      }
+    }
+    if (count != 0) fold.add(carry, runs.total.get());
+    local_barrier();
   }
 
   [[nodiscard]] state join_earlier_parts(group_member self, std::size_t part) const {
@@ -166,19 +154,23 @@ struct scan_tiles {
 
 /// `seed` is the state before the first element.
 template <scan_kind Kind, class P, class Fold, class Output>
+void scan_in_tiles(const P& pipeline, const Fold& fold, const folded_parts<Fold>& folded,
+                   const typename Fold::state& seed, const Output& output) {
+  using tile = tile_of<typename Fold::element>;
+  clk::parallel_for(
+      groups(folded.split.parts * tile::items, tile::items),
+      scan_tiles<Kind, P, Fold, Output>{pipeline, fold, folded.split, folded.states, seed, output});
+}
+
+template <scan_kind Kind, class P, class Fold, class Output>
 void scan_parts(const P& pipeline, const Fold& fold, const folded_parts<Fold>& folded,
                 const typename Fold::state& seed, const Output& output) {
-  using tile = tile_of<typename Fold::element>;
-  const partition split = folded.split;
-  if (!folded.tiled) {
-    clk::parallel_for(
-        groups(split.parts, 1),
-        scan_chunks<Kind, P, Fold, Output>{pipeline, fold, split, folded.states, seed, output});
-  } else if constexpr (tile::fits) {
-    clk::parallel_for(
-        groups(split.parts * tile::items, tile::items),
-        scan_tiles<Kind, P, Fold, Output>{pipeline, fold, split, folded.states, seed, output});
+  if constexpr (tile_of<typename Fold::element>::fits) {
+    if (folded.tiled) return detail::scan_in_tiles<Kind>(pipeline, fold, folded, seed, output);
   }
+  clk::parallel_for(groups(folded.split.parts, 1),
+                    scan_chunks<Kind, P, Fold, Output>{pipeline, fold, folded.split, folded.states,
+                                                       seed, output});
 }
 
 template <class T>
@@ -192,7 +184,8 @@ template <scan_kind Kind, class P, class Fold>
 buffer<typename Fold::element> scan_to_buffer(const P& pipeline, const Fold& fold,
                                               const typename Fold::state& seed) {
   using element = typename Fold::element;
-  const folded_parts<Fold> folded = detail::fold_parts(pipeline, fold);
+  const folded_parts<Fold> folded = detail::fold_parts(
+      pipeline, fold, P::filtered ? parts_per_unit::read_by_host : parts_per_unit::read_by_device);
   std::size_t size = pipeline.size();
   if constexpr (P::filtered) size = fold.count(folded.total(fold));
 

@@ -37,14 +37,50 @@ struct search_wave {
 
   void operator()(std::size_t offset) const {
     detail::visit_element(matches, first + offset, [&]([[maybe_unused]] const auto& element) {
-      const atomic_ref<std::uint32_t> earliest(result.data()->offset);
-      if (offset < earliest.load()) earliest.fetch_min(static_cast<std::uint32_t>(offset));
+      report(static_cast<std::uint32_t>(offset));
       if constexpr (!std::is_same_v<T, nothing>) {
         if (fetch) result.data()->element.set(element);
       }
     });
   }
+
+  void report(std::uint32_t offset) const {
+    const atomic_ref<std::uint32_t> earliest(result.data()->offset);
+    if (offset < earliest.load()) earliest.fetch_min(offset);
+  }
 };
+
+/// The same with a tile for each group, which keeps more loads in flight on a GPU.
+template <class Wave>
+struct search_tiles {
+  using tile = tile_of<int>;
+
+  Wave wave;
+  std::size_t size;
+
+  void operator()(item<1> it) const {
+    const auto id = static_cast<unsigned>(it.local_id());
+    const auto start = static_cast<unsigned>(it.group_id()) * tile::size;
+    const auto count = static_cast<unsigned>(smaller(size - start, tile::size));
+    std::uint32_t earliest = no_match;
+    detail::visit_tile<tile>(wave.matches, wave.first + start, count, id,
+                             [&](unsigned row, const auto&) {
+                               earliest = smaller(earliest, start + row * tile::items + id);
+                             });
+    if (earliest != no_match) wave.report(earliest);
+  }
+};
+
+template <class Wave>
+void launch_wave(const Wave& wave, std::size_t size) {
+  using tile = typename search_tiles<Wave>::tile;
+  if (use_tiles()) {
+    clk::parallel_for(groups(round_up(size, tile::size) / tile::per_item, tile::items),
+                      search_tiles<Wave>{wave, size});
+  } else {
+    clk::parallel_for(size, wave);
+  }
+}
 
 template <class T, class P>
 std::optional<T> first_element(const P& matches) {
@@ -53,7 +89,7 @@ std::optional<T> first_element(const P& matches) {
   for (std::size_t done = 0; done < matches.size();) {
     const std::size_t wave =
         smaller(next_wave_size(done, P::in_host_memory), matches.size() - done);
-    clk::parallel_for(wave, search_wave<P, T>{matches, done, false, result});
+    detail::launch_wave(search_wave<P, T>{matches, done, false, result}, wave);
     if (const std::uint32_t offset = result.read()[0].offset; offset != no_match) {
       if constexpr (!std::is_same_v<T, nothing>) {
         clk::parallel_for(std::size_t{1}, search_wave<P, T>{matches, done + offset, true, result});
