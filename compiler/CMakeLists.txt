@@ -1,6 +1,7 @@
 # Debian keeps each LLVM under its own prefix, where CMake does not look.
 find_package(Clang CONFIG REQUIRED HINTS /usr/lib/llvm-19 /usr/lib/llvm-22)
 find_package(CLI11 REQUIRED)
+find_library(CLK_Z3_LIBRARY z3 REQUIRED)
 set(resource_dir ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
 
 # Most of clkc's time is spent in Clang's library, and its own code builds much faster at -O1.
@@ -32,7 +33,8 @@ function(clkc_embed folder name)
 endfunction()
 
 clkc_library(ir)
-clkc_library(passes clkc_ir)
+clkc_library(races clkc_ir ${CLK_Z3_LIBRARY})
+clkc_library(passes clkc_races)
 clkc_library(opencl clkc_ir)
 clkc_library(frontend clkc_ir clkc_clang)
 clkc_library(host clkc_frontend clkc_opencl)

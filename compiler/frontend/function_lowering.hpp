@@ -91,6 +91,7 @@ class FunctionLowering {
 
   // statements.cpp
   void statement(const clang::Stmt* node);
+  void attributed(const clang::AttributedStmt* node);
   ir::Block body_of(const clang::Stmt* node);
   void declaration(const clang::Decl* node);
   void local_variable(const clang::VarDecl* variable);
@@ -125,6 +126,7 @@ class FunctionLowering {
   Value load_extreme(Node node);
   Value read(const Place& place, clang::QualType type);
   void write(const Place& place, Value value);
+  void note_target(Node update, Node target);
   Place assignment(const clang::BinaryOperator* node, bool is_used);
   Place increment(const clang::UnaryOperator* node, bool is_used);
 

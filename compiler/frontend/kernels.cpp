@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "ir/walk.hpp"
+#include "frontend/launch_shapes.hpp"
+#include "frontend/user_functions.hpp"
 
 namespace clkc::frontend {
 namespace {
@@ -31,26 +32,9 @@ const clang::CallExpr* first_call(const clang::Stmt* node) {
   return nullptr;
 }
 
-void find_marked(const Context& context, const clang::Decl* declaration,
-                 std::vector<const clang::FunctionDecl*>& marked) {
-  if (!isa<clang::TranslationUnitDecl>(declaration) &&
-      context.ast.getSourceManager().isInSystemHeader(declaration->getLocation())) {
-    return;
-  }
-  if (const auto* function = dyn_cast<clang::FunctionDecl>(declaration)) {
-    const bool is_marked =
-        llvm::any_of(function->specific_attrs<clang::AnnotateAttr>(),
-                     [](const auto* mark) { return mark->getAnnotation() == "clk.kernel"; });
-    if (is_marked && function->doesThisDeclarationHaveABody() && !function->isTemplated())
-      marked.push_back(function);
-  } else if (const auto* functions = dyn_cast<clang::FunctionTemplateDecl>(declaration)) {
-    for (const auto* instance : functions->specializations())
-      find_marked(context, instance, marked);
-  } else if (const auto* classes = dyn_cast<clang::ClassTemplateDecl>(declaration)) {
-    for (const auto* instance : classes->specializations()) find_marked(context, instance, marked);
-  } else if (const auto* scope = dyn_cast<clang::DeclContext>(declaration)) {
-    for (const clang::Decl* member : scope->decls()) find_marked(context, member, marked);
-  }
+bool is_marked(const clang::FunctionDecl* function) {
+  return llvm::any_of(function->specific_attrs<clang::AnnotateAttr>(),
+                      [](const auto* mark) { return mark->getAnnotation() == "clk.kernel"; });
 }
 
 class KernelLowering {
@@ -62,6 +46,8 @@ class KernelLowering {
     auto* calls =
         dyn_cast_or_null<clang::FunctionTemplateDecl>(context_.find("clk::detail::call_kernel"));
     if (calls == nullptr) return {};
+    user_functions_ = user_functions(context_);
+    shapes_ = find_launch_shapes(context_, user_functions_);
     for (const clang::FunctionDecl* instance : calls->specializations()) {
       if (instance->hasBody()) attempt([&] { return function_object(instance); });
     }
@@ -99,9 +85,8 @@ class KernelLowering {
       if (function == nullptr || !function->hasBody(function)) continue;
       launches[{function, static_cast<int>(arguments[1].getAsIntegral().getExtValue())}] = true;
     }
-    std::vector<const clang::FunctionDecl*> marked;
-    find_marked(context_, context_.ast.getTranslationUnitDecl(), marked);
-    for (const clang::FunctionDecl* function : marked) {
+    for (const clang::FunctionDecl* function :
+         llvm::make_filter_range(user_functions_, is_marked)) {
       const auto is_launched = [&](const auto& launch) { return launch.first.first == function; };
       if (!function->isExternallyVisible() && llvm::any_of(launches, is_launched)) continue;
       launches.insert({{function, 1}, false});
@@ -159,7 +144,13 @@ class KernelLowering {
     return build_.address(build_.variable(copy));
   }
 
-  void finish(const clang::FunctionDecl* callee, std::vector<const ir::Expr*> arguments) {
+  /// `launched` is the class or the function that launches name.
+  void finish(const clang::Decl* launched, const clang::FunctionDecl* callee,
+              std::vector<const ir::Expr*> arguments) {
+    kernel_.family = launched->getCanonicalDecl();
+    for (const ir::LaunchShape& shape : shapes_[launched->getCanonicalDecl()]) {
+      if (shape.rank == 0 || shape.rank == kernel_.rank) kernel_.shapes.push_back(shape);
+    }
     const ir::Expr* call =
         build_.call(program_.function(callee, {}), std::move(arguments), kernel_.location);
     kernel_.item->body.push_back(
@@ -211,7 +202,7 @@ class KernelLowering {
     for (int i = 0; i < kernel_.rank && !kernel_.grouped; ++i) {
       arguments.push_back(build_.cast(program_.types.lower(first), index_parameter(body, i)));
     }
-    finish(instance, std::move(arguments));
+    finish(key[0].getAsType()->getAsCXXRecordDecl(), instance, std::move(arguments));
     return {.key = {key.begin(), key.end()}};
   }
 
@@ -250,7 +241,7 @@ class KernelLowering {
                           : position >= 0 && type->isReferenceType() ? build_.address(value)
                                                                      : copy_of(value));
     }
-    finish(function, std::move(arguments));
+    finish(function, function, std::move(arguments));
     return {.function = function, .leading = leading};
   }
 
@@ -258,6 +249,8 @@ class KernelLowering {
   Context& context_;
   ir::Builder& build_;
   std::vector<ir::Diagnostic>& errors_;
+  std::vector<const clang::FunctionDecl*> user_functions_;
+  LaunchShapes shapes_;
   ir::Kernel kernel_;
   std::vector<KernelSource> sources_;
 };

@@ -161,6 +161,7 @@ ir::Function* Program::declare(const clang::FunctionDecl* declaration) {
       function.display_name == "clk::support::move_bytes") {
     function.role = ir::Function::Role::copy_bytes;
   }
+  if (function.display_name == "clk::race_free") function.role = ir::Function::Role::vouches;
   return context.module.add(std::move(function));
 }
 

@@ -64,7 +64,7 @@ void FunctionLowering::statement(const clang::Stmt* node) {
         declaration(declared);
       return;
     case clang::Stmt::AttributedStmtClass:
-      return statement(cast<clang::AttributedStmt>(node)->getSubStmt());
+      return attributed(cast<clang::AttributedStmt>(node));
     case clang::Stmt::IfStmtClass:
       return scoped(node, [&] { if_statement(cast<clang::IfStmt>(node)); });
     case clang::Stmt::WhileStmtClass: {
@@ -114,6 +114,25 @@ void FunctionLowering::statement(const clang::Stmt* node) {
       context_.unsupported(here_, "a coroutine");
     default:
       context_.unsupported(here_, "this statement");
+  }
+}
+
+/// `#pragma unroll` and `#pragma GCC unroll` reach the driver.
+void FunctionLowering::attributed(const clang::AttributedStmt* node) {
+  const std::size_t start = block_->size();
+  statement(node->getSubStmt());
+  const auto lowered =
+      std::find_if(block_->rbegin(), block_->rend() - static_cast<std::ptrdiff_t>(start),
+                   [](const ir::Stmt& each) { return each.is(Kind::loop); });
+  for (const clang::Attr* attribute : node->getAttrs()) {
+    const auto* hint = dyn_cast<clang::LoopHintAttr>(attribute);
+    if (hint == nullptr || lowered == block_->rend() - static_cast<std::ptrdiff_t>(start)) continue;
+    if (hint->getOption() == clang::LoopHintAttr::UnrollCount) {
+      const llvm::APSInt count = hint->getValue()->EvaluateKnownConstInt(context_.ast);
+      lowered->text = context_.module.keep("unroll " + llvm::toString(count, 10));
+    } else if (hint->getOption() == clang::LoopHintAttr::Unroll) {
+      lowered->text = hint->getState() == clang::LoopHintAttr::Disable ? "unroll 1" : "unroll";
+    }
   }
 }
 

@@ -166,6 +166,19 @@ std::string MarshalWriter::size_of(const ir::Argument& argument, const std::stri
          at("follow", range.data) + ") / " + std::to_string(range.element->size);
 }
 
+void MarshalWriter::warn_of_copy(const ir::Argument& argument) {
+  for (const Step& step : llvm::reverse(argument.path)) {
+    if (step.from == nullptr || !step.from->is_closure) continue;
+    context_.module.warnings.push_back(
+        {"copied-vector",
+         "the vector '" + argument.variable->name +
+             "' is captured by copy, so it is copied on the host and then again to the device",
+         "capture it by reference, or keep it on the device in a clk::buffer",
+         context_.locate(types_.source_of(step.field).member->getLocation())});
+    return;
+  }
+}
+
 std::string MarshalWriter::pass(const ir::Argument& argument, const std::string& address) {
   const ir::Type* crossing =
       argument.kind == ir::Argument::Kind::range ? argument.type->range->element : argument.type;
@@ -187,6 +200,7 @@ std::string MarshalWriter::pass(const ir::Argument& argument, const std::string&
     return "buffer(" + address + ", " + size + ", " + access_of(argument) + ")";
   if (range.kind == ir::Range::Kind::local_buffer)
     return "local_buffer(" + address + ", " + size + ")";
+  if (argument.is_copy && !range.terminated) warn_of_copy(argument);
   layouts_.check_deeply(argument.type);
   return "host_range(" +
          located("follow", address, static_cast<std::int64_t>(offset_of(range.data))) + ", " +

@@ -37,6 +37,7 @@ class MarshalWriter {
   std::string base_of(const std::string& object, const clang::CXXRecordDecl* base);
   std::string address_of(const ir::Argument& argument, const ir::Kernel& kernel);
   std::string table(const ir::Variable* variable);
+  void warn_of_copy(const ir::Argument& argument);
   std::string pass(const ir::Argument& argument, const std::string& address);
   static std::string size_of(const ir::Argument& argument, const std::string& address);
   static std::string proof(const ir::Kernel& kernel);

@@ -16,6 +16,19 @@ bool is_hidden(const clang::NamedDecl* declaration) {
   return false;
 }
 
+/// A literal that gives the value when cast to its type; nothing if it is not a finite number.
+std::optional<std::string> number_text(const clang::APValue& value) {
+  if (value.isInt()) {
+    const bool is_small = !value.getInt().isNegative() && value.getInt().getActiveBits() <= 31;
+    return llvm::utostr(value.getInt().extOrTrunc(64).getZExtValue()) + (is_small ? "" : "ULL");
+  }
+  if (!value.isFloat() || !value.getFloat().isFinite()) return std::nullopt;
+  std::array<char, 64> digits{};
+  value.getFloat().convertToHexString(digits.data(), 0, false,
+                                      llvm::RoundingMode::NearestTiesToEven);
+  return digits.data() + std::string("L");
+}
+
 }  // namespace
 
 std::string Pattern::wildcard(const char* kind) {
@@ -190,34 +203,45 @@ std::string Pattern::argument(const clang::TemplateArgument& argument) {
       exact_type(argument.getNonTypeTemplateArgumentType().getUnqualifiedType());
   if (!value_type) return wildcard("auto");
   if (object != nullptr) {
-    std::string text;
-    llvm::raw_string_ostream out(text);
-    clang::PrintingPolicy policy = context_.ast.getPrintingPolicy();
-    policy.SuppressUnwrittenScope = true;
-    policy.EntireContentsOfLargeArray = true;
-    object->printAsInit(out, policy);
-    // Only a plain struct of whole numbers is sure to be built again by what Clang prints.
-    const bool is_plain =
-        object->getType()->isAggregateType() && text.find_first_of(".&(") == std::string::npos;
-    return is_plain ? *value_type + text : wildcard("auto");
+    // It may have no constructor to call, but all its members are public.
+    const std::string name = wildcard("auto");
+    constraints_.push_back("std::is_same_v<std::remove_cv_t<decltype(" + name + ")>, " +
+                           *value_type + ">");
+    require_value(name, object->getValue(), object->getType());
+    return name;
   }
-  std::string value = "nullptr";
-  if (argument.getKind() == Kind::Integral) {
-    value = llvm::utostr(argument.getAsIntegral().extOrTrunc(64).getZExtValue()) +
-            (argument.getAsIntegral().isNegative() || argument.getAsIntegral().getActiveBits() > 31
-                 ? "ULL"
-                 : "");
-  } else if (argument.getKind() == Kind::StructuralValue) {
-    const clang::APValue& given = argument.getAsStructuralValue();
-    if (!given.isFloat() || !given.getFloat().isFinite()) return wildcard("auto");
-    std::array<char, 64> digits{};
-    given.getFloat().convertToHexString(digits.data(), 0, false,
-                                        llvm::RoundingMode::NearestTiesToEven);
-    value = digits.data() + std::string("L");
+  const std::optional<std::string> value =
+      argument.getKind() == Kind::NullPtr    ? "nullptr"
+      : argument.getKind() == Kind::Integral ? number_text(clang::APValue(argument.getAsIntegral()))
+                                             : number_text(argument.getAsStructuralValue());
+  if (!value) return wildcard("auto");
+  return *value_type == "int" && !value->ends_with('L')
+             ? *value
+             : "static_cast<" + *value_type + ">(" + *value + ")";
+}
+
+void Pattern::require_value(const std::string& object, const clang::APValue& value,
+                            clang::QualType type) {
+  if (const std::optional<std::string> number = number_text(value)) {
+    constraints_.push_back("(" + object + " == static_cast<std::remove_cvref_t<decltype(" + object +
+                           ")>>(" + *number + "))");
+  } else if (value.isArray()) {
+    for (unsigned i = 0; i < value.getArraySize(); ++i) {
+      require_value(object + "[" + std::to_string(i) + "]",
+                    i < value.getArrayInitializedElts() ? value.getArrayInitializedElt(i)
+                                                        : value.getArrayFiller(),
+                    context_.ast.getAsArrayType(type)->getElementType());
+    }
+  } else if (value.isStruct()) {
+    const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    for (const auto& [i, base] : llvm::enumerate(record->bases()))
+      require_value(object, value.getStructBase(i), base.getType());
+    for (const clang::FieldDecl* field : record->fields()) {
+      if (field->getName().empty()) continue;
+      require_value(object + "." + field->getNameAsString(),
+                    value.getStructField(field->getFieldIndex()), field->getType());
+    }
   }
-  return *value_type == "int" && !value.ends_with('L')
-             ? value
-             : "static_cast<" + *value_type + ">(" + value + ")";
 }
 
 std::string Pattern::arguments(llvm::ArrayRef<clang::TemplateArgument> arguments) {

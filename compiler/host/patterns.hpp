@@ -35,6 +35,7 @@ class Pattern {
  private:
   std::string wildcard(const char* kind);
   std::string argument(const clang::TemplateArgument& argument);
+  void require_value(const std::string& object, const clang::APValue& value, clang::QualType type);
   std::string unqualified(const clang::Type* type);
   std::string function(const clang::FunctionProtoType* type);
   std::string tag(const clang::TagDecl* declaration);

@@ -51,27 +51,39 @@ std::vector<clang::Token> Rewriter::raw_tokens(clang::FileID file) const {
   return tokens;
 }
 
-std::string Rewriter::text_of(clang::SourceRange range) const {
-  const clang::CharSourceRange written = sources_.getExpansionRange(range);
-  const bool is_inside_macro = written.getBegin() != range.getBegin() &&
-                               written.getEnd() != range.getEnd() &&
-                               sources_.getExpansionLoc(range.getEnd()) == written.getBegin();
-  if (!is_inside_macro) range = written.getAsRange();
-  const std::vector<clang::Token> own = is_inside_macro
-                                            ? std::vector<clang::Token>()
-                                            : raw_tokens(sources_.getFileID(range.getBegin()));
-  const std::vector<clang::Token>& tokens = is_inside_macro ? preprocessing_.expanded_tokens : own;
-  std::string text;
-  auto token = std::ranges::find(tokens, range.getBegin(), &clang::Token::getLocation);
-  for (; token != tokens.end(); ++token) {
-    text += (text.empty() ||
-                     (!is_inside_macro && !token->hasLeadingSpace() && !token->isAtStartOfLine())
-                 ? ""
-                 : " ") +
-            spelling(*token);
-    if (token->getLocation() == range.getEnd()) break;
+/// To the end of the file, or of the macro invocation if `start` is in one.
+std::vector<clang::Token> Rewriter::tokens_from(clang::SourceLocation start) const {
+  std::vector<clang::Token> tokens;
+  if (start.isFileID()) tokens = raw_tokens(sources_.getFileID(start));
+  for (const clang::Token& token :
+       start.isFileID() ? std::vector<clang::Token>() : preprocessing_.expanded_tokens) {
+    if (sources_.getExpansionLoc(token.getLocation()) == sources_.getExpansionLoc(start))
+      tokens.push_back(token);
   }
-  return text;
+  tokens.erase(tokens.begin(), std::ranges::find(tokens, start, &clang::Token::getLocation));
+  return tokens;
+}
+
+std::string Rewriter::text_of(clang::SourceRange range) const {
+  const bool is_inside_macro =
+      range.getBegin().isMacroID() &&
+      sources_.getExpansionLoc(range.getBegin()) == sources_.getExpansionLoc(range.getEnd());
+  if (!is_inside_macro) range = sources_.getExpansionRange(range).getAsRange();
+  std::vector<std::string> words;
+  for (const clang::Token& token : tokens_from(range.getBegin())) {
+    words.push_back(spelling(token));
+    if (token.getLocation() == range.getEnd()) break;
+  }
+  return opencl::joined(words, " ");
+}
+
+clang::SourceLocation Rewriter::closing_bracket(clang::SourceLocation opening) const {
+  int depth = 0;
+  for (const clang::Token& token : tokens_from(opening)) {
+    if (token.is(clang::tok::l_square)) ++depth;
+    if (token.is(clang::tok::r_square) && --depth == 0) return token.getLocation();
+  }
+  context_.unsupported(opening, "a capture list that begins in a macro and ends outside it");
 }
 
 Rewriter::Replacement& Rewriter::replace(clang::SourceLocation start, clang::SourceLocation end) {

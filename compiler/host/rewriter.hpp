@@ -27,6 +27,8 @@ class Rewriter {
   /// The tokens of a range, on one line.
   [[nodiscard]] std::string text_of(clang::SourceRange range) const;
 
+  [[nodiscard]] clang::SourceLocation closing_bracket(clang::SourceLocation opening) const;
+
   /// `folder` is where the result goes, which decides whether quoted includes still find their
   /// files.
   std::string write(llvm::StringRef folder);
@@ -47,6 +49,7 @@ class Rewriter {
 
   [[nodiscard]] std::string spelling(const clang::Token& token) const;
   [[nodiscard]] std::vector<clang::Token> raw_tokens(clang::FileID file) const;
+  [[nodiscard]] std::vector<clang::Token> tokens_from(clang::SourceLocation start) const;
   Replacement& replace(clang::SourceLocation start, clang::SourceLocation end);
   void place_insertions();
   void expand_invocation(clang::SourceLocation start);

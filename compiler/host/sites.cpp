@@ -301,8 +301,9 @@ void Sites::tag(const Site& site) {
       captures.push_back(explicit_capture(capture));
     }
   }
-  rewriter_.insert_before(start, "CLK_PER_COMPILER(([" + opencl::joined(captures) + "]), (");
-  rewriter_.insert_after(body->getNameInfo().getCXXOperatorNameRange().getEnd(), "))");
+  rewriter_.insert_before(start,
+                          "\n#ifndef __clang__\n[" + opencl::joined(captures) + "]\n#else\n");
+  rewriter_.insert_after(rewriter_.closing_bracket(start), "\n#endif\n");
 }
 
 void Sites::finish() {

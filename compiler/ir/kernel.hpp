@@ -1,7 +1,9 @@
 // A kernel: its code, and how a launch finds its arguments on the host.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -83,6 +85,18 @@ struct FaultSite {
   bool signed_index = false;
 };
 
+/// The sizes of a launch, where the source has them as constants.
+struct LaunchShape {
+  using Sizes = std::array<std::optional<std::uint64_t>, 3>;
+
+  int rank = 0;  // 0 if unknown
+  Sizes extent = {};
+  Sizes group_size = {};
+  bool is_rounded_up = false;  // to whole groups, so the last has items to spare
+
+  bool operator==(const LaunchShape&) const = default;
+};
+
 struct Kernel {
   std::string name;
   std::string display_name;
@@ -90,6 +104,9 @@ struct Kernel {
   int rank = 1;
   bool grouped = false;  // launched over work-groups
   bool launched = true;  // known to be launched at this rank
+
+  const void* family = nullptr;  // the same for all ranks of one function or class
+  std::vector<LaunchShape> shapes;
 
   /// One work-item. Its parameters are the indexes; a grouped kernel has none.
   Function* item = nullptr;

@@ -19,6 +19,9 @@ class Module {
   std::vector<FaultSite> fault_sites;  // numbered from 1 in the code
   std::vector<Diagnostic> warnings;
 
+  /// The first and last token of each assignment's left side, by the assignment's own token.
+  std::map<std::uint32_t, std::pair<Location, Location>> assigned_ranges;
+
   /// The names that the prelude defines.
   std::set<std::string, std::less<>> prelude_names;
 

@@ -157,7 +157,7 @@ struct Stmt {
   Block head = {};
   Block body = {};
   Block other = {};
-  std::string_view text = {};
+  std::string_view text = {};  // of a loop, the pragma before it
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
 };
@@ -177,6 +177,7 @@ struct Function {
     ordinary,
     plumbing,    // a constructor or the like, which the user does not think of as a call
     forwarder,   // only calls the function that took over its body
+    vouches,     // clk::race_free, which stays a call so that the race checker sees it
     copy_bytes,  // (to, from, size): moves any pointers among the bytes too
   };
 

@@ -68,7 +68,12 @@ std::string StatementPrinter::definition() {
                           declarations_.name_of(&function_) + "(" +
                               (parameters.empty() ? "void" : joined(parameters)) + ")",
                           {.in_memory = false});
-  return wrapped("static " + signature + " {", 0) + body(function_.body) + "}\n";
+  // PoCL may move a kernel's local variable into a static function that is given it, and then
+  // crash.
+  const bool uses_local_memory =
+      any_node(function_.body, [](const Expr* node) { return node->type->space == Space::local; });
+  return wrapped((uses_local_memory ? "" : "static ") + signature + " {", 0) +
+         body(function_.body) + "}\n";
 }
 
 std::string StatementPrinter::body(std::span<const Stmt> statements) {
@@ -152,6 +157,7 @@ void StatementPrinter::branch(const Stmt& statement, const std::string& lead) {
 
 /// `start` is the declaration that belongs in a `for`, if any.
 void StatementPrinter::loop(const Stmt& statement, const Stmt* start) {
+  if (!statement.text.empty()) line("#pragma " + std::string(statement.text));
   scopes_.emplace_back(&scope());
   const std::string first = start != nullptr ? simple(*start) : "";
   const Expr* test = sole_condition(statement.head);

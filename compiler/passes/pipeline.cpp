@@ -12,6 +12,7 @@
 #include "passes/place_tables.hpp"
 #include "passes/prove_bounds.hpp"
 #include "passes/simplify.hpp"
+#include "races/find_races.hpp"
 
 namespace clkc::passes {
 
@@ -50,6 +51,7 @@ std::vector<Diagnostic> run_pipeline(Module& module) {
     each_kernel([&](Kernel& kernel) { inference.run(kernel); });
     inference.finish();
   });
+  if (errors.empty()) errors = races::find_races(module);
   on_module("prove_bounds", [&] { prove_bounds(build); });
   on_module("lower_faults", [&] { lower_faults(build); });
   on_module("lift_globals", [&] { lift_globals(build); });

@@ -10,4 +10,5 @@
 #include <clk/launch.hpp>
 #include <clk/query.hpp>
 #include <clk/queue.hpp>
+#include <clk/race_free.hpp>
 #include <clk/statistics.hpp>

@@ -177,8 +177,9 @@ void std_introsort_loop(Iterator first, Iterator last, Size depth_limit, Compare
   int count = 0;
   for (part now{0, last - first, depth_limit};;) {
     if (now.end - now.begin > 16 && now.depth_limit > 0) {
-      const auto cut =
-          __unguarded_partition_pivot(first + now.begin, first + now.end, compare) - first;
+      const auto cut = __unguarded_partition_pivot<Iterator, Compare>(first + now.begin,
+                                                                      first + now.end, compare) -
+                       first;
       const part left{now.begin, cut, now.depth_limit - 1};
       const part right{cut, now.end, now.depth_limit - 1};
       const bool left_is_smaller = cut - now.begin < now.end - cut;
@@ -187,7 +188,8 @@ void std_introsort_loop(Iterator first, Iterator last, Size depth_limit, Compare
       continue;
     }
     if (now.end - now.begin > 16)
-      __partial_sort(first + now.begin, first + now.end, first + now.end, compare);
+      __partial_sort<Iterator, Compare>(first + now.begin, first + now.end, first + now.end,
+                                        compare);
     if (count == 0) return;
     now = waiting[--count];
   }

@@ -18,8 +18,9 @@ struct interval {
 };
 
 /// Anything outside it might overflow in the next step, and fits no C++ integer type anyway.
-inline constexpr interval anything{-(number{1} << 100), number{1} << 100};
-inline constexpr interval nothing{1, 0};
+constexpr interval anything{-(number{1} << 100), number{1} << 100};
+// Neither is `inline`, which would keep a shared library from being unloaded.
+constexpr interval nothing{1, 0};
 
 constexpr number least(number a, number b) { return a < b ? a : b; }
 constexpr number greatest(number a, number b) { return a < b ? b : a; }

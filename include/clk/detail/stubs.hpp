@@ -8,6 +8,12 @@
 #include <tuple>
 #include <type_traits>
 
+#ifdef __clang__
+#define CLK_PER_COMPILER(for_gcc, for_clang) for_clang
+#else
+#define CLK_PER_COMPILER(for_gcc, for_clang) for_gcc
+#endif
+
 namespace clk::detail {
 
 /// Lets any type be followed by `*`, `&` or `[N]`.

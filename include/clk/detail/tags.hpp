@@ -39,10 +39,3 @@ struct marker {};
 struct stubs;
 
 }  // namespace clk::detail
-
-#define CLK_EXPAND(...) __VA_ARGS__
-#ifdef __clang__
-#define CLK_PER_COMPILER(for_gcc, for_clang) CLK_EXPAND for_clang
-#else
-#define CLK_PER_COMPILER(for_gcc, for_clang) CLK_EXPAND for_gcc
-#endif
