@@ -1,3 +1,6 @@
 add_subdirectory(runtime)
 add_subdirectory(cmake)
 add_subdirectory(first_samples)
+add_subdirectory(groups)
+add_subdirectory(query)
+add_subdirectory(samples)

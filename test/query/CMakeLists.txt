@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+find_program(CLK_OCLGRIND oclgrind REQUIRED)
+find_program(CLK_CLANG clang++-19 REQUIRED)
+
+add_executable(query_test random_test.cpp reduce_test.cpp scan_test.cpp sort_test.cpp)
+target_link_libraries(query_test PRIVATE GTest::gmock_main)
+target_compile_options(query_test PRIVATE -O1)
+add_gpu_kernels(query_test)
+
+# A CPU takes minutes to run the GPU algorithms over the billions of elements in HugeQuery.
+foreach(device host opencl)
+  add_test(NAME query.${device} COMMAND query_test)
+  set_tests_properties(query.${device} PROPERTIES ENVIRONMENT CLK_DEVICE=${device})
+
+  add_test(NAME query.${device}.gpu_algorithms COMMAND query_test --gtest_filter=-HugeQuery.*)
+  set_tests_properties(query.${device}.gpu_algorithms PROPERTIES
+    ENVIRONMENT "CLK_DEVICE=${device};CLK_ALGORITHMS=gpu")
+endforeach()
+
+# Oclgrind exits with 0 whatever it finds, but each of its reports names the kernel.
+add_test(NAME query.oclgrind.gpu_algorithms
+  COMMAND ${CLK_OCLGRIND} --data-races $<TARGET_FILE:query_test>
+          --gtest_filter=-HugeQuery.*:LongQuery.*)
+set_tests_properties(query.oclgrind.gpu_algorithms PROPERTIES
+  ENVIRONMENT "CLK_DEVICE=opencl;CLK_ALGORITHMS=gpu"
+  FAIL_REGULAR_EXPRESSION "Kernel: ")
+
+add_test(NAME query.mistakes
+  COMMAND ${CLK_CLANG} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
+          -Xclang -verify -Xclang -verify-ignore-unexpected=note
+          -x c++ ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp.in)

@@ -1,0 +1,164 @@
+// Sources, stages, and the ends that give many elements.
+#include <gmock/gmock.h>
+
+#include <list>
+#include <numeric>
+
+#include "inputs.hpp"
+
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+TEST(Scan, AddsIntegers) {
+  for (const std::size_t size : sizes_for<unsigned>()) {
+    const auto values = random_integers<unsigned>(size);
+    std::vector<unsigned> expected(size);
+    std::inclusive_scan(values.begin(), values.end(), expected.begin());
+    ASSERT_TRUE(same(clk::buffer(values) | clk::inclusive_scan(), expected));
+  }
+}
+
+TEST(Scan, WorksInTheCommonType) {
+  for (const std::size_t size : sizes_for<std::size_t>()) {
+    const auto values = random_integers<std::uint32_t>(size);
+    const std::vector<std::size_t> wide(values.begin(), values.end());
+    std::vector<std::size_t> expected(size);
+    std::exclusive_scan(wide.begin(), wide.end(), expected.begin(), std::size_t{9});
+    ASSERT_TRUE(same(clk::buffer(values) | clk::exclusive_scan(std::size_t{9}), expected));
+  }
+}
+
+TEST(Scan, KeepsOrderAfterAFilter) {
+  const auto keep = [](const affine<>& f) { return f.shift() % 3 != 0; };
+  for (const std::size_t size : sizes_for<affine<>>()) {
+    const auto maps = random_maps(size);
+    auto expected = kept(maps, keep);
+    const affine<> init(3, 5);
+    std::exclusive_scan(expected.begin(), expected.end(), expected.begin(), init, compose{});
+    ASSERT_TRUE(same(
+        clk::on_device(maps) | clk::filter(keep) | clk::exclusive_scan(init, compose{}), expected));
+  }
+}
+
+TEST(Filter, KeepsAnyShareInOrder) {
+  for (const std::size_t size : sizes_for<std::uint16_t>()) {
+    const auto values = random_integers<std::uint16_t>(size);
+    for (const int limit : {0, 20, 30'000, 65'536}) {
+      const auto keep = [=](std::uint16_t v) { return v < limit; };
+      ASSERT_TRUE(
+          same(clk::on_device(values) | clk::filter(keep) | clk::to_vector(), kept(values, keep)));
+    }
+  }
+}
+
+TEST(Filter, TakesLargeElements) {
+  using large = affine<101>;
+  const auto keep = [](const large& f) { return f.shift() % 2 == 0; };
+  for (const std::size_t size : sizes_for<large>()) {
+    const auto maps = random_maps<101>(size);
+    ASSERT_TRUE(
+        same(clk::on_device(maps) | clk::filter(keep) | clk::to_buffer(), kept(maps, keep)));
+  }
+}
+
+TEST(Enumerate, NumbersWhatAFilterLeft) {
+  const auto is_odd = [](int v) { return v % 2 != 0; };
+  for (const std::size_t size : sizes_for<int>()) {
+    const auto values = random_integers<int>(size);
+    const auto expected = kept(values, is_odd);
+    const clk::buffer<int> placed(expected.size());
+    clk::on_device(values) | clk::filter(is_odd) | clk::enumerate() |
+        clk::for_each([=](std::size_t number, int v) { placed[number] = v; });
+    ASSERT_TRUE(same(placed, expected));
+  }
+}
+
+TEST(ReduceByKey, JoinsAdjacentEqualKeysInOrder) {
+  for (const std::size_t size : sizes_for<clk::detail::segment<affine<>>>()) {
+    for (const std::uint64_t typical_run : {1, 5, 3000}) {
+      short key = 0;
+      const auto keys = generate(size, [&](std::uint64_t bits) {
+        return key = static_cast<short>(bits % typical_run == 0 ? (key + 1) % 3 : key);
+      });
+      const auto maps = random_maps(size);
+      std::vector<short> expected_keys;
+      std::vector<affine<>> expected_maps;
+      for (std::size_t i = 0; i < size; ++i) {
+        if (i > 0 && keys[i] == keys[i - 1]) {
+          expected_maps.back() = compose{}(expected_maps.back(), maps[i]);
+        } else {
+          expected_keys.push_back(keys[i]);
+          expected_maps.push_back(maps[i]);
+        }
+      }
+      const auto [group_keys, joined] =
+          clk::reduce_by_key(clk::buffer(keys), clk::buffer(maps), compose{});
+      ASSERT_TRUE(same(group_keys, expected_keys));
+      ASSERT_TRUE(same(joined, expected_maps));
+    }
+  }
+}
+
+int twice(int v) { return 2 * v; }
+
+TEST(Sources, ZipPairsUpPipelines) {
+  const std::list<char> letters{'a', 'b', 'c'};
+  const auto zipped = clk::zip(clk::iota(-1, 2) | clk::transform(clk::fn<twice>),
+                               clk::on_device(letters), clk::buffer{0.5, 1.5, 2.5});
+  EXPECT_EQ(zipped | clk::to_vector(), (std::vector<std::tuple<int, char, double>>{
+                                           {-2, 'a', 0.5}, {0, 'b', 1.5}, {2, 'c', 2.5}}));
+}
+
+TEST(Sources, CartesianProductRunsItsSecondInputFastest) {
+  const auto pairs = clk::cartesian_product(clk::buffer{10, 20}, clk::iota(3));
+  EXPECT_EQ(pairs | clk::transform([](int a, int b) { return a + b; }) | clk::to_vector(),
+            (std::vector{10, 11, 12, 20, 21, 22}));
+}
+
+TEST(Sources, RefuseImpossibleSizes) {
+  EXPECT_THAT([] { clk::zip(clk::iota(3), clk::iota(4)); },
+              ThrowsMessage<clk::error>(HasSubstr("3 and 4")));
+  EXPECT_THROW(clk::iota(-1), clk::error);
+  EXPECT_THROW(clk::cartesian_product(clk::iota(SIZE_MAX), clk::iota(2)), clk::error);
+  EXPECT_THROW(clk::reduce_by_key(clk::buffer<short>(2), clk::buffer(random_maps(1)), compose{}),
+               clk::error);
+}
+
+TEST(ForEach, ChangesTheElementsOfARange) {
+  std::vector<int> values{1, -2, 3, -4};
+  clk::on_device(values) | clk::filter([](int v) { return v < 0; }) |
+      clk::for_each([](int& v) { v = 0; });
+  EXPECT_EQ(values, (std::vector{1, 0, 3, 0}));
+}
+
+TEST(Faults, InAStageNameItsLineAndLeaveTheDeviceUsable) {
+  const clk::buffer<int> table{0, 1, 1};
+  const auto select = [&](int count) {
+    return clk::iota(count) | clk::filter([=](int i) { return table[i] != 0; }) | clk::to_vector();
+  };
+  EXPECT_THAT([&] { select(4); }, ThrowsMessage<clk::error>(HasSubstr("scan_test.cpp")));
+  EXPECT_EQ(select(3), (std::vector{1, 2}));
+}
+
+TEST(Fusion, StagesAddNoLaunchAndNoBuffer) {
+  const clk::buffer<int> x(10'000, 3);
+  const auto chain = clk::zip(x, clk::iota(10'000)) |
+                     clk::transform([](int a, int i) { return a * i; }) | clk::enumerate() |
+                     clk::filter([](std::size_t i, int) { return i % 2 == 0; }) |
+                     clk::transform([](const auto& entry) { return std::get<1>(entry) + 1; });
+
+  const clk::counters start = clk::statistics();
+  EXPECT_EQ(chain | clk::sum(), 3 * 4999 * 5000 + 5000);
+  const clk::counters summed = clk::statistics();
+  EXPECT_EQ(summed.launches - start.launches, 1);
+  EXPECT_EQ(summed.allocations - start.allocations, 1);  // a total for each part
+
+  EXPECT_EQ((chain | clk::to_buffer()).size(), 5000);
+  const clk::counters collected = clk::statistics();
+  EXPECT_EQ(collected.launches - summed.launches, 2);        // count, then store
+  EXPECT_EQ(collected.allocations - summed.allocations, 2);  // the counts and the result
+}
+
+}  // namespace

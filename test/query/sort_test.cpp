@@ -1,0 +1,114 @@
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <numeric>
+
+#include "inputs.hpp"
+
+namespace {
+
+/// Sorts the keys with their positions as values, which shows any change in the order of equals.
+template <class Key, class Less, class Reference = Less>
+void expect_stable_sort(const std::vector<Key>& keys, Less less, Reference reference = {}) {
+  std::vector<unsigned> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  const clk::buffer<Key> sorted(keys);
+  const clk::buffer<unsigned> positions(order);
+  clk::sort_by_key(sorted, positions, less);
+
+  std::ranges::sort(order, [&](unsigned a, unsigned b) {
+    return reference(keys[a], keys[b]) || (!reference(keys[b], keys[a]) && a < b);
+  });
+  ASSERT_TRUE(same(positions, order));
+  using bytes = std::array<std::byte, sizeof(Key)>;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    ASSERT_EQ(std::bit_cast<bytes>(sorted[i]), std::bit_cast<bytes>(keys[order[i]])) << i;
+  }
+}
+
+template <class Key>
+std::vector<std::size_t> radix_sizes() {
+  return sizes_around(clk::detail::radix_tile<Key, unsigned>::size);
+}
+
+TEST(RadixSort, SortsSignedIntegersBothWays) {
+  for (const std::size_t size : radix_sizes<std::int64_t>()) {
+    auto values = random_integers<std::int64_t>(size);
+    const clk::buffer<std::int64_t> sorted(values);
+    if (size % 2 == 0) {
+      clk::sort(sorted);
+      std::ranges::sort(values);
+    } else {
+      clk::sort(sorted, std::greater{});
+      std::ranges::sort(values, std::greater{});
+    }
+    ASSERT_TRUE(same(sorted, values));
+  }
+}
+
+TEST(RadixSort, KeepsTheOrderOfManyEqualKeys) {
+  for (const std::size_t size : radix_sizes<std::int8_t>()) {
+    expect_stable_sort(random_integers<std::int8_t>(size), std::less{});
+    expect_stable_sort(std::vector<std::int8_t>(size, -128), std::greater{});
+  }
+}
+
+template <class Less>
+struct nan_last {
+  bool operator()(float a, float b) const { return std::isnan(b) ? !std::isnan(a) : Less{}(a, b); }
+};
+
+TEST(RadixSort, TreatsZeroesAsEqualAndPutsNaNLast) {
+  using limits = std::numeric_limits<float>;
+  const std::array special{0.F, limits::infinity(), limits::quiet_NaN(), limits::denorm_min(),
+                           limits::max()};
+  for (const std::size_t size : radix_sizes<float>()) {
+    const auto keys = generate(size, [&](std::uint64_t bits) {
+      const float magnitude =
+          bits % 10 < special.size() ? special[bits % 10] : static_cast<float>(bits >> 40) / 99;
+      return (bits & 1024) != 0 ? -magnitude : magnitude;
+    });
+    if (size % 2 == 0) {
+      expect_stable_sort(keys, std::less{}, nan_last<std::less<>>{});
+    } else {
+      expect_stable_sort(keys, std::greater{}, nan_last<std::greater<>>{});
+    }
+  }
+}
+
+TEST(RadixSort, MovesLargeValues) {
+  using large = affine<13>;
+  for (const std::size_t size : sizes_around(clk::detail::radix_tile<std::int8_t, large>::size)) {
+    const auto maps = random_maps<13>(size);
+    std::vector<std::int8_t> keys;
+    std::multimap<std::int8_t, large> sorted;
+    for (const large& f : maps) sorted.emplace(keys.emplace_back(f.shift()), f);
+    std::vector<large> expected;
+    for (const auto& entry : sorted) expected.push_back(entry.second);
+
+    const clk::buffer<large> values(maps);
+    clk::sort_by_key(clk::buffer(keys), values);
+    ASSERT_TRUE(same(values, expected));
+  }
+}
+
+TEST(MergeSort, KeepsTheOrderOfManyEqualKeys) {
+  const auto by_shift = [](const affine<>& f, const affine<>& g) { return f.shift() < g.shift(); };
+  for (const std::size_t size : sizes_around(clk::detail::merge_tile::size)) {
+    expect_stable_sort(random_maps(size), by_shift);
+  }
+}
+
+TEST(MergeSort, SortsOnlyItsSliceWithACapturingComparator) {
+  const clk::buffer<int> ranks{3, 0, 2, 1};
+  const clk::buffer<int> values{3, 0, 1, 2, 3, 1};
+  clk::sort(values.slice(1, 4), [=](int a, int b) { return ranks[a] < ranks[b]; });
+  EXPECT_EQ(values.to_vector(), (std::vector{3, 1, 3, 2, 0, 1}));
+}
+
+TEST(SortByKey, NeedsAValueForEachKey) {
+  EXPECT_THROW(clk::sort_by_key(clk::buffer<float>(3), clk::buffer<unsigned>(2)), clk::error);
+}
+
+}  // namespace
