@@ -8,18 +8,18 @@
 
 constexpr float pi = std::numbers::pi_v<float>;
 
-struct wave {
-  float amplitude, frequency, phase;
-};
-
-float height(const wave& w, float time) {
-  return w.amplitude * std::cos(pi * w.frequency * time + w.phase);
+float wave(float amplitude, float frequency, float phase, float time) {
+  return amplitude * std::cos(pi * frequency * time + phase);
 }
 
-CLK_KERNEL void add_waves(std::size_t t, std::span<const wave> waves, std::span<const float> base,
-                          std::span<float> out) {
+using floats = std::span<const float>;
+
+CLK_KERNEL void add_waves(std::size_t t, floats amplitudes, floats frequencies, floats phases,
+                          floats base, std::span<float> out) {
   float sum = base[t];
-  for (std::size_t k = 0; k < waves.size(); ++k) sum += height(waves[k], static_cast<float>(t));
+  for (std::size_t k = 0; k < amplitudes.size(); ++k) {
+    sum += wave(amplitudes[k], frequencies[k], phases[k], static_cast<float>(t));
+  }
   out[t] = sum;
 }
 
@@ -37,18 +37,24 @@ void print_time(const char* title, int runs, Job job) {
 
 int main() {
   constexpr std::size_t count = 1 << 18;
-  const clk::buffer<wave> waves{{0.2f, 1.2f, pi}, {0.5f, 10, pi / 4}, {0.35f, 52.5f, 1.5f * pi}};
+  const clk::buffer<float> amplitudes{0.2f, 0.5f, 0.35f};
+  const clk::buffer<float> frequencies{1.2f, 10, 52.5f};
+  const clk::buffer<float> phases{pi, pi / 4, 1.5f * pi};
   const clk::buffer<float> base = clk::random_uniform<float>(count, /*seed=*/1);
   const clk::buffer<float> expected(count), out(count);
   std::cout << "the device is " << clk::current_device().name() << '\n';
 
-  print_time("serial", 21, [&, waves = waves.read(), base = base.read()] {
-    for (std::size_t t = 0; t < count; ++t) add_waves(t, waves, base, expected);
+  print_time("serial", 21, [&] {
+    const floats a = amplitudes, f = frequencies, p = phases, b = base;
+    for (std::size_t t = 0; t < count; ++t) add_waves(t, a, f, p, b, expected);
   });
   const clk::queue all_cores(clk::host_device());
-  print_time("all cores", 21, [&] { all_cores.launch<add_waves>(count, waves, base, out); });
+  print_time("all cores", 21, [&] {
+    all_cores.launch<add_waves>(count, amplitudes, frequencies, phases, base, out);
+  });
   out.fill(0);
-  print_time("device", 1001, [&] { clk::launch<add_waves>(count, waves, base, out); });
+  print_time("device", 1001,
+             [&] { clk::launch<add_waves>(count, amplitudes, frequencies, phases, base, out); });
 
   const bool agree = clk::zip(out, expected) |
                      clk::all_of([](float a, float b) { return std::abs(a - b) < 1e-5f; });

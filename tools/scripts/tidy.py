@@ -1,7 +1,8 @@
 """Runs clang-tidy on the sources in a build's compile_commands.json.
 
 Nearly all of clang-tidy's time goes into library headers, so each target's sources are checked as
-one translation unit. Names in anonymous namespaces must therefore differ within a target.
+one translation unit. Names in anonymous namespaces must therefore differ within a target, and
+misc-unused-using-decls sees only the last source.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-CONFIG = Path(__file__).resolve().parents[2] / ".clang-tidy"
+CHECKOUT = Path(__file__).resolve().parents[2]
 
 # Flags that differ between a target's sources without changing what clang-tidy sees, and the host
 # compiler's precompiled header.
@@ -36,7 +37,8 @@ def units_in(build: Path, folders: list[Path]) -> list[Unit]:
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
         source = Path(entry["file"]).resolve()
         is_wanted = any(source.is_relative_to(folder.resolve()) for folder in folders)
-        if not is_wanted or source.suffix != ".cpp" or source.is_relative_to(build) or source in seen:
+        is_generated = source.is_relative_to(build)
+        if not is_wanted or is_generated or source.suffix != ".cpp" or source in seen:
             continue
         seen.add(source)
         words = shlex.split(entry["command"])
@@ -52,8 +54,8 @@ def is_tidy(unit: Unit) -> bool:
     includes = [word for source in others for word in ("-include", str(source))]
     start = time.monotonic()
     result = subprocess.run(
-        ["clang-tidy-19", "--quiet", f"--config-file={CONFIG}", "--checks=-bugprone-suspicious-include"]
-        + [str(main), "--", *unit.flags, "-Wno-error", *includes],
+        ["clang-tidy-19", "--quiet", "--checks=-bugprone-suspicious-include", str(main)]
+        + ["--", *unit.flags, "-Wno-error", *includes],
         capture_output=True,
         encoding="utf-8",
         errors="replace",
@@ -70,7 +72,7 @@ def main() -> int:
     parser.add_argument("build", type=Path, help="a configured build folder")
     parser.add_argument("folders", type=Path, nargs="*", help="check only the sources in these")
     arguments = parser.parse_args()
-    units = units_in(arguments.build.resolve(), arguments.folders or [CONFIG.parent])
+    units = units_in(arguments.build.resolve(), arguments.folders or [CHECKOUT])
     if not units:
         parser.error("the build has no such sources")
     units.sort(key=lambda unit: len(unit.sources), reverse=True)  # so that no core ends up alone
