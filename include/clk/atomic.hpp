@@ -227,7 +227,7 @@ class atomic_ref {
   // Atomic arithmetic wraps around, for signed integers too.
   static T wrapping_sum(T a, T b) {
     if constexpr (std::integral<T>) {
-      return static_cast<T>(static_cast<bits>(a) + static_cast<bits>(b));
+      return std::bit_cast<T>(to_bits(a) + to_bits(b));
     } else {
       return a + b;
     }

@@ -8,6 +8,7 @@
 #include <clk/query/stages.hpp>
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 namespace clk {
 namespace detail {
@@ -98,7 +99,7 @@ inline detail::collect_end<true> to_vector() { return {}; }
 /// Calls `function` once for each element, in parallel, and gives the launch's event.
 template <class F>
 detail::for_each_end<F> for_each(F function) {
-  return {{}, function};
+  return {{}, std::move(function)};
 }
 
 }  // namespace clk

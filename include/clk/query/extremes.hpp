@@ -14,6 +14,7 @@
 #include <functional>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
 namespace clk {
 namespace detail {
@@ -168,13 +169,13 @@ struct extreme_end : query_end {
 /// The earliest of the smallest elements, as a `std::optional`.
 template <class Less = std::less<>>
 detail::extreme_end<false, Less> min(Less less = {}) {
-  return {{}, less};
+  return {{}, std::move(less)};
 }
 
 /// The earliest of the largest elements, as a `std::optional`.
 template <class Less = std::less<>>
 detail::extreme_end<true, Less> max(Less less = {}) {
-  return {{}, less};
+  return {{}, std::move(less)};
 }
 
 }  // namespace clk

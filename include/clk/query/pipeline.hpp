@@ -43,10 +43,11 @@ inline constexpr bool plain_data =
     std::is_trivially_destructible_v<T> && !std::is_polymorphic_v<T> && !std::is_pointer_v<T> &&
     !std::ranges::enable_borrowed_range<T>;
 template <class... Fields>
-inline constexpr bool plain_data<std::tuple<Fields...>> = (plain_data<Fields> && ...);
+inline constexpr bool plain_data<std::tuple<Fields...>> =
+    std::conjunction_v<std::bool_constant<plain_data<Fields>>...>;
 
 template <class P>
-concept pipeline = requires { P::filtered; };
+inline constexpr bool is_pipeline = requires { P::filtered; };
 
 /// Stands in after a mistake has been reported, so that the rest of the chain adds no more errors.
 struct mistake {

@@ -8,6 +8,7 @@
 #include <functional>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
 namespace clk {
 namespace detail {
@@ -103,7 +104,7 @@ inline detail::sum_end sum() { return {}; }
 /// `init` and the elements, joined in order by an associative `op`.
 template <class Init, class Op = std::plus<>>
 detail::reduce_end<Init, Op> reduce(Init init, Op op = {}) {
-  return {{}, init, op};
+  return {{}, std::move(init), std::move(op)};
 }
 
 }  // namespace clk

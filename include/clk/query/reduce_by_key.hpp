@@ -201,7 +201,7 @@ groups_of<Keys, Values> reduce_groups(const Keys& keys, const Values& values, co
 /// For each run of equal keys, its first key and its values joined by `op`, as a pair of buffers.
 /// Keys and values are buffers, or pipelines without a filter.
 template <class Keys, class Values, class Op = std::plus<>>
-auto reduce_by_key(const Keys& keys, const Values& values, Op op = {}) {
+auto reduce_by_key(const Keys& keys, const Values& values, const Op& op = {}) {
   using key_source = detail::pipeline_of<Keys>;
   using value_source = detail::pipeline_of<Values>;
   using key = typename key_source::value_type;

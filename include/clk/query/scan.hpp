@@ -5,6 +5,7 @@
 #include <clk/query/scan_parts.hpp>
 #include <clk/query/sources.hpp>
 #include <functional>
+#include <utility>
 
 namespace clk {
 namespace detail {
@@ -66,13 +67,13 @@ struct exclusive_scan_end : query_end {
 /// A buffer whose element `i` joins the elements up to and with `i`.
 template <class Op = std::plus<>>
 detail::inclusive_scan_end<Op> inclusive_scan(Op op = {}) {
-  return {{}, op};
+  return {{}, std::move(op)};
 }
 
 /// A buffer whose element `i` joins `init` and the elements before `i`.
 template <class Init, class Op = std::plus<>>
 detail::exclusive_scan_end<Init, Op> exclusive_scan(Init init, Op op = {}) {
-  return {{}, init, op};
+  return {{}, std::move(init), std::move(op)};
 }
 
 }  // namespace clk

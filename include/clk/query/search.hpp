@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 namespace clk {
 namespace detail {
@@ -140,17 +141,17 @@ struct search_end : query_end {
 /// The earliest element that satisfies `predicate`, as a `std::optional`.
 template <class Predicate>
 detail::search_end<detail::search_kind::find_first, Predicate> find_first(Predicate predicate) {
-  return {{}, predicate};
+  return {{}, std::move(predicate)};
 }
 
 template <class Predicate>
 detail::search_end<detail::search_kind::any_of, Predicate> any_of(Predicate predicate) {
-  return {{}, predicate};
+  return {{}, std::move(predicate)};
 }
 
 template <class Predicate>
 detail::search_end<detail::search_kind::all_of, Predicate> all_of(Predicate predicate) {
-  return {{}, predicate};
+  return {{}, std::move(predicate)};
 }
 
 }  // namespace clk

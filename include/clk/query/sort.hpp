@@ -37,7 +37,7 @@ inline void require_value_per_key(const char* function, std::size_t keys, std::s
 
 /// Sorts `elements`, keeping equal ones in their order.
 template <class T, class Less = std::less<>>
-void sort(const buffer<T>& elements, Less less = {}) {
+void sort(const buffer<T>& elements, const Less& less = {}) {
   constexpr bool valid = !std::is_const_v<T> && detail::order_on<Less, T>;
   static_assert(valid,
                 "clk::sort needs elements that are not const and have an operator<, or a lambda "
@@ -49,7 +49,7 @@ void sort(const buffer<T>& elements, Less less = {}) {
 
 /// Sorts `keys` as `sort` does, and moves each value with its key.
 template <class Key, class Value, class Less = std::less<>>
-void sort_by_key(const buffer<Key>& keys, const buffer<Value>& values, Less less = {}) {
+void sort_by_key(const buffer<Key>& keys, const buffer<Value>& values, const Less& less = {}) {
   constexpr bool valid =
       !std::is_const_v<Key> && !std::is_const_v<Value> && detail::order_on<Less, Key>;
   static_assert(valid,

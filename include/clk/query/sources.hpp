@@ -94,10 +94,10 @@ range_source<T, false> as_pipeline(const buffer<T>& elements) {
 
 template <class Input>
 auto as_pipeline(const Input& input) {
-  static_assert(pipeline<Input>,
+  static_assert(is_pipeline<Input>,
                 "a query starts from a clk::buffer, clk::iota, clk::zip or clk::cartesian_product; "
                 "wrap any other range in clk::on_device()");
-  if constexpr (pipeline<Input>) {
+  if constexpr (is_pipeline<Input>) {
     return input;
   } else {
     return mistake{};

@@ -103,13 +103,13 @@ struct filter_stage : query_stage {
 /// Replaces each element by `function(element)`.
 template <class F>
 detail::transform_stage<F> transform(F function) {
-  return {{}, function};
+  return {{}, std::move(function)};
 }
 
 /// Drops the elements for which `keep` is false.
 template <class Predicate>
 detail::filter_stage<Predicate> filter(Predicate keep) {
-  return {{}, keep};
+  return {{}, std::move(keep)};
 }
 
 }  // namespace clk
