@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake ninja-build pkgconf
-  clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libcli11-dev
+  clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libcli11-dev libz3-dev
   ocl-icd-opencl-dev pocl-opencl-icd libboost-context-dev libxxhash-dev nlohmann-json3-dev
 )
 
@@ -15,7 +15,7 @@ test_packages=(
   # Running tests
   libgmock-dev libgtest-dev llvm-19-tools netpbm oclgrind python3
   # Code that tests compile as kernels
-  csmith libcsmith-dev libeigen3-dev librandom123-dev libz3-dev
+  csmith libcsmith-dev libeigen3-dev librandom123-dev
   # The ways to build and package
   ccache dpkg-dev file git groff-base make
   # tools/lint
