@@ -43,7 +43,7 @@ class arguments final : public args {
   std::pmr::vector<storage_use> buffers{&arena_};
   std::pmr::vector<host_range_use> host_ranges{&arena_};
   std::size_t local_bytes = 0;
-  bool in_bounds = false;
+  proof proved = proof::none;
 
   /// Whether nothing that is written can also be reached through another argument.
   [[nodiscard]] bool has_distinct_ranges() const;
@@ -57,7 +57,7 @@ class arguments final : public args {
   void local_buffer(const void* handle, std::size_t element_size) override;
   [[nodiscard]] std::uint64_t extent(int dimension) const override;
   [[nodiscard]] std::uint64_t group_extent(int dimension) const override;
-  void prove_in_bounds() override { in_bounds = true; }
+  void prove(proof what) override { proved = what; }
 
   const launch_shape& shape_;
   bool for_device_;

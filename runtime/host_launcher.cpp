@@ -101,7 +101,8 @@ operation_ptr host_launcher::run(const box& part) {
 }
 
 void host_launcher::run_piece(std::uint64_t first, std::uint64_t last) const {
-  const bool proved = launch_.args.in_bounds && !launch_.kernel.traits.faults_when_proved;
+  const bool proved =
+      launch_.args.proved == proof::all && !launch_.kernel.traits.faults_when_proved;
   thread_host_context = proved ? host_context::proved_kernel : host_context::kernel;
   failed_item = {};
   try {

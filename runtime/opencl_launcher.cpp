@@ -58,7 +58,7 @@ void opencl_launcher::choose_program() {
   const kernel_traits& traits = launch_.kernel.traits;
   // `restrict` lets a compiler carry values across a barrier, past other items' writes.
   variant_.distinct_ranges = group_size(shape_) == 1 && launch_.args.has_distinct_ranges();
-  variant_.in_bounds = launch_.args.in_bounds;
+  variant_.proved = launch_.args.proved;
   variant_.narrow_indexes = !shape_.has_groups && opencl::has_narrow_indexes(shape_);
 
   const opencl::program* const newest = launch_.kernel.programs;
@@ -148,7 +148,7 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
   const kernel_traits& traits = launch_.kernel.traits;
   opencl::fault_log* log =
       traits.takes_fault_log ? &launch_.target.fault_log(traits.sink_bytes) : nullptr;
-  if (!variant_.in_bounds || traits.faults_when_proved) work.faults = log;
+  if (variant_.proved != proof::all || traits.faults_when_proved) work.faults = log;
 
   const opencl::geometry geometry =
       opencl::choose_geometry(device_, traits, shape_, part, variant_.shape, max_group_size_);

@@ -16,10 +16,16 @@ std::string* value_of(Words& command, const std::string& flag) {
   return found != command.end() && found + 1 != command.end() ? &found[1] : nullptr;
 }
 
+/// It follows `-c` in CMake's commands, and comes last in Make's own rule.
+std::string* source_of(Words& command) {
+  std::string* source = value_of(command, "-c");
+  return source != nullptr && source->starts_with('-') ? &command.back() : source;
+}
+
 }  // namespace
 
 int launch_compiler(Words command, const std::string& compiler) {
-  std::string* source = value_of(command, "-c");
+  std::string* source = source_of(command);
   const std::string* object = value_of(command, "-o");
   // A macro marks the sources to compile, since build systems notice when those change.
   if (source == nullptr || object == nullptr ||

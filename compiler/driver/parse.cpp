@@ -7,6 +7,8 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include <filesystem>
+
 #include "driver/files.hpp"
 #include "driver/instantiate.hpp"
 #include "driver/translate.hpp"
@@ -100,8 +102,7 @@ class Action : public clang::ASTFrontendAction {
   void list_dependencies() {
     llvm::StringSet<> seen;
     const auto add = [&](llvm::StringRef name) {
-      llvm::SmallString<256> path(name);
-      llvm::sys::fs::make_absolute(path);
+      const std::string path = std::filesystem::absolute(name.str());
       if (!name.starts_with(support_folder) && seen.insert(path).second)
         outcome_.dependencies.emplace_back(path);
     };

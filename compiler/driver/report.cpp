@@ -59,7 +59,8 @@ void report(clang::DiagnosticsEngine& engine, const ir::Diagnostic& diagnostic, 
     note(cause.location, diagnostic.advice);
   }
   for (std::size_t i = 1; i < frames.size(); ++i) {
-    if (i < most_calls || i + 1 == frames.size())
+    const bool is_shown = i < most_calls || i + 1 == frames.size();
+    if (is_shown && frames[i].location.token != diagnostic.kernel.token)
       note(frames[i].location, "in '" + frames[i].callee + "', called here");
   }
   if (!diagnostic.kernel.in_library && diagnostic.kernel.token != cause.location.token)

@@ -18,6 +18,7 @@ namespace {
 /// Kernels that share a function, and the ranks of a named one, share its mistakes.
 void report_each_once(clang::ASTContext& ast, const std::vector<ir::Diagnostic>& diagnostics,
                       bool are_errors) {
+  ast.getDiagnostics().setErrorLimit(0);  // there is at most one for each kernel
   std::set<std::tuple<std::uint32_t, std::uint32_t, std::string>> seen;
   for (const ir::Diagnostic& each : diagnostics) {
     if (seen.emplace(each.location.token, each.location.in_library ? each.kernel.token : 0,
@@ -55,6 +56,7 @@ void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
   llvm::BuryPointer(std::move(owned));
   for (const auto& [name, section] : opencl::prelude().providers) module.prelude_names.insert(name);
   const bool is_unchecked = job.unchecked || ast.Idents.get("CLK_UNCHECKED").hasMacroDefinition();
+  const bool checks_races = !ast.Idents.get("CLK_IGNORE_RACES").hasMacroDefinition();
   frontend::Context context(ast, module, {!is_unchecked}, std::move(instantiate));
   frontend::Program program(context);
 
@@ -62,7 +64,7 @@ void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
   try {
     const std::vector<frontend::KernelSource> kernels = frontend::lower_kernels(program, errors);
     outcome.has_kernels = !kernels.empty();
-    llvm::append_range(errors, passes::run_pipeline(module));
+    llvm::append_range(errors, passes::run_pipeline(module, checks_races));
     if (errors.empty() && job.dump_ir) outcome.ir = ir::dump(module);
     if (errors.empty()) write_outputs(program, preprocessing, kernels, job, outcome);
   } catch (const ir::UserError& error) {

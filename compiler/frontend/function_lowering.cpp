@@ -213,7 +213,7 @@ FunctionLowering::Value FunctionLowering::pinned(Value place) {
 
 /// It is declared outside any branch of the expression, since pointers to it may leave the branch.
 FunctionLowering::Value FunctionLowering::new_temporary(const ir::Type* type) {
-  ir::Variable* variable = context_.module.temporary(type);
+  ir::Variable* variable = context_.module.temporary(type, type->is_array() ? "values" : "t");
   expression_block_->push_back(ir::declare(variable, nullptr, context_.locate(here_)));
   return build_.variable(variable);
 }

@@ -133,6 +133,7 @@ class FunctionLowering {
   // values.cpp: prvalues.
   Value value(Node node);
   Value value_of_kind(Node node);
+  [[noreturn]] void refuse_expression(Node node) const;
   Value named_constant(Node node);
   void discard(Node node);
   Value unary(const clang::UnaryOperator* node);

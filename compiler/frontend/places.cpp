@@ -97,10 +97,8 @@ FunctionLowering::Place FunctionLowering::place(Node node) {
       const llvm::SaveAndRestore self(this_, under_construction_);
       return place(cast<clang::CXXDefaultInitExpr>(node)->getExpr());
     }
-    case clang::Stmt::CXXTypeidExprClass:
-      context_.unsupported(node->getExprLoc(), "typeid");
     default:
-      context_.unsupported(node->getExprLoc(), "this expression");
+      refuse_expression(node);
   }
 }
 

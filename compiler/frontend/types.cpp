@@ -223,6 +223,7 @@ std::vector<TypeLowering::Part> TypeLowering::parts_of(const clang::CXXRecordDec
       parts.push_back({{field_name(field), lower_canonical(field->getType(), true), bit / 8, false,
                         is_reference(field)},
                        {field, nullptr}});
+      adopt_alias(field->getType(), parts.back().field.type);
       run_is_open = false;
       continue;
     }
@@ -287,7 +288,15 @@ void TypeLowering::fill(const clang::CXXRecordDecl* record) {
                               .is_storage = true});
     }
   }
+  type->in_library = context_.locate(record->getLocation()).in_library;
   type->range = find_range(record, type);
+  // A library's own names for these are not meant to be read.
+  for (ir::Field& field : type->fields) {
+    if (type->range && &field == type->range->data.front() && field.type->is_pointer())
+      field.name = "data";
+    if (type->range && !type->range->size.empty() && &field == type->range->size.front())
+      field.name = "size";
+  }
 }
 
 Member TypeLowering::member(const clang::FieldDecl* field) {

@@ -111,8 +111,16 @@ FunctionLowering::Value FunctionLowering::value_of_kind(Node node) {
     default:
       if (Value named = named_constant(node)) return named;
       if (Value folded = program_.constants.try_fold(node)) return folded;
-      context_.unsupported(node->getExprLoc(), "this expression");
+      refuse_expression(node);
   }
+}
+
+void FunctionLowering::refuse_expression(Node node) const {
+  context_.unsupported(node->getExprLoc(),
+                       isa<clang::AtomicExpr>(node)      ? "std::atomic (use clk::atomic_ref)"
+                       : isa<clang::CXXTypeidExpr>(node) ? "typeid"
+                       : isa<clang::VAArgExpr>(node)     ? "reading the arguments for '...'"
+                                                         : "this expression");
 }
 
 /// The value of an enumerator or a constant number, under its name if that is the user's.
@@ -169,9 +177,7 @@ void FunctionLowering::discard(Node node) {
   } else if (const auto* block = dyn_cast<clang::StmtExpr>(node)) {
     statement_expression(block);
   } else if (node->HasSideEffects(context_.ast)) {
-    context_.unsupported(node->getExprLoc(), isa<clang::AtomicExpr>(node)
-                                                 ? "std::atomic (use clk::atomic_ref)"
-                                                 : "this expression");
+    refuse_expression(node);
   }
 }
 

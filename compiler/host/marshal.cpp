@@ -137,7 +137,7 @@ std::string MarshalWriter::address_of(const ir::Argument& argument, const ir::Ke
   for (const Step& step : steps.drop_front(named)) {
     if (step.from != nullptr) layouts_.check(step.from);
   }
-  const std::string plain = by_offsets("kernel", steps);
+  std::string plain = by_offsets("kernel", steps);
   if (named == 0) return plain;
   return "CLK_PER_COMPILER((" +
          by_offsets(by_names(steps.take_front(named), kernel), steps.drop_front(named)) + "), (" +
@@ -235,12 +235,20 @@ std::string MarshalWriter::proof(const ir::Kernel& kernel) {
     }
     text += "    const bounds::interval " + node(number) + " = " + value + ";\n";
   }
-  std::vector<std::string> checks;
-  for (const auto& [index, size] : kernel.proof.indexes_and_sizes)
-    checks.push_back("bounds::is_index(" + node(index) + ", " + node(size) + ")");
-  return checks.empty()
-             ? ""
-             : text + "    if (" + opencl::joined(checks, " && ") + ") out.prove_in_bounds();\n";
+  if (kernel.proof.checks.empty()) return {};
+  const auto all_hold = [&](bool of_arrays) {
+    std::vector<std::string> checks;
+    for (const ir::BoundsCheck& check : kernel.proof.checks) {
+      if (check.is_of_array == of_arrays)
+        checks.push_back("bounds::is_index(" + node(check.index) + ", " + node(check.size) + ")");
+    }
+    return checks.empty() ? "true" : opencl::joined(checks, " && ");
+  };
+  if (std::ranges::none_of(kernel.proof.checks, &ir::BoundsCheck::is_of_array)) {
+    return text + "    if (" + all_hold(false) + ") out.prove(proof::all);\n";
+  }
+  return text + "    if (" + all_hold(true) + ") out.prove(" + all_hold(false) +
+         " ? proof::all : proof::arrays);\n";
 }
 
 std::string MarshalWriter::write(const frontend::KernelSource& source) {

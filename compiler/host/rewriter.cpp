@@ -3,6 +3,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <filesystem>
+
 #include "opencl/text.hpp"
 
 namespace clkc::host {
@@ -170,12 +172,10 @@ void Rewriter::inline_headers() {
 
 /// A quoted include looks beside the file that has it, and the copy is somewhere else.
 void Rewriter::redirect_includes(clang::FileID file, llvm::StringRef folder) {
-  llvm::SmallString<256> home(sources_.getFileEntryRefForID(file)->getName());
-  llvm::sys::fs::make_absolute(home);
-  llvm::sys::path::remove_filename(home);
+  const std::string home = std::filesystem::absolute(sources_.getFileEntryRefForID(file)->getName().str()).parent_path();
   if (llvm::sys::fs::equivalent(home, folder)) return;
   const auto neighbour = [&](llvm::StringRef name) {
-    const std::string path = (home + "/" + name).str();
+    const std::string path = home + "/" + name.str();
     if (llvm::sys::path::is_absolute(name) || !llvm::sys::fs::is_regular_file(path))
       return std::string();
     return path.find('"') == std::string::npos ? '"' + path + '"' : '<' + path + '>';
@@ -209,14 +209,15 @@ void Rewriter::redirect_includes(clang::FileID file, llvm::StringRef folder) {
 std::string Rewriter::write_inlined(clang::FileID file, llvm::StringRef folder) {
   const clang::SourceLocation start = sources_.getLocForStartOfFile(file);
   const std::string name = opencl::quoted(sources_.getPresumedLoc(start).getFilename());
+  const bool is_system = sources_.isInSystemHeader(start);
   const auto marker = [&](const std::string& text) {
-    if (sources_.isInSystemHeader(start))
-      return "\n" + text + (text.ends_with('1') ? " 3\n" : "\n");
     return "\n#ifdef __clang__\n#pragma clang diagnostic push\n#pragma clang diagnostic ignored "
            "\"-Wgnu-line-marker\"\n" +
-           text + "\n#pragma clang diagnostic pop\n#endif\n";
+           text + "\n#pragma clang diagnostic pop\n" + (is_system ? "#else\n" + text + "\n" : "") +
+           "#endif\n";
   };
-  return marker("# 1 " + name + " 1") + write_file(file, folder) + marker("# 1 \"\" 2");
+  return marker("# 1 " + name + (is_system ? " 1 3" : " 1")) + write_file(file, folder) +
+         marker("# 1 \"\" 2");
 }
 
 std::string Rewriter::write_file(clang::FileID file, llvm::StringRef folder) {

@@ -130,6 +130,9 @@ const Expr* Builder::fold_identity(Op op, const Expr* left, const Expr* right) {
     return nullptr;
   }
   if (!left->type->is_integer()) return nullptr;
+  if (op == Op::not_equal && right->is_literal(0) && left->op == Op::cast &&
+      left->operand()->type->is_bool())
+    return left->operand();
   const bool zero_is_neutral = op == Op::add || op == Op::bit_or || op == Op::bit_xor;
   if (right->is_literal(0) &&
       (zero_is_neutral || op == Op::subtract || op == Op::shift_left || op == Op::shift_right)) {

@@ -152,7 +152,8 @@ std::optional<std::uint64_t> fold_cast(const Type* type, const Expr* literal) {
   const double value = literal->floating_value();
   if (type->is_floating()) return encode(type, value);
   const double limit = std::ldexp(1.0, static_cast<int>(type->bits()) - (type->is_signed ? 1 : 0));
-  if (!(value < limit && std::trunc(value) >= (type->is_signed ? -limit : 0))) return std::nullopt;
+  const bool fits = value < limit && std::trunc(value) >= (type->is_signed ? -limit : 0);
+  if (!fits) return std::nullopt;
   return value < 0 ? static_cast<std::int64_t>(value) : static_cast<std::uint64_t>(value);
 }
 

@@ -74,9 +74,19 @@ struct Bound {
   auto operator<=>(const Bound&) const = default;
 };
 
+struct BoundsCheck {
+  std::size_t index = 0;  // nodes of the proof
+  std::size_t size = 0;
+  /// These are proved apart from the rest. They sit in the inner loops of tiled kernels, and hold
+  /// even where a proof about a buffer fails.
+  bool is_of_array = false;
+
+  bool operator==(const BoundsCheck&) const = default;
+};
+
 struct BoundsProof {
   std::vector<Bound> nodes;  // operands come before their users
-  std::vector<std::pair<std::size_t, std::size_t>> indexes_and_sizes;
+  std::vector<BoundsCheck> checks;
 };
 
 struct FaultSite {

@@ -61,7 +61,7 @@ enum class Op : std::uint8_t {
   zero,  // an aggregate of zero bytes
   text,  // a string for printf
   function_address,
-  host_pointer,  // a captured raw pointer, which nothing may read
+  host_pointer,  // something captured that means nothing on a device; `text` says what a use does
   // Numbers. Operands already have the type in which the operation is done.
   negate,
   bit_not,

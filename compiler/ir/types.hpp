@@ -64,6 +64,7 @@ struct Type {
   bool is_union = false;
   bool is_empty = false;
   bool is_closure = false;
+  bool in_library = false;
   bool is_in_prelude = false;
   bool is_downcast = false;  // some code goes from this base to the class around it
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <ranges>
 
 #include "ir/walk.hpp"
 #include "opencl/expressions.hpp"
@@ -24,6 +25,16 @@ std::string number_name(const Type* type) {
 
 std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
   return (value + step - 1) / step * step;
+}
+
+/// Tells overloads apart: `vec3_mul_float`.
+std::string last_parameter_name(const Function& function) {
+  for (const Variable* parameter : function.parameters | std::views::reverse) {
+    const Type* type = parameter->type->is_pointer() ? parameter->type->element : parameter->type;
+    if (type->is_in_prelude) continue;
+    return type->is_record() ? "_" + type->name : type->is_number() ? "_" + number_name(type) : "";
+  }
+  return {};
 }
 
 bool may_be_short(const Type* type) {
@@ -53,9 +64,13 @@ void Declarations::name_everything() {
   for (const Kernel& kernel : module.kernels) {
     for (const Argument& argument : kernel.arguments) name_type(argument.variable->type);
   }
+  std::map<std::pair<const Type*, std::string>, std::set<std::string>> overloads;
+  for (const Function* function : functions)
+    overloads[{function->owner, function->name}].insert(last_parameter_name(*function));
   for (const Function* function : functions) {
     if (names_.contains(function)) continue;
     const Type* owner = function->owner;
+    const std::string suffix = last_parameter_name(*function);
     // `vec3_dot` says more than `dot_`.
     if (owner == nullptr && legal_name(function->name).ends_with('_') &&
         !function->parameters.empty() && function->parameters.front()->type->is_record()) {
@@ -65,8 +80,10 @@ void Declarations::name_everything() {
                                : owner->is_record() ? owner->name + "_"
                                : owner->is_number() ? number_name(owner) + "_"
                                                     : "pointer_";
-    names_[function] = globals.take(
-        prefix + (prefix.empty() ? function->name : legal_name("x" + function->name).substr(1)));
+    const std::string name = globals.take(
+        prefix + (prefix.empty() ? function->name : legal_name("x" + function->name).substr(1)) +
+        (overloads[{function->owner, function->name}].size() > 1 ? suffix : ""));
+    names_[function] = name;
   }
 }
 
@@ -113,7 +130,7 @@ std::size_t Declarations::require(const void* key, Piece::Group group,
   return number;
 }
 
-const std::string& Declarations::prelude_name(const std::string& name) {
+std::string Declarations::prelude_name(const std::string& name) {
   const auto provider = prelude().providers.find(name);
   if (provider == prelude().providers.end()) {
     if (name.starts_with("clk_")) throw InternalError("the prelude does not define " + name);
@@ -154,7 +171,7 @@ const std::string& Declarations::constant_name(const Expr* literal) {
   return name;
 }
 
-const std::string& Declarations::record_name(const Type* record) {
+std::string Declarations::record_name(const Type* record) {
   if (record->is_in_prelude) return prelude_name(record->name);
   require(record, Piece::Group::type, [&] { return define_record(record); });
   return names_.at(record);
@@ -170,7 +187,25 @@ bool Declarations::has_padding(const Type* record) {
   return padded_.contains(record);
 }
 
+const Field* Declarations::wrapped_member(const Type* type) {
+  if (!type->in_library || type->is_union || type->is_closure || type->fields.size() != 1)
+    return nullptr;
+  const Field& field = type->fields.front();
+  const Type* inner = field.type;
+  const bool may_be_cyclic =
+      inner->is_pointer() && inner->element->in_library && inner->element->fields.size() == 1;
+  const bool fills_it = !field.overlaid && inner->size == type->size && inner->align == type->align;
+  return fills_it && !inner->is_array() && !may_be_cyclic ? &field : nullptr;
+}
+
+const Type* Declarations::unwrapped(const Type* type) const {
+  while (const Field* member = wrapped_member(type)) type = pointers.declared_type(member);
+  return type;
+}
+
 std::string Declarations::spell(const Type* type, const std::string& declarator, Style style) {
+  if (wrapped_member(type) != nullptr)
+    return spell(unwrapped(type), declarator, {.is_member = style.is_member});
   if (type->is_array()) {
     const std::string inner = declarator.starts_with('*') ? "(" + declarator + ")" : declarator;
     return spell(type->element, inner + "[" + std::to_string(type->count) + "]",
@@ -180,13 +215,15 @@ std::string Declarations::spell(const Type* type, const std::string& declarator,
     std::string prefix =
         type->space == Space::private_ ? "" : space_name(type->space) + std::string(" ");
     if (style.points_to_const && type->space != Space::constant) prefix += "const ";
+    const Type* pointee = unwrapped(type->element);
+    const std::string pointer = "*" + (declarator.empty() ? "" : " " + declarator);
     // By its tag, a member can point to a struct that is defined later.
-    if (style.is_member && type->element->is_record()) {
-      return prefix + (type->element->is_union ? "union " : "struct ") + names_.at(type->element) +
-             "* " + declarator;
-    }
-    if (type->element->is_array()) return prefix + spell(type->element, "*" + declarator, {});
-    return prefix + spell(type->element) + "*" + (declarator.empty() ? "" : " " + declarator);
+    if (style.is_member && pointee->is_record())
+      return prefix + (pointee->is_union ? "union " : "struct ") + names_.at(pointee) + pointer;
+    if (pointee->is_array()) return prefix + spell(pointee, "*" + declarator, {});
+    if (pointee->is_pointer() && !pointee->is_slot())
+      return spell(pointee, prefix + pointer, {.is_member = style.is_member});
+    return prefix + spell(pointee) + pointer;
   }
   current().uses_double |= type->is_floating() && type->size == 8;
   const std::string name = type->is_void()     ? "void"
@@ -224,7 +261,7 @@ std::string Declarations::define_record(const Type* record) {
   };
   bool follows_short_pointer = false;
   for (const Field* field : members) {
-    const Type* type = pointers.declared_type(field);
+    const Type* type = unwrapped(pointers.declared_type(field));
     const std::uint64_t own_align = is_packed ? 1 : type->align;
     if (!record->is_union && round_up(end, own_align) != field->offset) pad_to(field->offset);
     const bool needs_alignment =

@@ -12,7 +12,7 @@
 namespace clkc::opencl {
 
 struct Piece {
-  enum class Group : std::uint8_t { pragma, prelude, type, constant, code };
+  enum class Group : std::uint8_t { pragma, prelude, divider, type, constant, code };
 
   Group group = Group::code;
   std::string text = {};
@@ -39,7 +39,7 @@ class Declarations {
   [[nodiscard]] Piece& current() { return open_.back(); }
 
   /// Any other name is taken to be one of OpenCL C's own.
-  const std::string& prelude_name(const std::string& name);
+  std::string prelude_name(const std::string& name);
 
   [[nodiscard]] const std::string& name_of(const void* declared) const {
     return names_.at(declared);
@@ -59,6 +59,10 @@ class Declarations {
   std::string spell(const ir::Type* type, const std::string& declarator, Style style);
   std::string spell(const ir::Type* type) { return spell(type, {}, {}); }
 
+  /// A library's struct around one number, pointer or struct, such as an iterator, is printed as
+  /// just that. This gives the member; null for any other type.
+  static const ir::Field* wrapped_member(const ir::Type* type);
+
   /// Whether initialisers must name their members, because of padding.
   bool has_padding(const ir::Type* record);
 
@@ -66,10 +70,11 @@ class Declarations {
   using ConstantKey = std::tuple<std::string_view, const ir::Type*, std::uint64_t>;
 
   ConstantKey key_of(const ir::Expr* literal);
+  [[nodiscard]] const ir::Type* unwrapped(const ir::Type* type) const;
   void name_everything();
   void name_type(const ir::Type* type);
   void name_node(const ir::Expr* node);
-  const std::string& record_name(const ir::Type* record);
+  std::string record_name(const ir::Type* record);
   std::string define_record(const ir::Type* record);
 
   std::vector<Piece> open_;

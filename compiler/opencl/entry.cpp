@@ -42,7 +42,7 @@ class EntryPrinter {
   }
 
  private:
-  const std::string& prelude(const std::string& name) { return declarations_.prelude_name(name); }
+  std::string prelude(const std::string& name) { return declarations_.prelude_name(name); }
   void line(const std::string& text, std::size_t indent = 2) { body_ += wrapped(text, indent); }
 
   void name_indexes() {

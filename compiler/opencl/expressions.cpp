@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/builder.hpp"
 #include "ir/walk.hpp"
 #include "opencl/text.hpp"
 
@@ -168,6 +169,7 @@ ExpressionPrinter::Text ExpressionPrinter::address(const Expr* place) {
 
 ExpressionPrinter::Text ExpressionPrinter::member(const Expr* node) {
   const Expr* record = node->operand();
+  if (Declarations::wrapped_member(record->type) != nullptr) return storage(record);
   if (node->field->overlaid) return {"*" + at_least(prefix, address(node)), prefix};
   const std::string& name = declarations_.field_name(record->type, node->field);
   const bool has_arrow = (record->op == Op::deref && record->operand()->op != Op::pointer_add) ||
@@ -264,6 +266,10 @@ ExpressionPrinter::Text ExpressionPrinter::print(const Expr* node) {
       return {string_literal(node->text)};
     case Op::zero:
     case Op::aggregate:
+      if (const Field* only = Declarations::wrapped_member(node->type);
+          only != nullptr && !declarations_.pointers.declared_type(only)->is_slot()) {
+        return print(unwrapped(node));
+      }
       return {"(" + declarations_.spell(node->type) + ")" +
               (node->type->is_array() && as_text(node) ? "{" + braces(node) + "}" : braces(node))};
     case Op::negate:
@@ -322,8 +328,16 @@ ExpressionPrinter::Text ExpressionPrinter::print(const Expr* node) {
   }
 }
 
+const Expr* ExpressionPrinter::unwrapped(const Expr* aggregate) {
+  return Builder(declarations_.module)
+      .member(aggregate, Declarations::wrapped_member(aggregate->type));
+}
+
 std::string ExpressionPrinter::braces(const Expr* node) {
   const Type* type = node->type;
+  if (const Field* only = Declarations::wrapped_member(type)) {
+    return initializer(declarations_.pointers.declared_type(only), unwrapped(node));
+  }
   if (node->op == Op::zero) return "{0}";
   std::vector<std::string> parts;
   if (type->is_array()) {
@@ -356,7 +370,7 @@ std::string ExpressionPrinter::static_initializer(const Type* declared, const Ex
 std::string ExpressionPrinter::compound_assignment(const Expr* target, const Expr* stored) {
   const Expr* operation = stored->op == Op::cast ? stored->operand() : stored;
   const bool moves_pointer = operation->op == Op::pointer_add;
-  if (!moves_pointer && !(operation->is_binary() && operation->op < Op::equal)) return {};
+  if (!moves_pointer && (!operation->is_binary() || operation->op >= Op::equal)) return {};
   const Expr* old = operation->operand(0);
   if (!same(old->op == Op::cast ? old->operand() : old, target) || target->type->is_bool())
     return {};

@@ -72,6 +72,7 @@ class ExpressionPrinter {
   bool is_slot(const ir::Expr* place) const;
   Text binary(const ir::Expr* node);
   Text call(const ir::Expr* node);
+  const ir::Expr* unwrapped(const ir::Expr* aggregate);
   std::string braces(const ir::Expr* node);
   std::string compound_assignment(const ir::Expr* target, const ir::Expr* stored);
 

@@ -19,11 +19,17 @@ void gather(const std::vector<Piece>& pieces, std::size_t number, std::set<std::
 PrintedModule print(ir::Module& module, const Options& options) {
   Declarations declarations(module, options);
   std::vector<std::size_t> entries;
+ entries.reserve(module.kernels.size());
   for (const ir::Kernel& kernel : module.kernels) {
     entries.push_back(declarations.require(&kernel, Piece::Group::code, [&] {
-      declarations.require(&options, Piece::Group::pragma, [&] {
-        return std::string("#pragma OPENCL FP_CONTRACT ") + (options.contract ? "ON" : "OFF") +
-               "\n";
+      // Turning it on outright would be less than the default, with which some drivers fuse across
+      // statements.
+      if (!options.contract) {
+        declarations.require(&options, Piece::Group::pragma,
+                             [] { return "#pragma OPENCL FP_CONTRACT OFF\n"; });
+      }
+      declarations.require(&module, Piece::Group::divider, [] {
+        return "// ---- From the C++ source. All above is clkc's prelude. ----\n";
       });
       return print_entry(declarations, kernel);
     }));

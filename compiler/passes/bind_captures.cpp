@@ -9,6 +9,7 @@
 #include "passes/inline_calls.hpp"
 #include "passes/narrow_parameters.hpp"
 #include "passes/simplify.hpp"
+#include "passes/usage.hpp"
 
 namespace clkc::passes {
 
@@ -57,7 +58,40 @@ class Binder {
         captures_.surrounding(base, node->operand(1)->signed_value(), node->type->element));
   }
 
+  /// A span or a handle that was just made from a captured range.
+  static bool views_capture(const Expr* value) {
+    return value != nullptr && value->op == Op::aggregate && value->type->range &&
+           !any_node(value, [](const Expr* node) {
+             const bool is_captured = node->op == Op::variable &&
+                                      node->variable->storage == Variable::Storage::captured &&
+                                      !node->type->is_aggregate();
+             return !is_captured && node->op != Op::aggregate && node->op != Op::zero &&
+                    !node->is_literal();
+           });
+  }
+
+  /// The view that a temporary holds, if it exists only to be passed to `callee`, which cannot keep
+  /// it.
+  static const Expr* passed_view(const Function& caller, const Usage& usage, const Function& callee,
+                                 const Expr* argument) {
+    const Variable* holder = argument->op == Op::address ? argument->operand()->variable : nullptr;
+    if (holder == nullptr || !holder->temporary || !holder->type->range ||
+        callee.result->holds_pointers)
+      return nullptr;
+    const Uses uses = usage.of(holder);
+    const bool could_keep = std::ranges::any_of(callee.parameters, [](const Variable* parameter) {
+      const Type* type = parameter->type->is_pointer() ? parameter->type->element : parameter->type;
+      return type->holds_pointers && !type->range;
+    });
+    const Expr* view = nullptr;
+    for_each_statement(caller.body, [&](const Stmt& statement) {
+      if (statement.variable == holder && views_capture(statement.value)) view = statement.value;
+    });
+    return uses.addresses == 1 && uses.reads + uses.writes == 0 && !could_keep ? view : nullptr;
+  }
+
   [[nodiscard]] bool is_worth_binding(const Expr* argument) const {
+    if (views_capture(argument)) return true;
     const Expr* object = argument->op == Op::address ? argument->operand() : argument;
     return object->type->is_aggregate() && captures_.is_captured(object) &&
            (needs_assembly(object->type) || object->type->is_downcast);
@@ -75,7 +109,13 @@ class Binder {
         copy->parameters.push_back(parameters[i]);
       } else {
         parameters[i]->temporary = true;
-        copy->body.insert(copy->body.begin(), declare(parameters[i], bound[i], callee.location));
+        Block start = {declare(parameters[i], bound[i], callee.location)};
+        if (bound[i]->type != parameters[i]->type) {
+          Variable* view = build_.module.temporary(bound[i]->type, parameters[i]->name);
+          start = {declare(view, bound[i], callee.location),
+                   declare(parameters[i], build_.address(build_.variable(view)), callee.location)};
+        }
+        copy->body.insert(copy->body.begin(), start.begin(), start.end());
       }
     }
     bind(*copy);
@@ -85,13 +125,16 @@ class Binder {
   }
 
   bool specialise_calls(Function& function) {
+    const Usage usage(function.body);
     bool changed = false;
     build_.rewrite(function.body, [&](const Expr* node, bool) {
       if (node->op != Op::call || node->callee->role == Function::Role::copy_bytes) return node;
       std::vector<const Expr*> bound;
       std::vector<const Expr*> passed;
       for (const Expr* argument : node->operands) {
-        bound.push_back(is_worth_binding(argument) ? argument : nullptr);
+        bound.push_back(is_worth_binding(argument)
+                            ? argument
+                            : passed_view(function, usage, *node->callee, argument));
         if (bound.back() == nullptr) passed.push_back(argument);
       }
       if (passed.size() == bound.size()) return node;

@@ -65,9 +65,9 @@ const Expr* Captures::surrounding(const Expr* base, std::int64_t shift, const Ty
   return object_at(std::move(path), base, type, root_of(base)->variable->may_change);
 }
 
-const Expr* Captures::host_pointer(const Expr* place) {
-  return build_.module.add(Expr{
-      .op = Op::host_pointer, .type = place->type, .text = build_.module.keep(name_of(place))});
+const Expr* Captures::host_pointer(const Type* type, std::string misuse) {
+  return build_.module.add(
+      Expr{.op = Op::host_pointer, .type = type, .text = build_.module.keep(std::move(misuse))});
 }
 
 const Expr* Captures::range_part(const Expr* object, const FieldPath& part) {
@@ -76,7 +76,8 @@ const Expr* Captures::range_part(const Expr* object, const FieldPath& part) {
   if (part != range.data && part != range.size && !is_end) {
     // The rest is a buffer's bookkeeping, or the host's own capacity.
     const Expr* place = build_.member(object, part);
-    return range.kind == Range::Kind::host ? host_pointer(place) : build_.zero(place->type);
+    if (range.kind != Range::Kind::host) return build_.zero(place->type);
+    return host_pointer(place->type, "ask for the capacity of '" + name_of(object) + "'");
   }
   const auto [entry, is_new] = ranges_.try_emplace(path_of(object), kernel_.arguments.size());
   if (is_new) {
@@ -123,7 +124,7 @@ const Expr* Captures::stand_in(const Expr* place) {
   const bool is_cyclic = std::ranges::count(path, place->field, &Step::field) > 2;
   if (place->field == nullptr || !place->field->is_reference || place->type->element->is_void() ||
       is_cyclic) {
-    return host_pointer(place);
+    return host_pointer(place->type, "use the captured raw pointer '" + name_of(place) + "'");
   }
   path.push_back({.kind = Step::Kind::follow, .field = nullptr});
   return build_.address(object_at(std::move(path), place, place->type->element, true));

@@ -32,7 +32,7 @@ class Captures {
   const ir::Expr* object_at(ir::Path path, const ir::Expr* from, const ir::Type* type,
                             bool may_change);
   const ir::Expr* range_part(const ir::Expr* range, const ir::FieldPath& part);
-  const ir::Expr* host_pointer(const ir::Expr* place);
+  const ir::Expr* host_pointer(const ir::Type* type, std::string misuse);
 
   ir::Builder& build_;
   ir::Kernel& kernel_;

@@ -38,6 +38,7 @@ class Chooser {
       build_.rewrite(function->body, [&](const Expr* node, bool) { return on_device(node); });
     }
     std::vector<const Expr*> indexes;
+    indexes.reserve(kernel_.item->parameters.size());
     for (const Variable* index : kernel_.item->parameters) {
       indexes.push_back(
           build_.variable(entry->parameters.emplace_back(build_.module.add(Variable(*index)))));

@@ -186,6 +186,8 @@ class Forwarder {
         if (rest.empty() || !takes_call(rest.front(), variable) ||
             (calls_ == Calls::stay && !only_renames))
           return false;
+        if (Variable* next = rest.front().variable; next != nullptr && next->temporary)
+          next->name = variable->name;
         values_[variable] = value;
         return true;
       }
@@ -195,8 +197,9 @@ class Forwarder {
         variable->type->is_array() && uses.whole_reads > 0 && !is_place(value);
     if (is_constant_array && uses.reads > 1) return false;
 
-    const bool may_repeat = is_cheap(value) && !is_constant_array &&
-                            (value->op != Op::aggregate || uses.whole_reads <= 1);
+    const bool may_repeat =
+        is_cheap(value) && !is_constant_array &&
+        (value->op != Op::aggregate || uses.whole_reads <= 1 || value->type->range);
     const Inputs inputs(value, usage_);
     if ((may_repeat && inputs.none()) ||
         ((may_repeat || uses.reads == 1) &&

@@ -28,8 +28,9 @@ class SpaceInference::Copier {
 
   Function* run() {
     Function copy = *frame_.function;
-    // Faults are handled differently around barriers, so such kernels share nothing with others.
-    solution_ = {reinterpret_cast<std::uintptr_t>(frame_.function), synchronises_ ? 1U : 0U};
+    // Faults are handled differently around barriers, so such kernels need their own copy.
+    solution_ = {reinterpret_cast<std::uintptr_t>(frame_.function),
+                 synchronises_ && copy.effects.may_fail ? 1U : 0U};
     if (copy.result->is_pointer())
       copy.result = type_for(copy.result, analysis_.result_spaces(frame_));
     result_ = copy.result;
@@ -130,6 +131,7 @@ class SpaceInference::Copier {
     Function* callee = done_[&frame];
     solution_.push_back(reinterpret_cast<std::uintptr_t>(callee));
     std::vector<const Expr*> arguments;
+    arguments.reserve(callee->parameters.size());
     const std::size_t first = node->operands.size() - callee->parameters.size();
     for (std::size_t i = 0; i < callee->parameters.size(); ++i) {
       arguments.push_back(value_as(node->operand(first + i), callee->parameters[i]->type));

@@ -92,7 +92,9 @@ class FaultLowering {
   const Expr* fails(const Expr* check, const Expr* index, const Expr* size) {
     const bool is_signed = index->op == Op::cast && index->operand()->type->is_signed;
     summary_->faults_when_proved |= !check->proved_at_launch;
-    return prelude(check->proved_at_launch ? "clk_bad_unless_proved" : "clk_bad_index",
+    return prelude(!check->proved_at_launch ? "clk_bad_index"
+                   : size->is_literal()     ? "clk_bad_unless_array_proved"
+                                            : "clk_bad_unless_proved",
                    module_.types.boolean(),
                    {fault_address(), site(check->location, {}, is_signed), index, size});
   }
@@ -101,6 +103,34 @@ class FaultLowering {
     return {.kind = Kind::return_,
             .location = location,
             .value = function_->result->is_void() ? nullptr : build_.zero(function_->result)};
+  }
+
+  /// An index is printed in its check and again in its access, so a long one gets a name.
+  void name_long_indexes(Stmt& statement, Block& out) {
+    constexpr std::uint32_t longest_repeated = 8;
+    if (statement.is(Kind::loop_condition)) return;
+    std::vector<std::pair<const Expr*, const Expr*>> named;
+    build_.rewrite(statement, [&](const Expr* node, bool) {
+      if (!is_check(node)) return node;
+      const Expr* index =
+          node->operand()->op == Op::cast ? node->operand()->operand() : node->operand();
+      // Computing it early must be harmless, since the access may be conditional.
+      const bool could_fail = any_node(index, [](const Expr* part) {
+        return part->op == Op::deref || part->op == Op::index || part->op == Op::call ||
+               part->op == Op::bounded ||
+               ((part->op == Op::divide || part->op == Op::remainder) &&
+                !part->operand(1)->is_literal());
+      });
+      if (index->weight <= longest_repeated || could_fail || !index->type->is_integer())
+        return node;
+      auto known =
+          std::ranges::find_if(named, [&](const auto& each) { return same(each.first, index); });
+      if (known == named.end()) {
+        out.push_back(declare(module_.temporary(index->type, "index"), index, statement.location));
+        known = named.emplace(named.end(), index, build_.variable(out.back().variable));
+      }
+      return build_.with_operands(node, {build_.cast(node->type, known->second), node->operand(1)});
+    });
   }
 
   /// `passed` holds the checks that have already been made, and cannot have changed since.
@@ -224,11 +254,13 @@ class FaultLowering {
       const Location location = statement.location;
       if (is_jump_target(statement)) passed.clear();
       if (!runs_on_) {
+        name_long_indexes(statement, out);
         hoist_checks(statement.value, build_.boolean(true), passed, location, out);
         hoist_checks(statement.target, build_.boolean(true), passed, location, out);
         statement.value = unchecked(statement.value);
         statement.target = unchecked(statement.target);
         keep_lasting(passed);
+        if (statement.is(Kind::evaluate) && !has_side_effects(statement.value)) continue;
       }
       for (Block* nested : {&statement.head, &statement.body, &statement.other})
         lower(*nested, passed);

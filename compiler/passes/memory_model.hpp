@@ -42,8 +42,9 @@ struct Object {
   const ir::Variable* variable = nullptr;
   ir::Argument* argument = nullptr;
   ir::Function* function = nullptr;
-  bool holds_cells = false;  // otherwise a pointer read from it is the host's
-  bool is_merged = false;    // all its pointers share one cell
+  std::string_view misuse = {};  // of a captured raw pointer
+  bool holds_cells = false;      // otherwise a pointer read from it is the host's
+  bool is_merged = false;        // all its pointers share one cell
   std::map<std::int64_t, Pointer> cells = {};
 };
 

@@ -6,6 +6,7 @@
 #include "passes/bind_captures.hpp"
 #include "passes/check_alignment.hpp"
 #include "passes/expand_array_copies.hpp"
+#include "passes/hoist_loop_checks.hpp"
 #include "passes/infer_spaces.hpp"
 #include "passes/lift_globals.hpp"
 #include "passes/lower_faults.hpp"
@@ -18,7 +19,7 @@ namespace clkc::passes {
 
 using namespace ir;
 
-std::vector<Diagnostic> run_pipeline(Module& module) {
+std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
   Builder build(module);
   std::vector<Diagnostic> errors;
   const auto on_module = [&](const char* name, const std::function<void()>& pass) {
@@ -51,8 +52,9 @@ std::vector<Diagnostic> run_pipeline(Module& module) {
     each_kernel([&](Kernel& kernel) { inference.run(kernel); });
     inference.finish();
   });
-  if (errors.empty()) errors = races::find_races(module);
+  if (errors.empty() && checks_races) errors = races::find_races(module);
   on_module("prove_bounds", [&] { prove_bounds(build); });
+  on_module("hoist_loop_checks", [&] { hoist_loop_checks(build); });
   on_module("lower_faults", [&] { lower_faults(build); });
   on_module("lift_globals", [&] { lift_globals(build); });
   return errors;

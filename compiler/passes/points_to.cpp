@@ -41,7 +41,7 @@ CallChain Frame::chain() const {
   return calls;
 }
 
-PointsTo::PointsTo(Kernel& kernel) : kernel_(kernel) {
+PointsTo::PointsTo(Kernel& kernel) {
   stored_pointer_ = memory_.add({.space = host_space});
   for (const Space space : {Space::private_, Space::global, Space::constant, Space::local}) {
     anonymous_[bit_of(space)] = memory_.add({.space = bit_of(space)});
@@ -69,6 +69,12 @@ PointsTo::PointsTo(Kernel& kernel) : kernel_(kernel) {
 
 void PointsTo::refuse(const char* name, std::string message, std::string advice) const {
   throw UserError({name, std::move(message), std::move(advice), here_, frame_->chain()});
+}
+
+void PointsTo::refuse_host_pointer(std::string_view misuse) const {
+  refuse("captured-pointer", "a kernel cannot " + std::string(misuse),
+         "only data of a known length can go to the device; capture a std::span or a clk::buffer "
+         "instead");
 }
 
 std::size_t PointsTo::new_private(const Type* type) {
@@ -303,9 +309,7 @@ void PointsTo::evaluate(const Expr* value) {
   } else if (is_place(value) || value->is_part() || value->type->holds_pointers) {
     locate_read(value);
   } else if (value->op == Op::host_pointer) {
-    refuse("unsupported",
-           "a kernel cannot ask for the capacity of '" + std::string(value->text) + "'",
-           "use its size");
+    refuse_host_pointer(value->text);
   } else {
     for (const Expr* operand : value->operands) evaluate(operand);
   }
@@ -316,11 +320,7 @@ Pointer PointsTo::pointer(const Expr* value) {
   frame_->spaces[value] = result.spaces;
   for (const Target target : frame_ != &entry() ? result.targets : std::vector<Target>()) {
     const Object& object = memory_[target.object];
-    if (object.space != host_space || object.variable == nullptr) continue;
-    refuse("captured-pointer",
-           "a kernel cannot use the captured raw pointer '" + object.variable->name + "'",
-           "its length is unknown, so its data cannot be copied; capture a std::span or a "
-           "clk::buffer instead");
+    if (!object.misuse.empty()) refuse_host_pointer(object.misuse);
   }
   return result;
 }
@@ -335,12 +335,11 @@ Pointer PointsTo::compute_pointer(const Expr* value) {
     case Op::function_address: {
       const auto [entry, is_new] = globals_.try_emplace(
           value->callee != nullptr ? static_cast<const void*>(value->callee) : value);
-      if (is_new && value->callee != nullptr)
-        entry->second = memory_.add({.space = function_space, .function = value->callee});
-      if (is_new && value->callee == nullptr) {
-        entry->second = memory_.add(
-            {.space = host_space,
-             .variable = &raw_pointers_.emplace_back(Variable{.name = std::string(value->text)})});
+      if (is_new) {
+        entry->second =
+            memory_.add({.space = value->callee != nullptr ? function_space : host_space,
+                         .function = value->callee,
+                         .misuse = value->text});
       }
       return memory_.address_of(entry->second);
     }
@@ -441,7 +440,7 @@ Pointer PointsTo::call(const Expr* node, Function* callee) {
 }
 
 std::size_t PointsTo::argument_copy(const Expr* call, std::size_t position, const Type* type) {
-  const auto [entry, is_new] = frame_->objects.try_emplace(&call->operands[position]);
+  const auto [entry, is_new] = frame_->objects.try_emplace(static_cast<const void*>(&call->operands[position]));
   if (is_new) entry->second = new_private(type);
   return entry->second;
 }

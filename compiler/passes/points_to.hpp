@@ -75,15 +75,14 @@ class PointsTo {
   void access(const Pointer& at, ir::Access how, bool is_atomic = false);
   void check_write(Target target, bool is_only_target, bool is_atomic);
   [[noreturn]] void refuse(const char* name, std::string message, std::string advice) const;
-
-  ir::Kernel& kernel_;
+  [[noreturn]] void refuse_host_pointer(std::string_view misuse) const;
   Memory memory_;
   std::deque<Frame> frames_;
   std::map<std::pair<const ir::Function*, Frame::Key>, Frame*> shared_frames_;
   std::unordered_map<const void*, std::size_t> globals_;
   std::map<Spaces, std::size_t> anonymous_;  // all the pointer-free objects of one space
   std::size_t stored_pointer_ = 0;           // where any pointer from the host's data leads
-  std::deque<ir::Variable> raw_pointers_;
+
   std::vector<const ir::Function*> active_;
   Frame* frame_ = nullptr;
   ir::Location here_;

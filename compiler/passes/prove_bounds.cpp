@@ -1,6 +1,7 @@
 #include "passes/prove_bounds.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -38,6 +39,13 @@ struct Findings {
 
 bool is_whole_number(const Type* type) { return type->is_integer() || type->is_bool(); }
 
+/// What is under the casts that keep its value.
+const Expr* widened(const Expr* node) {
+  while (node->op == Op::cast && preserves_value(node->operand()->type, node->type))
+    node = node->operand();
+  return node;
+}
+
 bool is_assertion(const Stmt& statement) {
   return statement.is(Kind::if_) && statement.other.empty() && statement.body.size() == 1 &&
          statement.body.front().is(Kind::fail);
@@ -48,7 +56,10 @@ struct State {
   std::unordered_map<const Variable*, Span> variables;
   std::vector<std::pair<const Expr*, Span>> facts;  // about expressions, from the guards passed
 
+  std::vector<const Expr*> orderings;  // the guards passed that have the form `a < b`
+
   void forget(const Variable* variable) {
+    std::erase_if(orderings, [&](const Expr* ordering) { return mentions(ordering, variable); });
     variables.erase(variable);
     std::erase_if(facts, [&](const auto& fact) { return mentions(fact.first, variable); });
   }
@@ -86,9 +97,10 @@ class Prover {
   }
 
   [[nodiscard]] BoundsProof proof() const {
-    std::vector<std::pair<std::size_t, std::size_t>> needed;
+    std::vector<BoundsCheck> needed;
     for (const auto& [check, index, size] : obligations_) {
-      if (findings_.verdicts.at(check) == Verdict::provable) needed.emplace_back(index, size);
+      if (findings_.verdicts.at(check) == Verdict::provable)
+        needed.push_back({index, size, check->operand(1)->is_literal()});
     }
     return bounds_.proof(needed);
   }
@@ -221,6 +233,12 @@ class Prover {
       verdict = clk::detail::bounds::is_index(*fixed_index, *fixed_size) ? Verdict::always_holds
                                                                          : Verdict::unprovable;
     }
+    const auto repeats_guard = [&](const Expr* ordering) {
+      return !ordering->operand()->type->is_signed &&
+             same(widened(ordering->operand(0)), widened(node->operand(0))) &&
+             same(widened(ordering->operand(1)), widened(node->operand(1)));
+    };
+    if (std::ranges::any_of(state.orderings, repeats_guard)) verdict = Verdict::always_holds;
     findings_.note(node, verdict);
     if (verdict == Verdict::provable) obligations_.emplace_back(node, index.node, size.node);
     return index;
@@ -351,6 +369,13 @@ class Prover {
     if (!test->is_comparison() || !test->operand()->type->is_integer()) return state;
     const Op comparison = holds ? test->op : opposite_comparison(test->op);
     State refined = state;
+    if ((comparison == Op::less || comparison == Op::greater) && is_stable(test) &&
+        refined.orderings.size() < most_facts) {
+      const std::size_t smaller = comparison == Op::less ? 0 : 1;
+      refined.orderings.push_back(
+          build_.binary(Op::less, test->operand(smaller), test->operand(1 - smaller)));
+      if (refined.orderings.back()->op != Op::less) refined.orderings.pop_back();
+    }
     learn(test->operand(0), comparison, exact(test->operand(1), state), state, refined);
     learn(test->operand(1), mirrored_comparison(comparison), exact(test->operand(0), state), state,
           refined);
@@ -434,6 +459,31 @@ class Prover {
                 is_steady && op == Op::subtract && start.high_known};
   }
 
+  /// `for (first = 0; first < n; first += 16)` stops well short of `n - 1` if 16 divides `n`.
+  void keep_to_strides(const Stmt& step, const State& before, const State& outside, State& inside) {
+    const Variable* counter = step.target != nullptr ? step.target->variable : nullptr;
+    if (!before.variables.contains(counter) || !inside.variables.contains(counter) ||
+        step.value->op != Op::add || step.value->operand(0)->variable != counter ||
+        step.value->operand(1)->is_literal(1) || activation_->usage->of(counter).writes != 1 ||
+        counter->type->size < 4) {
+      return;
+    }
+    const Span stride = exact(step.value->operand(1), outside);
+    // An unsigned counter that wraps keeps its remainder only by a power of two.
+    if (!counter->type->is_signed &&
+        !std::has_single_bit(step.value->operand(1)->is_literal() ? step.value->operand(1)->bits
+                                                                  : 0))
+      return;
+    const Span start = bounds_.fit(before.variables.at(counter), counter->type);
+    Span& values = inside.variables[counter];
+    const Span steps = bounds_.apply(
+        "multiples", bounds_.apply("subtract", bounds_.fit(values, counter->type), start), stride);
+    values.node = bounds_
+                      .apply("equal_to", bounds_.fit(values, counter->type),
+                             bounds_.apply("add", start, steps))
+                      .node;
+  }
+
   void run_loop(const Stmt& loop, State& state) {
     const State before = state;
     for (const Block* part : {&loop.head, &loop.body, &loop.other}) state.forget_written(*part);
@@ -443,6 +493,7 @@ class Prover {
         inside.variables[step.target->variable] = *values;
     }
     run(loop.head, inside);
+    for (const Stmt& step : loop.other) keep_to_strides(step, before, state, inside);
     State at_step = inside;
     at_step.forget_written(loop.body);
     run(loop.body, inside);

@@ -52,7 +52,8 @@ Span SymbolicBounds::apply(const std::string& name, Span first, Span second) {
       {"above", bounds::above},
       {"equal_to", bounds::equal_to},
       {"other_than", bounds::other_than},
-      {"counting", bounds::counting}};
+      {"counting", bounds::counting},
+      {"multiples", bounds::multiples}};
   const std::optional<Interval> a = constant_value(first);
   const std::optional<Interval> b = constant_value(second);
   const Span result = name == "either" && first.node == second.node ? first
@@ -86,8 +87,7 @@ Span SymbolicBounds::fit(Span value, const Type* type) {
   return {fitted.node, value.low_known || limits.low_known, value.high_known || limits.high_known};
 }
 
-BoundsProof SymbolicBounds::proof(
-    const std::vector<std::pair<std::size_t, std::size_t>>& checks) const {
+BoundsProof SymbolicBounds::proof(const std::vector<BoundsCheck>& checks) const {
   BoundsProof proof;
   std::map<std::size_t, std::size_t> kept;
   const std::function<std::size_t(std::size_t)> keep = [&](std::size_t node) {
@@ -100,11 +100,9 @@ BoundsProof SymbolicBounds::proof(
     proof.nodes.push_back(std::move(bound));
     return kept[node] = proof.nodes.size() - 1;
   };
-  for (const auto& [index, size] : checks) {
-    const std::size_t first = keep(index);
-    const std::pair check(first, keep(size));
-    if (std::ranges::count(proof.indexes_and_sizes, check) == 0)
-      proof.indexes_and_sizes.push_back(check);
+  for (const BoundsCheck& given : checks) {
+    const BoundsCheck check{keep(given.index), keep(given.size), given.is_of_array};
+    if (std::ranges::count(proof.checks, check) == 0) proof.checks.push_back(check);
   }
   return proof;
 }

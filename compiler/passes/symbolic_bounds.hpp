@@ -38,8 +38,7 @@ class SymbolicBounds {
   [[nodiscard]] std::optional<Interval> constant_value(Span span) const;
 
   /// Just the nodes that these checks need.
-  [[nodiscard]] ir::BoundsProof proof(
-      const std::vector<std::pair<std::size_t, std::size_t>>& checks) const;
+  [[nodiscard]] ir::BoundsProof proof(const std::vector<ir::BoundsCheck>& checks) const;
 
  private:
   std::vector<ir::Bound> nodes_;

@@ -39,8 +39,8 @@ bool Usage::is_memory(const Variable* variable) const {
 
 bool is_constant_path(const Expr* place) {
   for (; place->is_part(); place = place->operand()) {
-    if (place->op == Op::index && !(place->operand(1)->is_literal() &&
-                                    place->operand(1)->bits < place->operand()->type->count)) {
+    if (place->op == Op::index && (!place->operand(1)->is_literal() ||
+                                   place->operand(1)->bits >= place->operand()->type->count)) {
       return false;
     }
   }

@@ -22,7 +22,8 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   if (target.is_nvidia) options += " -DCLK_NVIDIA=1";
   if (target.is_cpu) options += " -DCLK_CPU=1";
 
-  if (built.in_bounds) options += " -DCLK_IN_BOUNDS=1";
+  if (built.proved != proof::none) options += " -DCLK_ARRAYS_IN_BOUNDS=1";
+  if (built.proved == proof::all) options += " -DCLK_IN_BOUNDS=1";
   if (built.distinct_ranges) options += " -DCLK_RESTRICT=restrict";
   // A signed counter cannot wrap, which lets a CPU's compiler vectorise the chunk.
   if (built.narrow_indexes) {

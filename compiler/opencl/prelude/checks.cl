@@ -34,3 +34,10 @@ static bool clk_bad_index(clk_fault* fault, uint site, ulong index, ulong size) 
 #else
 #define clk_bad_unless_proved clk_bad_index
 #endif
+
+//# clk_bad_unless_array_proved : clk_bad_index
+#ifdef CLK_ARRAYS_IN_BOUNDS  // it has proved at least those on arrays of fixed size
+#define clk_bad_unless_array_proved(fault, site, index, size) false
+#else
+#define clk_bad_unless_array_proved clk_bad_index
+#endif

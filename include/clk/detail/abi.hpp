@@ -21,11 +21,12 @@ struct kernel_traits {
   bool uses_double;
   bool uses_printf;
   bool fast_math;
-  bool light;                // short and free of loops, so a GPU gains from several indexes per item
-  bool takes_fault_log;      // the entry has a `global clk_fault_log*` parameter
-  bool faults_when_proved;   // it can still fail after `args::prove_in_bounds()`
-  std::size_t sink_bytes;    // scratch in the log for bad accesses of kernels that cannot return early
-  std::size_t private_bytes; // an estimate of one item's variables
+  bool light;               // short and free of loops, so a GPU gains from several indexes per item
+  bool takes_fault_log;     // the entry has a `global clk_fault_log*` parameter
+  bool faults_when_proved;  // it can still fail with `proof::all`
+  std::size_t
+      sink_bytes;  // scratch in the log for bad accesses of kernels that cannot return early
+  std::size_t private_bytes;  // an estimate of one item's variables
 };
 
 class args;
@@ -49,6 +50,10 @@ struct kernel_desc {
 
 enum class access : std::uint8_t { none = 0, read = 1, write = 2, read_write = 3 };
 
+/// Which bounds checks hold for a whole launch: those that `CLK_ARRAYS_IN_BOUNDS` turns off, or
+/// also those that `CLK_IN_BOUNDS` does.
+enum class proof : std::uint8_t { none, arrays, all };
+
 /// Collects the arguments of one launch.
 class args {
  public:
@@ -67,21 +72,22 @@ class args {
   virtual void host_range(const void* first, std::size_t count, std::size_t element_size,
                           access how, std::size_t terminator = 0) = 0;
 
-  /// Two parameters: a local pointer and the `ulong` count. `handle` points to a `clk::local_buffer`.
+  /// Two parameters: a local pointer and the `ulong` count. `handle` points to a
+  /// `clk::local_buffer`.
   virtual void local_buffer(const void* handle, std::size_t element_size) = 0;
 
   /// The size of the whole launch, and of one work-group; dimension 0 is the slowest.
   [[nodiscard]] virtual std::uint64_t extent(int dimension) const = 0;
   [[nodiscard]] virtual std::uint64_t group_extent(int dimension) const = 0;
 
-  /// Promises that the checks which `CLK_IN_BOUNDS` turns off hold for this launch.
-  virtual void prove_in_bounds() = 0;
+  virtual void prove(proof what) = 0;
 
  protected:
   ~args() = default;
 };
 
-/// A function object of type `K`, called with `Index...`: a `std::size_t` per dimension, or an item.
+/// A function object of type `K`, called with `Index...`: a `std::size_t` per dimension, or an
+/// item.
 template <class K, class... Index>
 struct kernel_key {};
 
@@ -109,8 +115,9 @@ void call_kernel(const K& kernel, Index... index) {
   }
 }
 
-[[gnu::error("this file launches a kernel, but clkc has not compiled it: "
-             "call add_gpu_kernels() on its CMake target")]] const kernel_desc&
+[[gnu::error(
+    "this file launches a kernel, but clkc has not compiled it: "
+    "call add_gpu_kernels() on its CMake target")]] const kernel_desc&
 missing_add_gpu_kernels();
 
 /// Neither this nor its callers may be constexpr or return `auto`: it has to be instantiated at the
@@ -127,8 +134,9 @@ const kernel_desc& kernel_for() {
   }
 }
 
-/// The file that defines `Function` specialises the member. `Leading` counts the parameters that the
-/// launch fills: the rank, or 1 for an item. The same rule on instantiation holds for its callers.
+/// The file that defines `Function` specialises the member. `Leading` counts the parameters that
+/// the launch fills: the rank, or 1 for an item. The same rule on instantiation holds for its
+/// callers.
 template <auto Function, int Leading>
 struct [[gnu::visibility("default")]] named_kernel {
   static const kernel_desc& compiled_by_add_gpu_kernels();

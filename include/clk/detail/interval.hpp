@@ -130,6 +130,13 @@ constexpr interval counting(interval start, interval step) {
   return {step.low < 0 ? anything.low : start.low, step.high > 0 ? anything.high : start.high};
 }
 
+/// The multiples of `step` in `a`.
+constexpr interval multiples(interval a, interval step) {
+  if (a.empty() || step.low != step.high || step.low <= 0) return a;
+  const auto floor = [&](number x) { return x - (x % step.low + step.low) % step.low; };
+  return {-floor(-a.low), floor(a.high)};
+}
+
 constexpr bool is_index(interval index, interval size) {
   return size.empty() || index.within({0, size.low - 1});
 }

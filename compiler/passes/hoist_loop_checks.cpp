@@ -1,0 +1,127 @@
+#include "passes/hoist_loop_checks.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "ir/walk.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+using Kind = Stmt::Kind;
+
+namespace {
+
+constexpr std::size_t heaviest_unrolled = 80;
+
+bool is_unproved(const Expr* node) { return node->op == Op::bounded && !node->proved_at_launch; }
+
+/// Of the form `for (; counter < limit; ++counter)`, with only declarations and stores to variables
+/// inside.
+bool is_simple(const Stmt& loop) {
+  if (loop.head.size() != 1 || !loop.head.front().is(Kind::loop_condition) ||
+      loop.other.size() != 1)
+    return false;
+  const Expr* test = loop.head.front().value;
+  const Stmt& step = loop.other.front();
+  return test->op == Op::less && test->operand()->op == Op::variable &&
+         test->operand()->type->is_integer() && same(step.target, test->operand()) &&
+         step.value->op == Op::add && same(step.value->operand(), step.target) &&
+         step.value->operand(1)->is_literal(1) && !effects_of(loop.body).writes_memory &&
+         std::ranges::all_of(loop.body, [&](const Stmt& each) {
+           return (each.is(Kind::declare) || each.is(Kind::assign)) &&
+                  !same(each.target, step.target) &&
+                  (each.value == nullptr || !has_side_effects(each.value));
+         });
+}
+
+class Hoister {
+ public:
+  Hoister(Builder& build, const Function& function, Stmt& loop) : build_(build), loop_(loop) {
+    counter_ = loop.other.front().target;
+    changing_.insert(counter_->variable);
+    for (const Stmt& each : loop.body)
+      changing_.insert(each.target != nullptr ? root_of(each.target)->variable : each.variable);
+    changes_memory_ = any_node(function.body, [&](const Expr* node) {
+      return node->op == Op::address && changing_.contains(root_of(node->operand())->variable);
+    });
+  }
+
+  void run(Block& out) {
+    const Expr*& test = loop_.head.front().value;
+    if (changes_memory_ || !is_invariant(test->operand(1))) return;
+    const Location location = loop_.location;
+    const Expr* limit = test->operand(1);
+    if (any_node(limit, [](const Expr* node) { return node->op == Op::bounded; })) {
+      Variable* saved = build_.module.temporary(limit->type, counter_->variable->name + "_end");
+      out.push_back(declare(saved, limit, location));
+      limit = build_.variable(saved);
+      test = build_.binary(Op::less, counter_, limit);
+    }
+    last_ = build_.binary(Op::subtract, limit, build_.literal(limit->type, 1));
+    for (Stmt& each : loop_.body) each.value = without_counter_checks(each.value);
+    if (!checks_.empty()) out.push_back(if_then(test, std::move(checks_), {}, location));
+    // NVIDIA's compiler unrolls by itself only a loop with one exit.
+    if (loop_.text.empty() && any_node(loop_.body, is_unproved) &&
+        weight_of(loop_.body) <= heaviest_unrolled)
+      loop_.text = "unroll 4";
+  }
+
+ private:
+  [[nodiscard]] bool is_invariant(const Expr* value) const {
+    return !any_node(value, [&](const Expr* node) { return changing_.contains(node->variable); });
+  }
+
+  /// Leaves alone what is evaluated only sometimes.
+  const Expr* without_counter_checks(const Expr* node) {
+    if (node == nullptr || node->op == Op::select || node->op == Op::logical_and ||
+        node->op == Op::logical_or)
+      return node;
+    const Expr* index = is_unproved(node) ? node->operand() : nullptr;
+    if (index != nullptr && same(index->op == Op::cast ? index->operand() : index, counter_) &&
+        is_invariant(node->operand(1))) {
+      for (const Expr* end : {counter_, last_}) {
+        const Expr* check =
+            build_.with_operands(node, {build_.cast(index->type, end), node->operand(1)});
+        checks_.push_back({.kind = Kind::evaluate, .location = loop_.location, .value = check});
+      }
+      return index;
+    }
+    std::vector<const Expr*> operands = node->operands;
+    for (const Expr*& operand : operands) operand = without_counter_checks(operand);
+    return build_.with_operands(node, std::move(operands));
+  }
+
+  Builder& build_;
+  Stmt& loop_;
+  const Expr* counter_;
+  const Expr* last_ = nullptr;
+  std::unordered_set<const Variable*> changing_;
+  bool changes_memory_ = false;
+  Block checks_;
+};
+
+}  // namespace
+
+void hoist_loop_checks(Builder& build) {
+  std::vector<Function*> items;
+  for (const Kernel& kernel : build.module.kernels) {
+    // An item that runs on after a fault needs each access guarded.
+    if (!kernel.item->effects.synchronises) items.push_back(kernel.item);
+  }
+  for (Function* function : reachable_functions(items)) {
+    for_each_block(function->body, [&](Block& block) {
+      for (std::size_t i = 0; i < block.size(); ++i) {
+        if (!block[i].is(Kind::loop) || !is_simple(block[i]) ||
+            !any_node(block[i].body, is_unproved))
+          continue;
+        Block before;
+        Hoister(build, *function, block[i]).run(before);
+        block.insert(block.begin() + static_cast<std::ptrdiff_t>(i), before.begin(), before.end());
+        i += before.size();
+      }
+    });
+  }
+}
+
+}  // namespace clkc::passes

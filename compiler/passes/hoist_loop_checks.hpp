@@ -1,0 +1,13 @@
+// Checks an index that is a loop's own counter once, at both ends, before the loop. This is for
+// bounds that only the device knows, such as a sparse row's, which the launch cannot prove.
+#pragma once
+
+#include "ir/builder.hpp"
+
+namespace clkc::passes {
+
+/// Runs between `prove_bounds` and `lower_faults`. It only touches loops that store nothing and
+/// have no other way out, where failing early makes no difference.
+void hoist_loop_checks(ir::Builder& build);
+
+}  // namespace clkc::passes

@@ -1,0 +1,59 @@
+// A kernel reaches host memory only through ranges, and changes only their elements.
+// RUN: not %clkc %s -- %flags 2>&1 | FileCheck %s --implicit-check-not=error:
+#include <span>
+
+#include "expect.hpp"
+
+struct Node {
+  int value;
+  const Node* next;
+};
+
+// CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot follow a pointer stored in a buffer {{.*}} [stored-pointer]
+int second_value(const Node& node) { return node.next->value + 1; }
+
+struct Image {
+  float* pixels;
+  int count = 0;
+  void clear() {
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the captured raw pointer 'pixels' [captured-pointer]
+    clk::parallel_for(1, [this](int i) { pixels[i] = 0; });
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot change the captured variable {{.*}} [captured-write]
+    clk::parallel_for(1, [this](int) { ++count; });
+  }
+};
+
+// CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the captured raw pointer 'raw'
+CLK_KERNEL void named(int i, int* raw) { raw[i] = 1; }
+
+// CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot write to 'copy', which it has by copy [captured-write]
+CLK_KERNEL void lost(int i, std::vector<int> copy) { copy[i] = 1; }
+
+void launch(const clk::buffer<int>& out, const clk::buffer<Node>& nodes, const int* raw,
+            int (*function)(int)) {
+  // CHECK-DAG: [[@LINE+2]]:{{.*}} error: a kernel cannot use the captured raw pointer 'raw' [captured-pointer]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} note: {{.*}} capture a std::span
+  clk::parallel_for(1, [=](int i) { out[i] = raw[i]; });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the captured raw pointer 'function'
+  clk::parallel_for(1, [=](int i) { out[i] = function(i); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} note: in 'second_value', called here
+  clk::parallel_for(1, [=](int i) { out[i] = second_value(nodes[i]); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot store a pointer in a buffer {{.*}} [stored-pointer]
+  clk::parallel_for(1, [=](int i) { nodes[i].next = &nodes[0]; });
+  int total = 0;
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot change the captured variable 'total' [captured-write]
+  clk::parallel_for(1, [&](int i) { total += out[i]; });
+  std::vector<std::vector<int>> rows;
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot follow a pointer stored in a buffer
+  clk::parallel_for(1, [&](int i) { out[i] = rows[i][0]; });
+  std::vector<int> vector;
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot change the captured variable 'vector'
+  clk::parallel_for(1, [&](int) { vector.pop_back(); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot ask for the capacity of 'vector'
+  clk::parallel_for(1, [&](int i) { out[i] = static_cast<int>(vector.capacity()); });
+  clk::parallel_for(1, [=](int i) {
+    int own = 0;
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: {{.*}} which kind of memory {{.*}} [address-space]
+    clk::atomic_ref(*(i > 0 ? &own : &out[0])) += 1;
+  });
+}

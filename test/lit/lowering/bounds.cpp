@@ -1,0 +1,35 @@
+// Each check is dropped, left to the launch, hoisted out of its loop, or kept.
+// RUN: %clkc %s --emit-cl - -- %flags | FileCheck %s
+#include <clk/clk.hpp>
+
+// CHECK-LABEL: static void settled_item(
+// CHECK-NOT: clk_bad_index
+// CHECK: clk_bad_unless_proved(fault, {{[0-9]+}}, i, out_size)
+CLK_KERNEL void settled(int i, std::span<const float> in, std::span<float> out) {
+  float window[4] = {};
+  for (std::size_t k = 0; k < in.size(); ++k) window[k % 4] += in[k];
+  out[i] = window[i & 3];
+}
+
+void store(std::span<float> row, int x, float value) {
+  for (int k = 0; k < 2; ++k) row[2 * x + k] = value;
+}
+
+// CHECK-LABEL: static void store(
+// CHECK-NOT: clk_bad_index
+// CHECK: kernel void through_helper(
+CLK_KERNEL void through_helper(int i, clk::buffer<float> out) { store(out, i, 1); }
+
+// CHECK-LABEL: static void sparse_item(
+// CHECK: if (k < k_end) {
+// CHECK-NEXT: clk_bad_index(fault, {{[0-9]+}}, k, columns_size)
+// CHECK-NEXT: clk_bad_index(fault, {{[0-9]+}}, k_end - 1, columns_size)
+// CHECK: for (; k < k_end; ++k) {
+// CHECK-NEXT: clk_bad_index(fault, {{[0-9]+}}, columns[k], x_size)
+CLK_KERNEL void sparse(std::size_t row, std::span<const unsigned> starts,
+                       std::span<const unsigned> columns, std::span<const float> x,
+                       std::span<float> y) {
+  float sum = 0;
+  for (unsigned k = starts[row]; k < starts[row + 1]; ++k) sum += x[columns[k]];
+  y[row] = sum;
+}

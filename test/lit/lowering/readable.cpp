@@ -1,0 +1,47 @@
+// The user's names, functions and loops survive, and the library's small change does not.
+// RUN: %clkc %s --unchecked --emit-cl - -- %flags | FileCheck %s
+#include <algorithm>
+#include <array>
+#include <clk/clk.hpp>
+#include <glm/glm.hpp>
+
+constexpr float gravity = 9.81F;
+
+class Particle {
+ public:
+  [[nodiscard]] float mass() const { return mass_; }
+  glm::vec3 velocity;
+
+ private:
+  float mass_ = 1;
+};
+
+float energy(const Particle& particle, float height) {
+  return particle.mass() * (glm::dot(particle.velocity, particle.velocity) / 2 + gravity * height);
+}
+
+void launch(const clk::buffer<Particle>& particles, const clk::buffer<float>& out, int local) {
+  clk::parallel_for(out.size(), [=](int i) {
+    std::array<float, 3> heights{1, 2, 3};
+    float total = 0;
+    for (int k = 0; k < 3; ++k) total += energy(particles[i], heights[k]);
+    while (total > 100) total /= 2;
+    long long wide = 5'000'000'000LL * local;
+    out[i] = std::min(total, out[i]) + static_cast<float>(wide);
+  });
+}
+
+// clang-format off
+// CHECK:      typedef struct Particle {
+// CHECK-NEXT:   vec3 velocity;
+// CHECK-NEXT:   float mass_;
+// CHECK:      constant float gravity = 9.81f;
+// CHECK:      static float energy(Particle particle, float height) {
+// CHECK-NEXT:   return particle.mass_ * (vec3_dot(particle.velocity, particle.velocity) / 2.0f +
+// CHECK:      static void launch_24_item(int i,
+// CHECK:        for (int k = 0; k < 3; ++k) {
+// CHECK-NEXT:     total += energy(particles[i], heights.elems[k]);
+// CHECK:        while (total > 100.0f) {
+// CHECK-NEXT:     total /= 2.0f;
+// CHECK:        long wide = 5000000000L * local_;
+// CHECK-NEXT:   out[i] = (out[i] < total ? out[i] : total) + wide;
