@@ -5,6 +5,7 @@
 #include "ir/verify.hpp"
 #include "passes/bind_captures.hpp"
 #include "passes/check_alignment.hpp"
+#include "passes/check_refusals.hpp"
 #include "passes/expand_array_copies.hpp"
 #include "passes/hoist_loop_checks.hpp"
 #include "passes/infer_spaces.hpp"
@@ -43,6 +44,7 @@ std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
   on_module("bind_captures",
             [&] { each_kernel([&](Kernel& kernel) { bind_captures(build, kernel); }); });
   on_module("remove_needless_checks", [&] { remove_needless_checks(build); });
+  on_module("check_refusals", [&] { each_kernel(check_refusals); });
   on_module("nest_calls", [&] { nest_calls(build); });
   on_module("expand_array_copies", [&] { expand_array_copies(build); });
   on_module("check_alignment", [&] { each_kernel(check_alignment); });
