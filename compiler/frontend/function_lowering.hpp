@@ -92,6 +92,8 @@ class FunctionLowering {
   // statements.cpp
   void statement(const clang::Stmt* node);
   void attributed(const clang::AttributedStmt* node);
+  void compound(const clang::CompoundStmt* node);
+  void refusable(const clang::Stmt* node);
   ir::Block body_of(const clang::Stmt* node);
   void declaration(const clang::Decl* node);
   void local_variable(const clang::VarDecl* variable);

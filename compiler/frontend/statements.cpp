@@ -16,9 +16,11 @@ bool contains(const clang::Stmt* node, const Test& test) {
                              }));
 }
 
+/// Whether a jump from outside could land in it.
 bool has_label(const clang::Stmt* node) {
-  return contains(
-      node, [](const auto* inner) { return isa<clang::LabelStmt, clang::SwitchCase>(inner); });
+  if (node == nullptr || isa<clang::Expr>(node)) return false;
+  if (isa<clang::SwitchStmt>(node)) return contains(node, llvm::IsaPred<clang::LabelStmt>);
+  return isa<clang::LabelStmt, clang::SwitchCase>(node) || llvm::any_of(node->children(), has_label);
 }
 
 /// The statements around `wanted`, if it is inside `node`.
@@ -56,9 +58,7 @@ void FunctionLowering::statement(const clang::Stmt* node) {
     case clang::Stmt::NullStmtClass:
       return;
     case clang::Stmt::CompoundStmtClass:
-      return scoped(node, [&] {
-        for (const clang::Stmt* child : node->children()) statement(child);
-      });
+      return scoped(node, [&] { compound(cast<clang::CompoundStmt>(node)); });
     case clang::Stmt::DeclStmtClass:
       for (const clang::Decl* declared : cast<clang::DeclStmt>(node)->decls())
         declaration(declared);
@@ -136,8 +136,39 @@ void FunctionLowering::attributed(const clang::AttributedStmt* node) {
   }
 }
 
+/// What cannot be reached need not be legal on a device.
+void FunctionLowering::compound(const clang::CompoundStmt* node) {
+  const auto last_label = std::find_if(node->body_rbegin(), node->body_rend(), has_label).base();
+  for (const auto* child = node->body_begin(); child != node->body_end(); ++child) {
+    if (child >= last_label && ir::leaves(*block_) && child != node->body_begin()) return;
+    refusable(*child);
+  }
+}
+
+/// In a library, a refusal waits until the passes have had a chance to remove the code.
+void FunctionLowering::refusable(const clang::Stmt* node) {
+  const std::array sizes = {block_->size(), cleanups_.size(), temporaries_.size(), break_depths_.size(),
+                            continue_depths_.size(), open_loops_.size(), loops_at_switch_.size()};
+  try {
+    statement(node);
+  } catch (const ir::UserError& error) {
+    if (!function_.location.in_library || !error.diagnostic.location.in_library || error.diagnostic.name == std::string_view("limit") ||
+        sizes[6] > 0 || contains(declaration_->getBody(), llvm::IsaPred<clang::LabelStmt>)) {
+      throw;
+    }
+    block_->resize(sizes[0]);
+    cleanups_.resize(sizes[1]);
+    temporaries_.resize(sizes[2]);
+    break_depths_.resize(sizes[3]);
+    continue_depths_.resize(sizes[4]);
+    open_loops_.resize(sizes[5]);
+    loops_at_switch_.resize(sizes[6]);
+    emit({.kind = Kind::fail, .refusal = context_.module.add(error.diagnostic)});
+  }
+}
+
 ir::Block FunctionLowering::body_of(const clang::Stmt* node) {
-  return nested([&] { scoped(node, [&] { statement(node); }); });
+  return nested([&] { scoped(node, [&] { refusable(node); }); });
 }
 
 void FunctionLowering::declaration(const clang::Decl* node) {

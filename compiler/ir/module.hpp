@@ -30,6 +30,7 @@ class Module {
   Function* add(Function function) { return &functions_.emplace_back(std::move(function)); }
   const Builtin* add(Builtin builtin) { return &builtins_.emplace_back(std::move(builtin)); }
   const InlinedCall* add(InlinedCall call) { return &calls_.emplace_back(std::move(call)); }
+  const Diagnostic* add(Diagnostic refusal) { return &refusals_.emplace_back(std::move(refusal)); }
   std::string_view keep(std::string text) { return *texts_.insert(std::move(text)).first; }
 
   Variable* temporary(const Type* type, std::string name = "t") {
@@ -45,6 +46,7 @@ class Module {
   std::deque<Function> functions_;
   std::deque<Builtin> builtins_;
   std::deque<InlinedCall> calls_;
+  std::deque<Diagnostic> refusals_;
   std::set<std::string> texts_;
 };
 

@@ -145,7 +145,7 @@ struct [[gnu::visibility("default")]] named_kernel {
 }  // namespace clk::detail
 
 #ifdef __CLKC__
-#define CLK_KERNEL [[clang::annotate("clk.kernel")]]
+#define CLK_KERNEL __attribute__((annotate("clk.kernel")))
 #else
 #define CLK_KERNEL
 #endif

@@ -22,75 +22,75 @@ struct Shape {
 };
 
 int innermost(int size) {
-  // CHECK: [[@LINE+2]]:20: error: a kernel cannot use the heap (in 'std::vector::vector') [heap]
-  // CHECK: note: use a local array
+  // CHECK-DAG: [[@LINE+2]]:20: error: a kernel cannot use the heap [heap]
+  // CHECK-DAG: note: use a local array
   std::vector<int> values(size);
   return values[0];
 }
-// CHECK: [[@LINE+1]]:31: note: in 'innermost', called here
+// CHECK-DAG: [[@LINE+1]]:31: note: in 'innermost', called here
 int middle(int size) { return innermost(size); }
 
 void heap(const clk::buffer<int>& out) {
-  // CHECK: [[@LINE+2]]:{{.*}} note: in 'middle', called here
-  // CHECK: [[@LINE+1]]:24: note: in this kernel
+  // CHECK-DAG: [[@LINE+2]]:{{.*}} note: in 'middle', called here
+  // CHECK-DAG: [[@LINE+1]]:24: note: in this kernel
   clk::parallel_for(1, [=](int i) { out[i] = middle(i); });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot use the heap [heap]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the heap [heap]
   clk::parallel_for(1, [=](int i) { out[i] = *new int(i); });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot use the heap [heap]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the heap [heap]
   clk::parallel_for(1, [=](int i) { out[i] = std::malloc(4) != nullptr; });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot use the heap (in 'std::make_unique')
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the heap
   clk::parallel_for(1, [=](int i) { out[i] = *std::make_unique<int>(i); });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot use the heap (in 'std::to_string')
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the heap
   clk::parallel_for(1, [=](int i) { out[i] = std::to_string(i)[0]; });
 }
 
 bool is_odd(int n);
 bool is_even(int n) { return n == 0 || is_odd(n - 1); }
-// CHECK: [[@LINE+2]]:{{.*}} error: a kernel cannot use recursion, and 'is_even' calls itself [recursion]
-// CHECK: [[@LINE-2]]:{{.*}} note: in 'is_odd', called here
+// CHECK-DAG: [[@LINE+2]]:{{.*}} error: a kernel cannot use recursion, and 'is_even' calls itself [recursion]
+// CHECK-DAG: [[@LINE-2]]:{{.*}} note: in 'is_odd', called here
 bool is_odd(int n) { return n != 0 && is_even(n - 1); }
 
 void others(const clk::buffer<int>& out, const Shape& shape,
             const std::function<int(int)>& function) {
   clk::parallel_for(1, [=](int i) { out[i] = is_even(i); });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot make a virtual call to 'Shape::area' [virtual-call]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot make a virtual call to 'Shape::area' [virtual-call]
   clk::parallel_for(1, [&](int i) { out[i] = shape.area(); });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot use std::function [std-function]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use std::function [std-function]
   clk::parallel_for(1, [=](int i) { out[i] = function(i); });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel calls 'declared_only', whose body is not visible here [no-body]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel calls 'declared_only', whose body is not visible here [no-body]
   clk::parallel_for(1, [=](int i) { out[i] = declared_only(i); });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel calls 'rand', {{.*}} [no-body]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel calls 'rand', {{.*}} [no-body]
   clk::parallel_for(1, [=](int i) { out[i] = std::rand(); });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot use the mutable global variable 'counter' [mutable-global]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the mutable global variable 'counter' [mutable-global]
   clk::parallel_for(1, [=](int i) { out[i] = counter; });
-  // CHECK: [[@LINE+1]]:{{.*}} error: the value of the global 'at_run_time' is not known {{.*}} [mutable-global]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the value of the global 'at_run_time' is not known {{.*}} [mutable-global]
   clk::parallel_for(1, [=](int i) { out[i] = at_run_time; });
   clk::parallel_for(1, [=](int i) {
-    // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot use the mutable static variable 'calls'
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the mutable static variable 'calls'
     static int calls = 0;
     out[i] = ++calls;
   });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot use iostreams [iostream]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use iostreams [iostream]
   clk::parallel_for(1, [=](int i) { std::cout << i << '\n'; });
-  // CHECK: [[@LINE+1]]:{{.*}} error: devices have no 'long double' [long-double]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: devices have no 'long double' [long-double]
   clk::parallel_for(1, [=](int i) { out[i] = static_cast<int>(i * 1.5L); });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot be 'mutable' [mutable-kernel]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot be 'mutable' [mutable-kernel]
   clk::parallel_for(1, [=](int i) mutable { out[i] = 1; });
-  // CHECK: [[@LINE+1]]:{{.*}} error: typeid is not supported in a kernel [unsupported]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: typeid is not supported in a kernel [unsupported]
   clk::parallel_for(1, [&](int i) { out[i] = typeid(shape) == typeid(Shape); });
-  // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot make a pointer from an integer [integer-to-pointer]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot make a pointer from an integer [integer-to-pointer]
   clk::parallel_for(1, [=](long i) { out[i] = *reinterpret_cast<int*>(i); });
-  // CHECK: [[@LINE+1]]:{{.*}} error: '%d' does not match its argument of type {{.*}} [printf]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: '%d' does not match its argument of type {{.*}} [printf]
   clk::parallel_for(1, [=](std::size_t i) { std::printf("%d", i); });
   clk::parallel_for(1, [=](int i) {
-    // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot catch exceptions [exceptions]
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot catch exceptions [exceptions]
     try {
       out[i] = 1;
     } catch (...) {
     }
   });
   clk::parallel_for(1, [=](int i) {
-    // CHECK: [[@LINE+1]]:{{.*}} error: a kernel cannot jump into a loop [jump-into-loop]
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot jump into a loop [jump-into-loop]
     goto inside;
     while (i < 3) {
     inside:
@@ -99,15 +99,15 @@ void others(const clk::buffer<int>& out, const Shape& shape,
   });
   clk::parallel_for(1, [=](int i) {
     std::atomic<int> local = 0;
-    // CHECK: [[@LINE+1]]:{{.*}} error: std::atomic (use clk::atomic_ref) is not supported
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: std::atomic (use clk::atomic_ref) is not supported
     out[i] = ++local;
   });
   clk::parallel_for(clk::groups(1, 1), [=](clk::item<1>) {
-    // CHECK: [[@LINE+1]]:{{.*}} error: a CLK_LOCAL variable cannot have an initialiser {{.*}} [local-memory]
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a CLK_LOCAL variable cannot have an initialiser {{.*}} [local-memory]
     CLK_LOCAL int total = 0;
     out[0] = total;
   });
 }
 
-// CHECK: [[@LINE+1]]:{{.*}} error: {{.*}} first parameter is an index or a clk::item [kernel-signature]
+// CHECK-DAG: [[@LINE+1]]:{{.*}} error: {{.*}} first parameter is an index or a clk::item [kernel-signature]
 CLK_KERNEL void no_index(float) {}

@@ -71,6 +71,14 @@ Hash variants(unsigned seed) {
          (first == second);
 }
 
+/// The decompositions guard their use of the heap and of recursion with the matrix's size.
+long solved(unsigned seed) {
+  Eigen::Matrix3d matrix;
+  matrix << 4, 1, 2, 1, 5, seed % 3, 2, seed % 3, 6;
+  const Eigen::Vector3d right(1, 2, seed);
+  return std::lround(1000 * (matrix.llt().solve(right).sum() + matrix.partialPivLu().solve(right)(1)));
+}
+
 struct Body {
   Eigen::Vector4f position;
   char tag;
@@ -84,6 +92,8 @@ int main() {
   expect_as_on_host(64, [](unsigned seed) { return distributions(seed); });
   expect_as_on_host(256, [](unsigned seed) { return hashes(seed); });
   expect_as_on_host(8, [](unsigned seed) { return variants(seed); });
+
+  expect_as_on_host(8, [](unsigned seed) { return solved(seed); });
 
   // With Eigen's default flags these types are over-aligned.
   const clk::buffer<Body> bodies(2, Body{{1, 2, 3, 4}, 'a', Eigen::Matrix2d::Identity()});
