@@ -35,7 +35,12 @@ struct partition {
 bool use_tiles();
 
 /// More parts keep a GPU evenly busy to the end, but each leaves a result to be dealt with.
-enum class parts_per_unit { read_by_host = 8, read_by_device = 24, of_radix_sort = 48 };
+enum class parts_per_unit {
+  read_by_host = 8,
+  read_by_device = 24,
+  sorting_keys = 48,
+  sorting_pairs = 384,
+};
 
 partition split_into_chunks(std::size_t size);
 partition split_into_tiles(std::size_t size, std::size_t tile_size, parts_per_unit parts);

@@ -178,25 +178,19 @@ struct scatter_tiles {
     for (std::size_t first = split.begin(it.group_id()); first < end; first += tile::size) {
       const auto count = static_cast<unsigned>(smaller(end - first, tile::size));
       sort_tile(shared, first, count, id, next_place);
-      if (count == tile::size) {  // without a branch for each row, their latencies overlap
-        for (unsigned row = 0; row < tile::per_item; ++row) {
-          store(shared, first, row * tile::items + id);
+      for (unsigned row = 0; row < tile::per_item; ++row) {
+        const unsigned index = row * tile::items + id;
+        if (index < count) {
+          const Key key = shared.sorted[index];
+          const std::size_t place = shared.offsets[digit_of(key)] + index;
+          to.keys.data()[place] = key;
+          if constexpr (tile::stages_values) {
+            to.values.data()[place] = shared.payloads[index].get();
+          } else if constexpr (tile::has_values) {
+            to.set_value(place, from, first + shared.payloads[index].get());
+          }
         }
-      } else {
-        for (unsigned index = id; index < count; index += tile::items) store(shared, first, index);
       }
-    }
-  }
-
-  void store(const shared_memory& shared, [[maybe_unused]] std::size_t first,
-             unsigned index) const {
-    const Key key = shared.sorted[index];
-    const std::size_t place = shared.offsets[digit_of(key)] + index;
-    to.keys.data()[place] = key;
-    if constexpr (tile::stages_values) {
-      to.values.data()[place] = shared.payloads[index].get();
-    } else if constexpr (tile::has_values) {
-      to.set_value(place, from, first + shared.payloads[index].get());
     }
   }
 
@@ -206,11 +200,10 @@ struct scatter_tiles {
     const unsigned warp = id / warp_size;
     const unsigned lane = id % warp_size;
     const unsigned origin = warp * warp_size * tile::per_item + lane;
-    const unsigned rows = (count - smaller(origin, count) + warp_size - 1) / warp_size;
-    const Key* const source = from.keys.data() + first + smaller(origin, count);
+    const Key* const source = from.keys.data() + first;
     Key keys[tile::per_item];
     for (unsigned row = 0; row < tile::per_item; ++row) {
-      keys[row] = row < rows ? source[row * warp_size] : Key{};
+      keys[row] = origin + row * warp_size < count ? source[origin + row * warp_size] : Key{};
     }
 
     for (unsigned digit = lane; digit < radix; digit += warp_size) shared.counts[warp][digit] = 0;
@@ -219,7 +212,7 @@ struct scatter_tiles {
     // Keys past the end get the last digit, so they sort behind all real ones.
     std::uint32_t ranks[tile::per_item];  // among the warp's keys of that digit, and the digit
     for (unsigned row = 0; row < tile::per_item; ++row) {
-      const unsigned digit = row < rows ? digit_of(keys[row]) : radix - 1;
+      const unsigned digit = origin + row * warp_size < count ? digit_of(keys[row]) : radix - 1;
       const std::uint32_t peers = lanes_with_digit(id, digit);
       const unsigned rank = shared.counts[warp][digit] +
                             static_cast<unsigned>(std::popcount(peers & ((1U << lane) - 1)));
@@ -227,13 +220,6 @@ struct scatter_tiles {
       if (peers >> lane == 1) shared.counts[warp][digit] = static_cast<std::uint16_t>(rank + 1);
       warp_barrier();
       ranks[row] = rank * radix + digit;
-    }
-    [[maybe_unused]] slot<payload> values[tile::per_item] = {};
-    if constexpr (tile::stages_values) {
-      for (unsigned row = 0; row < tile::per_item; ++row) {
-        if (row < rows)
-          values[row].set(from.values.data()[first + origin + std::size_t{row} * warp_size]);
-      }
     }
     local_barrier();
 
@@ -243,10 +229,11 @@ struct scatter_tiles {
     for (unsigned row = 0; row < tile::per_item; ++row) {
       const unsigned index = shared.counts[warp][ranks[row] % radix] + ranks[row] / radix;
       shared.sorted[index] = keys[row];
+      [[maybe_unused]] const unsigned place = origin + row * warp_size;
       if constexpr (tile::stages_values) {
-        shared.payloads[index] = values[row];
+        shared.payloads[index].set(from.values.data()[first + smaller(place, count - 1)]);
       } else if constexpr (tile::has_values) {
-        shared.payloads[index].set(static_cast<std::uint16_t>(origin + row * warp_size));
+        shared.payloads[index].set(static_cast<std::uint16_t>(place));
       }
     }
     local_barrier();
@@ -276,9 +263,12 @@ void radix_sort(const sort_arrays<Key, Value>& arrays, bool downwards) {
   using entry = std::conditional_t<std::is_void_v<Key>, void, std::uint32_t>;
   const bool tiled = use_tiles();
   const std::size_t size = arrays.keys.size();
+  // With values, a tile's stores are short enough to gain from neighbouring tiles running together.
+  constexpr parts_per_unit parts = sort_arrays<Key, Value>::has_values
+                                       ? parts_per_unit::sorting_pairs
+                                       : parts_per_unit::sorting_keys;
   const partition split =
-      tiled ? split_into_tiles(size, radix_tile<Key, Value>::size, parts_per_unit::of_radix_sort)
-            : split_into_chunks(size);
+      tiled ? split_into_tiles(size, radix_tile<Key, Value>::size, parts) : split_into_chunks(size);
   const buffer<entry> table(radix * split.parts, uninitialized);
 
   sort_arrays<Key, Value> from = arrays;
