@@ -51,7 +51,8 @@ bool FunctionLowering::is_builtin(const clang::FunctionDecl* callee) {
   if (callee->getBuiltinID() != 0 && callee->isInStdNamespace())
     return true;  // std::move and its like
   return !callee->hasBody() &&
-         (callee->getBuiltinID() != 0 || callee->isExternC() || is_device_function(callee));
+         (callee->getBuiltinID() != 0 || callee->isExternC() || is_device_function(callee) ||
+          callee->hasAttr<clang::AsmLabelAttr>());  // as glibc declares strchr for C++
 }
 
 /// The built-ins that need their arguments as written.

@@ -89,14 +89,17 @@ class FunctionLowering {
   void unwind(const std::vector<Cleanup>& stack, std::size_t depth);
   Value materialize(Node initializer, bool outlives_expression);
 
+  // locals.cpp
+  void declaration(const clang::Decl* node);
+  void local_variable(const clang::VarDecl* variable);
+
   // statements.cpp
   void statement(const clang::Stmt* node);
   void attributed(const clang::AttributedStmt* node);
   void compound(const clang::CompoundStmt* node);
   void refusable(const clang::Stmt* node);
   ir::Block body_of(const clang::Stmt* node);
-  void declaration(const clang::Decl* node);
-  void local_variable(const clang::VarDecl* variable);
+
   Value condition(Node node);
   void if_statement(const clang::IfStmt* node);
   void loop(const clang::Stmt* node, const clang::VarDecl* variable, Node test, Node step,

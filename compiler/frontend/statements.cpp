@@ -1,4 +1,4 @@
-// Statements and local declarations.
+// Statements.
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/function_lowering.hpp"
@@ -20,7 +20,8 @@ bool contains(const clang::Stmt* node, const Test& test) {
 bool has_label(const clang::Stmt* node) {
   if (node == nullptr || isa<clang::Expr>(node)) return false;
   if (isa<clang::SwitchStmt>(node)) return contains(node, llvm::IsaPred<clang::LabelStmt>);
-  return isa<clang::LabelStmt, clang::SwitchCase>(node) || llvm::any_of(node->children(), has_label);
+  return isa<clang::LabelStmt, clang::SwitchCase>(node) ||
+         llvm::any_of(node->children(), has_label);
 }
 
 /// The statements around `wanted`, if it is inside `node`.
@@ -138,22 +139,25 @@ void FunctionLowering::attributed(const clang::AttributedStmt* node) {
 
 /// What cannot be reached need not be legal on a device.
 void FunctionLowering::compound(const clang::CompoundStmt* node) {
-  const auto last_label = std::find_if(node->body_rbegin(), node->body_rend(), has_label).base();
   for (const auto* child = node->body_begin(); child != node->body_end(); ++child) {
-    if (child >= last_label && ir::leaves(*block_) && child != node->body_begin()) return;
+    if (child != node->body_begin() && ir::leaves(*block_) &&
+        std::none_of(child, node->body_end(), has_label))
+      return;
     refusable(*child);
   }
 }
 
 /// In a library, a refusal waits until the passes have had a chance to remove the code.
 void FunctionLowering::refusable(const clang::Stmt* node) {
-  const std::array sizes = {block_->size(), cleanups_.size(), temporaries_.size(), break_depths_.size(),
-                            continue_depths_.size(), open_loops_.size(), loops_at_switch_.size()};
+  const std::array sizes = {block_->size(),         cleanups_.size(),        temporaries_.size(),
+                            break_depths_.size(),   continue_depths_.size(), open_loops_.size(),
+                            loops_at_switch_.size()};
   try {
     statement(node);
   } catch (const ir::UserError& error) {
-    if (!function_.location.in_library || !error.diagnostic.location.in_library || error.diagnostic.name == std::string_view("limit") ||
-        sizes[6] > 0 || contains(declaration_->getBody(), llvm::IsaPred<clang::LabelStmt>)) {
+    if (!function_.location.in_library || !error.diagnostic.location.in_library ||
+        error.diagnostic.name == std::string_view("limit") || sizes[6] > 0 ||
+        contains(declaration_->getBody(), llvm::IsaPred<clang::LabelStmt>)) {
       throw;
     }
     block_->resize(sizes[0]);
@@ -169,60 +173,6 @@ void FunctionLowering::refusable(const clang::Stmt* node) {
 
 ir::Block FunctionLowering::body_of(const clang::Stmt* node) {
   return nested([&] { scoped(node, [&] { refusable(node); }); });
-}
-
-void FunctionLowering::declaration(const clang::Decl* node) {
-  const auto* variable = dyn_cast<clang::VarDecl>(node);
-  if (variable == nullptr || variable->hasExternalStorage()) return;
-  here_ = variable->getLocation();
-  if (variable->isStaticLocal()) {
-    // Its initialiser could have effects, so it is judged even if nothing uses it.
-    if (program_.group_variable(variable) == nullptr &&
-        !program_.constants.is_constant_local(variable)) {
-      program_.constants.global(variable, here_);
-    }
-    return;
-  }
-  if (!program_.constants.is_constant_local(variable)) local_variable(variable);
-  if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(variable)) {
-    for (const clang::BindingDecl* binding : decomposition->bindings()) {
-      if (const clang::VarDecl* holder = binding->getHoldingVar()) declaration(holder);
-    }
-  }
-}
-
-void FunctionLowering::local_variable(const clang::VarDecl* variable) {
-  const clang::QualType type = variable->getType();
-  if (variable->hasAttr<clang::CleanupAttr>()) context_.unsupported(here_, "the cleanup attribute");
-  const llvm::SaveAndRestore declaring(being_declared_, variable);
-  const bool is_result = result_ != nullptr && variable->isNRVOVariable();
-  Value storage = result_;
-  if (!is_result) {
-    const bool is_hidden = variable->isImplicit() || variable->getName().empty();
-    ir::Variable* local = context_.module.add(
-        ir::Variable{.name = variable->getName().empty()
-                                 ? "parts"
-                                 : variable->getName().rtrim(is_hidden ? "0123456789" : "").str(),
-                     .type = types_.lower_value(type, here_),
-                     .align = variable->getMaxAlignment() / 8,
-                     .temporary = is_hidden || context_.locate(here_).in_library,
-                     .is_reference = type->isReferenceType()});
-    emit(ir::declare(local, nullptr, {}));
-    storage = build_.variable(local);
-  }
-  places_[variable] = type->isReferenceType() ? build_.deref(storage) : storage;
-  if (Node initializer = variable->getInit()) {
-    full_expression([&]() -> Value {
-      if (type->isReferenceType()) {
-        store(storage, address(initializer));
-      } else {
-        initialize(storage, initializer);
-      }
-      return nullptr;
-    });
-  }
-  const llvm::SaveAndRestore unconditional(expression_block_, block_);
-  if (!type->isReferenceType()) destroy_later(cleanups_, storage, type);
 }
 
 FunctionLowering::Value FunctionLowering::condition(Node node) {

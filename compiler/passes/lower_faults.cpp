@@ -252,7 +252,7 @@ class FaultLowering {
     Block out;
     for (Stmt& statement : block) {
       const Location location = statement.location;
-      if (is_jump_target(statement)) passed.clear();
+      if (!passed.empty() && is_jump_target(statement)) passed.clear();
       if (!runs_on_) {
         name_long_indexes(statement, out);
         hoist_checks(statement.value, build_.boolean(true), passed, location, out);

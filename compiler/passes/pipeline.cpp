@@ -11,6 +11,7 @@
 #include "passes/infer_spaces.hpp"
 #include "passes/lift_globals.hpp"
 #include "passes/lower_faults.hpp"
+#include "passes/mark_short_loops.hpp"
 #include "passes/place_tables.hpp"
 #include "passes/prove_bounds.hpp"
 #include "passes/simplify.hpp"
@@ -56,6 +57,7 @@ std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
   });
   if (errors.empty() && checks_races) errors = races::find_races(module);
   on_module("prove_bounds", [&] { prove_bounds(build); });
+  on_module("mark_short_loops", [&] { mark_short_loops(module); });
   on_module("hoist_loop_checks", [&] { hoist_loop_checks(build); });
   on_module("lower_faults", [&] { lower_faults(build); });
   on_module("lift_globals", [&] { lift_globals(build); });

@@ -67,16 +67,6 @@ PointsTo::PointsTo(Kernel& kernel) {
   } while (memory_.changed);
 }
 
-void PointsTo::refuse(const char* name, std::string message, std::string advice) const {
-  throw UserError({name, std::move(message), std::move(advice), here_, frame_->chain()});
-}
-
-void PointsTo::refuse_host_pointer(std::string_view misuse) const {
-  refuse("captured-pointer", "a kernel cannot " + std::string(misuse),
-         "only data of a known length can go to the device; capture a std::span or a clk::buffer "
-         "instead");
-}
-
 std::size_t PointsTo::new_private(const Type* type) {
   if (!type->holds_pointers) return anonymous_[bit_of(Space::private_)];
   return memory_.add({.type = type, .space = bit_of(Space::private_), .holds_cells = true});
@@ -154,109 +144,6 @@ Spaces PointsTo::initialise(const Pointer& to, const Expr* value) {
     evaluate(value);
   }
   return 0;
-}
-
-Pointer PointsTo::load(const Pointer& from) {
-  Pointer value;
-  for (const Target target : from.targets) {
-    unite(value, memory_[target.object].holds_cells ? memory_.cell(target)
-                                                    : memory_.address_of(stored_pointer_));
-  }
-  store(from, {{}, value.spaces});
-  return value;
-}
-
-/// Gives the representation that all the cells written now share.
-Spaces PointsTo::store(const Pointer& to, const Pointer& value) {
-  Spaces spaces = value.spaces;
-  for (const Target target : to.targets) {
-    if (memory_[target.object].holds_cells) {
-      memory_.join(memory_.cell(target), value);
-      spaces |= memory_.cell(target).spaces;
-      continue;
-    }
-    spaces |= host_space;
-    if (std::ranges::any_of(value.targets,
-                            [&](Target held) { return held.object != stored_pointer_; })) {
-      refuse("stored-pointer", "a kernel cannot store a pointer in a buffer or in plain bytes",
-             "store an index instead");
-    }
-  }
-  for (const Target target : to.targets) {
-    if (memory_[target.object].holds_cells) memory_.widen(memory_.cell(target), spaces);
-  }
-  return spaces;
-}
-
-/// `type` is null for untyped bytes.
-void PointsTo::copy(const Pointer& to, const Pointer& from, const Type* type, std::uint64_t size) {
-  for (const Target source : from.targets) {
-    for (const Target destination : to.targets) {
-      const Object& object = memory_[destination.object];
-      if (!memory_[source.object].holds_cells) {
-        if (!object.holds_cells) continue;
-        const Pointer whole =
-            type != nullptr ? Pointer{{destination}} : memory_.address_of(destination.object);
-        for (const std::int64_t offset :
-             Memory::pointer_offsets(type != nullptr ? type : object.type)) {
-          store(memory_.moved(whole, offset), memory_.address_of(stored_pointer_));
-        }
-      } else if (object.holds_cells) {
-        memory_.copy(destination, source, size);
-      } else {
-        for (const auto& [offset, held] : memory_[source.object].cells) {
-          const bool is_copied = source.offset == Target::anywhere ||
-                                 memory_[source.object].is_merged ||
-                                 (offset >= source.offset &&
-                                  static_cast<std::uint64_t>(offset - source.offset) < size);
-          if (is_copied) store({{destination}}, held);
-        }
-      }
-    }
-  }
-}
-
-void PointsTo::check_write(Target target, bool is_only_target, bool is_atomic) {
-  const Object& object = memory_[target.object];
-  Argument* argument = object.argument;
-  const bool is_range = argument != nullptr && argument->kind == Argument::Kind::range;
-  const bool is_table =
-      object.space == bit_of(Space::constant) || target.object == anonymous_[bit_of(Space::global)];
-  if (is_table || (is_range && argument->type->range->read_only)) {
-    if (is_only_target)
-      refuse("captured-write", "a kernel cannot write to constant data", "write to a copy");
-    return;
-  }
-  if (object.variable == nullptr || object.variable->storage != Variable::Storage::captured) return;
-  const std::string name = "'" + object.variable->name + "'";
-  if (is_range && argument->is_copy) {
-    refuse("captured-write", "a kernel cannot write to " + name + ", which it has by copy",
-           "pass it by reference or as a std::span");
-  }
-  const bool is_writable =
-      is_range || (argument != nullptr && argument->kind == Argument::Kind::host_object &&
-                   (is_atomic || memory_.is_in_array(target)));
-  if (!is_writable) {
-    refuse("captured-write", "a kernel cannot change the captured variable " + name,
-           "all work-items share it; write to an element of a buffer, use clk::atomic_ref on a "
-           "variable captured by reference, or use a query such as clk::sum()");
-  }
-  argument->written = true;
-}
-
-void PointsTo::access(const Pointer& at, Access how, bool is_atomic) {
-  for (const Target target : at.targets) {
-    if (target.object == stored_pointer_) {
-      refuse("stored-pointer",
-             "a kernel cannot follow a pointer stored in a buffer or other data from the host",
-             "it points to host memory; store an index into another buffer instead");
-    }
-    if (how == Access::write) check_write(target, at.targets.size() == 1, is_atomic);
-    if (Argument* argument = memory_[target.object].argument;
-        argument != nullptr && how == Access::read) {
-      argument->read = true;
-    }
-  }
 }
 
 Pointer PointsTo::locate(const Expr* place) {
@@ -440,7 +327,8 @@ Pointer PointsTo::call(const Expr* node, Function* callee) {
 }
 
 std::size_t PointsTo::argument_copy(const Expr* call, std::size_t position, const Type* type) {
-  const auto [entry, is_new] = frame_->objects.try_emplace(static_cast<const void*>(&call->operands[position]));
+  const auto [entry, is_new] =
+      frame_->objects.try_emplace(static_cast<const void*>(&call->operands[position]));
   if (is_new) entry->second = new_private(type);
   return entry->second;
 }

@@ -30,14 +30,19 @@ class Tidier {
   void tidy(Block& block) {
     Block out;
     out.reserve(block.size());
-    const auto last_target = std::find_if(block.rbegin(), block.rend(), is_jump_target).base();
+    std::optional<Block::iterator> last_target;  // looked for only if some code is unreachable
     bool is_reachable = true;
     for (auto statement = block.begin(); statement != block.end(); ++statement) {
       is_reachable = is_reachable || is_jump_target(*statement);
+      if (!is_reachable && !last_target) {
+        last_target =
+            std::find_if(block.rbegin(), std::make_reverse_iterator(statement), is_jump_target)
+                .base();
+      }
       if (is_reachable) {
         add(std::move(*statement), out);
         is_reachable = !leaves(out);
-      } else if (statement->is(Kind::declare) && statement < last_target) {
+      } else if (statement->is(Kind::declare) && statement < *last_target) {
         out.push_back(declare(statement->variable, nullptr, statement->location));
       } else {
         changed = true;

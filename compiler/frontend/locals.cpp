@@ -1,0 +1,62 @@
+// Declarations inside functions.
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "frontend/function_lowering.hpp"
+
+namespace clkc::frontend {
+
+void FunctionLowering::declaration(const clang::Decl* node) {
+  const auto* variable = dyn_cast<clang::VarDecl>(node);
+  if (variable == nullptr || variable->hasExternalStorage()) return;
+  here_ = variable->getLocation();
+  if (variable->isStaticLocal()) {
+    // Its initialiser could have effects, so it is judged even if nothing uses it.
+    if (program_.group_variable(variable) == nullptr &&
+        !program_.constants.is_constant_local(variable)) {
+      program_.constants.global(variable, here_);
+    }
+    return;
+  }
+  if (!program_.constants.is_constant_local(variable)) local_variable(variable);
+  if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(variable)) {
+    for (const clang::BindingDecl* binding : decomposition->bindings()) {
+      if (const clang::VarDecl* holder = binding->getHoldingVar()) declaration(holder);
+    }
+  }
+}
+
+void FunctionLowering::local_variable(const clang::VarDecl* variable) {
+  const clang::QualType type = variable->getType();
+  if (variable->hasAttr<clang::CleanupAttr>()) context_.unsupported(here_, "the cleanup attribute");
+  const llvm::SaveAndRestore declaring(being_declared_, variable);
+  const bool is_result = result_ != nullptr && variable->isNRVOVariable();
+  Value storage = result_;
+  if (!is_result) {
+    const bool is_hidden = variable->isImplicit() || variable->getName().empty();
+    ir::Variable* local = context_.module.add(
+        ir::Variable{.name = variable->getName().empty()
+                                 ? "parts"
+                                 : variable->getName().rtrim(is_hidden ? "0123456789" : "").str(),
+                     .type = types_.lower_value(type, here_),
+                     .align = variable->getMaxAlignment() / 8,
+                     .temporary = is_hidden || context_.locate(here_).in_library,
+                     .is_reference = type->isReferenceType()});
+    emit(ir::declare(local, nullptr, {}));
+    storage = build_.variable(local);
+  }
+  places_[variable] = type->isReferenceType() ? build_.deref(storage) : storage;
+  if (Node initializer = variable->getInit()) {
+    full_expression([&]() -> Value {
+      if (type->isReferenceType()) {
+        store(storage, address(initializer));
+      } else {
+        initialize(storage, initializer);
+      }
+      return nullptr;
+    });
+  }
+  const llvm::SaveAndRestore unconditional(expression_block_, block_);
+  if (!type->isReferenceType()) destroy_later(cleanups_, storage, type);
+}
+
+}  // namespace clkc::frontend

@@ -1,0 +1,227 @@
+// The prover's way through calls, branches and loops.
+#include <algorithm>
+#include <bit>
+
+#include "passes/prover.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+using Kind = Stmt::Kind;
+
+bool is_assertion(const Stmt& statement) {
+  return statement.is(Kind::if_) && statement.other.empty() && statement.body.size() == 1 &&
+         statement.body.front().is(Kind::fail);
+}
+
+void Prover::run() {
+  std::vector<Span> indexes;
+  indexes.reserve(kernel_.rank);
+  for (int d = 0; d < kernel_.rank; ++d)
+    indexes.push_back(below(bounds_.leaf({.kind = Bound::Kind::extent, .low = d})));
+  call(*kernel_.item, indexes);
+  const std::vector<Function*> functions = reachable_functions({kernel_.item});
+  const auto calls_blindly = [](const Function* function) {
+    return any_node(function->body, [](const Expr* node) { return node->op == Op::indirect_call; });
+  };
+  if (budget_ > 0 && std::ranges::none_of(functions, calls_blindly)) return;
+  for (const Function* function : functions) {
+    for_each_node(function->body,
+                  [&](const Expr* node) { findings_.note(node, Verdict::unprovable); });
+  }
+}
+
+BoundsProof Prover::proof() const {
+  std::vector<BoundsCheck> needed;
+  for (const auto& [check, index, size] : obligations_) {
+    if (findings_.verdicts.at(check) == Verdict::provable)
+      needed.push_back({index, size, check->operand(1)->is_literal()});
+  }
+  return bounds_.proof(needed);
+}
+
+Span Prover::call(const Function& function, const std::vector<Span>& arguments) {
+  Activation activation{
+      &findings_.usages.try_emplace(&function, function.body).first->second,
+      any_statement(function.body, [](const Stmt& each) { return each.is(Kind::label); }),
+      {}};
+  Activation* outer = std::exchange(activation_, &activation);
+  State state;
+  for (std::size_t i = 0; i < function.parameters.size(); ++i)
+    set(function.parameters[i], arguments[i], state);
+  run(function.body, state);
+  activation_ = outer;
+  const bool may_give_up = runs_on() && function.effects.may_fail;
+  return may_give_up ? unknown(function.result)
+                     : activation.result.value_or(unknown(function.result));
+}
+
+bool Prover::is_tracked(const Variable* variable) const {
+  const Usage& usage = *activation_->usage;
+  return activation_->has_labels ? usage.is_fixed(variable) : !usage.is_memory(variable);
+}
+
+void Prover::set(const Variable* variable, Span value, State& state) const {
+  state.forget(variable);
+  if (is_whole_number(variable->type) && is_tracked(variable)) state.variables[variable] = value;
+}
+
+/// In a kernel with barriers an item runs on after it fails, so an assert guards nothing.
+bool Prover::ends(const Block& block) const {
+  return leaves(block) &&
+         !(runs_on() && any_statement(block, [](const Stmt& each) { return each.is(Kind::fail); }));
+}
+
+bool Prover::runs_on() const { return kernel_.item->effects.synchronises; }
+
+void Prover::run_if(const Stmt& statement, State& state) {
+  if (is_assertion(statement)) {
+    findings_.note(statement.value, is_settled(statement.value, false, state)
+                                        ? Verdict::always_holds
+                                        : Verdict::unprovable);
+  }
+  State taken = assuming(statement.value, true, state);
+  State skipped = assuming(statement.value, false, state);
+  run(statement.body, taken);
+  run(statement.other, skipped);
+  if (budget_ < 0) return;
+  if (!switches_.empty() && is_jump_target(statement)) {
+    state = switches_.back();
+    return;
+  }
+  if (ends(statement.body) != ends(statement.other)) {
+    state = std::move(ends(statement.body) ? skipped : taken);
+    return;
+  }
+  for (const Block* branch : {&statement.body, &statement.other}) {
+    for_each_statement(*branch, [&](const Stmt& each) {
+      --budget_;
+      if (each.target == nullptr || each.target->op != Op::variable) return;
+      const Variable* variable = each.target->variable;
+      state.forget(variable);
+      if (!taken.variables.contains(variable) || !skipped.variables.contains(variable)) return;
+      state.variables[variable] =
+          bounds_.apply("either", bounds_.fit(taken.variables[variable], variable->type),
+                        bounds_.fit(skipped.variables[variable], variable->type));
+    });
+  }
+}
+
+/// All the values of a variable that only the loop's step changes, and always in one direction.
+std::optional<Span> Prover::counter_values(const Stmt& loop, const Stmt& step, const State& before,
+                                           const State& inside) {
+  if (!step.is(Kind::assign) || step.target->op != Op::variable || !step.value->is_binary())
+    return std::nullopt;
+  const Variable* counter = step.target->variable;
+  const Type* type = counter->type;
+  if (!before.variables.contains(counter) || activation_->usage->of(counter).writes != 1 ||
+      type->size < 4 || step.value->operand(0)->variable != counter) {
+    return std::nullopt;
+  }
+  const Span start = bounds_.fit(before.variables.at(counter), type);
+  const Span limits = bounds_.of_type(type);
+  const Op op = step.value->op;
+  const Expr* amount = step.value->operand(1);
+  if (op == Op::shift_right ||
+      (op == Op::divide && amount->is_literal() && amount->signed_value() > 0)) {
+    return bounds_.apply("either", bounds_.apply("either", start, bounds_.constant({0, 0})),
+                         bounds_.apply("shift_right", start, bounds_.constant({63, 63})));
+  }
+  if (op != Op::add && op != Op::subtract) return std::nullopt;
+  // An unsigned counter may wrap, unless the loop's own test stops it first.
+  const Expr* test = loop.head.size() == 1 && loop.head.front().is(Kind::loop_condition)
+                         ? loop.head.front().value
+                         : nullptr;
+  const bool is_stopped = test != nullptr && amount->is_literal(1) &&
+                          test->op == (op == Op::add ? Op::less : Op::greater) &&
+                          test->operand(0)->variable == counter;
+  if (!type->is_signed && !is_stopped) return std::nullopt;
+  Span stride = exact(amount, inside);
+  if (op == Op::subtract) stride = bounds_.apply("multiply", stride, bounds_.constant({-1, -1}));
+  const bool is_steady = stride.low_known && stride.high_known;
+  return Span{bounds_.apply("equal_to", bounds_.apply("counting", start, stride), limits).node,
+              is_steady && (op == Op::add ? start.low_known : limits.low_known),
+              is_steady && op == Op::subtract && start.high_known};
+}
+
+/// `for (first = 0; first < n; first += 16)` stops well short of `n - 1` if 16 divides `n`.
+void Prover::keep_to_strides(const Stmt& step, const State& before, const State& outside,
+                             State& inside) {
+  const Variable* counter = step.target != nullptr ? step.target->variable : nullptr;
+  if (!before.variables.contains(counter) || !inside.variables.contains(counter) ||
+      step.value->op != Op::add || step.value->operand(0)->variable != counter ||
+      step.value->operand(1)->is_literal(1) || activation_->usage->of(counter).writes != 1 ||
+      counter->type->size < 4) {
+    return;
+  }
+  const Span stride = exact(step.value->operand(1), outside);
+  // An unsigned counter that wraps keeps its remainder only by a power of two.
+  if (!counter->type->is_signed &&
+      !std::has_single_bit(step.value->operand(1)->is_literal() ? step.value->operand(1)->bits : 0))
+    return;
+  const Span start = bounds_.fit(before.variables.at(counter), counter->type);
+  Span& values = inside.variables[counter];
+  const Span steps = bounds_.apply(
+      "multiples", bounds_.apply("subtract", bounds_.fit(values, counter->type), start), stride);
+  values.node =
+      bounds_
+          .apply("equal_to", bounds_.fit(values, counter->type), bounds_.apply("add", start, steps))
+          .node;
+}
+
+void Prover::run_loop(const Stmt& loop, State& state) {
+  const State before = state;
+  for (const Block* part : {&loop.head, &loop.body, &loop.other}) state.forget_written(*part);
+  State inside = state;
+  for (const Stmt& step : loop.other) {
+    if (const auto values = counter_values(loop, step, before, state))
+      inside.variables[step.target->variable] = *values;
+  }
+  run(loop.head, inside);
+  for (const Stmt& step : loop.other) keep_to_strides(step, before, state, inside);
+  State at_step = inside;
+  at_step.forget_written(loop.body);
+  run(loop.body, inside);
+  run(loop.other, at_step);
+}
+
+void Prover::run(const Block& block, State& state) {
+  for (const Stmt& statement : block) {
+    if (budget_ < 0) return;
+    if (statement.target != nullptr) evaluate(statement.target, state);
+    const Variable* variable =
+        statement.target != nullptr ? statement.target->variable : statement.variable;
+    const Span value = statement.value != nullptr ? evaluate(statement.value, state) : Span{};
+    if (variable != nullptr)
+      set(variable, statement.value != nullptr ? value : unknown(variable->type), state);
+    if (statement.is(Kind::declare) && statement.value != nullptr && variable->type->is_bool() &&
+        activation_->usage->is_fixed(variable) &&
+        !any_node(statement.value,
+                  [&](const Expr* part) {
+                    return part->variable != nullptr &&
+                           !activation_->usage->is_fixed(part->variable);
+                  }) &&
+        is_stable(statement.value)) {
+      conditions_[variable] = statement.value;
+    }
+    if (statement.is(Kind::if_)) run_if(statement, state);
+    if (statement.is(Kind::loop)) run_loop(statement, state);
+    if (statement.is(Kind::loop_condition))
+      state = assuming(statement.value, true, std::move(state));
+    if (statement.is(Kind::case_)) state = switches_.back();
+    if (statement.is(Kind::switch_)) {
+      state.forget_written(statement.body);
+      State inside = switches_.emplace_back(state);
+      run(statement.body, inside);
+      switches_.pop_back();
+    }
+    if (statement.is(Kind::return_) && statement.value != nullptr &&
+        is_whole_number(statement.value->type)) {
+      const Span returned = bounds_.fit(value, statement.value->type);
+      activation_->result =
+          bounds_.apply("either", activation_->result.value_or(returned), returned);
+    }
+  }
+}
+
+}  // namespace clkc::passes

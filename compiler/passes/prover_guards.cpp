@@ -1,0 +1,105 @@
+// What the prover learns from a condition.
+#include <algorithm>
+
+#include "ir/constants.hpp"
+#include "passes/prover.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+
+constexpr std::size_t most_facts = 48;
+
+bool Prover::is_stable(const Expr* node) const {
+  return !any_node(node, [&](const Expr* part) {
+    return part->op == Op::deref || part->op == Op::call || part->op == Op::bounded ||
+           (part->op == Op::builtin && !part->builtin->pure) ||
+           (part->op == Op::variable &&
+            !(part->variable->type->is_aggregate() ? activation_->usage->is_fixed(part->variable)
+                                                   : is_tracked(part->variable)));
+  });
+}
+
+void Prover::learn(const Expr* node, Op comparison, Span limit, const State& before, State& state) {
+  if (node->is_literal() || !is_stable(node)) return;
+  const Span refined = bounds_.refine(exact(node, before), comparison, limit);
+  if (node->op == Op::variable) {
+    state.variables[node->variable] = refined;
+    return;
+  }
+  if (state.facts.size() >= most_facts) state.facts.erase(state.facts.begin());
+  state.facts.emplace_back(node, refined);
+  if (node->op != Op::cast || !is_whole_number(node->operand()->type)) return;
+  if (preserves_value(node->operand()->type, node->type))
+    return learn(node->operand(), comparison, limit, before, state);
+  // `size_t(i) < n` also says that i is not negative, or else n is huge and this gives nothing.
+  if (!node->type->is_signed && node->operand()->type->size <= node->type->size) {
+    const Span signed_view = bounds_.fit(refined, node->operand()->type);
+    learn(node->operand(), Op::equal, {signed_view.node, refined.high_known, refined.high_known},
+          before, state);
+  }
+}
+
+/// What a call of a one-line test such as `inside(x, y)` says about its arguments; null if
+/// unclear.
+const Expr* Prover::predicate_of(const Expr* call) {
+  const Function& callee = *call->callee;
+  if (callee.body.size() != 1 || !callee.effects.pure() || callee.effects.reads_memory ||
+      callee.body.front().value == nullptr ||
+      !std::ranges::all_of(
+          callee.parameters,
+          [](const Variable* parameter) { return parameter->type->is_number(); }) ||
+      any_node(callee.body, [](const Expr* node) { return node->op == Op::address; })) {
+    return nullptr;
+  }
+  return build_.rewrite(callee.body.front().value, true, [&](const Expr* node, bool) {
+    const auto parameter = std::ranges::find(callee.parameters, node->variable);
+    return parameter != callee.parameters.end()
+               ? call->operand(parameter - callee.parameters.begin())
+               : node;
+  });
+}
+
+/// Whether constants alone show that the test has this outcome.
+bool Prover::is_settled(const Expr* test, bool outcome, const State& state) {
+  if (test->op == Op::logical_not) return is_settled(test->operand(), !outcome, state);
+  if (test->op == (outcome ? Op::logical_and : Op::logical_or)) {
+    return is_settled(test->operand(0), outcome, state) &&
+           is_settled(test->operand(1), outcome, state);
+  }
+  if (!test->is_comparison() || !test->operand()->type->is_integer()) return false;
+  const auto otherwise = bounds_.constant_value(bounds_.refine(
+      exact(test->operand(0), state), outcome ? opposite_comparison(test->op) : test->op,
+      exact(test->operand(1), state)));
+  return otherwise && otherwise->empty();
+}
+
+State Prover::assuming(const Expr* test, bool holds, State state) {
+  budget_ -= static_cast<std::int64_t>(state.variables.size() / 8);
+  if (budget_ < 0 || activation_->has_labels) return state;
+  if (test->op == Op::logical_not) return assuming(test->operand(), !holds, std::move(state));
+  if (test->op == (holds ? Op::logical_and : Op::logical_or)) {
+    return assuming(test->operand(1), holds, assuming(test->operand(0), holds, std::move(state)));
+  }
+  if (const Expr* inner = test->op == Op::call ? predicate_of(test) : nullptr)
+    return assuming(inner, holds, std::move(state));
+  if (const auto named = conditions_.find(test->variable); named != conditions_.end()) {
+    return assuming(named->second, holds, std::move(state));
+  }
+  if (!test->is_comparison() || !test->operand()->type->is_integer()) return state;
+  const Op comparison = holds ? test->op : opposite_comparison(test->op);
+  State refined = state;
+  if ((comparison == Op::less || comparison == Op::greater) && is_stable(test) &&
+      refined.orderings.size() < most_facts) {
+    const std::size_t smaller = comparison == Op::less ? 0 : 1;
+    refined.orderings.push_back(
+        build_.binary(Op::less, test->operand(smaller), test->operand(1 - smaller)));
+    if (refined.orderings.back()->op != Op::less) refined.orderings.pop_back();
+  }
+  learn(test->operand(0), comparison, exact(test->operand(1), state), state, refined);
+  learn(test->operand(1), mirrored_comparison(comparison), exact(test->operand(0), state), state,
+        refined);
+  return refined;
+}
+
+}  // namespace clkc::passes

@@ -1,0 +1,177 @@
+// The prover's intervals for expressions, and its verdict on each check.
+#include <algorithm>
+
+#include "passes/prover.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+
+namespace {
+
+/// What is under the casts that keep its value.
+const Expr* widened(const Expr* node) {
+  while (node->op == Op::cast && preserves_value(node->operand()->type, node->type))
+    node = node->operand();
+  return node;
+}
+
+}  // namespace
+
+bool is_whole_number(const Type* type) { return type->is_integer() || type->is_bool(); }
+
+Span Prover::below(Span limit) { return bounds_.refine(bounds_.of_type(&u64_), Op::less, limit); }
+
+Span Prover::unknown(const Type* type) {
+  return bounds_.of_type(is_whole_number(type) ? type : &u64_);
+}
+
+std::optional<Span> Prover::captured(const Expr* place) {
+  if (!is_constant_path(place) || root_of(place)->variable->may_change) return std::nullopt;
+  std::int64_t offset = 0;
+  for (const Expr* part = place; part->is_part(); part = part->operand()) {
+    offset += static_cast<std::int64_t>(
+        part->op == Op::member ? part->field->offset : part->operand(1)->bits * part->type->size);
+  }
+  for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+    const Argument& argument = kernel_.arguments[i];
+    if (argument.size == root_of(place)->variable)
+      return bounds_.leaf({.kind = Bound::Kind::range_size, .first = i});
+    if (argument.variable != root_of(place)->variable || argument.kind == Argument::Kind::range)
+      continue;
+    return bounds_.leaf(
+        {.kind = Bound::Kind::argument, .first = i, .low = offset, .type = place->type});
+  }
+  return std::nullopt;
+}
+
+Span Prover::launch_query(const Expr* node) {
+  const std::string& name = node->builtin->name;
+  if (!kernel_.grouped || node->operands.size() != 1 || !node->operand()->is_literal() ||
+      node->operand()->bits >= static_cast<std::uint64_t>(kernel_.rank)) {
+    return unknown(node->type);
+  }
+  const std::int64_t dimension = kernel_.rank - 1 - node->operand()->signed_value();
+  const Span all = bounds_.leaf({.kind = Bound::Kind::extent, .low = dimension});
+  const Span group = bounds_.leaf({.kind = Bound::Kind::group_extent, .low = dimension});
+  if (name == "get_global_size" || name == "get_global_id")
+    return name == "get_global_id" ? below(all) : all;
+  if (name == "get_local_size" || name == "get_local_id")
+    return name == "get_local_id" ? below(group) : group;
+  const Span groups = bounds_.apply("divide", all, group);
+  return name == "get_num_groups" ? groups
+         : name == "get_group_id" ? below(groups)
+                                  : unknown(node->type);
+}
+
+Span Prover::exact(const Expr* node, const State& state) {
+  const Span value = evaluate(node, state);
+  return is_whole_number(node->type) ? bounds_.fit(value, node->type) : value;
+}
+
+Span Prover::arithmetic(const Expr* node, const State& state) {
+  if (node->op == Op::add || node->op == Op::subtract || node->op == Op::multiply) {
+    const Span left = evaluate(node->operand(0), state);
+    const Span right = evaluate(node->operand(1), state);
+    Span result = bounds_.apply(node->op == Op::add        ? "add"
+                                : node->op == Op::multiply ? "multiply"
+                                                           : "subtract",
+                                left, right);
+    result.low_known = result.high_known = result.low_known && result.high_known;
+    return result;
+  }
+  const Span left = exact(node->operand(0), state);
+  const Span right = exact(node->operand(1), state);
+  const bool right_known = right.low_known && right.high_known;
+  switch (node->op) {
+    case Op::remainder:
+      return {bounds_.apply("remainder", left, right).node, left.low_known && right_known,
+              right_known};
+    case Op::bit_and: {
+      const bool known = right_known || (left.low_known && left.high_known);
+      return {bounds_.apply("bit_and", left, right).node, known, known};
+    }
+    case Op::shift_right: {
+      const bool leaves_few =
+          node->operand(1)->is_literal() && node->type->bits() - node->operand(1)->bits <= 16;
+      Span result = bounds_.apply("shift_right", left, right);
+      result.high_known |= leaves_few;
+      return result;
+    }
+    default:
+      return bounds_.apply(node->op == Op::divide       ? "divide"
+                           : node->op == Op::shift_left ? "shift_left"
+                                                        : "bit_or",
+                           left, right);
+  }
+}
+
+Span Prover::check(const Expr* node, const State& state) {
+  const Span index = exact(node->operand(0), state);
+  const Span size = exact(node->operand(1), state);
+  const auto fixed_index = bounds_.constant_value(index);
+  const auto fixed_size = bounds_.constant_value(size);
+  Verdict verdict = index.low_known && index.high_known && size.high_known ? Verdict::provable
+                                                                           : Verdict::unprovable;
+  if (fixed_index && fixed_size) {
+    verdict = clk::detail::bounds::is_index(*fixed_index, *fixed_size) ? Verdict::always_holds
+                                                                       : Verdict::unprovable;
+  }
+  const auto repeats_guard = [&](const Expr* ordering) {
+    return !ordering->operand()->type->is_signed &&
+           same(widened(ordering->operand(0)), widened(node->operand(0))) &&
+           same(widened(ordering->operand(1)), widened(node->operand(1)));
+  };
+  if (std::ranges::any_of(state.orderings, repeats_guard)) verdict = Verdict::always_holds;
+  findings_.note(node, verdict);
+  if (verdict == Verdict::provable) obligations_.emplace_back(node, index.node, size.node);
+  return index;
+}
+
+/// Also judges the checks inside.
+Span Prover::evaluate(const Expr* node, const State& state) {
+  --budget_;
+  const Span value = compute(node, state);
+  const auto fact = std::find_if(state.facts.rbegin(), state.facts.rend(),
+                                 [&](const auto& each) { return same(each.first, node); });
+  return fact != state.facts.rend() ? fact->second : value;
+}
+
+Span Prover::compute(const Expr* node, const State& state) {
+  const bool is_whole = is_whole_number(node->type);
+  if (node->op == Op::bounded) return check(node, state);
+  if (node->op == Op::select || node->op == Op::logical_and || node->op == Op::logical_or) {
+    evaluate(node->operand(0), state);
+    const Span first =
+        exact(node->operand(1), assuming(node->operand(0), node->op != Op::logical_or, state));
+    if (node->op != Op::select) return unknown(node->type);
+    return bounds_.apply("either", first,
+                         exact(node->operand(2), assuming(node->operand(0), false, state)));
+  }
+  if (is_whole && node->is_binary() && node->op < Op::equal) return arithmetic(node, state);
+  if (is_whole && node->op == Op::cast && is_whole_number(node->operand()->type)) {
+    const bool widens = node->type->size > node->operand()->type->size;
+    Span value = widens ? exact(node->operand(), state) : evaluate(node->operand(), state);
+    value.high_known &= value.low_known;  // a negative number may become a huge one
+    return value;
+  }
+  std::vector<Span> operands;
+  operands.reserve(node->operands.size());
+  for (const Expr* operand : node->operands) operands.push_back(evaluate(operand, state));
+  if (node->op == Op::call && budget_ > 0 && (is_whole || node->callee->effects.may_fail))
+    return call(*node->callee, operands);
+  if (!is_whole) return unknown(node->type);
+  if (node->is_literal()) {
+    using clk::detail::bounds::number;
+    return bounds_.constant(clk::detail::bounds::exactly(
+        node->type->is_signed ? number{node->signed_value()} : number{node->bits}));
+  }
+  if (node->op == Op::negate)
+    return bounds_.apply("multiply", operands[0], bounds_.constant({-1, -1}));
+  if (node->op == Op::builtin) return launch_query(node);
+  if (const auto known = state.variables.find(node->variable); known != state.variables.end())
+    return known->second;
+  return captured(node).value_or(unknown(node->type));
+}
+
+}  // namespace clkc::passes

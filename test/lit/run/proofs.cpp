@@ -1,0 +1,101 @@
+// A launch fails exactly when an index is out of range, whatever its proof made of the kernel. The
+// host device skips its checks on the same proof, and needs no build for each variant.
+// RUN: export CLK_DEVICE=host && %{run-gcc} -DCLK_IGNORE_RACES
+// RUN: test $(grep -c 'out.prove' %t.cpp) -ge 8
+#include <algorithm>
+#include <random>
+
+#include "expect.hpp"
+
+namespace {
+
+struct Inputs {
+  int a;
+  int b;
+  unsigned c;
+};
+
+/// Stands in for the buffer on the host.
+struct Recorder {
+  std::size_t size;
+  bool saw_bad_index = false;
+  int element = 0;
+
+  int& operator[](std::size_t index) {
+    saw_bad_index |= index >= size;
+    return element;
+  }
+};
+
+/// `visit(i, inputs, out)` is what item `i` does to the buffer.
+template <class Visit>
+void check(Visit visit, int line = __builtin_LINE()) {
+  std::mt19937 random(line);
+  const auto between = [&](int low, int high) {
+    return std::uniform_int_distribution(low, high)(random);
+  };
+  const clk::buffer<int> all(4000);
+  int failed_launches = 0;
+  for (int round = 0; round < 400; ++round) {
+    const Inputs inputs{between(-3, 9), between(-3, 9), static_cast<unsigned>(between(0, 9))};
+    const int count = between(0, 9);
+    const clk::buffer<int> slice = all.slice(2000, between(0, 40));
+    Recorder recorder{slice.size()};
+    for (int i = 0; i < count; ++i) visit(i, inputs, recorder);
+    bool failed = false;
+    try {
+      clk::parallel_for(count, [=](int i) { visit(i, inputs, slice); }).wait();
+    } catch (const clk::error&) {
+      failed = true;
+    }
+    if (failed != recorder.saw_bad_index) return expect(false, line);
+    failed_launches += failed ? 1 : 0;
+  }
+  expect(failed_launches > 0 && failed_launches < 400, line);
+}
+
+bool inside(int x, int size) { return x >= 0 && x < size; }
+
+}  // namespace
+
+int main() {
+  check([](int i, Inputs in, auto& out) { out[i * in.a + in.b] = 1; });
+  check([](int i, Inputs in, auto& out) { out[in.c - static_cast<unsigned>(i)] = 1; });
+  check([](int i, Inputs in, auto& out) { out[(i + in.a) % (in.b + 4) + (i - in.b) / 2] = 1; });
+  check(
+      [](int i, Inputs in, auto& out) { out[((i << in.c % 4) ^ in.a) + ((in.b >> 1) & 12)] = 1; });
+  check(
+      [](int i, Inputs in, auto& out) { out[static_cast<unsigned char>(i * 32 + in.a) / 8] = 1; });
+  check([](int i, Inputs in, auto& out) { out[std::min(std::max(i * in.b, in.a), 20)] = 1; });
+  check([](int i, Inputs in, auto& out) {
+    if (i == 0 || i == in.a) return;
+    out[i - 1] = 1;
+    if (static_cast<std::size_t>(i - in.b) < in.c) out[3 * (i - in.b)] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    for (int d = -in.a; d <= in.a; ++d) {
+      if (inside(i + d, 3 * in.b)) out[i + d] = 1;
+    }
+  });
+  check([](int i, Inputs in, auto& out) {
+    for (int first = in.b; first < 3 * in.a; first += 4) out[first + i % 4] = 1;
+    for (unsigned half = 4 * in.c; half > 0; half /= 2) out[half] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    int x = i;
+    if (in.a > 4) x = -x;
+    switch (in.c) {
+      case 1:
+        x += 30;
+        [[fallthrough]];
+      case 2:
+        out[x] = 1;
+        break;
+      default:
+        x = 0;
+    }
+    for (int k = 0; k < in.b; ++k) x += 2;
+    out[x] = 1;
+  });
+  return failures;
+}
