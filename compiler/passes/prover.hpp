@@ -65,15 +65,23 @@ class Prover {
  private:
   static constexpr std::int64_t step_budget = 400000;
 
+  /// A place inside one of the kernel's arguments.
+  struct Origin {
+    const ir::Variable* variable;
+    std::uint64_t offset;
+  };
+
   struct Activation {
     const Usage* usage;
     bool has_labels;
     std::optional<Span> result;
+    std::unordered_map<const ir::Variable*, Origin> copies = {};  // of captured structs
   };
 
   // prover_values.cpp
   Span below(Span limit);
   Span unknown(const ir::Type* type);
+  [[nodiscard]] std::optional<Origin> origin_of(const ir::Expr* place) const;
   std::optional<Span> captured(const ir::Expr* place);
   Span launch_query(const ir::Expr* node);
   Span exact(const ir::Expr* node, const State& state);
@@ -91,7 +99,8 @@ class Prover {
   State assuming(const ir::Expr* test, bool holds, State state);
 
   // prover_flow.cpp
-  Span call(const ir::Function& function, const std::vector<Span>& arguments);
+  Span call(const ir::Function& function, const std::vector<Span>& arguments,
+            const std::vector<const ir::Expr*>& given = {});
   [[nodiscard]] bool is_tracked(const ir::Variable* variable) const;
   void set(const ir::Variable* variable, Span value, State& state) const;
   [[nodiscard]] bool ends(const ir::Block& block) const;

@@ -40,11 +40,18 @@ BoundsProof Prover::proof() const {
   return bounds_.proof(needed);
 }
 
-Span Prover::call(const Function& function, const std::vector<Span>& arguments) {
+Span Prover::call(const Function& function, const std::vector<Span>& arguments,
+                  const std::vector<const Expr*>& given) {
   Activation activation{
       &findings_.usages.try_emplace(&function, function.body).first->second,
       any_statement(function.body, [](const Stmt& each) { return each.is(Kind::label); }),
       {}};
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const Variable* parameter = function.parameters[i];
+    if (!parameter->type->is_record() || !activation.usage->is_fixed(parameter)) continue;
+    if (const std::optional<Origin> origin = origin_of(given[i]))
+      activation.copies.emplace(parameter, *origin);
+  }
   Activation* outer = std::exchange(activation_, &activation);
   State state;
   for (std::size_t i = 0; i < function.parameters.size(); ++i)

@@ -26,21 +26,28 @@ Span Prover::unknown(const Type* type) {
   return bounds_.of_type(is_whole_number(type) ? type : &u64_);
 }
 
-std::optional<Span> Prover::captured(const Expr* place) {
-  if (!is_constant_path(place) || root_of(place)->variable->may_change) return std::nullopt;
-  std::int64_t offset = 0;
+std::optional<Prover::Origin> Prover::origin_of(const Expr* place) const {
+  if (!is_constant_path(place)) return std::nullopt;
+  const Variable* root = root_of(place)->variable;
+  const auto copy = activation_->copies.find(root);
+  Origin origin = copy != activation_->copies.end() ? copy->second : Origin{root, 0};
+  if (origin.variable->is_automatic() || origin.variable->may_change) return std::nullopt;
   for (const Expr* part = place; part->is_part(); part = part->operand()) {
-    offset += static_cast<std::int64_t>(
-        part->op == Op::member ? part->field->offset : part->operand(1)->bits * part->type->size);
+    origin.offset +=
+        part->op == Op::member ? part->field->offset : part->operand(1)->bits * part->type->size;
   }
-  for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+  return origin;
+}
+
+std::optional<Span> Prover::captured(const Expr* place) {
+  const std::optional<Origin> origin = origin_of(place);
+  for (std::size_t i = 0; origin && i < kernel_.arguments.size(); ++i) {
     const Argument& argument = kernel_.arguments[i];
-    if (argument.size == root_of(place)->variable)
+    if (argument.size == origin->variable)
       return bounds_.leaf({.kind = Bound::Kind::range_size, .first = i});
-    if (argument.variable != root_of(place)->variable || argument.kind == Argument::Kind::range)
-      continue;
+    if (argument.variable != origin->variable || argument.kind == Argument::Kind::range) continue;
     return bounds_.leaf(
-        {.kind = Bound::Kind::argument, .first = i, .low = offset, .type = place->type});
+        {.kind = Bound::Kind::argument, .first = i, .low = origin->offset, .type = place->type});
   }
   return std::nullopt;
 }
@@ -159,7 +166,7 @@ Span Prover::compute(const Expr* node, const State& state) {
   operands.reserve(node->operands.size());
   for (const Expr* operand : node->operands) operands.push_back(evaluate(operand, state));
   if (node->op == Op::call && budget_ > 0 && (is_whole || node->callee->effects.may_fail))
-    return call(*node->callee, operands);
+    return call(*node->callee, operands, node->operands);
   if (!is_whole) return unknown(node->type);
   if (node->is_literal()) {
     using clk::detail::bounds::number;
