@@ -149,7 +149,8 @@ class KernelLowering {
               std::vector<const ir::Expr*> arguments) {
     kernel_.family = launched->getCanonicalDecl();
     for (const ir::LaunchShape& shape : shapes_[launched->getCanonicalDecl()]) {
-      if (shape.rank == 0 || shape.rank == kernel_.rank) kernel_.shapes.push_back(shape);
+      if (shape.extent.empty() || std::ssize(shape.extent) == kernel_.rank)
+        kernel_.shapes.push_back(shape);
     }
     const ir::Expr* call =
         build_.call(program_.function(callee, {}), std::move(arguments), kernel_.location);

@@ -1,4 +1,4 @@
-// Reads the sizes of launches where they are constants, so that races are judged at those sizes.
+// Reads how the sizes of each launch relate to what its kernel is given, for the race checker.
 #pragma once
 
 #include <map>

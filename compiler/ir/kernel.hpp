@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/launch_shape.hpp"
 #include "ir/nodes.hpp"
 
 namespace clkc::ir {
@@ -93,18 +94,6 @@ struct FaultSite {
   Location location;
   std::string message;  // empty for an index out of range
   bool signed_index = false;
-};
-
-/// The sizes of a launch, where the source has them as constants.
-struct LaunchShape {
-  using Sizes = std::array<std::optional<std::uint64_t>, 3>;
-
-  int rank = 0;  // 0 if unknown
-  Sizes extent = {};
-  Sizes group_size = {};
-  bool is_rounded_up = false;  // to whole groups, so the last has items to spare
-
-  bool operator==(const LaunchShape&) const = default;
 };
 
 struct Kernel {

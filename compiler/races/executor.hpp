@@ -1,19 +1,22 @@
 // Runs a kernel on symbols, for one work-item, and records what it shares with the others.
 //
 // Whatever it cannot follow becomes an unknown value or an opaque guard. Those never lead to an
-// error, so a gap in the analysis can hide a race but cannot invent one.
+// error, so a gap in the analysis hides a race instead of inventing one.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
 
 #include "ir/kernel.hpp"
+#include "races/launch.hpp"
 #include "races/symbolic.hpp"
 
 namespace clkc::races {
 
 class Executor {
  public:
-  Executor(z3::context& context, const ir::Kernel& kernel, const Geometry& geometry);
+  Executor(const ir::Kernel& kernel, Launch& launch);
 
   Trace run();
 
@@ -32,53 +35,70 @@ class Executor {
     std::vector<State> continues;
   };
 
-  // expressions.cpp
-  Value evaluate(const ir::Expr* node);
-  Value operate(const ir::Expr* node);
-  Value choose(const ir::Expr* node);
-  Value moved(Value pointer, const Value& count, bool is_signed, std::uint64_t size);
+  struct LoopSummary;
+
+  // memory.cpp
   Value locate(const ir::Expr* place);
+  Value moved(Value pointer, const Value& count, std::uint64_t size);
+  Term without_wrap(Term index);
   Value load(const Value& place, const ir::Type* type);
-  void store(const Value& place, const ir::Type* type, const Value& value);
   Value captured(const ir::Variable* variable, std::uint64_t offset, const ir::Type* type);
-  Value builtin(const ir::Expr* node);
-  Value call(const ir::Expr* node);
-  void barrier();
+  void store(const Value& place, const ir::Type* type, const Value& value);
+  void assign(const ir::Stmt& statement);
   void forget_escaped();
   Access* record(Access::Kind kind, const Value& place, const ir::Type* type);
+  Term address_of(const Value& place);
   [[nodiscard]] bool is_shared(const ir::Variable* object) const;
-  [[nodiscard]] z3::expr number(std::uint64_t value) const { return context_.bv_val(value, 64); }
+
+  // expressions.cpp
+  Value evaluate(const ir::Expr* node);
+  Value look_again(const ir::Expr* node);
+  Value operate(const ir::Expr* node);
+  Value choose(const ir::Expr* node);
+  Value assemble(const ir::Expr* node);
+  Term position(const ir::Expr* node);
+  Value builtin(const ir::Expr* node);
+  Value call(const ir::Expr* node);
+  Value enter(const ir::Expr* node, const std::vector<Value>& arguments);
+  void barrier();
+  void note_uses(std::initializer_list<Term> terms);
 
   // statements.cpp
   void run(const ir::Block& block);
   void run(const ir::Stmt& statement);
-  void assume(const ir::Expr* test, bool holds);
+  void move_to(ir::Location location);
+  void demand(Term condition);
+  void assume(const ir::Expr* test, const Value& outcome, bool holds);
   void guard(Guard level);
   void merge(State& into, const State& other, const Value& test = {});
   void rejoin(const State& entry, std::vector<State>& exits);
   void branch(const ir::Stmt& statement);
   void choose_case(const ir::Stmt& statement);
-  void loop(const ir::Stmt& statement);
-  void iterate(const ir::Stmt& loop);
-  void loop_with_barriers(const ir::Stmt& statement);
-  std::optional<Value> counter_at(const ir::Stmt& step, const z3::expr& round,
-                                  const std::set<const ir::Variable*>& changed);
 
-  z3::context& context_;
+  // loops.cpp
+  void loop(const ir::Stmt& statement);
+  LoopSummary summarise(const ir::Stmt& loop);
+  Term enter_any_round(const ir::Stmt& loop, const LoopSummary& summary);
+  std::optional<Value> counter_at(const ir::Stmt& step, Term round, const LoopSummary& summary);
+  Term goes_on(const ir::Expr* test, Term first_gap);
+  void iterate(const ir::Stmt& loop);
+
+  [[nodiscard]] Term number(Int value) const { return launch_.terms.constant(value); }
+
   const ir::Kernel& kernel_;
-  const Geometry& geometry_;
+  Launch& launch_;
   Trace trace_;
   State state_;
   Exits exits_;
   std::set<const ir::Variable*> escaped_;
-  std::map<std::pair<const ir::Variable*, std::uint64_t>, z3::expr> unknowns_;
+  std::map<const ir::Variable*, int> object_numbers_;
   ir::Variable result_;  // holds what a function returns
   ir::CallChain calls_;
   ir::Location here_;
   int phase_ = 0;
   int branches_ = 0;
   int quiet_ = 0;  // an expression is being looked at again, so its accesses are not recorded
-  std::int64_t budget_ = 20000;
+  std::int64_t budget_ = 20000;  // in nodes; the rest of the kernel goes unchecked
 };
 
 }  // namespace clkc::races

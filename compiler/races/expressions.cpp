@@ -1,4 +1,4 @@
-// The executor's expressions, memory and calls.
+// The executor's expressions and calls.
 #include <algorithm>
 
 #include "ir/walk.hpp"
@@ -8,185 +8,60 @@ namespace clkc::races {
 
 using ir::Expr;
 using ir::Op;
-using ir::Type;
-using ir::Variable;
 
 namespace {
 
-bool is_whole(const Type* type) { return type->is_integer() || type->is_bool(); }
-
-std::optional<std::uint64_t> fixed_offset(const Value& place) {
-  std::uint64_t offset = 0;
-  return place.term && place.term->simplify().is_numeral_u64(offset) ? std::optional(offset)
-                                                                     : std::nullopt;
-}
-
-/// The part of a whole variable's or aggregate's value that has `type` at `offset`.
-Value part_of(const Value& whole, std::uint64_t offset, const Type* type) {
-  Value part = whole;
-  part.parts.clear();
-  for (const auto& [at, scalar] : whole.parts) {
-    if (at == offset && !type->is_aggregate()) {
-      const bool fits = !scalar.term ||
-                        (scalar.term->get_sort().bv_size() == type->bits() && !type->is_floating());
-      return fits ? scalar : scalar.as_unknown();
-    }
-    if (at >= offset && at < offset + type->size) part.parts.emplace_back(at - offset, scalar);
-  }
-  return type->is_aggregate() ? part : part.as_unknown();
-}
-
-void set_part(Value& whole, std::uint64_t offset, const Type* type, const Value& value) {
-  std::erase_if(whole.parts, [&](const auto& part) {
-    const std::uint64_t size = part.second.term ? part.second.term->get_sort().bv_size() / 8 : 1;
-    return part.first + size > offset && part.first < offset + type->size;
-  });
-  if (!type->is_aggregate()) return static_cast<void>(whole.parts.emplace_back(offset, value));
-  for (const auto& [at, scalar] : value.parts) whole.parts.emplace_back(offset + at, scalar);
-  const Value rest = Value{.inputs = whole.inputs, .is_loaded = whole.is_loaded}.mixed_with(
-      {.inputs = value.inputs, .is_loaded = value.is_loaded});
-  whole.inputs = rest.inputs;
-  whole.is_loaded = rest.is_loaded;
-}
-
-bool mentions_any(const z3::expr& term, const std::vector<z3::expr>& variables) {
-  z3::expr_vector from(term.ctx());
-  z3::expr_vector to(term.ctx());
-  for (const z3::expr& variable : variables) {
-    from.push_back(variable);
-    to.push_back(term.ctx().bv_val(0, 64));
-  }
-  return !z3::eq(z3::expr(term).substitute(from, to), term);
-}
+/// Anything larger is a hash or the like, which no solver would see through.
+constexpr std::uint32_t heaviest_term = 150;
 
 }  // namespace
 
-bool Executor::is_shared(const Variable* object) const {
-  return object != nullptr &&
-         (object->storage == Variable::Storage::group ||
-          std::ranges::any_of(kernel_.arguments, [&](const ir::Argument& argument) {
-            return argument.variable == object && argument.written;
-          }));
-}
-
-Access* Executor::record(Access::Kind kind, const Value& place, const Type* type) {
-  if (!is_shared(place.object) || state_.is_dead || quiet_ > 0) return nullptr;
-  return &trace_.accesses.emplace_back(
-      Access{kind, place, type, state_.reach, phase_, here_, calls_});
-}
-
-Value Executor::captured(const Variable* variable, std::uint64_t offset, const Type* type) {
-  if (!is_whole(type)) return {};
-  const std::string name = "unknown" + std::to_string(unknowns_.size());
-  const auto [entry, is_new] =
-      unknowns_.try_emplace({variable, offset}, context_.bv_const(name.c_str(), 64));
-  if (is_new) trace_.unknowns.push_back(entry->second);
-  return {resized(type->is_bool() ? entry->second & 1 : entry->second, false, type->bits())};
-}
-
-Value Executor::load(const Value& place, const Type* type) {
-  const Variable* object = place.object;
-  const std::optional<std::uint64_t> offset = fixed_offset(place);
-  if (const auto own = state_.variables.find(object); own != state_.variables.end()) {
-    return offset ? part_of(own->second, *offset, type) : own->second.mixed_with(place);
-  }
-  if (object == nullptr || object->storage == Variable::Storage::table) return place.as_unknown();
-  const bool is_argument = object->storage == Variable::Storage::captured &&
-                           !object->type->is_pointer() && !object->may_change;
-  if (is_argument && offset && type->is_record()) {
-    Value whole;
-    for (const ir::Field& field : type->fields) {
-      set_part(whole, field.offset, field.type,
-               load({number(*offset + field.offset), object}, field.type));
-    }
-    return whole;
-  }
-  if (is_argument) return offset ? captured(object, *offset, type) : place.as_unknown();
-  record(Access::Kind::read, place, type);
-  Value loaded = place.as_unknown();
-  loaded.is_loaded = true;
-  loaded.has_own_part = false;
-  return loaded;
-}
-
-void Executor::store(const Value& place, const Type* type, const Value& value) {
-  if (place.object == nullptr) return forget_escaped();
-  const auto own = state_.variables.find(place.object);
-  if (own == state_.variables.end()) return;
-  if (const std::optional<std::uint64_t> offset = fixed_offset(place))
-    return set_part(own->second, *offset, type, value);
-  own->second = own->second.mixed_with(value).mixed_with(place);
-}
-
-void Executor::forget_escaped() {
-  for (auto& [variable, value] : state_.variables) {
-    if (escaped_.contains(variable)) value = value.as_unknown();
-  }
-}
-
-Value Executor::moved(Value pointer, const Value& count, bool is_signed, std::uint64_t size) {
-  if (pointer.term && count.term) {
-    pointer.term = *pointer.term + resized(*count.term, is_signed, 64) * number(size);
-    return pointer;
-  }
-  Value lost = pointer.mixed_with(count);
-  lost.object = pointer.object;
-  for (const Value& known : {pointer, count}) {
-    lost.has_own_part |= known.term && (mentions_any(*known.term, geometry_.id) ||
-                                        mentions_any(*known.term, geometry_.group));
-  }
-  return lost;
-}
-
-Value Executor::locate(const Expr* place) {
-  if (place->op == Op::variable) return {number(0), place->variable};
-  if (place->op == Op::deref) return evaluate(place->operand());
-  const Value base = locate(place->operand());
-  if (place->op == Op::member) return moved(base, {number(place->field->offset)}, false, 1);
-  const Value position = evaluate(place->operand(1));
-  const bool is_signed = place->operand(1)->type->is_signed;
-  // Running over the end of one row into the next is another kind of mistake.
-  if (position.term) {
-    state_.reach.condition =
-        state_.reach.condition &&
-        z3::ule(resized(*position.term, is_signed, 64), number(place->operand()->type->count - 1));
-  }
-  return moved(base, position, is_signed, place->type->size);
+void Executor::note_uses(std::initializer_list<Term> terms) {
+  for (const Term term : terms) trace_.uses |= term ? term->uses : 0;
 }
 
 void Executor::barrier() {
-  if (!state_.is_dead && quiet_ == 0) trace_.barriers.push_back({state_.reach, here_, calls_});
+  if (!state_.is_dead && quiet_ == 0 && budget_ >= 0)
+    trace_.barriers.push_back({state_.reach, here_, calls_});
   ++phase_;
 }
 
+/// What a built-in such as `get_local_id` gives, or no term.
+Term Executor::position(const Expr* node) {
+  const std::string& name = node->builtin->name;
+  // A collective has barriers either way, so one way will do.
+  if (name == "clk_has_warps") return number(1);
+  const std::size_t rank = launch_.dimensions.size();
+  if (!launch_.is_grouped || !name.starts_with("get_") || node->operands.size() != 1) return {};
+  const Term which = evaluate(node->operand()).term;
+  if (!which || !which.is_constant() || which->constant < 0 || which->constant >= Int{rank})
+    return {};
+  const auto& [extent, size, id, group] = launch_.dimensions[rank - 1 - which->constant];
+  if (name == "get_local_id") return id;
+  if (name == "get_group_id") return group;
+  if (name == "get_global_id") return group * size + id;
+  if (name == "get_local_size") return size;
+  if (name == "get_global_size") return extent;
+  return name == "get_num_groups" ? quotient(extent, size) : Term();
+}
+
 Value Executor::builtin(const Expr* node) {
+  if (const Term known = position(node)) return {known};
   const ir::Builtin& callee = *node->builtin;
-  if (callee.name.starts_with("get_") && node->operands.size() == 1 &&
-      node->operand()->bits < geometry_.id.size() && node->operand()->is_literal()) {
-    const std::size_t d = geometry_.id.size() - 1 - node->operand()->bits;
-    const std::map<std::string, z3::expr> queries = {
-        {"get_local_id", geometry_.id[d]},
-        {"get_group_id", geometry_.group[d]},
-        {"get_global_id", geometry_.group[d] * geometry_.group_size[d] + geometry_.id[d]},
-        {"get_local_size", geometry_.group_size[d]},
-        {"get_global_size", geometry_.extent[d]},
-        {"get_num_groups", z3::udiv(geometry_.extent[d], geometry_.group_size[d])}};
-    if (queries.contains(callee.name))
-      return {resized(queries.at(callee.name), false, node->type->bits())};
-  }
   Value result;
+  bool takes_pointer = false;
   for (const Expr* operand : node->operands) {
     const Value argument = evaluate(operand);
     result = result.mixed_with(argument);
     if (!operand->type->is_pointer()) continue;
-    if (callee.atomic && !callee.name.ends_with("load"))
+    if (callee.atomic && !takes_pointer && callee.name.find("load") == std::string::npos)
       record(Access::Kind::atomic, argument, operand->type->element);
-    if (!is_shared(argument.object)) forget_escaped();
-    result = {};  // nothing says what it gives, such as a ticket that no other item has
-    break;
+    if (!callee.pure && !is_shared(argument.object)) forget_escaped();
+    takes_pointer = true;
   }
   if (callee.synchronises) barrier();
-  return result;
+  // Nothing says what those give, such as a ticket that no other item has.
+  return takes_pointer || callee.synchronises ? Value{} : result;
 }
 
 Value Executor::call(const Expr* node) {
@@ -195,125 +70,159 @@ Value Executor::call(const Expr* node) {
   Value blend;
   for (const Expr* operand : node->operands)
     blend = blend.mixed_with(arguments.emplace_back(evaluate(operand)));
-  if (!node->location.in_library) here_ = node->location;
+  move_to(node->location);
   if (callee.role == ir::Function::Role::vouches) return {};
   const bool is_collective = callee.effects.synchronises && callee.location.in_library;
-  const bool only_computes = callee.effects.pure() && !callee.effects.reads_memory &&
-                             !is_whole(callee.result) && !callee.result->holds_pointers &&
-                             !callee.result->is_record();
-  const bool jumps = ir::any_statement(
-      callee.body, [](const ir::Stmt& each) { return each.is(ir::Stmt::Kind::label); });
-  if (is_collective || only_computes || jumps || budget_ < 0) {
-    if (callee.effects.writes_memory) forget_escaped();
-    if (is_collective) barrier();
-    if (callee.effects.synchronises && !is_collective) ++phase_;
-    return callee.effects.synchronises ? Value{} : blend;
+  const bool only_computes =
+      callee.effects.pure() && !callee.effects.reads_memory && callee.result->is_floating();
+  if (only_computes) return blend;
+  if (!is_collective && budget_ >= 0 && !ir::any_statement(callee.body, [](const ir::Stmt& each) {
+        return each.is(ir::Stmt::Kind::label);
+      })) {
+    return enter(node, arguments);
   }
+  if (callee.effects.writes_memory) forget_escaped();
+  if (is_collective) barrier();
+  if (callee.effects.synchronises && !is_collective) ++phase_;
+  return {};
+}
 
+Value Executor::enter(const Expr* node, const std::vector<Value>& arguments) {
+  const ir::Function& callee = *node->callee;
   const State entry = state_;
   Exits outer = std::exchange(exits_, {});
   const ir::Location call_location = here_;
   calls_.push_back(
       {callee.display_name, &callee != kernel_.item ? node->location : ir::Location{}});
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    set_part(state_.variables[callee.parameters[i]] = {}, 0, callee.parameters[i]->type,
-             arguments[i]);
+    const ir::Variable* parameter = callee.parameters[i];
+    (state_.variables[parameter] = {}).set_part(0, parameter->type, arguments[i]);
   }
   run(callee.body);
   rejoin(entry, exits_.returns);
   calls_.pop_back();
   here_ = call_location;
   exits_ = std::move(outer);
-  Value result = std::exchange(state_.variables[&result_], {});
+  const Value result = std::exchange(state_.variables[&result_], {});
   std::erase_if(state_.variables,
                 [&](const auto& each) { return !entry.variables.contains(each.first); });
-  return callee.result->is_void() ? Value{} : part_of(result, 0, callee.result);
+  return callee.result->is_void() ? Value{} : result.part(0, callee.result);
 }
 
 /// `?:`, `&&` and `||`, whose later operands are read only sometimes.
 Value Executor::choose(const Expr* node) {
   const Value test = evaluate(node->operand(0));
-  std::vector<Value> arms;
-  z3::expr defined = context_.bool_val(true);
-  for (std::size_t i = 1; i < node->operands.size(); ++i) {
-    const Reach outer = state_.reach;
+  const auto arm = [&](std::size_t operand, bool holds) {
+    const Reach reach = state_.reach;
     const int branch = state_.branch;
-    assume(node->operand(0), i == 1 && node->op != Op::logical_or);
-    arms.push_back(evaluate(node->operand(i)));
-    state_.reach = outer;
+    const bool was_dead = state_.is_dead;
+    assume(node->operand(0), test, holds);
+    const Value value = evaluate(node->operand(operand));
+    state_.reach = reach;
     state_.branch = branch;
-  }
-  if (!test.term || !arms.front().term || !arms.back().term ||
-      arms.front().object != arms.back().object) {
-    return test.mixed_with(arms.front()).mixed_with(arms.back());
-  }
-  if (node->op != Op::select) return {apply(node, {*test.term, *arms.front().term}, defined)};
-  return {z3::ite(*test.term != 0, *arms.front().term, *arms.back().term), arms.front().object};
+    state_.is_dead = was_dead;
+    return value;
+  };
+  if (node->op == Op::logical_and) return chosen(test, arm(1, true), {number(0)});
+  if (node->op == Op::logical_or) return chosen(test, {number(1)}, arm(1, false));
+  const Value if_true = arm(1, true);
+  return chosen(test, if_true, arm(2, false));
 }
 
 Value Executor::operate(const Expr* node) {
-  std::vector<Value> operands;
-  std::vector<z3::expr> terms;
-  Value blend;
-  for (const Expr* operand : node->operands) {
-    const Value& value = operands.emplace_back(evaluate(operand));
-    blend = blend.mixed_with(value);
-    if (value.term && (is_whole(operand->type) ||
-                       (node->is_comparison() && value.object == operands.front().object)))
-      terms.push_back(*value.term);
+  if (node->operands.empty()) return {};
+  const Value a = evaluate(node->operands.front());
+  const Value b = node->operands.size() > 1 ? evaluate(node->operands.back()) : a;
+  const ir::Type* from = node->operand()->type;
+  if (node->op != Op::cast) note_uses({a.term, b.term});
+  if (from->is_pointer() && node->type->is_pointer() && node->op == Op::cast) return a;
+  const bool relates_pointers = node->is_comparison() || node->op == Op::pointer_difference;
+  if (a.term && b.term && is_whole(node->type) &&
+      (is_whole(from) || (relates_pointers && a.object == b.object))) {
+    Term result;
+    if (node->op == Op::pointer_difference) {
+      result = quotient(a.term - b.term, number(std::max<std::uint64_t>(from->element->size, 1)));
+    } else if (a.term->weight + b.term->weight <= heaviest_term) {
+      try {
+        result = apply(node->op, a.term, b.term, state_.reach.is_defined);
+      } catch (const Unrepresentable&) {
+        result = {};
+      }
+    }
+    // Signed arithmetic that overflows is undefined, so it need not wrap.
+    const bool is_exact =
+        node->type->is_signed && node->op != Op::cast && node->op != Op::shift_left;
+    if (result && node->type->is_bool()) return {is_true(result)};
+    if (result) return {is_exact ? result : wrap(result, range_of(node->type))};
   }
-  if (is_whole(node->type) && node->op != Op::bit_cast && !terms.empty() &&
-      terms.size() == operands.size()) {
-    return {apply(node, terms, state_.reach.condition)};
-  }
-  if (node->op == Op::add && is_whole(node->type)) {
-    blend.has_own_part |= moved({}, operands[0], false, 1).has_own_part ||
-                          moved({}, operands[1], false, 1).has_own_part;
+  Value blend = a.mixed_with(b);
+  if (node->op == Op::add || node->op == Op::subtract) {
+    for (const Term known : {a.term, b.term}) blend.has_own_part |= known && known.uses(uses_id);
   }
   return blend;
 }
 
+Value Executor::assemble(const Expr* node) {
+  Value whole;
+  for (std::size_t i = 0; i < node->operands.size() && budget_ > 0; ++i) {
+    const ir::Type* type = node->operand(i)->type;
+    const std::uint64_t offset = node->type->is_array() ? i * type->size
+                                 : node->type->is_union ? 0
+                                                        : node->type->fields[i].offset;
+    if (!type->is_empty) whole.set_part(offset, type, evaluate(node->operand(i)));
+  }
+  return whole;
+}
+
+Value Executor::look_again(const Expr* node) {
+  ++quiet_;
+  Value value = evaluate(node);
+  --quiet_;
+  return value;
+}
+
 Value Executor::evaluate(const Expr* node) {
-  --budget_;
+  if (--budget_ < 0) return {};
   if (node->op == Op::variable && node->type->is_pointer() &&
-      node->variable->storage == Variable::Storage::captured) {
+      node->variable->storage == ir::Variable::Storage::captured) {
     return {number(0), node->variable};
   }
-  if (ir::is_place(node)) return load(locate(node), node->type);
+  if (ir::is_place(node)) {
+    const Value place = locate(node);
+    const ir::Location outer = here_;
+    move_to(ir::root_of(node)->location);
+    Value value = load(place, node->type);
+    here_ = outer;
+    return value;
+  }
   switch (node->op) {
     case Op::literal:
-      return is_whole(node->type) ? Value{resized(number(node->bits), false, node->type->bits())}
-                                  : Value{};
+      if (is_whole(node->type)) return {wrap(number(node->bits), range_of(node->type))};
+      return {.inputs = {number(node->bits)}};
+    case Op::zero:
+      return {.inputs = {number(0)}};
     case Op::address: {
       Value place = locate(node->operand());
       escaped_.insert(place.object);
       return place;
     }
-    case Op::bounded:
-      return evaluate(node->operand());
+    case Op::bounded: {
+      // Running over the end of one row into the next is another kind of mistake.
+      Value index = evaluate(node->operand());
+      if (index.term && node->operand(1)->is_literal())
+        demand(is_within(index.term, {0, Int{node->operand(1)->bits} - 1}));
+      return index;
+    }
     case Op::pointer_add:
     case Op::byte_offset: {
       const Value pointer = evaluate(node->operand());
-      return moved(pointer, evaluate(node->operand(1)), node->operand(1)->type->is_signed,
+      return moved(pointer, evaluate(node->operand(1)),
                    node->op == Op::pointer_add ? node->type->element->size : 1);
     }
     case Op::member:
-      return part_of(evaluate(node->operand()), node->field->offset, node->type);
-    case Op::index: {
-      const Value array = evaluate(node->operand());
-      return array.mixed_with(evaluate(node->operand(1)));
-    }
-    case Op::aggregate: {
-      Value whole;
-      for (std::size_t i = 0; i < node->operands.size() && budget_ > 0; ++i) {
-        const Type* type = node->operand(i)->type;
-        const std::uint64_t offset = node->type->is_array() ? i * type->size
-                                     : node->type->is_union ? 0
-                                                            : node->type->fields[i].offset;
-        if (!type->is_empty) set_part(whole, offset, type, evaluate(node->operand(i)));
-      }
-      return whole;
-    }
+      return evaluate(node->operand()).part(node->field->offset, node->type);
+    case Op::aggregate:
+      return assemble(node);
     case Op::select:
     case Op::logical_and:
     case Op::logical_or:

@@ -2,244 +2,218 @@
 
 #include <algorithm>
 
-#include "ir/walk.hpp"
 #include "races/executor.hpp"
+#include "races/messages.hpp"
 #include "races/witness.hpp"
 
 namespace clkc::races {
 
 using ir::Diagnostic;
+using Groups = Question::Groups;
 using Kind = Access::Kind;
 
 namespace {
 
-constexpr int most_questions = 60;  // for one kernel
+constexpr int most_pairs = 100000;   // of accesses, for one launch
+constexpr int most_shapes = 8;       // for one kernel
+constexpr Int smallest_table = 256;  // elements, below which a launch is surely larger
 
-std::string item_name(const std::vector<std::uint64_t>& ids) {
-  std::string text;
-  for (const std::uint64_t id : ids) text += (text.empty() ? "" : ", ") + std::to_string(id);
-  return ids.size() == 1 ? text : "(" + text + ")";
+enum class Certainty : std::uint8_t { none, possible, certain };
+
+/// How sure it is that two items pass the tests on data before the two accesses.
+Certainty certainty_of(const Access& write, const Access& other) {
+  const Guard guard = std::max(write.reach.guard, other.reach.guard);
+  if (guard == Guard::none) return Certainty::certain;
+  if (guard == Guard::opaque) return Certainty::none;
+  const Certainty level = guard == Guard::ordered_data ? Certainty::certain : Certainty::possible;
+  // Storing the one match of a search is meant.
+  if (&write == &other) return write.is_update ? level : Certainty::none;
+  // So is a flag that any item may raise, and that the others poll.
+  const bool raises_flag = write.reach.guard != Guard::none && !write.is_update &&
+                           std::ranges::all_of(write.stored, &Term::is_constant);
+  // Data may be what keeps two guarded accesses apart, as the colours of a graph do.
+  const bool both_guarded = write.reach.guard != Guard::none && other.reach.guard != Guard::none;
+  if (raises_flag || both_guarded) return Certainty::none;
+  return level == Certainty::certain || !write.place.term.uses(uses_item) ? level : Certainty::none;
 }
 
+/// Whether all items store one value in one place before they go on to `other`.
+bool is_shared_setup(const Access& write, const Access& other) {
+  const auto is_uniform = [](Term term) { return !term.uses(uses_item); };
+  return other.kind == Kind::read && &write < &other && !write.is_update &&
+         write.reach.guard == Guard::none && is_uniform(write.reach.condition) &&
+         is_uniform(write.place.term) && std::ranges::all_of(write.stored, is_uniform);
+}
+
+/// Whether the index is `id % constant`, which says that the launch goes beyond the constant.
+bool folds_index(const Access& access) {
+  const Sum offset(access.place.term);
+  return offset.parts.size() == 1 && offset.parts[0].first->form == Node::Form::modulo &&
+         offset.parts[0].first->operands[0]->form == Node::Form::variable &&
+         !access.place.term.uses(uses_unknown | uses_round) &&
+         !access.reach.condition.uses(uses_unknown);
+}
+
+/// Judges one launch of one kernel.
 class Judge {
  public:
-  Judge(ir::Module& module, const ir::Kernel& kernel, z3::context& context, WitnessSearch& search)
+  Judge(const ir::Module& module, const ir::Kernel& kernel, const ir::LaunchShape& shape,
+        Terms& terms, Solver& solver)
       : module_(module),
-        kernel_(kernel),
-        context_(context),
-        search_(search),
-        geometry_(context, kernel.rank),
-        trace_(Executor(context, kernel, geometry_).run()) {}
+        launch_(terms, kernel, shape),
+        trace_(Executor(kernel, launch_).run()),
+        search_(solver, launch_, trace_) {}
 
-  std::vector<Diagnostic> warnings;
-
-  std::optional<Diagnostic> first_error(const ir::LaunchShape& shape) {
-    shape_ = &shape;
-    const auto is_one = [](const std::optional<std::uint64_t>& extent) {
-      return extent && *extent <= 1;
-    };
-    if (std::all_of(shape.extent.begin(), shape.extent.begin() + kernel_.rank, is_one))
-      return std::nullopt;
+  std::optional<Diagnostic> first_error(std::vector<Diagnostic>& warnings) {
+    if (may_be_alone(uses_id | uses_group)) return std::nullopt;
+    is_one_group_ = launch_.is_grouped && may_be_alone(uses_group);
     for (const Barrier& barrier : trace_.barriers) {
       if (std::optional<Diagnostic> error = divergence(barrier)) return error;
     }
+    std::vector<Diagnostic> suspicions;
     for (const Access& write : trace_.accesses) {
       if (write.kind != Kind::write || write.reach.guard == Guard::opaque) continue;
-      if (std::optional<Diagnostic> error = race(write, write)) return error;
-      for (const Access& other : trace_.accesses) {
-        if (&other == &write || (other.kind == Kind::write && &other < &write)) continue;
-        if (std::optional<Diagnostic> error = race(write, other)) return error;
-      }
-      suspect(write);
+      std::optional<Diagnostic> suspicion;
+      if (std::optional<Diagnostic> error = first_race(write, suspicion)) return error;
+      if (!suspicion) suspicion = suspect(write);
+      if (suspicion) suspicions.push_back(std::move(*suspicion));
     }
+    std::ranges::move(suspicions, std::back_inserter(warnings));
     return std::nullopt;
   }
 
  private:
-  std::optional<Witness> ask(const Question& question) {
-    if (++questions_ > most_questions) return std::nullopt;
-    return search_.find(question, trace_, geometry_, *shape_, kernel_.grouped);
+  /// A kernel that never asks which item or group it is may be meant for one, if its launch is
+  /// out of sight.
+  [[nodiscard]] bool may_be_alone(unsigned kinds) const {
+    const auto is_fixed = [](const Launch::Dimension& each) { return each.extent.is_constant(); };
+    if (launch_.is_direct || std::ranges::all_of(launch_.dimensions, is_fixed)) return false;
+    return (trace_.uses & kinds) == 0;
   }
 
   std::optional<Diagnostic> divergence(const Barrier& barrier) {
-    if (barrier.reach.guard != Guard::none || barrier.reach.condition.simplify().is_true())
+    const Reach& reach = barrier.reach;
+    if (reach.guard != Guard::none || !reach.condition.uses(uses_id) ||
+        reach.condition.uses(uses_round)) {
       return std::nullopt;
-    const std::optional<Witness> pair =
-        ask({.holds =
-                 [&](const Question::View& view) {
-                   return view(0, barrier.reach.condition) && !view(1, barrier.reach.condition);
-                 },
-             .groups = Question::Groups::same,
-             .has_partial_group = shape_->is_rounded_up});
-    if (!pair) return std::nullopt;
-    return Diagnostic{"divergent-barrier",
-                      "work-item " + item_name((*pair)[0]) + " reaches this barrier, but " +
-                          item_name((*pair)[1]) + " of the same group does not",
-                      "let every item reach it, and put the condition around the work instead",
-                      barrier.location,
-                      barrier.calls,
-                      kernel_.location};
+    }
+    const std::optional<Witness> pair = search_.find(
+        {{{{reach.condition, reach.is_defined}, {is_zero(reach.condition), reach.is_defined}}},
+         Groups::same,
+         true});
+    return pair ? std::optional(describe_divergence(barrier, *pair)) : std::nullopt;
   }
 
-  [[nodiscard]] static bool is_local(const Access& access) {
-    const ir::Variable* object = access.place.object;
-    return object->space == ir::Space::local || object->type->space == ir::Space::local;
-  }
-
-  /// The commonest case by far needs no solver: each item has the element with its own index.
-  [[nodiscard]] bool is_own_element(const Access& access) const {
-    if (kernel_.rank != 1 || kernel_.grouped) return false;
-    const z3::expr offset = access.place.term->simplify();
-    const z3::expr size = context_.bv_val(access.type->size, 64);
-    const z3::expr& id = geometry_.id.front();
-    return std::ranges::any_of(
-        std::array{id, z3::sext(id.extract(31, 0), 32), z3::zext(id.extract(31, 0), 32)},
-        [&](const z3::expr& index) { return z3::eq(offset, (index * size).simplify()); });
+  [[nodiscard]] Groups groups_for(const Access& write, const Access& other) const {
+    if (is_local(write) || is_one_group_) return Groups::same;
+    return write.phase == other.phase ? Groups::any : Groups::different;
   }
 
   [[nodiscard]] Question collision(const Access& write, const Access& other) const {
-    Question question{.is_one_access = &write == &other};
-    question.holds = [this, &write, &other](const Question::View& view) {
-      const z3::expr distance = view(1, *other.place.term) - view(0, *write.place.term);
-      const std::uint64_t before = other.type->size - 1;
-      z3::expr holds = view(0, write.reach.condition) && view(1, other.reach.condition) &&
-                       z3::ult(distance + context_.bv_val(before, 64),
-                               context_.bv_val(before + write.type->size, 64));
-      if (write.is_update || other.kind != Kind::write || !ir::same(write.stored, other.stored) ||
-          write.stored_inputs.size() != other.stored_inputs.size()) {
-        return holds;
-      }
-      // Two stores of one value do no harm.
-      z3::expr differ = context_.bool_val(false);
-      for (std::size_t i = 0; i < write.stored_inputs.size(); ++i) {
-        const z3::expr& second = other.stored_inputs[i];
-        if (z3::eq(write.stored_inputs[i].get_sort(), second.get_sort()))
-          differ = differ || view(0, write.stored_inputs[i]) != view(1, second);
-      }
-      return holds && differ;
+    const auto side = [](const Access& access) {
+      return Question::Side{access.reach.condition, access.reach.is_defined, access.place.term,
+                            access.type->size};
     };
-    if (is_local(write)) question.groups = Question::Groups::same;
-    if (write.phase != other.phase) question.groups = Question::Groups::different;
+    Question question{{side(write), side(other)}, groups_for(write, other)};
+    question.allows_far = &write == &other && folds_index(write);
+    // Two stores of one value do no harm.
+    if (other.kind == Kind::write && !write.is_update && !other.is_update &&
+        write.stored.size() == other.stored.size()) {
+      question.sides[0].stored = write.stored;
+      question.sides[1].stored = other.stored;
+    }
     return question;
   }
 
-  /// Whether the data that the two paths depend on could be anything but special.
-  [[nodiscard]] static bool may_both_happen(const Access& write, const Access& other) {
-    if (other.reach.guard == Guard::opaque) return false;
-    if (&write == &other)
-      return write.reach.guard == Guard::none ||
-             (write.is_update && write.reach.guard == Guard::ordered_data);
-    // A flag that any item may raise, and that the others poll, is meant.
-    const bool raises_flag =
-        write.reach.guard != Guard::none && write.stored_inputs.empty() && !write.is_update;
-    return !raises_flag && (write.reach.guard == Guard::none || other.reach.guard == Guard::none);
-  }
-
-  std::optional<Diagnostic> race(const Access& write, const Access& other) {
-    if (write.place.object != other.place.object || !write.place.term || !other.place.term ||
-        !may_both_happen(write, other) || (is_local(write) && write.phase != other.phase) ||
-        (is_own_element(write) && is_own_element(other) && write.type->size == other.type->size)) {
-      return std::nullopt;
+  [[nodiscard]] bool may_collide(const Access& write, const Access& other) const {
+    if (write.place.object != other.place.object || !other.place.term) return false;
+    if (groups_for(write, other) == Groups::same && write.phase != other.phase) return false;
+    if (other.kind == Kind::write) {
+      const bool is_value_lost = write.stored.empty() || other.stored.empty();
+      return &other >= &write && (!is_value_lost || write.is_update || other.is_update);
     }
     // An update's own read collides exactly when its write does.
-    if (other.kind == Kind::read && write.is_update &&
-        z3::eq(*write.place.term, *other.place.term) &&
-        other.location.token == write.location.token) {
+    const bool is_own_read = write.is_update && write.place.term == other.place.term &&
+                             write.reach.condition == other.reach.condition &&
+                             write.reach.guard == other.reach.guard;
+    return (other.kind == Kind::atomic || !is_own_read) && !is_shared_setup(write, other);
+  }
+
+  std::optional<Diagnostic> first_race(const Access& write, std::optional<Diagnostic>& suspicion) {
+    const auto race = [&](const Access& other) -> std::optional<Diagnostic> {
+      if (--pairs_left_ < 0 || !may_collide(write, other)) return std::nullopt;
+      const Certainty certainty = certainty_of(write, other);
+      if (certainty == Certainty::none || (certainty == Certainty::possible && suspicion))
+        return std::nullopt;
+      const std::optional<Witness> pair = search_.find(collision(write, other));
+      if (!pair) return std::nullopt;
+      if (certainty == Certainty::certain) return describe_race(module_, write, other, *pair, true);
+      suspicion = describe_race(module_, write, other, *pair, false);
       return std::nullopt;
+    };
+    if (!write.place.term) return std::nullopt;
+    if (std::optional<Diagnostic> error = race(write)) return error;
+    for (const Access& other : trace_.accesses) {
+      if (&other == &write) continue;
+      if (std::optional<Diagnostic> error = race(other)) return error;
     }
-    const std::optional<Witness> pair = ask(collision(write, other));
-    return pair ? std::optional(describe("data race: ", write, other, *pair)) : std::nullopt;
+    return std::nullopt;
   }
 
   /// An update that is not provably shared, but seldom is not.
-  void suspect(const Access& write) {
-    if (!write.is_update) return;
-    if (write.place.term) {
+  std::optional<Diagnostic> suspect(const Access& write) {
+    if (!write.is_update) return std::nullopt;
+    if (const Term offset = write.place.term) {
+      const Int span = offset->range.high - offset->range.low;
+      if (launch_.is_grouped || !offset.uses(uses_id) ||
+          span >= smallest_table * write.type->size || write.reach.condition.uses(uses_unknown)) {
+        return std::nullopt;
+      }
       Question question = collision(write, write);
-      question.allows_far = ir::any_node(write.stored, [](const ir::Expr* node) {
-        return node->op == ir::Op::remainder || node->op == ir::Op::bit_and;
-      });
-      if ((!question.allows_far && write.reach.guard != Guard::other_data) || is_own_element(write))
-        return;
-      if (const std::optional<Witness> pair = ask(question))
-        warnings.push_back(describe("possible data race: ", write, write, *pair));
-      return;
+      question.allows_far = true;
+      const std::optional<Witness> pair = search_.find(question);
+      return pair ? std::optional(describe_race(module_, write, write, *pair, false))
+                  : std::nullopt;
     }
-    if (!write.place.is_loaded || write.place.has_own_part) return;
-    const Question two_reach{
-        .holds =
-            [&](const Question::View& view) {
-              return view(0, write.reach.condition) && view(1, write.reach.condition);
-            },
-        .groups = is_local(write) ? Question::Groups::same : Question::Groups::any};
-    if (!ask(two_reach)) return;
-    warnings.push_back({"data-race",
-                        "possible data race: the index into '" + write.place.object->name +
-                            "' comes from memory, so two work-items may update one element",
-                        {},
-                        write.location,
-                        write.calls,
-                        kernel_.location});
-    advise_atomic(write, warnings.back());
+    if (!write.place.is_loaded || write.place.has_own_part) return std::nullopt;
+    const Question::Side reaches{write.reach.condition, write.reach.is_defined};
+    if (!search_.find({{reaches, reaches}, groups_for(write, write)})) return std::nullopt;
+    return describe_scatter(module_, write);
   }
 
-  void advise_atomic(const Access& write, Diagnostic& diagnostic) const {
-    diagnostic.advice =
-        "use clk::atomic_ref, give each item an element of its own, or vouch for the access with "
-        "clk::race_free";
-    const auto target = module_.assigned_ranges.find(write.location.token);
-    if (target == module_.assigned_ranges.end() || !write.type->is_number() || write.type->size < 4)
-      return;
-    diagnostic.fix =
-        ir::FixIt{target->second.first, target->second.second, "clk::atomic_ref(", ")"};
-  }
-
-  [[nodiscard]] Diagnostic describe(const std::string& lead, const Access& write,
-                                    const Access& other, const Witness& pair) const {
-    const std::string element = "the same element of '" + write.place.object->name + "'";
-    const std::string first = item_name(pair[0]);
-    const std::string second = item_name(pair[1]);
-    const char* verb = other.kind == Kind::read     ? " reads"
-                       : other.kind == Kind::atomic ? " atomically changes"
-                                                    : " writes";
-    Diagnostic diagnostic{
-        "data-race",
-        other.kind == Kind::write
-            ? lead + "work-items " + first + " and " + second + " both write " + element
-            : lead + "work-item " + first + " writes " + element + " that work-item " + second +
-                  verb,
-        {},
-        write.location,
-        write.calls,
-        kernel_.location};
-    diagnostic.notes.emplace_back(other.location, "work-item " + second + verb + " it here");
-    if (&write == &other || (other.kind == Kind::write && !is_local(write))) {
-      advise_atomic(write, diagnostic);
-    } else {
-      diagnostic.advice =
-          is_local(write)
-              ? "put a barrier() between the two accesses, or use clk::atomic_ref for both"
-              : "read from one buffer and write to another, or use clk::atomic_ref for both";
-    }
-    return diagnostic;
-  }
-
-  ir::Module& module_;
-  const ir::Kernel& kernel_;
-  z3::context& context_;
-  WitnessSearch& search_;
-  Geometry geometry_;
+  const ir::Module& module_;
+  Launch launch_;
   Trace trace_;
-  const ir::LaunchShape* shape_ = nullptr;
-  int questions_ = 0;
+  WitnessSearch search_;
+  bool is_one_group_ = false;
+  int pairs_left_ = most_pairs;
 };
+
+std::optional<Diagnostic> first_error(const ir::Module& module, const ir::Kernel& kernel,
+                                      Terms& terms, Solver& solver,
+                                      std::vector<Diagnostic>& warnings) {
+  std::vector<ir::LaunchShape> shapes = kernel.shapes;
+  shapes.resize(std::clamp<std::size_t>(shapes.size(), 1, most_shapes));
+  const std::size_t warnings_before = warnings.size();
+  std::optional<Diagnostic> error;
+  for (const ir::LaunchShape& shape : shapes) {
+    try {
+      if (!error) error = Judge(module, kernel, shape, terms, solver).first_error(warnings);
+    } catch (const Unrepresentable&) {
+      continue;  // arithmetic so wild proves nothing
+    }
+  }
+  if (error) error->kernel = kernel.location;
+  for (std::size_t i = warnings_before; i < warnings.size(); ++i)
+    warnings[i].kernel = kernel.location;
+  return error;
+}
 
 }  // namespace
 
 std::vector<Diagnostic> find_races(ir::Module& module) {
-  if (module.kernels.empty()) return {};
-  z3::context context;
-  WitnessSearch search(context);
+  Terms terms;
+  Solver solver;
   std::map<const void*, std::vector<const ir::Kernel*>> ranks;
   for (const ir::Kernel& kernel : module.kernels) ranks[kernel.family].push_back(&kernel);
 
@@ -250,19 +224,15 @@ std::vector<Diagnostic> find_races(ir::Module& module) {
     // A named kernel that only other files launch is at fault only if no rank would do.
     const bool is_launched = std::ranges::any_of(family, &ir::Kernel::launched);
     std::vector<Diagnostic> found;
+    std::vector<Diagnostic> warnings;
     for (const ir::Kernel* kernel : family) {
       if (is_launched && !kernel->launched) continue;
-      Judge judge(module, *kernel, context, search);
-      for (const ir::LaunchShape& shape :
-           kernel->shapes.empty() ? std::vector<ir::LaunchShape>(1) : kernel->shapes) {
-        std::optional<Diagnostic> error = judge.first_error(shape);
-        if (!error) continue;
-        found.push_back(std::move(*error));
-        break;
-      }
-      if (is_launched || kernel == family.back())
-        std::ranges::move(judge.warnings, std::back_inserter(module.warnings));
+      if (!is_launched) warnings.clear();
+      std::optional<Diagnostic> error = first_error(module, *kernel, terms, solver, warnings);
+      if (!is_launched && !error && warnings.empty()) break;
+      if (error) found.push_back(std::move(*error));
     }
+    std::ranges::move(warnings, std::back_inserter(module.warnings));
     if (is_launched) std::ranges::move(found, std::back_inserter(errors));
     if (!is_launched && found.size() == family.size()) errors.push_back(found.back());
   }

@@ -11,25 +11,28 @@ namespace {
 constexpr std::size_t most_inputs = 24;
 
 void add_inputs(const Value& from, Value& to) {
-  const auto add = [&](const z3::expr& input) {
-    const auto is_it = [&](const z3::expr& known) { return z3::eq(known, input); };
-    if (!input.is_numeral() && to.inputs.size() < most_inputs &&
-        std::ranges::none_of(to.inputs, is_it))
+  const auto add = [&](Term input) {
+    if (to.inputs.size() < most_inputs && std::ranges::count(to.inputs, input) == 0)
       to.inputs.push_back(input);
   };
-  if (from.term) add(*from.term);
+  if (from.term) add(from.term);
   std::ranges::for_each(from.inputs, add);
-  for (const auto& [offset, part] : from.parts) add_inputs(part, to);
+  for (const Value::Part& part : from.parts) add_inputs(part.value, to);
   to.is_loaded |= from.is_loaded;
   to.has_own_part |= from.has_own_part;
+  to.hides_test |= from.hides_test || (from.term && from.term.is_truth());
 }
 
-z3::expr compare(Op op, bool is_signed, const z3::expr& a, const z3::expr& b) {
-  if (op == Op::equal || op == Op::not_equal) return op == Op::equal ? a == b : a != b;
-  if (op == Op::greater || op == Op::greater_equal)
-    return compare(op == Op::greater ? Op::less : Op::less_equal, is_signed, b, a);
-  if (op == Op::less) return is_signed ? a < b : z3::ult(a, b);
-  return is_signed ? a <= b : z3::ule(a, b);
+/// Without what is known about single parts.
+Value rest_of(const Value& whole) {
+  return {whole.term, {}, {}, whole.inputs, whole.is_loaded, whole.has_own_part, whole.hides_test};
+}
+
+/// C++ rounds towards zero.
+Term truncated(Term (*rounded_down)(Term, Term), Term a, Term b, Term& is_defined) {
+  if (b->range.high < 1) return {};
+  is_defined = both(is_defined, is_natural(b + -1));
+  return select(is_natural(a), rounded_down(a, b), rounded_down(a * -1, b) * -1);
 }
 
 }  // namespace
@@ -41,42 +44,62 @@ Value Value::mixed_with(const Value& other) const {
   return mixed;
 }
 
-Geometry::Geometry(z3::context& context, int rank) {
-  for (int d = 0; d < rank; ++d) {
-    const auto variable = [&](const char* name) {
-      return context.bv_const((name + std::to_string(d)).c_str(), 64);
-    };
-    extent.push_back(variable("extent"));
-    group_size.push_back(variable("group_size"));
-    id.push_back(variable("id"));
-    group.push_back(variable("group"));
+Value Value::as_unknown() const { return mixed_with({}); }
+
+Value Value::part(std::uint64_t offset, const ir::Type* type) const {
+  Value found = rest_of(*this);
+  for (const Part& each : parts) {
+    if (each.offset == offset && !type->is_aggregate()) {
+      const bool is_same = each.type == type || (each.type->is_pointer() && type->is_pointer());
+      return is_same ? each.value : each.value.as_unknown();
+    }
+    if (each.offset >= offset && each.offset < offset + type->size)
+      found.parts.push_back({each.offset - offset, each.type, each.value});
   }
+  return type->is_aggregate() ? found : found.as_unknown();
 }
 
-z3::expr resized(const z3::expr& term, bool is_signed, unsigned bits) {
-  const unsigned from = term.get_sort().bv_size();
-  if (bits <= from) return bits == from ? term : term.extract(bits - 1, 0);
-  return is_signed ? z3::sext(term, bits - from) : z3::zext(term, bits - from);
+void Value::set_part(std::uint64_t offset, const ir::Type* type, const Value& value) {
+  std::erase_if(parts, [&](const Part& each) {
+    return each.offset + each.type->size > offset && each.offset < offset + type->size;
+  });
+  if (!type->is_aggregate()) return parts.push_back({offset, type, value});
+  for (const Part& each : value.parts)
+    parts.push_back({offset + each.offset, each.type, each.value});
+  add_inputs(rest_of(value), *this);
 }
 
-z3::expr apply(const ir::Expr* node, const std::vector<z3::expr>& operands, z3::expr& defined) {
-  const z3::expr& a = operands.front();
-  const z3::expr& b = operands.back();
-  const bool is_signed = node->operand()->type->is_signed;
-  const unsigned bits = node->type->bits();
-  const auto truth = [&](const z3::expr& holds) {
-    return z3::ite(holds, a.ctx().bv_val(1, 8), a.ctx().bv_val(0, 8));
-  };
-  if (node->is_comparison()) return truth(compare(node->op, is_signed, a, b));
-  switch (node->op) {
+Value chosen(const Value& test, const Value& first, const Value& second) {
+  if (test.term && test.term.is_constant()) return test.term.is(0) ? second : first;
+  if (first.term && second.term && first.object == second.object) {
+    if (first.term == second.term) return first;
+    if (test.term) return {select(test.term, first.term, second.term), first.object};
+  }
+  Value result = rest_of(first).mixed_with(rest_of(second));
+  if (first.object == second.object) result.object = first.object;
+  if (first.term != second.term || first.inputs != second.inputs) add_inputs(test, result);
+  for (const Value::Part& each : first.parts) {
+    result.parts.push_back(
+        {each.offset, each.type, chosen(test, each.value, second.part(each.offset, each.type))});
+  }
+  return result;
+}
+
+Interval range_of(const ir::Type* type) {
+  const Int size = Int{1} << (type->is_bool() ? 1 : type->bits());
+  return type->is_signed ? Interval{-size / 2, size / 2 - 1} : Interval{0, size - 1};
+}
+
+Term apply(Op op, Term a, Term b, Term& is_defined) {
+  switch (op) {
     case Op::cast:
-      return resized(a, is_signed, bits);
+      return a;
     case Op::negate:
-      return -a;
+      return a * -1;
     case Op::bit_not:
-      return ~a;
+      return a * -1 + -1;
     case Op::logical_not:
-      return truth(a == 0);
+      return is_zero(a);
     case Op::add:
       return a + b;
     case Op::subtract:
@@ -84,25 +107,39 @@ z3::expr apply(const ir::Expr* node, const std::vector<z3::expr>& operands, z3::
     case Op::multiply:
       return a * b;
     case Op::divide:
+      return truncated(quotient, a, b, is_defined);
     case Op::remainder:
-      defined = defined && b != 0;
-      if (node->op == Op::divide) return is_signed ? a / b : z3::udiv(a, b);
-      return is_signed ? z3::srem(a, b) : z3::urem(a, b);
+      return truncated(modulo, a, b, is_defined);
     case Op::shift_left:
     case Op::shift_right: {
-      defined = defined && z3::ult(b, static_cast<int>(bits));
-      const z3::expr count = resized(b, false, bits);
-      return node->op == Op::shift_left ? z3::shl(a, count)
-             : is_signed                ? z3::ashr(a, count)
-                                        : z3::lshr(a, count);
+      if (!b.is_constant() || b->constant < 0 || b->constant >= 64) return {};
+      const Term power = a->owner->constant(Int{1} << b->constant);
+      return op == Op::shift_left ? a * power : quotient(a, power);
     }
     case Op::bit_and:
-    case Op::logical_and:
-      return a & b;
+      return bit_and(a, b);
+    case Op::bit_or:
+      return a + b - bit_and(a, b);
     case Op::bit_xor:
-      return a ^ b;
+      return a + b - bit_and(a, b) * 2;
+    case Op::equal:
+      return is_zero(a - b);
+    case Op::not_equal:
+      return is_true(a - b);
+    case Op::less:
+      return is_natural(b - a + -1);
+    case Op::less_equal:
+      return is_natural(b - a);
+    case Op::greater:
+      return is_natural(a - b + -1);
+    case Op::greater_equal:
+      return is_natural(a - b);
+    case Op::logical_and:
+      return both(a, b);
+    case Op::logical_or:
+      return either(a, b);
     default:
-      return a | b;
+      return {};
   }
 }
 

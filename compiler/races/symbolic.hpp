@@ -2,44 +2,57 @@
 // unknowns.
 #pragma once
 
-#include <z3++.h>
-
-#include <map>
-#include <optional>
 #include <vector>
 
 #include "ir/nodes.hpp"
+#include "races/term.hpp"
 
 namespace clkc::races {
 
 /// A number, a pointer or an aggregate, as far as it is known.
 struct Value {
-  /// A bit-vector: the whole number, or a pointer's offset in bytes. None if it is not known.
-  std::optional<z3::expr> term = {};
-  const ir::Variable* object = nullptr;                     // what a pointer leads into
-  std::vector<std::pair<std::uint64_t, Value>> parts = {};  // the known scalars in an aggregate
+  struct Part;
 
-  // Of an unknown value.
-  std::vector<z3::expr> inputs = {};  // two items with equal inputs have equal values
-  bool is_loaded = false;             // it comes from shared memory
-  bool has_own_part = false;          // it is a sum with something known that differs by item
+  Term term = {};                        // the whole number, or a pointer's offset in bytes
+  const ir::Variable* object = nullptr;  // what a pointer leads into
+  std::vector<Part> parts = {};          // the scalars in an aggregate
+
+  // Of a value without a term.
+  std::vector<Term> inputs = {};  // two items with equal inputs have equal values
+  bool is_loaded = false;         // it comes from shared memory
+  bool has_own_part = false;      // it is a sum with something that differs by item
+  bool hides_test = false;        // a test on the item went into it, which few items may pass
 
   /// An unknown value computed from this and `other`.
   [[nodiscard]] Value mixed_with(const Value& other) const;
-  [[nodiscard]] Value as_unknown() const { return mixed_with({}); }
+  [[nodiscard]] Value as_unknown() const;
+
+  [[nodiscard]] Value part(std::uint64_t offset, const ir::Type* type) const;
+  void set_part(std::uint64_t offset, const ir::Type* type, const Value& value);
 };
+
+struct Value::Part {
+  std::uint64_t offset;
+  const ir::Type* type;
+  Value value;
+};
+
+/// `test ? first : second`.
+Value chosen(const Value& test, const Value& first, const Value& second);
 
 /// What a path depends on besides its terms. Later ones say less.
 enum class Guard : std::uint8_t {
   none,
-  ordered_data,  // loaded values are above or below something, as any number of items' may be
-  other_data,    // a test on loaded values that perhaps only one item passes
+  ordered_data,  // a loaded value is above or below something, as any number of items' may be
+  other_data,    // tests on data that perhaps only one item passes
   opaque,        // something that the analysis lost track of
 };
 
 struct Reach {
-  z3::expr condition;
+  Term condition;
+  Term is_defined;  // on the way there is no division by zero, bad index or the like
   Guard guard = Guard::none;
+  const ir::Expr* data_test = nullptr;  // the last one that raised `guard`
 };
 
 struct Access {
@@ -52,9 +65,8 @@ struct Access {
   int phase;  // how many barriers came before
   ir::Location location;
   ir::CallChain calls;
-  const ir::Expr* stored = nullptr;
-  std::vector<z3::expr> stored_inputs = {};
-  bool is_update = false;  // it stores what it computes from the same element
+  std::vector<Term> stored = {};  // the inputs of what it writes
+  bool is_update = false;         // it stores what it computes from the same element
 };
 
 struct Barrier {
@@ -63,27 +75,27 @@ struct Barrier {
   ir::CallChain calls;
 };
 
+/// Which round of a loop an item is in.
+struct Round {
+  Term number;
+  Term is_last;  // none if data ends the loop
+};
+
 /// One work-item's dealings with memory that it shares.
 struct Trace {
   std::vector<Access> accesses;
   std::vector<Barrier> barriers;
-  std::vector<z3::expr> iterations;  // which round of each loop
-  std::vector<z3::expr> unknowns;    // captured numbers and sizes
+  std::vector<Round> rounds;
+  Term passes_asserts;
+  unsigned uses = 0;  // what occurs in its arithmetic and its addresses
 };
 
-/// The variables that describe a launch and one item of it, by dimension.
-struct Geometry {
-  Geometry(z3::context& context, int rank);
+inline bool is_whole(const ir::Type* type) { return type->is_integer() || type->is_bool(); }
 
-  std::vector<z3::expr> extent;
-  std::vector<z3::expr> group_size;
-  std::vector<z3::expr> id;  // within its group, if there are groups
-  std::vector<z3::expr> group;
-};
+/// The values of an integer type or of bool.
+Interval range_of(const ir::Type* type);
 
-z3::expr resized(const z3::expr& term, bool is_signed, unsigned bits);
-
-/// An operation on whole numbers, with bools as 8 bits. `defined` gains what C++ demands of it.
-z3::expr apply(const ir::Expr* node, const std::vector<z3::expr>& operands, z3::expr& defined);
+/// C++'s operation on unbounded integers, or no term. `is_defined` gains what C++ demands of it.
+Term apply(ir::Op op, Term a, Term b, Term& is_defined);
 
 }  // namespace clkc::races

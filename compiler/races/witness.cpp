@@ -1,181 +1,246 @@
 #include "races/witness.hpp"
 
-#include <array>
-#include <bit>
+#include <algorithm>
+
+#include "races/refute.hpp"
 
 namespace clkc::races {
 namespace {
 
-/// In Z3's own steps, so that the answer does not depend on the machine.
-constexpr unsigned solver_budget = 600000;
-
-constexpr int sets_of_values = 3;
-constexpr std::uint64_t generic_size = 4096;
-constexpr unsigned round_bits = 14;
-
-/// All equal to a power of two, all one less (a mask), and all different.
-std::uint64_t generic_value(int set, std::size_t position) {
-  return set == 0   ? generic_size
-         : set == 1 ? generic_size - 1
-                    : generic_size + 3 + 106 * position + 14 * position * position;
+bool includes(const TermSet& all, const TermSet& some) {
+  return std::ranges::all_of(some, [&](Term each) { return all.contains(each); });
 }
 
-/// Builds the formula. Each item has its own variables under each set of values.
+/// The question as one truth about the two items' variables, built up a sample at a time.
 class Formula {
  public:
-  Formula(z3::context& context, const Question& question, const Trace& trace,
-          const Geometry& geometry, const ir::LaunchShape& shape, bool is_grouped)
-      : context_(context),
-        question_(question),
-        trace_(trace),
-        geometry_(geometry),
-        shape_(shape),
-        is_grouped_(is_grouped),
-        all_(context.bool_val(true)) {}
-
-  z3::expr build() {
-    is_exact_ = !uses_unknowns();
-    for (int set = 0; set < (is_exact_ ? 1 : sets_of_values); ++set) add(set);
-    return all_;
+  Formula(const Question& question, const Launch& launch, const Trace& trace)
+      : holds(launch.terms.constant(1)), question_(question), launch_(launch), trace_(trace) {
+    for (const Question::Side& side : question.sides) {
+      study(side.condition);
+      if (side.offset) study(side.offset);
+      offset_uses_group_ |= side.offset && side.offset.uses(uses_group);
+    }
   }
 
-  std::array<std::vector<z3::expr>, 2> global_ids;  // under the first set
+  /// Whether a second sample would say the same as the first.
+  [[nodiscard]] bool is_same_in_all_samples() const {
+    return unknowns_.empty() &&
+           std::ranges::none_of(launch_.dimensions,
+                                [&](const auto& each) { return has_unknown_group_size(each); }) &&
+           std::ranges::none_of(question_.sides,
+                                [](const Question::Side& side) {
+                                  return side.is_defined.uses(uses_unknown) ||
+                                         std::ranges::any_of(side.stored, [](Term each) {
+                                           return each.uses(uses_unknown);
+                                         });
+                                }) &&
+           !trace_.passes_asserts.uses(uses_unknown);
+  }
+
+  void add_sample(const TermMap& values) {
+    views_ = {values, values};
+    Term differ = number(0);
+    Term same_group = number(1);
+    for (std::size_t d = 0; d < launch_.dimensions.size(); ++d)
+      add_dimension(d, differ, same_group);
+    require(differ);
+    if (question_.groups != Question::Groups::any)
+      require(question_.groups == Question::Groups::same ? same_group : is_zero(same_group));
+    add_rounds();
+    for (const int which : {0, 1}) {
+      const Question::Side& side = question_.sides[which];
+      for (const Term truth : {side.condition, side.is_defined, trace_.passes_asserts})
+        require(view(which, truth));
+    }
+    if (question_.sides[0].offset) add_overlap();
+    ++sample_;
+  }
+
+  [[nodiscard]] bool is_refuted() const { return races::is_refuted(holds, indexes_, others_); }
+
+  Term holds;
+  std::array<std::vector<Term>, 2> global_ids;  // in the first sample
+  Witness::Indexes moving_extent;               // there too, if the items move with it
 
  private:
-  [[nodiscard]] z3::expr number(std::uint64_t value) const { return context_.bv_val(value, 64); }
+  [[nodiscard]] Term number(Int value) const { return launch_.terms.constant(value); }
+  Term view(int which, Term term) { return substitute(term, views_[which]); }
+  void require(Term truth) { holds = both(holds, truth); }
 
-  bool uses_unknowns() {
-    z3::expr_vector from(context_);
-    z3::expr_vector to(context_);
-    for (std::size_t d = 0; d < geometry_.id.size(); ++d) {
-      if (!shape_.extent[d] || (is_grouped_ && !shape_.group_size[d])) return true;
-    }
-    for (const z3::expr& unknown : trace_.unknowns) {
-      from.push_back(unknown);
-      to.push_back(number(0));
-    }
-    z3::expr plain = question_.holds([](int, const z3::expr& term) { return term; });
-    return !z3::eq(plain, plain.substitute(from, to));
-  }
-
-  z3::expr below(const std::string& name, std::uint64_t limit) {
-    if (limit <= 1) {
-      all_ = all_ && context_.bool_val(limit == 1);
-      return number(0);
-    }
-    const z3::expr value =
-        resized(context_.bv_const(name.c_str(), std::bit_width(limit - 1)), false, 64);
-    all_ = all_ && z3::ult(value, number(limit));
-    return value;
-  }
-
-  /// The two items' values of one variable, the same distance apart under every set.
-  std::array<z3::expr, 2> pair_below(const std::string& name, int set, std::uint64_t limit) {
-    const std::array both = {below(name + "a" + std::to_string(set), limit),
-                             below(name + "b" + std::to_string(set), limit)};
-    const auto first = distances_.try_emplace(name, both[1] - both[0]).first;
-    if (set > 0 && !question_.has_partial_group) all_ = all_ && both[1] - both[0] == first->second;
-    return both;
-  }
-
-  [[nodiscard]] z3::expr is_near(const std::array<z3::expr, 2>& both) const {
-    const int reach = geometry_.id.size() == 1 ? 2 : 1;
-    return z3::ule(both[1] - both[0] + reach, 2 * reach);
-  }
-
-  void add(int set) {
-    z3::expr_vector from(context_);
-    std::array<z3::expr_vector, 2> to = {z3::expr_vector(context_), z3::expr_vector(context_)};
-    const auto bind = [&](const z3::expr& variable, const std::array<z3::expr, 2>& values) {
-      from.push_back(variable);
-      for (const int which : {0, 1}) to[which].push_back(values[which]);
-    };
-    for (std::size_t i = 0; i < trace_.unknowns.size(); ++i) {
-      const z3::expr value =
-          number(question_.has_partial_group ? 1001 + 1002 * set : generic_value(set, i));
-      bind(trace_.unknowns[i], {value, value});
-    }
-    for (std::size_t i = 0; i < trace_.iterations.size(); ++i) {
-      bind(trace_.iterations[i], pair_below("round" + std::to_string(i), set, 1U << round_bits));
-    }
-
-    z3::expr differ = context_.bool_val(false);
-    z3::expr same_group = context_.bool_val(true);
-    const std::uint64_t most = is_exact_ ? ~std::uint64_t{0} : generic_size - 1;
-    for (std::size_t d = 0; d < geometry_.id.size(); ++d) {
-      const std::uint64_t width = is_grouped_ ? shape_.group_size[d].value_or(generic_size)
-                                              : shape_.extent[d].value_or(generic_size);
-      const std::uint64_t groups =
-          is_grouped_ && width > 0 ? shape_.extent[d].value_or(generic_size) / width : 1;
-      const auto id = pair_below("id" + std::to_string(d), set, std::min(width, most));
-      const auto group = pair_below("group" + std::to_string(d), set,
-                                    std::min(groups, most / std::max<std::uint64_t>(width, 1) + 1));
-      bind(geometry_.id[d], id);
-      bind(geometry_.group[d], group);
-      bind(geometry_.group_size[d], {number(width), number(width)});
-      bind(geometry_.extent[d], {number(groups * width), number(groups * width)});
-      const std::array global = {group[0] * number(width) + id[0],
-                                 group[1] * number(width) + id[1]};
-      for (int which = 0; which < 2 && set == 0; ++which)
-        global_ids[which].push_back(global[which]);
-
-      differ = differ || global[0] != global[1];
-      same_group = same_group && group[0] == group[1];
-      if (question_.allows_far || (shape_.extent[d] && (!is_grouped_ || shape_.group_size[d])))
-        continue;
-      const bool knows_group = is_grouped_ && shape_.group_size[d];
-      all_ = all_ && (is_near(global) || (context_.bool_val(knows_group) && group[0] == group[1]) ||
-                      (context_.bool_val(is_grouped_ && question_.is_one_access) &&
-                       id[0] == id[1] && z3::ule(group[1] - group[0] + 1, 2)));
-    }
-    if (question_.groups != Question::Groups::any)
-      all_ = all_ && (question_.groups == Question::Groups::same ? same_group : !same_group);
-    all_ = all_ && differ && question_.holds([&](int which, z3::expr term) {
-      return term.substitute(from, to[which]);
+  /// Finds the unknowns, and the variables that are compared with one.
+  void study(Term term) {
+    for_each_term(term, studied_, [&](Term each) {
+      if (each->form == Node::Form::variable && each.uses(uses_unknown)) unknowns_.insert(each);
+      if (each.is_truth() && !each->operands.front().is_truth() && each.uses(uses_unknown) &&
+          each.uses(uses_item)) {
+        const TermSet variables = variables_in(each, uses_item);
+        limited_.insert(variables.begin(), variables.end());
+        if (!each.uses(uses_group))
+          limited_within_group_.insert(variables.begin(), variables.end());
+      }
     });
   }
 
-  z3::context& context_;
+  [[nodiscard]] bool has_unknown_group_size(const Launch::Dimension& dimension) const {
+    return launch_.is_grouped && !dimension.group_size.is_constant();
+  }
+
+  /// Whether the dimension's size accounts for the unknowns that the question has.
+  [[nodiscard]] bool moves_with_sample(const Launch::Dimension& dimension) const {
+    const TermSet own = variables_in(dimension.extent, uses_unknown);
+    if (own.empty() || !includes(unknowns_, own)) return false;
+    TermSet explained = own;
+    for (const Launch::Dimension& each : launch_.dimensions) {
+      if (launch_.is_grouped) explained.merge(variables_in(each.group_size, uses_unknown));
+      if (!question_.sides[0].offset) explained.merge(variables_in(each.extent, uses_unknown));
+    }
+    return includes(explained, unknowns_) && (own.size() == 1 || !question_.sides[0].offset);
+  }
+
+  /// Gives each item its own copy of `variable`, below `limit`.
+  Twins bind(Term variable, Int limit, bool moves) {
+    if (variable.is_constant()) return {variable, variable};
+    Twins& twins = twins_[variable];
+    const bool is_new = moves || sample_ == 0;
+    for (const int which : {0, 1}) {
+      if (is_new) {
+        twins[which] = launch_.terms.variable(uses_id, ++variables_,
+                                              {0, std::min(limit - 1, variable->range.high)});
+      }
+      require(is_natural(number(limit - 1) - twins[which]));
+      views_[which][variable] = twins[which];
+    }
+    if (is_new) (sample_ == 0 && !variable.uses(uses_round) ? indexes_ : others_).push_back(twins);
+    return twins;
+  }
+
+  void add_dimension(std::size_t d, Term& differ, Term& same_group) {
+    const Launch::Dimension& dimension = launch_.dimensions[d];
+    const Int extent = view(0, dimension.extent)->constant;
+    const Int width = view(0, dimension.group_size)->constant;
+    const bool moves = moves_with_sample(dimension);
+    const bool is_width_unknown = has_unknown_group_size(dimension);
+    const Twins group = bind(dimension.group, extent / width, moves);
+    const Twins id = bind(dimension.id, width, moves || is_width_unknown);
+    const Twins global = {group[0] * width + id[0], group[1] * width + id[1]};
+    if (sample_ == 0) {
+      for (const int which : {0, 1}) global_ids[which].push_back(global[which]);
+      if (moves) note_extent();
+    }
+    differ = either(differ, is_true(global[0] - global[1]));
+    same_group = both(same_group, is_zero(group[0] - group[1]));
+    if (question_.allows_far) return;
+
+    const Int reach = launch_.dimensions.size() == 1 ? 2 : 1;
+    const auto keep_near = [&](const Twins& twins, Int most) {
+      require(is_within(twins[1] - twins[0], {-most, most}));
+    };
+    const bool is_limited = limited_.contains(dimension.id);
+    if (!launch_.is_grouped) {
+      if (is_limited || !dimension.extent.is_constant()) keep_near(id, reach);
+      return;
+    }
+    if (limited_.contains(dimension.group) || !dimension.extent.is_constant() || is_width_unknown)
+      keep_near(group, 1);
+    if (offset_uses_group_ && (is_limited || is_width_unknown)) keep_near(global, reach);
+    if (limited_within_group_.contains(dimension.id) && !is_width_unknown) keep_near(id, reach);
+  }
+
+  void note_extent() {
+    moving_extent.clear();
+    for (const Launch::Dimension& each : launch_.dimensions)
+      moving_extent.push_back(static_cast<std::int64_t>(view(0, each.extent)->constant));
+  }
+
+  void add_rounds() {
+    const auto is_open = [&](const Round& round) {
+      return !round.is_last || limited_.contains(round.number);
+    };
+    for (const Round& round : trace_.rounds) {
+      if (studied_.contains(round.number))
+        bind(round.number, round.number->range.high + 1, is_open(round));
+    }
+    for (const Round& round : trace_.rounds) {
+      if (studied_.contains(round.number)) continue;
+      for (TermMap& each : views_) each[round.number] = number(0);
+    }
+    for (const Round& round : trace_.rounds) {
+      if (!studied_.contains(round.number) || !is_open(round)) continue;
+      const Term is_early = is_natural(number(1) - round.number);
+      for (const int which : {0, 1})
+        require(view(which, round.is_last ? either(is_early, round.is_last) : is_early));
+    }
+  }
+
+  void add_overlap() {
+    const auto& [first, second] = question_.sides;
+    const Twins offsets = {view(0, first.offset), view(1, second.offset)};
+    require(both(is_natural(offsets[0]), is_natural(offsets[1])));
+    require(is_within(offsets[1] - offsets[0], {1 - Int{second.size}, Int{first.size} - 1}));
+    if (first.stored.empty()) return;
+    Term differ = number(0);
+    for (std::size_t i = 0; i < first.stored.size(); ++i) {
+      const Term gap = view(0, first.stored[i]) - view(1, second.stored[i]);
+      if (!gap.uses(uses_nonlinear)) differ = either(differ, is_true(gap));
+    }
+    require(differ);
+  }
+
   const Question& question_;
+  const Launch& launch_;
   const Trace& trace_;
-  const Geometry& geometry_;
-  const ir::LaunchShape& shape_;
-  bool is_grouped_;
-  bool is_exact_ = false;
-  z3::expr all_;
-  std::map<std::string, z3::expr> distances_;
+  TermSet studied_;
+  TermSet unknowns_;
+  TermSet limited_;
+  TermSet limited_within_group_;
+  bool offset_uses_group_ = false;
+  std::unordered_map<Term, Twins, Term::Hash> twins_;
+  std::vector<Twins> indexes_;
+  std::vector<Twins> others_;
+  std::array<TermMap, 2> views_;
+  int sample_ = 0;
+  int variables_ = 100;  // past the numbers of the launch's own
 };
+
+/// Whether some unknown has values with a meaning of their own, which the samples would miss.
+bool has_special_values(const Question::Side& side) {
+  return side.condition.uses(uses_unknown_bits) ||
+         (side.offset && side.offset.uses(uses_mode | uses_unknown_bits));
+}
 
 }  // namespace
 
-std::optional<Witness> WitnessSearch::find(const Question& question, const Trace& trace,
-                                           const Geometry& geometry, const ir::LaunchShape& shape,
-                                           bool is_grouped) {
-  Formula formula(context_, question, trace, geometry, shape, is_grouped);
-  const z3::expr all = formula.build();
-  const auto [entry, is_new] = answers_.try_emplace(all.id(), all, std::nullopt);
-  std::optional<Witness>& answer = entry->second.second;
-  if (!is_new) return answer;
-
-  z3::solver solver = (z3::tactic(context_, "simplify") & z3::tactic(context_, "bit-blast") &
-                       z3::tactic(context_, "sat"))
-                          .mk_solver();
-  solver.set("rlimit", solver_budget);
-  solver.add(all);
-  // Once there is a pair, the same again with small numbers reads better.
-  for (const std::uint64_t limit : {0, 64, 8, 3}) {
-    for (const std::vector<z3::expr>& ids : formula.global_ids) {
-      for (const z3::expr& id : limit > 0 ? ids : std::vector<z3::expr>())
-        solver.add(z3::ult(id, context_.bv_val(limit, 64)));
-    }
-    if (solver.check() != z3::sat) break;
-    answer.emplace();
-    for (const int which : {0, 1}) {
-      for (const z3::expr& id : formula.global_ids[which])
-        (*answer)[which].push_back(solver.get_model().eval(id, true).get_numeral_uint64());
-    }
+WitnessSearch::WitnessSearch(Solver& solver, const Launch& launch, const Trace& trace)
+    : solver_(solver), launch_(launch), trace_(trace) {
+  for (int which = 0; which < Launch::samples; ++which) {
+    if (std::optional<TermMap> values = launch.sample(which))
+      samples_.push_back(std::move(*values));
   }
-  return answer;
+  if (samples_.size() < Launch::samples) samples_.clear();
+}
+
+std::optional<Witness> WitnessSearch::find(const Question& question) {
+  if (samples_.empty() || std::ranges::any_of(question.sides, has_special_values) ||
+      --questions_left_ < 0) {
+    return std::nullopt;
+  }
+  Formula formula(question, launch_, trace_);
+  for (const TermMap& values : samples_) {
+    formula.add_sample(values);
+    if (formula.is_refuted()) return std::nullopt;
+    if (formula.is_same_in_all_samples()) break;
+  }
+  if (--solver_calls_left_ < 0) return std::nullopt;
+  std::vector<Term> shown = formula.global_ids[0];
+  shown.insert(shown.end(), formula.global_ids[1].begin(), formula.global_ids[1].end());
+  const std::optional<Witness::Indexes> values = solver_.solve(formula.holds, shown);
+  if (!values) return std::nullopt;
+  const auto middle = values->begin() + static_cast<std::ptrdiff_t>(values->size() / 2);
+  Witness witness{.items = {{{values->begin(), middle}, {middle, values->end()}}}};
+  // Items near the origin collide in a launch of any size.
+  if (std::ranges::max(*values) > 16) witness.extent = formula.moving_extent;
+  return witness;
 }
 
 }  // namespace clkc::races

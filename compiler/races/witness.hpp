@@ -1,46 +1,61 @@
-// Asks Z3 for two work-items that collide.
+// Looks for two work-items of which something holds whatever the launch's unknowns are.
 //
-// A launch's unknowns (captured numbers, and sizes that are not constants) are given several sets
-// of unremarkable values. Two items count only if they lie the same distance apart under every set,
-// so a collision that needs a special stride, or a certain relation between two unknowns, is none.
-// Along a dimension of unknown size only near neighbours count, since the launch may be that small.
+// The unknowns (captured numbers, and sizes that are not constants) get three samples of
+// unremarkable values, which makes the question linear. The same two items must answer it in every
+// sample, so a collision that needs a special stride, or a relation between two unknowns, is none.
+// Only along a dimension whose size is the question's one unknown may they move with the sample.
+//
+// An unknown may also be small. So where one limits an index, the items must be near neighbours,
+// and where one limits a loop, they must be in its first two rounds or its last.
 #pragma once
 
-#include <functional>
-#include <map>
+#include <array>
+#include <optional>
+#include <vector>
 
-#include "ir/kernel.hpp"
+#include "races/launch.hpp"
+#include "races/solver.hpp"
 #include "races/symbolic.hpp"
 
 namespace clkc::races {
 
-/// The global indexes of the two items.
-using Witness = std::array<std::vector<std::uint64_t>, 2>;
+struct Witness {
+  using Indexes = std::vector<std::int64_t>;
+
+  std::array<Indexes, 2> items;
+  Indexes extent;  // of the launch in which they collide, if other sizes make it other items
+};
 
 struct Question {
   enum class Groups : std::uint8_t { any, same, different };
 
-  /// Turns a term about one item into the same about the first (0) or the second (1) of the pair.
-  using View = std::function<z3::expr(int which, const z3::expr& term)>;
+  /// What must hold of one of the two items.
+  struct Side {
+    Term condition;
+    Term is_defined;
+    Term offset = {};  // of `size` bytes, which must overlap the other side's
+    std::uint64_t size = 0;
+    std::vector<Term> stored = {};  // if there are any, one must differ from the other side's
+  };
 
-  std::function<z3::expr(const View&)> holds;
+  std::array<Side, 2> sides;
   Groups groups = Groups::any;
-  bool is_one_access = false;  // then the same item of two groups counts as near
   bool allows_far = false;
-  bool has_partial_group = false;  // the launch rounds up a size that the kernel also knows
 };
 
 class WitnessSearch {
  public:
-  explicit WitnessSearch(z3::context& context) : context_(context) {}
+  WitnessSearch(Solver& solver, const Launch& launch, const Trace& trace);
 
-  std::optional<Witness> find(const Question& question, const Trace& trace,
-                              const Geometry& geometry, const ir::LaunchShape& shape,
-                              bool is_grouped);
+  std::optional<Witness> find(const Question& question);
 
  private:
-  z3::context& context_;
-  std::map<unsigned, std::pair<z3::expr, std::optional<Witness>>> answers_;  // by the formula's id
+  Solver& solver_;
+  const Launch& launch_;
+  const Trace& trace_;
+  std::vector<TermMap> samples_;  // none if some sample fits no launch
+  int questions_left_ = 400;
+  int solver_calls_left_ = 16;
 };
 
 }  // namespace clkc::races

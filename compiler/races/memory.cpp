@@ -1,0 +1,140 @@
+// The executor's places, loads and stores.
+#include <algorithm>
+
+#include "ir/walk.hpp"
+#include "races/executor.hpp"
+
+namespace clkc::races {
+
+using ir::Expr;
+using ir::Op;
+using ir::Type;
+using ir::Variable;
+
+namespace {
+
+constexpr Interval offset_range = {-(Int{1} << 63), (Int{1} << 63) - 1};
+
+std::optional<std::uint64_t> fixed_offset(const Value& place) {
+  if (!place.term || !place.term.is_constant() || place.term->constant < 0) return std::nullopt;
+  return place.term->constant;
+}
+
+}  // namespace
+
+bool Executor::is_shared(const Variable* object) const {
+  return object != nullptr &&
+         (object->storage == Variable::Storage::group ||
+          std::ranges::any_of(kernel_.arguments, [&](const ir::Argument& argument) {
+            return argument.variable == object && argument.written;
+          }));
+}
+
+Access* Executor::record(Access::Kind kind, const Value& place, const Type* type) {
+  if (!is_shared(place.object) || type->size == 0 || type->is_empty || state_.is_dead ||
+      quiet_ > 0 || budget_ < 0) {
+    return nullptr;
+  }
+  return &trace_.accesses.emplace_back(
+      Access{kind, place, type, state_.reach, phase_, here_, calls_});
+}
+
+/// As if each object lay far from all others.
+Term Executor::address_of(const Value& place) {
+  const int object =
+      object_numbers_.try_emplace(place.object, object_numbers_.size()).first->second;
+  return place.term + (Int{object + 1} << 80);
+}
+
+Value Executor::captured(const Variable* variable, std::uint64_t offset, const Type* type) {
+  if (is_whole(type)) return {wrap(launch_.captured(variable, offset), range_of(type))};
+  Value whole{.inputs = {address_of({number(offset), variable})}};
+  for (const ir::Field& field : type->fields) {
+    if (--budget_ > 0 && !type->is_union)
+      whole.set_part(field.offset, field.type,
+                     captured(variable, offset + field.offset, field.type));
+  }
+  return whole;
+}
+
+Value Executor::load(const Value& place, const Type* type) {
+  const Variable* object = place.object;
+  const std::optional<std::uint64_t> offset = fixed_offset(place);
+  if (const auto own = state_.variables.find(object); own != state_.variables.end())
+    return offset ? own->second.part(*offset, type) : own->second.mixed_with(place);
+  if (object == nullptr || object->storage == Variable::Storage::table) return place.as_unknown();
+  if (object->storage == Variable::Storage::captured && !object->type->is_pointer() &&
+      !object->may_change) {
+    return offset ? captured(object, *offset, type) : place.as_unknown();
+  }
+  record(Access::Kind::read, place, type);
+  return {.inputs = place.term ? std::vector{address_of(place)} : place.inputs, .is_loaded = true};
+}
+
+void Executor::store(const Value& place, const Type* type, const Value& value) {
+  if (place.object == nullptr) return forget_escaped();
+  const auto own = state_.variables.find(place.object);
+  if (own == state_.variables.end()) return;
+  if (const std::optional<std::uint64_t> offset = fixed_offset(place))
+    return own->second.set_part(*offset, type, value);
+  own->second = own->second.mixed_with(value).mixed_with(place);
+}
+
+void Executor::assign(const ir::Stmt& statement) {
+  const Value value = evaluate(statement.value);
+  const Value place = locate(statement.target);
+  move_to(statement.location);
+  if (Access* write = record(Access::Kind::write, place, statement.target->type)) {
+    write->stored = value.as_unknown().inputs;
+    write->is_update = (place.term && std::ranges::count(write->stored, address_of(place)) > 0) ||
+                       ir::any_node(statement.value, [&](const Expr* node) {
+                         return ir::same(node, statement.target);
+                       });
+  }
+  store(place, statement.target->type, value);
+}
+
+void Executor::forget_escaped() {
+  for (auto& [variable, value] : state_.variables) {
+    if (escaped_.contains(variable)) value = {};
+  }
+}
+
+/// An index that wraps is as good as out of bounds, and the term is far simpler if it does not.
+Term Executor::without_wrap(Term index) {
+  const Sum sum(index);
+  Term plain = number(sum.constant);
+  for (auto [atom, factor] : sum.parts) {
+    if (atom->form == Node::Form::wrap && atom->range.high >= INT32_MAX) {
+      const Interval range = atom->range;
+      atom = without_wrap(atom->operands.front());
+      demand(is_within(atom, range));
+    }
+    plain = plain + atom * factor;
+  }
+  return plain;
+}
+
+Value Executor::moved(Value pointer, const Value& count, std::uint64_t size) {
+  note_uses({count.term});
+  if (pointer.term && count.term) {
+    pointer.term = pointer.term + without_wrap(wrap(count.term, offset_range)) * size;
+    return pointer;
+  }
+  Value lost = pointer.mixed_with(count);
+  lost.object = pointer.object;
+  for (const Term known : {pointer.term, count.term})
+    lost.has_own_part |= known && known.uses(uses_id);
+  return lost;
+}
+
+Value Executor::locate(const Expr* place) {
+  if (place->op == Op::variable) return {number(0), place->variable};
+  if (place->op == Op::deref) return evaluate(place->operand());
+  if (!place->is_part()) return {};
+  const Value base = locate(place->operand());
+  if (place->op == Op::member) return moved(base, {number(place->field->offset)}, 1);
+  return moved(base, evaluate(place->operand(1)), ir::storage_type(place)->size);
+}
+
+}  // namespace clkc::races

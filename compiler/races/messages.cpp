@@ -1,0 +1,92 @@
+#include "races/messages.hpp"
+
+namespace clkc::races {
+
+using ir::Diagnostic;
+using Kind = Access::Kind;
+
+namespace {
+
+std::string joined(const Witness::Indexes& numbers, const char* separator) {
+  std::string text;
+  for (const std::int64_t number : numbers)
+    text += (text.empty() ? "" : separator) + std::to_string(number);
+  return text;
+}
+
+std::string item_name(const Witness::Indexes& indexes) {
+  return indexes.size() == 1 ? joined(indexes, "") : "(" + joined(indexes, ", ") + ")";
+}
+
+std::string example_launch(const Witness& witness) {
+  return witness.extent.empty() ? "" : ", in a launch of say " + joined(witness.extent, " x ");
+}
+
+void advise_atomic(const ir::Module& module, const Access& write, Diagnostic& diagnostic) {
+  diagnostic.advice =
+      "use clk::atomic_ref, give each item an element of its own, or vouch for the access with "
+      "clk::race_free";
+  const auto target = module.assigned_ranges.find(write.location.token);
+  if (target != module.assigned_ranges.end() && write.type->is_number() && write.type->size >= 4)
+    diagnostic.fix = {target->second.first, target->second.second, "clk::atomic_ref(", ")"};
+}
+
+}  // namespace
+
+bool is_local(const Access& access) {
+  const ir::Variable* object = access.place.object;
+  return object->space == ir::Space::local || object->type->space == ir::Space::local;
+}
+
+Diagnostic describe_race(const ir::Module& module, const Access& write, const Access& other,
+                         const Witness& witness, bool is_certain) {
+  const std::string name = "'" + write.place.object->name + "'";
+  const std::string first = item_name(witness.items[0]);
+  const std::string second = item_name(witness.items[1]);
+  const char* verb = other.kind == Kind::read     ? " reads"
+                     : other.kind == Kind::atomic ? " atomically changes"
+                                                  : " writes";
+  const std::string collision =
+      other.kind == Kind::write
+          ? "work-items " + first + " and " + second + " write the same element of " + name
+          : "work-item " + first + " writes an element of " + name + " that work-item " + second +
+                verb;
+  Diagnostic diagnostic{.name = "data-race",
+                        .message = (is_certain ? "data race: " : "possible data race: ") +
+                                   collision + example_launch(witness),
+                        .location = write.location,
+                        .calls = write.calls,
+                        .notes = {{other.location, "work-item " + second + verb + " it here"}}};
+  if (&write == &other || (other.kind == Kind::write && write.is_update && other.is_update)) {
+    advise_atomic(module, write, diagnostic);
+  } else if (is_local(write)) {
+    diagnostic.advice = "put a barrier() between the two accesses, or use clk::atomic_ref for both";
+  } else if (other.kind == Kind::read) {
+    diagnostic.advice =
+        "read from one buffer and write to another, or use clk::atomic_ref for both";
+  } else {
+    diagnostic.advice = "do the two in separate launches, or use clk::atomic_ref for both";
+  }
+  return diagnostic;
+}
+
+Diagnostic describe_scatter(const ir::Module& module, const Access& update) {
+  Diagnostic diagnostic{.name = "data-race",
+                        .message = "possible data race: the index into '" +
+                                   update.place.object->name +
+                                   "' comes from memory, so two work-items may update one element",
+                        .location = update.location,
+                        .calls = update.calls};
+  advise_atomic(module, update, diagnostic);
+  return diagnostic;
+}
+
+Diagnostic describe_divergence(const Barrier& barrier, const Witness& witness) {
+  return {"divergent-barrier",
+          "work-item " + item_name(witness.items[0]) + " reaches this barrier, but " +
+              item_name(witness.items[1]) + " of the same group does not" + example_launch(witness),
+          "let every item reach it, and put the condition around the work instead",
+          barrier.location, barrier.calls};
+}
+
+}  // namespace clkc::races

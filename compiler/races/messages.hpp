@@ -1,0 +1,19 @@
+// The race checker's errors and warnings.
+#pragma once
+
+#include "ir/module.hpp"
+#include "races/witness.hpp"
+
+namespace clkc::races {
+
+bool is_local(const Access& access);
+
+ir::Diagnostic describe_race(const ir::Module& module, const Access& write, const Access& other,
+                             const Witness& witness, bool is_certain);
+
+/// For an update through an index that comes from memory.
+ir::Diagnostic describe_scatter(const ir::Module& module, const Access& update);
+
+ir::Diagnostic describe_divergence(const Barrier& barrier, const Witness& witness);
+
+}  // namespace clkc::races
