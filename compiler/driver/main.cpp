@@ -57,7 +57,7 @@ int compile_file(CommandLine line) {
   return 0;
 }
 
-int run(const CommandLine& line) {
+int obey(const CommandLine& line) {
   try {
     return line.is_launcher ? launch_compiler(line.after_dashes, line.compiler)
                             : compile_file(line);
@@ -80,7 +80,7 @@ int main(int count, char** words) {
   constexpr unsigned stack_bytes = 1U << 30;
   int status = 1;
   llvm::thread(std::optional(stack_bytes), [&] {
-    status = clkc::driver::run(std::get<clkc::driver::CommandLine>(line));
+    status = clkc::driver::obey(std::get<clkc::driver::CommandLine>(line));
   }).join();
   return status;
 }

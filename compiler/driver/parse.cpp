@@ -153,12 +153,17 @@ Outcome compile(const Job& job) {
 
   Outcome outcome;
   llvm::raw_string_ostream messages(outcome.diagnostics);
-  auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
+#if LLVM_VERSION_MAJOR >= 22
+  const auto options = std::make_unique<clang::DiagnosticOptions>();
+  clang::TextDiagnosticPrinter printer(messages, *options);
+#else
+  const auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
+  clang::TextDiagnosticPrinter printer(messages, options.get());
+#endif
   options->ShowColors = llvm::errs().has_colors();
   options->ShowPresumedLoc = true;
   options->TemplateBacktraceLimit = 4;
   messages.enable_colors(options->ShowColors);
-  clang::TextDiagnosticPrinter printer(messages, options.get());
 
   std::exception_ptr failure;
   clang::tooling::ToolInvocation invocation(

@@ -139,7 +139,7 @@ FunctionLowering::Value FunctionLowering::method_call(const clang::CallExpr* nod
                     "a kernel cannot make a virtual call to '" + plain_name(method) + "'",
                     "use a template, or std::variant with std::visit");
   }
-  const clang::QualType record = context_.ast.getRecordType(method->getParent());
+  const clang::QualType record = record_type(method->getParent());
   if (isa<clang::CXXDestructorDecl>(method)) {
     destroy(build_.deref(self(), locate(node)), record);
     return nullptr;
@@ -170,7 +170,7 @@ FunctionLowering::Value FunctionLowering::element_access(const clang::CallExpr* 
       (!context_.options.check_bounds || (name != "at" && name != "front" && name != "back"))) {
     return nullptr;
   }
-  const ir::Type* type = types_.lower(context_.ast.getRecordType(method->getParent()));
+  const ir::Type* type = types_.lower(record_type(method->getParent()));
   const bool is_array = plain_name(method->getParent()) == "std::array" &&
                         !locate(node).in_library && !type->fields.empty() &&
                         type->fields.front().type->is_array();

@@ -94,7 +94,7 @@ const ir::Expr* ConstantLowering::value_initialized(clang::QualType type,
   for (const ir::Field& field : lowered->fields) {
     const auto [member, base] = types_.source_of(&field);
     parts.push_back(member != nullptr ? value_initialized(member->getType(), where)
-                    : base != nullptr ? value_initialized(context_.ast.getRecordType(base), where)
+                    : base != nullptr ? value_initialized(record_type(base), where)
                                       : build_.zero(field.type));
   }
   return build_.aggregate(lowered, std::move(parts));

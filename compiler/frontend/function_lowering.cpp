@@ -125,7 +125,7 @@ void FunctionLowering::forward_to_lambda(const clang::CXXMethodDecl* invoker) {
         target->getDescribedFunctionTemplate()->findSpecialization(arguments->asArray(), unused);
   }
   Values arguments = parameter_values();
-  const ir::Type* closure = types_.lower(context_.ast.getRecordType(invoker->getParent()));
+  const ir::Type* closure = types_.lower(record_type(invoker->getParent()));
   arguments.insert(arguments.begin(), build_.address(new_temporary(closure)));
   if (result_ != nullptr) arguments.insert(arguments.begin(), build_.address(result_));
   emit(ir::Stmt::Kind::return_, invoke(target, arguments, here_));

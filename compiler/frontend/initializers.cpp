@@ -263,8 +263,7 @@ void FunctionLowering::assign_object(Value target, Value source, clang::QualType
     Value to = build_.member(target, &field);
     Value from = build_.member(source, &field);
     if (base != nullptr || (member != nullptr && member->isPotentiallyOverlapping())) {
-      assign_object(to, from,
-                    base != nullptr ? context_.ast.getRecordType(base) : member->getType());
+      assign_object(to, from, base != nullptr ? record_type(base) : member->getType());
     } else if (!field.is_storage) {
       store(to, from);
     }

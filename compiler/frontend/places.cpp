@@ -131,7 +131,7 @@ FunctionLowering::Value FunctionLowering::named(const clang::ValueDecl* declarat
 }
 
 FunctionLowering::Place FunctionLowering::field_of(Value record, const clang::FieldDecl* field) {
-  types_.lower_value(context_.ast.getRecordType(field->getParent()), here_);
+  types_.lower_value(record_type(field->getParent()), here_);
   const Member member = types_.member(field);
   return {member.field != nullptr ? build_.member(record, member.field) : record, member.bits};
 }
@@ -179,7 +179,7 @@ FunctionLowering::Value FunctionLowering::to_base(Value object, const clang::Cas
   const clang::CXXRecordDecl* derived =
       from->isPointerType() ? from->getPointeeCXXRecordDecl() : from->getAsCXXRecordDecl();
   for (const clang::CXXBaseSpecifier* step : node->path()) {
-    types_.lower_value(context_.ast.getRecordType(derived), node->getExprLoc());
+    types_.lower_value(record_type(derived), node->getExprLoc());
     const clang::CXXRecordDecl* base = step->getType()->getAsCXXRecordDecl();
     object = build_.member(object, types_.base(derived, base));
     derived = base;

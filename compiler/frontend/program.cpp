@@ -146,7 +146,7 @@ ir::Function* Program::declare(const clang::FunctionDecl* declaration) {
     function.display_name = lambda_name(method->getParent());
     function.name = function.display_name + "_call";
   } else if (method != nullptr) {
-    function.owner = types.lower(context.ast.getRecordType(method->getParent()));
+    function.owner = types.lower(record_type(method->getParent()));
   } else if (declaration->isOverloadedOperator()) {
     for (const clang::ParmVarDecl* parameter : llvm::reverse(declaration->parameters())) {
       const clang::QualType type = parameter->getType().getNonReferenceType();

@@ -104,13 +104,10 @@ void FunctionLowering::statement(const clang::Stmt* node) {
       return goto_statement(cast<clang::GotoStmt>(node));
     case clang::Stmt::CXXTryStmtClass:
       return try_statement(cast<clang::CXXTryStmt>(node));
-    case clang::Stmt::GCCAsmStmtClass: {
+    case clang::Stmt::GCCAsmStmtClass:
       // An empty one only talks to the host's optimiser.
-      const auto* text =
-          dyn_cast<clang::StringLiteral>(cast<clang::GCCAsmStmt>(node)->getAsmString());
-      if (text != nullptr && text->getLength() == 0) return;
+      if (cast<clang::GCCAsmStmt>(node)->generateAsmString(context_.ast).empty()) return;
       context_.unsupported(here_, "inline assembly");
-    }
     case clang::Stmt::CoroutineBodyStmtClass:
       context_.unsupported(here_, "a coroutine");
     default:

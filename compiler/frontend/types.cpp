@@ -300,13 +300,13 @@ void TypeLowering::fill(const clang::CXXRecordDecl* record) {
 }
 
 Member TypeLowering::member(const clang::FieldDecl* field) {
-  lower(context_.ast.getRecordType(field->getParent()));
+  lower(record_type(field->getParent()));
   return members_.lookup(field);
 }
 
 const ir::Field* TypeLowering::base(const clang::CXXRecordDecl* derived,
                                     const clang::CXXRecordDecl* base) {
-  for (const ir::Field& field : lower(context_.ast.getRecordType(derived))->fields) {
+  for (const ir::Field& field : lower(record_type(derived))->fields) {
     if (source_of(&field).base == base->getDefinition()) return &field;
   }
   context_.refuse(derived->getLocation(), "virtual-call",

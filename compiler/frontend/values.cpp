@@ -319,8 +319,7 @@ FunctionLowering::Value FunctionLowering::member_pointer_cast(const clang::CastE
   const bool to_derived = node->getCastKind() == clang::CK_BaseToDerivedMemberPointer;
   const auto* derived =
       (to_derived ? node : node->getSubExpr())->getType()->castAs<clang::MemberPointerType>();
-  const std::int64_t offset =
-      base_offset(node, context_.ast.getRecordType(derived->getMostRecentCXXRecordDecl()));
+  const std::int64_t offset = base_offset(node, record_type(derived->getMostRecentCXXRecordDecl()));
   Value shift = build_.literal(build_.types.i64(), to_derived ? offset : -offset);
   if (pointer->type->is_record()) {
     return build_.aggregate(pointer->type,

@@ -42,7 +42,7 @@ void LayoutChecks::check(const ir::Type* type) {
     return;
   }
   Pattern pattern(context_);
-  const std::string name = pattern.type(context_.ast.getRecordType(record));
+  const std::string name = pattern.type(record_type(record));
   if (pattern.is_exact()) {
     text_ += line_directive(context_.ast.getSourceManager(), record->getLocation()) +
              "template struct same_layout<" + name + ", " + condition(type, name) + ">;\n";

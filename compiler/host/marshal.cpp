@@ -73,7 +73,7 @@ std::string MarshalWriter::by_offsets(std::string address, llvm::ArrayRef<Step> 
 /// Deduction finds the base, whose own name may have lambdas in it.
 std::string MarshalWriter::base_of(const std::string& object, const clang::CXXRecordDecl* base) {
   Pattern pattern(context_, &sites_, &matchers_);
-  const std::string type = pattern.type(context_.ast.getRecordType(base));
+  const std::string type = pattern.type(record_type(base));
   const std::string header = pattern.is_exact() ? "" : "  " + pattern.header() + "\n";
   return add_member("base", header + "  static const auto& ",
                     "(const " + type + "& base) { return base; }\n") +

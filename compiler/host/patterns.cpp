@@ -57,7 +57,7 @@ std::optional<std::string> Pattern::qualified_name(const clang::NamedDecl* decla
   if (scope->isTranslationUnit()) outer = "";
   if (const auto* space = dyn_cast<clang::NamespaceDecl>(scope)) outer = qualified_name(space);
   if (const auto* record = dyn_cast<clang::RecordDecl>(scope)) {
-    outer = exact_type(context_.ast.getRecordType(record));
+    outer = exact_type(record_type(record));
     if (outer) outer = outer->substr(outer->find("::"));  // without `struct`
   }
   return outer ? std::optional(*outer + "::" + declaration->getNameAsString()) : std::nullopt;
@@ -97,7 +97,7 @@ std::string Pattern::unqualified(const clang::Type* type) {
   if (const auto* member = dyn_cast<clang::MemberPointerType>(type)) {
     const std::string pointee = this->type(member->getPointeeType());
     return "spelled<" + pointee + "> spelled<" +
-           this->type(context_.ast.getRecordType(member->getMostRecentCXXRecordDecl())) + ">::*";
+           this->type(record_type(member->getMostRecentCXXRecordDecl())) + ">::*";
   }
   if (type->isPointerType() || type->isReferenceType()) {
     return "spelled<" + this->type(type->getPointeeType()) +
@@ -172,10 +172,9 @@ std::string Pattern::address(const clang::ValueDecl* declaration) {
   if (const clang::TemplateArgumentList* given = function->getTemplateSpecializationArgs())
     *name += "<" + probe.arguments(given->asArray()) + ">";
   const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
-  const std::string owner =
-      method != nullptr && method->isInstance()
-          ? " spelled<" + probe.type(context_.ast.getRecordType(method->getParent())) + ">::"
-          : "";
+  const std::string owner = method != nullptr && method->isInstance()
+                                ? " spelled<" + probe.type(record_type(method->getParent())) + ">::"
+                                : "";
   // The cast picks among overloads.
   const std::string text =
       "static_cast<spelled<" + probe.type(function->getType()) + ">" + owner + "*>(&" + *name + ")";
