@@ -1,4 +1,5 @@
 // Adds three waves to a signal, and times that on one core, on all cores and on the device.
+#include <array>
 #include <chrono>
 #include <clk/clk.hpp>
 #include <cmath>
@@ -12,10 +13,11 @@ float wave(float amplitude, float frequency, float phase, float time) {
   return amplitude * std::cos(pi * frequency * time + phase);
 }
 
-using floats = std::span<const float>;
+// With the number of waves known at build time, a CPU can take several values of t at once.
+using per_wave = std::array<float, 3>;
 
-CLK_KERNEL void add_waves(std::size_t t, floats amplitudes, floats frequencies, floats phases,
-                          floats base, std::span<float> out) {
+CLK_KERNEL void add_waves(std::size_t t, per_wave amplitudes, per_wave frequencies, per_wave phases,
+                          std::span<const float> base, std::span<float> out) {
   float sum = base[t];
   for (std::size_t k = 0; k < amplitudes.size(); ++k) {
     sum += wave(amplitudes[k], frequencies[k], phases[k], static_cast<float>(t));
@@ -37,16 +39,17 @@ void print_time(const char* title, int runs, Job job) {
 
 int main() {
   constexpr std::size_t count = 1 << 18;
-  const clk::buffer<float> amplitudes{0.2f, 0.5f, 0.35f};
-  const clk::buffer<float> frequencies{1.2f, 10, 52.5f};
-  const clk::buffer<float> phases{pi, pi / 4, 1.5f * pi};
+  const per_wave amplitudes{0.2f, 0.5f, 0.35f};
+  const per_wave frequencies{1.2f, 10, 52.5f};
+  const per_wave phases{pi, pi / 4, 1.5f * pi};
   const clk::buffer<float> base = clk::random_uniform<float>(count, /*seed=*/1);
   const clk::buffer<float> expected(count), out(count);
   std::cout << "the device is " << clk::current_device().name() << '\n';
 
   print_time("serial", 21, [&] {
-    const floats a = amplitudes, f = frequencies, p = phases, b = base;
-    for (std::size_t t = 0; t < count; ++t) add_waves(t, a, f, p, b, expected);
+    const std::span<const float> in = base;
+    for (std::size_t t = 0; t < count; ++t)
+      add_waves(t, amplitudes, frequencies, phases, in, expected);
   });
   const clk::queue all_cores(clk::host_device());
   print_time("all cores", 21, [&] {

@@ -1,4 +1,5 @@
 // The kernel of the wave_sum sample. Like the sample, this file is built without contraction.
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -13,7 +14,8 @@ struct wave {
   float amplitude, frequency, phase;
 };
 
-float with_waves(float base, std::span<const wave> waves, std::size_t t) {
+template <class Waves>
+float with_waves(float base, const Waves& waves, std::size_t t) {
   for (const wave& w : waves) {
     base += w.amplitude * std::cos(pi * w.frequency * static_cast<float>(t) + w.phase);
   }
@@ -24,20 +26,27 @@ float with_waves(float base, std::span<const wave> waves, std::size_t t) {
 
 void wave_sum(const arena& here) {
   const std::size_t n = 1 << 18;
-  const std::vector<wave> waves{{0.2f, 1.2f, pi}, {0.5f, 10, pi / 4}, {0.35f, 52.5f, 1.5f * pi}};
+  const std::array<wave, 3> waves{
+      {{0.2f, 1.2f, pi}, {0.5f, 10, pi / 4}, {0.35f, 52.5f, 1.5f * pi}}};
+  const std::vector<wave> wave_list(waves.begin(), waves.end());
   const std::vector<float> base = random_floats(n, 1);
   race<float> contest(tabulate(n, [&](std::size_t t) { return with_waves(base[t], waves, t); }),
                       1e-5);
 
-  const clk::buffer<wave> clk_waves(waves);
-  const clk::buffer<float> clk_base(base), out(n);
+  const clk::buffer<float> clk_base(base), out(n), listed_out(n);
   contest.add("clk", out, [&] {
+    clk::parallel_for(n, [=](std::size_t t) { out[t] = with_waves(clk_base[t], waves, t); }).wait();
+  });
+
+  // An inner loop of unknown length keeps a CPU driver from vectorising the outer one.
+  const clk::buffer<wave> clk_waves(wave_list);
+  contest.add("clk, waves in a buffer", listed_out, [&] {
     clk::parallel_for(n, [=](std::size_t t) {
-      out[t] = with_waves(clk_base[t], clk_waves, t);
+      listed_out[t] = with_waves(clk_base[t], std::span<const wave>(clk_waves), t);
     }).wait();
   });
 
-  const opencl::array<wave> cl_waves(waves);
+  const opencl::array<wave> cl_waves(wave_list);
   const opencl::array<float> cl_base(base), cl_out(n);
   const opencl::kernel by_hand("wave_sum", {n});
   contest.add("OpenCL C", cl_out, [&] {
