@@ -63,8 +63,9 @@ std::optional<Op> operation_of(const clang::Expr* node) {
 
 class ShapeReader {
  public:
-  ShapeReader(const clang::ASTContext& ast, const Variables& changed)
-      : ast_(ast), changed_(changed) {}
+  ShapeReader(const clang::ASTContext& ast, const clang::FunctionDecl* function,
+              const Variables& changed)
+      : ast_(ast), function_(function), changed_(changed) {}
 
   ir::LaunchShape read(const clang::CallExpr* launch, bool is_named) {
     read_sizes(plain(launch->getArg(0)));
@@ -90,7 +91,7 @@ class ShapeReader {
         variable->getType().isVolatileQualified()) {
       return nullptr;
     }
-    const bool is_local = variable->hasLocalStorage() && !use->refersToEnclosingVariableOrCapture();
+    const bool is_local = variable->hasLocalStorage() && variable->getDeclContext() == function_;
     const bool is_steady =
         variable->getType().isConstQualified() || (is_local && !changed_.contains(variable));
     return is_steady ? variable : nullptr;
@@ -193,6 +194,7 @@ class ShapeReader {
   }
 
   const clang::ASTContext& ast_;
+  const clang::FunctionDecl* function_;
   const Variables& changed_;
   ir::LaunchShape shape_;
   std::vector<llvm::FoldingSetNodeID> unknowns_;
@@ -238,8 +240,8 @@ LaunchShapes find_launch_shapes(const Context& context,
     }
     for (const clang::CallExpr* launch : launches) {
       const clang::Decl* kernel = launched_by(launch);
-      ir::LaunchShape shape =
-          ShapeReader(context.ast, changed).read(launch, isa<clang::FunctionDecl>(kernel));
+      ir::LaunchShape shape = ShapeReader(context.ast, function, changed)
+                                  .read(launch, isa<clang::FunctionDecl>(kernel));
       std::vector<ir::LaunchShape>& known = shapes[kernel->getCanonicalDecl()];
       if (!llvm::is_contained(known, shape)) known.push_back(std::move(shape));
     }

@@ -48,6 +48,7 @@ class Executor {
   void forget_escaped();
   Access* record(Access::Kind kind, const Value& place, const ir::Type* type);
   Term address_of(const Value& place);
+  [[nodiscard]] bool is_own_part(Term term) const;
   [[nodiscard]] bool is_shared(const ir::Variable* object) const;
 
   // expressions.cpp

@@ -156,9 +156,8 @@ Value Executor::operate(const Expr* node) {
     if (result) return {is_exact ? result : wrap(result, range_of(node->type))};
   }
   Value blend = a.mixed_with(b);
-  if (node->op == Op::add || node->op == Op::subtract) {
-    for (const Term known : {a.term, b.term}) blend.has_own_part |= known && known.uses(uses_id);
-  }
+  if (node->op == Op::add || node->op == Op::subtract || node->op == Op::multiply)
+    blend.has_own_part |= is_own_part(a.term) || is_own_part(b.term);
   return blend;
 }
 

@@ -25,7 +25,7 @@ Certainty certainty_of(const Access& write, const Access& other) {
   const Guard guard = std::max(write.reach.guard, other.reach.guard);
   if (guard == Guard::none) return Certainty::certain;
   if (guard == Guard::opaque) return Certainty::none;
-  const Certainty level = guard == Guard::ordered_data ? Certainty::certain : Certainty::possible;
+  const Certainty level = guard < Guard::other_data ? Certainty::certain : Certainty::possible;
   // Storing the one match of a search is meant.
   if (&write == &other) return write.is_update ? level : Certainty::none;
   // So is a flag that any item may raise, and that the others poll.
@@ -34,7 +34,8 @@ Certainty certainty_of(const Access& write, const Access& other) {
   // Data may be what keeps two guarded accesses apart, as the colours of a graph do.
   const bool both_guarded = write.reach.guard != Guard::none && other.reach.guard != Guard::none;
   if (raises_flag || both_guarded) return Certainty::none;
-  return level == Certainty::certain || !write.place.term.uses(uses_item) ? level : Certainty::none;
+  return guard == Guard::ordered_data || !write.place.term.uses(uses_item) ? level
+                                                                           : Certainty::none;
 }
 
 /// Whether all items store one value in one place before they go on to `other`.
@@ -52,6 +53,10 @@ bool folds_index(const Access& access) {
          offset.parts[0].first->operands[0]->form == Node::Form::variable &&
          !access.place.term.uses(uses_unknown | uses_round) &&
          !access.reach.condition.uses(uses_unknown);
+}
+
+Question::Side reaching(const Access& access) {
+  return {access.reach.condition, access.reach.is_defined};
 }
 
 /// Judges one launch of one kernel.
@@ -72,10 +77,11 @@ class Judge {
     }
     std::vector<Diagnostic> suspicions;
     for (const Access& write : trace_.accesses) {
-      if (write.kind != Kind::write || write.reach.guard == Guard::opaque) continue;
+      if (write.kind == Kind::read || write.reach.guard == Guard::opaque) continue;
       std::optional<Diagnostic> suspicion;
       if (std::optional<Diagnostic> error = first_race(write, suspicion)) return error;
-      if (!suspicion) suspicion = suspect(write);
+      if (!suspicion) suspicion = shared_update(write);
+      if (!suspicion) suspicion = missing_barrier(write);
       if (suspicion) suspicions.push_back(std::move(*suspicion));
     }
     std::ranges::move(suspicions, std::back_inserter(warnings));
@@ -128,6 +134,9 @@ class Judge {
   [[nodiscard]] bool may_collide(const Access& write, const Access& other) const {
     if (write.place.object != other.place.object || !other.place.term) return false;
     if (groups_for(write, other) == Groups::same && write.phase != other.phase) return false;
+    // A plain read before an atomic change is the usual way to skip needless ones.
+    if (write.kind == Kind::atomic)
+      return other.kind == Kind::read && &write < &other && write.reach.guard == Guard::none;
     if (other.kind == Kind::write) {
       const bool is_value_lost = write.stored.empty() || other.stored.empty();
       return &other >= &write && (!is_value_lost || write.is_update || other.is_update);
@@ -161,7 +170,7 @@ class Judge {
   }
 
   /// An update that is not provably shared, but seldom is not.
-  std::optional<Diagnostic> suspect(const Access& write) {
+  std::optional<Diagnostic> shared_update(const Access& write) {
     if (!write.is_update) return std::nullopt;
     if (const Term offset = write.place.term) {
       const Int span = offset->range.high - offset->range.low;
@@ -176,9 +185,27 @@ class Judge {
                   : std::nullopt;
     }
     if (!write.place.is_loaded || write.place.has_own_part) return std::nullopt;
-    const Question::Side reaches{write.reach.condition, write.reach.is_defined};
-    if (!search_.find({{reaches, reaches}, groups_for(write, write)})) return std::nullopt;
+    if (!search_.find({{reaching(write), reaching(write)}, groups_for(write, write)}))
+      return std::nullopt;
     return describe_scatter(module_, write);
+  }
+
+  /// Local memory that is indexed by data, in the phase in which items fill or empty it.
+  std::optional<Diagnostic> missing_barrier(const Access& write) {
+    if (!is_local(write) || write.reach.guard != Guard::none) return std::nullopt;
+    for (const Access& other : trace_.accesses) {
+      const Value& by_item = write.place.term ? write.place : other.place;
+      const Value& by_data = write.place.term ? other.place : write.place;
+      if (--pairs_left_ < 0 || &other <= &write || other.place.object != write.place.object ||
+          other.phase != write.phase || other.kind == write.kind ||
+          other.reach.guard == Guard::opaque || !by_item.term || !by_item.term.uses(uses_id) ||
+          by_data.term || !by_data.is_loaded || by_data.has_own_part) {
+        continue;
+      }
+      if (search_.find({{reaching(write), reaching(other)}, Groups::same}))
+        return describe_missing_barrier(write, other);
+    }
+    return std::nullopt;
   }
 
   const ir::Module& module_;
@@ -234,7 +261,7 @@ std::vector<Diagnostic> find_races(ir::Module& module) {
     }
     std::ranges::move(warnings, std::back_inserter(module.warnings));
     if (is_launched) std::ranges::move(found, std::back_inserter(errors));
-    if (!is_launched && found.size() == family.size()) errors.push_back(found.back());
+    if (!is_launched && found.size() == family.size()) errors.push_back(found.front());
   }
   return errors;
 }

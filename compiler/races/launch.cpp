@@ -118,9 +118,11 @@ bool Launch::fit(const Dimension& dimension, TermMap& values) const {
 std::optional<TermMap> Launch::sample(int which) const {
   TermMap values;
   for (std::size_t i = 0; i < unknowns_.size(); ++i) {
-    values[unknowns_[i]] = terms.constant(roles_[i] == Role::group_size
-                                              ? group_sizes[which]
-                                              : ordinary_value(which, i, roles_[i] == Role::size));
+    // One sample has them in the other order, so that no verdict rests on which is larger.
+    const std::size_t place = which == 1 ? unknowns_.size() - 1 - i : i;
+    values[unknowns_[i]] = terms.constant(
+        roles_[i] == Role::group_size ? group_sizes[which]
+                                      : ordinary_value(which, place, roles_[i] == Role::size));
   }
   for (const Dimension& dimension : dimensions) {
     if (!fit(dimension, values)) return std::nullopt;

@@ -146,13 +146,13 @@ Term Executor::enter_any_round(const Stmt& loop, const LoopSummary& summary) {
     if (summary.changed.contains(variable)) value = value.as_unknown();
   }
   for (const auto& [place, value] : counters) store(locate(place), place->type, value);
-  Term is_last;
+  Term is_late;
   if (const Term condition = goes_on(test, first_gap)) {
     assume(test, {condition}, true);
-    TermMap next = {{round, round + 1}};
-    is_last = is_zero(substitute(condition, next));
+    TermMap later = {{round, round + 2}};
+    is_late = is_zero(substitute(condition, later));
   }
-  trace_.rounds.push_back({round, is_last});
+  trace_.rounds.push_back({round, is_late});
   return round;
 }
 

@@ -1,5 +1,6 @@
 // The executor's places, loads and stores.
 #include <algorithm>
+#include <numeric>
 
 #include "ir/walk.hpp"
 #include "races/executor.hpp"
@@ -39,11 +40,13 @@ Access* Executor::record(Access::Kind kind, const Value& place, const Type* type
       Access{kind, place, type, state_.reach, phase_, here_, calls_});
 }
 
-/// As if each object lay far from all others.
+/// As if each object lay far from all others. An unknown offset gets a stand-in made of its inputs.
 Term Executor::address_of(const Value& place) {
   const int object =
       object_numbers_.try_emplace(place.object, object_numbers_.size()).first->second;
-  return place.term + (Int{object + 1} << 80);
+  const Term start = number(Int{object + 1} << 80);
+  if (place.term) return start + place.term;
+  return std::accumulate(place.inputs.begin(), place.inputs.end(), start);
 }
 
 Value Executor::captured(const Variable* variable, std::uint64_t offset, const Type* type) {
@@ -68,7 +71,7 @@ Value Executor::load(const Value& place, const Type* type) {
     return offset ? captured(object, *offset, type) : place.as_unknown();
   }
   record(Access::Kind::read, place, type);
-  return {.inputs = place.term ? std::vector{address_of(place)} : place.inputs, .is_loaded = true};
+  return {.inputs = {address_of(place)}, .is_loaded = true};
 }
 
 void Executor::store(const Value& place, const Type* type, const Value& value) {
@@ -86,7 +89,7 @@ void Executor::assign(const ir::Stmt& statement) {
   move_to(statement.location);
   if (Access* write = record(Access::Kind::write, place, statement.target->type)) {
     write->stored = value.as_unknown().inputs;
-    write->is_update = (place.term && std::ranges::count(write->stored, address_of(place)) > 0) ||
+    write->is_update = std::ranges::count(write->stored, address_of(place)) > 0 ||
                        ir::any_node(statement.value, [&](const Expr* node) {
                          return ir::same(node, statement.target);
                        });
@@ -115,6 +118,14 @@ Term Executor::without_wrap(Term index) {
   return plain;
 }
 
+/// Whether a loaded index that the term goes into is likely to lead to a place of the item's own:
+/// it differs by item, or walks through a segment whose length is data.
+bool Executor::is_own_part(Term term) const {
+  return term && (term.uses(uses_id) || std::ranges::any_of(trace_.rounds, [&](const Round& round) {
+                    return !round.is_late && variables_in(term, uses_round).contains(round.number);
+                  }));
+}
+
 Value Executor::moved(Value pointer, const Value& count, std::uint64_t size) {
   note_uses({count.term});
   if (pointer.term && count.term) {
@@ -123,8 +134,7 @@ Value Executor::moved(Value pointer, const Value& count, std::uint64_t size) {
   }
   Value lost = pointer.mixed_with(count);
   lost.object = pointer.object;
-  for (const Term known : {pointer.term, count.term})
-    lost.has_own_part |= known && known.uses(uses_id);
+  lost.has_own_part |= is_own_part(pointer.term) || is_own_part(count.term);
   return lost;
 }
 

@@ -7,6 +7,9 @@ using Kind = Access::Kind;
 
 namespace {
 
+constexpr const char* barrier_advice =
+    "put a barrier() between the two accesses, or use clk::atomic_ref for both";
+
 std::string joined(const Witness::Indexes& numbers, const char* separator) {
   std::string text;
   for (const std::int64_t number : numbers)
@@ -60,8 +63,8 @@ Diagnostic describe_race(const ir::Module& module, const Access& write, const Ac
   if (&write == &other || (other.kind == Kind::write && write.is_update && other.is_update)) {
     advise_atomic(module, write, diagnostic);
   } else if (is_local(write)) {
-    diagnostic.advice = "put a barrier() between the two accesses, or use clk::atomic_ref for both";
-  } else if (other.kind == Kind::read) {
+    diagnostic.advice = barrier_advice;
+  } else if (other.kind == Kind::read && write.kind == Kind::write) {
     diagnostic.advice =
         "read from one buffer and write to another, or use clk::atomic_ref for both";
   } else {
@@ -79,6 +82,16 @@ Diagnostic describe_scatter(const ir::Module& module, const Access& update) {
                         .calls = update.calls};
   advise_atomic(module, update, diagnostic);
   return diagnostic;
+}
+
+Diagnostic describe_missing_barrier(const Access& write, const Access& other) {
+  return {.name = "data-race",
+          .message = "possible data race: no barrier separates this write to '" +
+                     write.place.object->name + "' from an access by other work-items",
+          .advice = barrier_advice,
+          .location = write.location,
+          .calls = write.calls,
+          .notes = {{other.location, "they may reach the same element here"}}};
 }
 
 Diagnostic describe_divergence(const Barrier& barrier, const Witness& witness) {

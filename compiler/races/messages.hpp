@@ -14,6 +14,9 @@ ir::Diagnostic describe_race(const ir::Module& module, const Access& write, cons
 /// For an update through an index that comes from memory.
 ir::Diagnostic describe_scatter(const ir::Module& module, const Access& update);
 
+/// For two accesses to local memory, one of them through an index that comes from memory.
+ir::Diagnostic describe_missing_barrier(const Access& write, const Access& other);
+
 ir::Diagnostic describe_divergence(const Barrier& barrier, const Witness& witness);
 
 }  // namespace clkc::races

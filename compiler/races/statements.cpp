@@ -59,14 +59,18 @@ void Executor::assume(const Expr* test, const Value& outcome, bool holds) {
   const bool orders_floats = orders && test->operand()->type->is_floating();
   if (outcome.hides_test || (!outcome.is_loaded && !orders_floats)) return guard(Guard::opaque);
   // Two bounds on data, or data as a bound on the item, may leave just one.
-  const auto is_about_item = [&](const Expr* side) {
-    const Term term = look_again(side).term;
-    return term && term.uses(uses_item);
-  };
-  const bool is_wide = orders && outcome.is_loaded &&
-                       (reach.guard == Guard::none || reach.data_test == test) &&
-                       std::ranges::none_of(test->operands, is_about_item);
-  guard(is_wide ? Guard::ordered_data : Guard::other_data);
+  Guard level =
+      orders && outcome.is_loaded && (reach.guard == Guard::none || reach.data_test == test)
+          ? Guard::ordered_data
+          : Guard::other_data;
+  for (std::size_t i = 0; orders && i < test->operands.size(); ++i) {
+    const Value side = look_again(test->operand(i));
+    const auto varies = [](Term term) { return term && term.uses(uses_item); };
+    if (varies(side.term)) level = Guard::other_data;
+    if (std::ranges::count_if(side.inputs, varies) > 1)
+      level = std::max(level, Guard::derived_data);
+  }
+  guard(level);
   state_.reach.data_test = test;
 }
 

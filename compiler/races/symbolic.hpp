@@ -20,7 +20,7 @@ struct Value {
   // Of a value without a term.
   std::vector<Term> inputs = {};  // two items with equal inputs have equal values
   bool is_loaded = false;         // it comes from shared memory
-  bool has_own_part = false;      // it is a sum with something that differs by item
+  bool has_own_part = false;      // something that differs by item is added or multiplied in
   bool hides_test = false;        // a test on the item went into it, which few items may pass
 
   /// An unknown value computed from this and `other`.
@@ -44,6 +44,7 @@ Value chosen(const Value& test, const Value& first, const Value& second);
 enum class Guard : std::uint8_t {
   none,
   ordered_data,  // a loaded value is above or below something, as any number of items' may be
+  derived_data,  // the same of a value made from several, which an invariant may tie
   other_data,    // tests on data that perhaps only one item passes
   opaque,        // something that the analysis lost track of
 };
@@ -78,7 +79,7 @@ struct Barrier {
 /// Which round of a loop an item is in.
 struct Round {
   Term number;
-  Term is_last;  // none if data ends the loop
+  Term is_late;  // it is one of the last two; no term if data ends the loop
 };
 
 /// One work-item's dealings with memory that it shares.

@@ -191,10 +191,13 @@ Term quotient(Term dividend, Term divisor) {
     sum.constant = floor_quotient(sum.constant, most);
     return to_term(*dividend->owner, std::move(sum));
   }
+  // In `i * a / b` all depends on which of two unknowns is larger.
+  const bool is_ratio =
+      dividend.uses(uses_item) && dividend.uses(uses_unknown) && divisor.uses(uses_unknown);
   return make(
       Form::quotient, {dividend, divisor},
       {floor_quotient(low, low < 0 ? least : most), floor_quotient(high, high < 0 ? most : least)},
-      divisor.is_constant() ? 0 : uses_nonlinear);
+      (divisor.is_constant() ? 0 : uses_nonlinear) | (is_ratio ? uses_mode : 0));
 }
 
 Term modulo(Term dividend, Term divisor) {

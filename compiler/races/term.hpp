@@ -38,7 +38,7 @@ enum Use : std::uint8_t {
   uses_group = 2,
   uses_round = 4,
   uses_unknown = 8,
-  uses_mode = 16,          // an unknown is compared for equality, so it has special values
+  uses_mode = 16,          // an unknown picks a case, so it has special values
   uses_unknown_bits = 32,  // an unknown is a mask, so it has special values
   uses_nonlinear = 64,
   uses_item = uses_id | uses_group | uses_round,

@@ -7,6 +7,9 @@
 namespace clkc::races {
 namespace {
 
+/// Items up to here collide in a launch of any usual size.
+constexpr std::int64_t near_origin = 16;
+
 bool includes(const TermSet& all, const TermSet& some) {
   return std::ranges::all_of(some, [&](Term each) { return all.contains(each); });
 }
@@ -155,7 +158,7 @@ class Formula {
 
   void add_rounds() {
     const auto is_open = [&](const Round& round) {
-      return !round.is_last || limited_.contains(round.number);
+      return !round.is_late || limited_.contains(round.number);
     };
     for (const Round& round : trace_.rounds) {
       if (studied_.contains(round.number))
@@ -169,7 +172,7 @@ class Formula {
       if (!studied_.contains(round.number) || !is_open(round)) continue;
       const Term is_early = is_natural(number(1) - round.number);
       for (const int which : {0, 1})
-        require(view(which, round.is_last ? either(is_early, round.is_last) : is_early));
+        require(view(which, round.is_late ? either(is_early, round.is_late) : is_early));
     }
   }
 
@@ -225,8 +228,49 @@ std::optional<Witness> WitnessSearch::find(const Question& question) {
       --questions_left_ < 0) {
     return std::nullopt;
   }
+  std::optional<Witness> witness = solve(question, samples_);
+  return witness && needs_large_launch(question, *witness) ? std::nullopt : witness;
+}
+
+bool WitnessSearch::is_reached(const Question::Side& side, TermMap values) {
+  Term holds = side.condition;
+  for (const auto& [extent, size, id, group] : launch_.dimensions)
+    holds =
+        both(holds, both(is_natural(size - id + -1), is_natural(extent - group * size - id + -1)));
+  return solver_.solve(substitute(holds, values), {}).has_value();
+}
+
+/// Whether the items collide only past some unknown, as in `out[std::min(i, last)]`.
+bool WitnessSearch::needs_large_launch(const Question& question, const Witness& witness) {
+  TermSet free;
+  for (const Question::Side& side : question.sides) {
+    free.merge(variables_in(side.condition, uses_unknown));
+    if (side.offset) free.merge(variables_in(side.offset, uses_unknown));
+  }
+  for (const Launch::Dimension& each : launch_.dimensions) {
+    for (const Term size : {each.extent, each.group_size}) {
+      for (const Term unknown : variables_in(size, uses_unknown)) free.erase(unknown);
+    }
+  }
+  for (std::size_t d = 0; d < launch_.dimensions.size() && !free.empty(); ++d) {
+    if (std::min(witness.items[0][d], witness.items[1][d]) <= near_origin) continue;
+    TermMap first = samples_.front();
+    const Term extent = substitute(launch_.dimensions[d].extent, first);
+
+    for (const Term value : {extent, extent + -1}) {
+      TermMap values = samples_.front();
+      for (const Term unknown : free) values[unknown] = value;
+      const auto reaches = [&](const Question::Side& side) { return is_reached(side, values); };
+      if (std::ranges::all_of(question.sides, reaches) && !solve(question, {values})) return true;
+    }
+  }
+  return false;
+}
+
+std::optional<Witness> WitnessSearch::solve(const Question& question,
+                                            const std::vector<TermMap>& samples) {
   Formula formula(question, launch_, trace_);
-  for (const TermMap& values : samples_) {
+  for (const TermMap& values : samples) {
     formula.add_sample(values);
     if (formula.is_refuted()) return std::nullopt;
     if (formula.is_same_in_all_samples()) break;
@@ -238,8 +282,7 @@ std::optional<Witness> WitnessSearch::find(const Question& question) {
   if (!values) return std::nullopt;
   const auto middle = values->begin() + static_cast<std::ptrdiff_t>(values->size() / 2);
   Witness witness{.items = {{{values->begin(), middle}, {middle, values->end()}}}};
-  // Items near the origin collide in a launch of any size.
-  if (std::ranges::max(*values) > 16) witness.extent = formula.moving_extent;
+  if (std::ranges::max(*values) > near_origin) witness.extent = formula.moving_extent;
   return witness;
 }
 

@@ -6,7 +6,8 @@
 // Only along a dimension whose size is the question's one unknown may they move with the sample.
 //
 // An unknown may also be small. So where one limits an index, the items must be near neighbours,
-// and where one limits a loop, they must be in its first two rounds or its last.
+// and where one limits a loop, they must be in its first or last two rounds. Or it may be the
+// size of the launch under another name, so items far from the origin must collide then too.
 #pragma once
 
 #include <array>
@@ -50,12 +51,16 @@ class WitnessSearch {
   std::optional<Witness> find(const Question& question);
 
  private:
+  std::optional<Witness> solve(const Question& question, const std::vector<TermMap>& samples);
+  bool is_reached(const Question::Side& side, TermMap values);
+  bool needs_large_launch(const Question& question, const Witness& witness);
+
   Solver& solver_;
   const Launch& launch_;
   const Trace& trace_;
   std::vector<TermMap> samples_;  // none if some sample fits no launch
   int questions_left_ = 400;
-  int solver_calls_left_ = 16;
+  int solver_calls_left_ = 24;
 };
 
 }  // namespace clkc::races

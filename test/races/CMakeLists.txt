@@ -1,9 +1,11 @@
+find_package(glm REQUIRED)
 find_program(CLK_OCLGRIND oclgrind REQUIRED)
 find_program(CLK_FILECHECK FileCheck HINTS /usr/lib/llvm-19/bin REQUIRED)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
 file(GLOB cases CONFIGURE_DEPENDS corpus/rac*.cpp)
 add_executable(race_corpus corpus/main.cpp ${cases})
+target_link_libraries(race_corpus PRIVATE glm::glm)
 target_compile_definitions(race_corpus PRIVATE CLK_IGNORE_RACES)
 target_compile_options(race_corpus PRIVATE -O0)
 add_gpu_kernels(race_corpus SOURCES ${cases})
