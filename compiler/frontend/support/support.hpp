@@ -114,6 +114,106 @@ inline byte* c_strncpy(byte* to, const byte* from, size count) {
   return to;
 }
 
+inline byte* c_strncat(byte* to, const byte* from, size most) {
+  byte* end = to + c_strlen(to);
+  const size count = c_strnlen(from, most);
+  copy_bytes(end, from, count);
+  end[count] = 0;
+  return to;
+}
+
+inline byte* c_strcat(byte* to, const byte* from) { return c_strncat(to, from, -1); }
+
+inline const byte* c_memrchr(const byte* bytes, int value, size count) {
+  for (size i = count; i > 0; --i) {
+    if (bytes[i - 1] == static_cast<byte>(value)) return bytes + i - 1;
+  }
+  return nullptr;
+}
+
+inline const byte* c_strrchr(const byte* text, int value) {
+  return c_memrchr(text, value, c_strlen(text) + 1);
+}
+
+inline const byte* c_strstr(const byte* text, const byte* part) {
+  for (const size count = c_strlen(part);; ++text) {
+    if (c_strncmp(text, part, count) == 0) return text;
+    if (*text == 0) return nullptr;
+  }
+}
+
+inline size c_strspn(const byte* text, const byte* accepted) {
+  size count = 0;
+  while (text[count] != 0 && c_strchr(accepted, text[count]) != nullptr) ++count;
+  return count;
+}
+
+inline size c_strcspn(const byte* text, const byte* rejected) {
+  size count = 0;
+  while (c_strchr(rejected, text[count]) == nullptr) ++count;  // the final zero is always found
+  return count;
+}
+
+inline const byte* c_strpbrk(const byte* text, const byte* wanted) {
+  text += c_strcspn(text, wanted);
+  return *text != 0 ? text : nullptr;
+}
+
+// What std::char_traits<wchar_t> calls.
+
+inline size c_wcslen(const wchar_t* text) {
+  size count = 0;
+  while (text[count] != 0) ++count;
+  return count;
+}
+
+inline int c_wmemcmp(const wchar_t* a, const wchar_t* b, size count) {
+  for (size i = 0; i < count; ++i) {
+    if (a[i] != b[i]) return a[i] < b[i] ? -1 : 1;
+  }
+  return 0;
+}
+
+inline const wchar_t* c_wmemchr(const wchar_t* text, wchar_t value, size count) {
+  for (size i = 0; i < count; ++i) {
+    if (text[i] == value) return text + i;
+  }
+  return nullptr;
+}
+
+inline wchar_t* c_wmemset(wchar_t* to, wchar_t value, size count) {
+  for (size i = 0; i < count; ++i) to[i] = value;
+  return to;
+}
+
+inline wchar_t* c_wmemcpy(wchar_t* to, const wchar_t* from, size count) {
+  for (size i = 0; i < count; ++i) to[i] = from[i];
+  return to;
+}
+
+inline wchar_t* c_wmemmove(wchar_t* to, const wchar_t* from, size count) {
+  if (to <= from) return c_wmemcpy(to, from, count);
+  for (size i = count; i > 0; --i) to[i - 1] = from[i - 1];
+  return to;
+}
+
+// Characters, in the "C" locale.
+
+inline int c_isdigit(int c) { return c >= '0' && c <= '9'; }
+inline int c_islower(int c) { return c >= 'a' && c <= 'z'; }
+inline int c_isupper(int c) { return c >= 'A' && c <= 'Z'; }
+inline int c_isalpha(int c) { return c_islower(c | 0x20); }
+inline int c_isalnum(int c) { return c_isalpha(c) || c_isdigit(c); }
+inline int c_isxdigit(int c) { return c_isdigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f'); }
+inline int c_isblank(int c) { return c == ' ' || c == '\t'; }
+inline int c_isspace(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+inline int c_iscntrl(int c) { return (c >= 0 && c < ' ') || c == 0x7f; }
+inline int c_isprint(int c) { return c >= ' ' && c <= '~'; }
+inline int c_isgraph(int c) { return c > ' ' && c <= '~'; }
+inline int c_ispunct(int c) { return c_isgraph(c) && !c_isalnum(c); }
+inline int c_tolower(int c) { return c_isupper(c) ? c + 0x20 : c; }
+inline int c_toupper(int c) { return c_islower(c) ? c - 0x20 : c; }
+
 // Integers.
 
 inline int c_clz(unsigned x) { return cl::clz(x); }
@@ -128,6 +228,9 @@ inline int c_ctzll(u64 x) { return c_ctzl(x); }
 inline int c_ffsll(u64 x) { return x == 0 ? 0 : c_ctzl(x) + 1; }
 inline int c_ffsl(u64 x) { return c_ffsll(x); }
 inline int c_ffs(unsigned x) { return c_ffsll(x); }
+inline int c_clrsb(int x) { return c_clz(x < 0 ? ~x : x) - 1; }
+inline int c_clrsbl(long x) { return c_clzl(x < 0 ? ~x : x) - 1; }
+inline int c_clrsbll(long x) { return c_clrsbl(x); }
 inline int c_parityll(u64 x) { return c_popcountl(x) & 1; }
 inline int c_parityl(u64 x) { return c_parityll(x); }
 inline int c_parity(unsigned x) { return c_popcount(x) & 1; }
@@ -148,6 +251,7 @@ struct division {
 inline division<int> c_div(int a, int b) { return {a / b, a % b}; }
 inline division<long> c_ldiv(long a, long b) { return {a / b, a % b}; }
 inline division<long> c_lldiv(long a, long b) { return c_ldiv(a, b); }
+inline division<long> c_imaxdiv(long a, long b) { return c_ldiv(a, b); }
 
 #include "wide.inc"
 

@@ -13,7 +13,8 @@ double ulps(Real found, long double exact, long double scale) {
   const auto rounded = static_cast<Real>(exact);
   if (std::isnan(rounded) || std::isnan(found))
     return std::isnan(rounded) && std::isnan(found) ? 0 : INFINITY;
-  if (found == rounded) return std::signbit(found) == std::signbit(rounded) ? 0 : INFINITY;
+  if (found == rounded)
+    return exact != 0 || std::signbit(found) == std::signbit(exact) ? 0 : INFINITY;
   if (std::isinf(exact) || scale == 0) return INFINITY;
   // Near the edge of the range, overflow is a small error.
   const long double beyond = std::ldexp(1.0L, limits::max_exponent);
