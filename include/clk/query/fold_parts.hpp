@@ -17,6 +17,7 @@ namespace clk::detail {
 template <class P, class Fold>
 struct fold_chunks {
   using state = typename Fold::state;
+  using element = typename Fold::element;
   static constexpr unsigned lanes = 32;
   static constexpr unsigned rows = 16;
   static constexpr unsigned block_size = lanes * rows;
@@ -36,11 +37,19 @@ struct fold_chunks {
   }
 
   [[nodiscard]] state fold_block(std::size_t first, std::size_t count) const {
-    if constexpr (!Fold::additive) {
+    if constexpr (!Fold::additive && !P::filtered) {
+      // With no test for emptiness in the loop, a driver can vectorise the operators that it knows.
+      slot<element> joined;
+      joined.set(static_cast<element>(pipeline.at(first)));
+      for (std::size_t i = 1; i < count; ++i) {
+        joined.set(fold.combine(joined.get(), static_cast<element>(pipeline.at(first + i))));
+      }
+      return {count, joined};
+    } else if constexpr (!Fold::additive) {
       state block = fold.empty();
       for (std::size_t i = 0; i < count; ++i) {
-        detail::visit_element(pipeline, first + i, [&](const auto& element) {
-          fold.add(block, static_cast<typename Fold::element>(element));
+        detail::visit_element(pipeline, first + i, [&](const auto& value) {
+          fold.add(block, static_cast<element>(value));
         });
       }
       return block;
@@ -62,7 +71,7 @@ struct fold_chunks {
 
   [[nodiscard]] auto term_at(std::size_t i) const {
     typename Fold::partial term = Fold::zero;
-    detail::visit_element(pipeline, i, [&](const auto& element) { term = fold.term(element); });
+    detail::visit_element(pipeline, i, [&](const auto& value) { term = fold.term(value); });
     return term;
   }
 

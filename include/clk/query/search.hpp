@@ -7,7 +7,7 @@
 
 #include <clk/atomic.hpp>
 #include <clk/buffer.hpp>
-#include <clk/launch.hpp>
+#include <clk/groups.hpp>
 #include <clk/query/partition.hpp>
 #include <clk/query/stages.hpp>
 #include <cstddef>
@@ -20,49 +20,54 @@ namespace detail {
 
 inline constexpr std::uint32_t no_match = 0xffffffff;
 
-template <class T>
-struct search_result {
-  std::uint32_t offset;  // in the wave
-  slot<T> element;
-};
-
-struct nothing {};
-
-/// `T` is the element to report, or `nothing`.
-template <class P, class T>
+/// Positions from `first` on, and where to put the offset of the earliest match among them.
+template <class P>
 struct search_wave {
   P matches;
   std::size_t first;
-  bool fetch;  // set for a wave of just the match, which then has no rival in storing its element
-  buffer<search_result<T>> result;
-
-  void operator()(std::size_t offset) const {
-    detail::visit_element(matches, first + offset, [&]([[maybe_unused]] const auto& element) {
-      report(static_cast<std::uint32_t>(offset));
-      if constexpr (!std::is_same_v<T, nothing>) {
-        if (fetch) result.data()->element.set(element);
-      }
-    });
-  }
+  std::size_t size;
+  buffer<std::uint32_t> earliest;
 
   void report(std::uint32_t offset) const {
-    const atomic_ref<std::uint32_t> earliest(result.data()->offset);
-    if (offset < earliest.load()) earliest.fetch_min(offset);
+    const atomic_ref<std::uint32_t> best(*earliest.data());
+    if (offset < best.load()) best.fetch_min(offset);
   }
 };
 
-/// The same with a tile for each group, which keeps more loads in flight on a GPU.
-template <class Wave>
+template <class P>
+struct search_chunks {
+  static constexpr std::size_t block_size = 256;
+
+  search_wave<P> wave;
+  partition split;
+
+  void operator()(item<1> it) const {
+    const std::size_t end = split.end(it.group_id());
+    for (std::size_t start = split.begin(it.group_id()); start < end; start += block_size) {
+      // A loop that cannot end early vectorises.
+      const std::size_t stop = smaller(start + block_size, end);
+      std::uint32_t earliest = no_match;
+      for (std::size_t i = start; i < stop; ++i) {
+        std::uint32_t offset = no_match;
+        detail::visit_element(wave.matches, wave.first + i,
+                              [&](const auto&) { offset = static_cast<std::uint32_t>(i); });
+        earliest = smaller(earliest, offset);
+      }
+      if (earliest != no_match) return wave.report(earliest);
+    }
+  }
+};
+
+template <class P>
 struct search_tiles {
   using tile = tile_of<int>;
 
-  Wave wave;
-  std::size_t size;
+  search_wave<P> wave;
 
   void operator()(item<1> it) const {
     const auto id = static_cast<unsigned>(it.local_id());
     const auto start = static_cast<unsigned>(it.group_id()) * tile::size;
-    const auto count = static_cast<unsigned>(smaller(size - start, tile::size));
+    const auto count = static_cast<unsigned>(smaller(wave.size - start, tile::size));
     std::uint32_t earliest = no_match;
     detail::visit_tile<tile>(wave.matches, wave.first + start, count, id,
                              [&](unsigned row, const auto&) {
@@ -72,34 +77,46 @@ struct search_tiles {
   }
 };
 
-template <class Wave>
-void launch_wave(const Wave& wave, std::size_t size) {
-  using tile = typename search_tiles<Wave>::tile;
-  if (use_tiles()) {
-    clk::parallel_for(groups(round_up(size, tile::size) / tile::per_item, tile::items),
-                      search_tiles<Wave>{wave, size});
-  } else {
-    clk::parallel_for(size, wave);
-  }
-}
-
-template <class T, class P>
-std::optional<T> first_element(const P& matches) {
-  const buffer<search_result<T>> result(1, uninitialized);
-  result[0] = {no_match, {}};
-  for (std::size_t done = 0; done < matches.size();) {
-    const std::size_t wave =
-        smaller(next_wave_size(done, P::in_host_memory), matches.size() - done);
-    detail::launch_wave(search_wave<P, T>{matches, done, false, result}, wave);
-    if (const std::uint32_t offset = result.read()[0].offset; offset != no_match) {
-      if constexpr (!std::is_same_v<T, nothing>) {
-        clk::parallel_for(std::size_t{1}, search_wave<P, T>{matches, done + offset, true, result});
-      }
-      return result.read()[0].element.get();
+template <class P>
+std::optional<std::size_t> first_position(const P& matches) {
+  using tile = typename search_tiles<P>::tile;
+  search_wave<P> wave{matches, 0, 0, buffer<std::uint32_t>{no_match}};
+  for (; wave.first < matches.size(); wave.first += wave.size) {
+    wave.size = smaller(next_wave_size(wave.first, P::in_host_memory), matches.size() - wave.first);
+    if (use_tiles()) {
+      clk::parallel_for(groups(round_up(wave.size, tile::size) / tile::per_item, tile::items),
+                        search_tiles<P>{wave});
+    } else {
+      const partition split = split_into_chunks(wave.size);
+      clk::parallel_for(groups(split.parts, 1), search_chunks<P>{wave, split});
     }
-    done += wave;
+    if (const std::uint32_t offset = wave.earliest.read()[0]; offset != no_match) {
+      return wave.first + offset;
+    }
   }
   return std::nullopt;
+}
+
+/// The device works the element out again; on the host that would fetch the whole source.
+template <class P>
+struct fetch_element {
+  P pipeline;
+  std::size_t position;
+  buffer<slot<typename P::value_type>> result;
+
+  void operator()(item<1>) const {
+    detail::visit_element(pipeline, position,
+                          [&](const auto& element) { result.data()->set(element); });
+  }
+};
+
+template <class P>
+std::optional<typename P::value_type> element_at(const P& pipeline,
+                                                 std::optional<std::size_t> position) {
+  if (!position) return std::nullopt;
+  const fetch_element<P> kernel{pipeline, *position, {1, uninitialized}};
+  clk::parallel_for(groups(1, 1), kernel);
+  return kernel.result.read()[0].get();
 }
 
 template <class Predicate>
@@ -127,11 +144,11 @@ struct search_end : query_end {
     if constexpr (!callable || !storable) {
       return mistake{};
     } else if constexpr (Kind == search_kind::find_first) {
-      return first_element<T>(filtered_by<P, Predicate>{pipeline, predicate});
+      return element_at(pipeline, first_position(filtered_by<P, Predicate>{pipeline, predicate}));
     } else if constexpr (Kind == search_kind::any_of) {
-      return first_element<nothing>(filtered_by<P, Predicate>{pipeline, predicate}).has_value();
+      return first_position(filtered_by<P, Predicate>{pipeline, predicate}).has_value();
     } else {
-      return !first_element<nothing>(filtered_by<P, negated<Predicate>>{pipeline, {predicate}});
+      return !first_position(filtered_by<P, negated<Predicate>>{pipeline, {predicate}});
     }
   }
 };
