@@ -117,7 +117,7 @@ Value Executor::choose(const Expr* node) {
     const int branch = state_.branch;
     const bool was_dead = state_.is_dead;
     assume(node->operand(0), test, holds);
-    const Value value = evaluate(node->operand(operand));
+    Value value = evaluate(node->operand(operand));
     state_.reach = reach;
     state_.branch = branch;
     state_.is_dead = was_dead;
@@ -131,7 +131,7 @@ Value Executor::choose(const Expr* node) {
 
 Value Executor::operate(const Expr* node) {
   if (node->operands.empty()) return {};
-  const Value a = evaluate(node->operands.front());
+  Value a = evaluate(node->operands.front());
   const Value b = node->operands.size() > 1 ? evaluate(node->operands.back()) : a;
   const ir::Type* from = node->operand()->type;
   if (node->op != Op::cast) note_uses({a.term, b.term});

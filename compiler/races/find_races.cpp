@@ -10,7 +10,6 @@ namespace clkc::races {
 
 using ir::Diagnostic;
 using Groups = Question::Groups;
-using Kind = Access::Kind;
 
 namespace {
 
@@ -41,7 +40,7 @@ Certainty certainty_of(const Access& write, const Access& other) {
 /// Whether all items store one value in one place before they go on to `other`.
 bool is_shared_setup(const Access& write, const Access& other) {
   const auto is_uniform = [](Term term) { return !term.uses(uses_item); };
-  return other.kind == Kind::read && &write < &other && !write.is_update &&
+  return other.kind == Access::Kind::read && &write < &other && !write.is_update &&
          write.reach.guard == Guard::none && is_uniform(write.reach.condition) &&
          is_uniform(write.place.term) && std::ranges::all_of(write.stored, is_uniform);
 }
@@ -77,7 +76,7 @@ class Judge {
     }
     std::vector<Diagnostic> suspicions;
     for (const Access& write : trace_.accesses) {
-      if (write.kind == Kind::read || write.reach.guard == Guard::opaque) continue;
+      if (write.kind == Access::Kind::read || write.reach.guard == Guard::opaque) continue;
       std::optional<Diagnostic> suspicion;
       if (std::optional<Diagnostic> error = first_race(write, suspicion)) return error;
       if (!suspicion) suspicion = shared_update(write);
@@ -123,7 +122,7 @@ class Judge {
     Question question{{side(write), side(other)}, groups_for(write, other)};
     question.allows_far = &write == &other && folds_index(write);
     // Two stores of one value do no harm.
-    if (other.kind == Kind::write && !write.is_update && !other.is_update &&
+    if (other.kind == Access::Kind::write && !write.is_update && !other.is_update &&
         write.stored.size() == other.stored.size()) {
       question.sides[0].stored = write.stored;
       question.sides[1].stored = other.stored;
@@ -135,9 +134,10 @@ class Judge {
     if (write.place.object != other.place.object || !other.place.term) return false;
     if (groups_for(write, other) == Groups::same && write.phase != other.phase) return false;
     // A plain read before an atomic change is the usual way to skip needless ones.
-    if (write.kind == Kind::atomic)
-      return other.kind == Kind::read && &write < &other && write.reach.guard == Guard::none;
-    if (other.kind == Kind::write) {
+    if (write.kind == Access::Kind::atomic)
+      return other.kind == Access::Kind::read && &write < &other &&
+             write.reach.guard == Guard::none;
+    if (other.kind == Access::Kind::write) {
       const bool is_value_lost = write.stored.empty() || other.stored.empty();
       return &other >= &write && (!is_value_lost || write.is_update || other.is_update);
     }
@@ -145,7 +145,7 @@ class Judge {
     const bool is_own_read = write.is_update && write.place.term == other.place.term &&
                              write.reach.condition == other.reach.condition &&
                              write.reach.guard == other.reach.guard;
-    return (other.kind == Kind::atomic || !is_own_read) && !is_shared_setup(write, other);
+    return (other.kind == Access::Kind::atomic || !is_own_read) && !is_shared_setup(write, other);
   }
 
   std::optional<Diagnostic> first_race(const Access& write, std::optional<Diagnostic>& suspicion) {

@@ -3,7 +3,6 @@
 namespace clkc::races {
 
 using ir::Diagnostic;
-using Kind = Access::Kind;
 
 namespace {
 
@@ -46,11 +45,11 @@ Diagnostic describe_race(const ir::Module& module, const Access& write, const Ac
   const std::string name = "'" + write.place.object->name + "'";
   const std::string first = item_name(witness.items[0]);
   const std::string second = item_name(witness.items[1]);
-  const char* verb = other.kind == Kind::read     ? " reads"
-                     : other.kind == Kind::atomic ? " atomically changes"
-                                                  : " writes";
+  const char* verb = other.kind == Access::Kind::read     ? " reads"
+                     : other.kind == Access::Kind::atomic ? " atomically changes"
+                                                          : " writes";
   const std::string collision =
-      other.kind == Kind::write
+      other.kind == Access::Kind::write
           ? "work-items " + first + " and " + second + " write the same element of " + name
           : "work-item " + first + " writes an element of " + name + " that work-item " + second +
                 verb;
@@ -60,11 +59,12 @@ Diagnostic describe_race(const ir::Module& module, const Access& write, const Ac
                         .location = write.location,
                         .calls = write.calls,
                         .notes = {{other.location, "work-item " + second + verb + " it here"}}};
-  if (&write == &other || (other.kind == Kind::write && write.is_update && other.is_update)) {
+  if (&write == &other ||
+      (other.kind == Access::Kind::write && write.is_update && other.is_update)) {
     advise_atomic(module, write, diagnostic);
   } else if (is_local(write)) {
     diagnostic.advice = barrier_advice;
-  } else if (other.kind == Kind::read && write.kind == Kind::write) {
+  } else if (other.kind == Access::Kind::read && write.kind == Access::Kind::write) {
     diagnostic.advice =
         "read from one buffer and write to another, or use clk::atomic_ref for both";
   } else {

@@ -15,7 +15,7 @@ struct Value {
 
   Term term = {};                        // the whole number, or a pointer's offset in bytes
   const ir::Variable* object = nullptr;  // what a pointer leads into
-  std::vector<Part> parts = {};          // the scalars in an aggregate
+  std::vector<Part> parts;               // the scalars in an aggregate
 
   // Of a value without a term.
   std::vector<Term> inputs = {};  // two items with equal inputs have equal values
