@@ -1,5 +1,5 @@
 // The float functions of <cmath> for CPU drivers, whose own are mostly calls that keep a loop from
-// being vectorised. These have no calls, tables or jumps. Most work in double, which is wide enough
+// being vectorised. These have no calls, tables or loops. Most work in double, which is wide enough
 // to need no compensation and no special care for denormals.
 //
 // Each polynomial interpolates its function at the Chebyshev nodes of the stated range. Steps that
@@ -14,6 +14,13 @@
 #define CLK_MATH static inline __attribute__((always_inline, min_vector_width(512)))
 // The low bits of a whole double below 2^51.
 #define CLK_LOW_BITS(whole) as_ulong((whole) + 0x1.8p52)
+// On Intel's runtime, even these built-ins keep a loop from being vectorised.
+#if defined(__SPIR__) && __has_builtin(__builtin_elementwise_sqrt)
+#define copysign __builtin_elementwise_copysign
+#define fabs __builtin_elementwise_abs
+#define fma __builtin_elementwise_fma
+#define sqrt __builtin_elementwise_sqrt
+#endif
 #endif
 
 //# clk_sin_wide : CLK_MATH
@@ -22,15 +29,18 @@
 CLK_MATH double clk_sin_wide(float x, bool is_cosine) {
   // 1/pi, less the leading bits that add only whole turns at this size of x.
   double high = 0.3183098861837907, low = -1.9678676675182486e-17;
-  if (x >= 0x1p50f) high = -2.0598845603958264e-09, low = 1.4188110088932633e-25;
-  if (x >= 0x1p77f) high = 3.583247455607534e-17, low = -1.0721436282893004e-33;
-  if (x >= 0x1p102f) high = -2.7170920538718753e-25, low = 1.9429493537593412e-41;
+  if (__builtin_expect(x >= 0x1p50f, 0)) {
+    high = -2.0598845603958264e-09, low = 1.4188110088932633e-25;
+    if (x >= 0x1p77f) high = 3.583247455607534e-17, low = -1.0721436282893004e-33;
+    if (x >= 0x1p102f) high = -2.7170920538718753e-25, low = 1.9429493537593412e-41;
+  }
   const double wide = x;
   const double half_turns = is_cosine ? __builtin_floor(wide * high) : __builtin_rint(wide * high);
   const double r = fma(wide, low, fma(wide, high, is_cosine ? -0.5 - half_turns : -half_turns));
   const double z = r * r;  // sin(pi r) for |r| < 0.547
-  const double sine = r * (3.141592653430689 + z * (-5.16771274185737 + z * (2.550162553090867 +
-      z * (-0.5992433391532663 + z * (0.08200911274339082 + z * -0.006961672661091104)))));
+  const double sine = r * fma(z, fma(z, fma(z, fma(z, fma(z, -0.006961672661091104,
+      0.08200911274339082), -0.5992433391532663), 2.550162553090867), -5.16771274185737),
+      3.141592653430689);
   return as_double(as_ulong(sine) ^ CLK_LOW_BITS(half_turns) << 63);
 }
 #endif

@@ -43,7 +43,7 @@ namespace {
   F(16, std::erf(x))                                    \
   F(16, std::erfc(x))                                   \
   F(16, std::tgamma(x))                                 \
-  F(16, std::lgamma(x))                                 \
+  F(64, std::lgamma(x)) /* OpenCL sets no limit */      \
   F(4, sine_and_cosine(x).first)                        \
   F(4, sine_and_cosine(x).second)                       \
   F(0, std::hypot(x, y, z))                             \
