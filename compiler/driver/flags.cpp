@@ -83,6 +83,8 @@ Flags translate_flags(const Words& host_flags, const std::string& compiler) {
     if (flag == "-Ofast") kept.emplace_back("-ffast-math");
     if (flag == "-Ofast" || flag == "-ffast-math" || flag == "-fno-fast-math")
       flags.fast_math = flag != "-fno-fast-math";
+    if (flag.ends_with("strict-aliasing") && flag.starts_with("-f"))
+      flags.strict_aliasing = !flag.starts_with("-fno-");
     if (flag.starts_with("-ffp-contract=")) flags.contract = flag != "-ffp-contract=off";
     if (llvm::Regex("^-g(gdb|dwarf.*)?[0-3]?$").match(flag))
       flags.debug_info = !flag.ends_with("0");

@@ -11,6 +11,7 @@ using Words = std::vector<std::string>;
 struct Flags {
   Words for_clang;
   bool contract = true;
+  bool strict_aliasing = true;
   bool fast_math = false;
   bool debug_info = false;
 };

@@ -55,6 +55,7 @@ void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
   ir::Module& module = *owned;
   llvm::BuryPointer(std::move(owned));
   for (const auto& [name, section] : opencl::prelude().providers) module.prelude_names.insert(name);
+  module.strict_aliasing = job.flags.strict_aliasing;
   const bool is_unchecked = job.unchecked || ast.Idents.get("CLK_UNCHECKED").hasMacroDefinition();
   const bool checks_races = !ast.Idents.get("CLK_IGNORE_RACES").hasMacroDefinition();
   frontend::Context context(ast, module, {!is_unchecked}, std::move(instantiate));

@@ -127,6 +127,18 @@ const ir::Expr* ConstantLowering::table(const void* key, const std::string& name
   return build_.variable(table);
 }
 
+const ir::Expr* ConstantLowering::late_table(const clang::VarDecl* variable, clang::QualType type,
+                                             clang::SourceLocation where) {
+  ir::Variable*& table = tables_[variable->getCanonicalDecl()];
+  if (table == nullptr) {
+    table = context_.module.add(
+        new_table(variable->getNameAsString(), types_.lower_value(type, where)));
+    table->space = ir::Space::global;
+    late_tables_[table] = variable;
+  }
+  return build_.variable(table);
+}
+
 const ir::Expr* ConstantLowering::global(const clang::ValueDecl* variable,
                                          clang::SourceLocation where) {
   if (const auto* object = dyn_cast<clang::TemplateParamObjectDecl>(variable)) {
@@ -157,6 +169,11 @@ const ir::Expr* ConstantLowering::global(const clang::ValueDecl* variable,
                     advice);
   }
   const clang::APValue* value = has_initializer ? defined->evaluateValue() : nullptr;
+  if (value == nullptr && !declared->isStaticLocal() && !type->isReferenceType() &&
+      !types_.lower(type)->holds_pointers && declared->getTLSKind() == clang::VarDecl::TLS_None &&
+      !type->isIncompleteType()) {
+    return late_table(declared, type, where);
+  }
   if (value == nullptr) {
     context_.refuse(where, "mutable-global",
                     "the value of the global " + name + " is not known at compile time", advice);
@@ -188,8 +205,11 @@ const ir::Expr* ConstantLowering::pointed_object(const clang::APValue::LValueBas
                                                  clang::SourceLocation where) {
   if (const auto* declaration = base.dyn_cast<const clang::ValueDecl*>()) {
     const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
-    return function != nullptr ? build_.deref(function_address_(function, where))
-                               : global(declaration, where);
+    if (function != nullptr) return build_.deref(function_address_(function, where));
+    const ir::Expr* object = global(declaration, where);
+    if (late_tables_.contains(object->variable))
+      context_.unsupported(where, "a constant pointer to '" + plain_name(declaration) + "'");
+    return object;
   }
   const auto* object = base.dyn_cast<const clang::Expr*>();
   if (const auto* predefined = dyn_cast_or_null<clang::PredefinedExpr>(object)) {

@@ -34,6 +34,11 @@ class ConstantLowering {
   /// The place of a variable that is not on the stack. Refuses one that is not a constant.
   const ir::Expr* global(const clang::ValueDecl* variable, clang::SourceLocation where);
 
+  /// The `const` global behind a table without an initialiser, whose value each launch brings.
+  [[nodiscard]] const clang::VarDecl* source_of(const ir::Variable* table) const {
+    return late_tables_.lookup(table);
+  }
+
   const ir::Expr* string(const clang::StringLiteral* literal);
 
   /// The characters of a literal, for an array of `type`.
@@ -44,6 +49,8 @@ class ConstantLowering {
  private:
   const ir::Expr* table(const void* key, const std::string& name, clang::QualType type,
                         const clang::APValue& value, clang::SourceLocation where);
+  const ir::Expr* late_table(const clang::VarDecl* variable, clang::QualType type,
+                             clang::SourceLocation where);
   const ir::Expr* pointer(const clang::APValue& value, const ir::Type* type,
                           clang::SourceLocation where);
   const ir::Expr* pointed_object(const clang::APValue::LValueBase& base,
@@ -63,6 +70,7 @@ class ConstantLowering {
   TypeLowering& types_;
   FunctionAddress function_address_;
   llvm::DenseMap<const void*, ir::Variable*> tables_;
+  llvm::DenseMap<const ir::Variable*, const clang::VarDecl*> late_tables_;
   std::map<std::pair<const ir::Type*, llvm::StringRef>, ir::Variable*> strings_;
 };
 

@@ -121,6 +121,7 @@ class FunctionLowering {
   Value named(const clang::ValueDecl* declaration, Node use);
   Place field_of(Value record, const clang::FieldDecl* field);
   Place member_access(const clang::MemberExpr* node);
+  void note_attributes(Node access);
   Value subscript(const clang::ArraySubscriptExpr* node);
   Value checked(Value index, Value size, Node access);
   Place cast_place(const clang::CastExpr* node);

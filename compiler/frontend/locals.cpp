@@ -39,7 +39,8 @@ void FunctionLowering::local_variable(const clang::VarDecl* variable) {
                                  : variable->getName().rtrim(is_hidden ? "0123456789" : "").str(),
                      .type = types_.lower_value(type, here_),
                      .align = variable->getMaxAlignment() / 8,
-                     .temporary = is_hidden || context_.locate(here_).in_library,
+                     .temporary = is_hidden || types_.lower(type)->is_closure ||
+                                  context_.locate(here_).in_library,
                      .is_reference = type->isReferenceType()});
     emit(ir::declare(local, nullptr, {}));
     storage = build_.variable(local);

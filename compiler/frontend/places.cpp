@@ -68,6 +68,7 @@ FunctionLowering::Place FunctionLowering::place(Node node) {
       const auto* operation = cast<clang::UnaryOperator>(node);
       if (operation->isIncrementDecrementOp()) return increment(operation, true);
       if (operation->getOpcode() == clang::UO_Deref) {
+        note_attributes(node);
         return {build_.deref(value(operation->getSubExpr()), locate(node))};
       }
       Value whole = object(operation->getSubExpr());
@@ -157,8 +158,27 @@ FunctionLowering::Value FunctionLowering::checked(Value index, Value size, Node 
   return build_.bounded(build_.cast(size->type, index), size, locate(access));
 }
 
+/// A typedef can loosen the rules for what a pointer reaches.
+void FunctionLowering::note_attributes(Node access) {
+  const clang::QualType type = access->getType();
+  const clang::TagDecl* tag = type->getAsTagDecl();
+  bool may_alias = tag != nullptr && tag->hasAttr<clang::MayAliasAttr>();
+  for (const auto* alias = type->getAs<clang::TypedefType>(); alias != nullptr;
+       alias = alias->desugar()->getAs<clang::TypedefType>()) {
+    may_alias |= alias->getDecl()->hasAttr<clang::MayAliasAttr>();
+  }
+  if (may_alias) context_.module.strict_aliasing = false;
+  if (type->isArithmeticType() &&
+      context_.ast.getTypeAlign(type) < context_.ast.getTypeAlign(type.getCanonicalType())) {
+    context_.refuse(access->getExprLoc(), "misaligned",
+                    "a kernel cannot follow a pointer to an under-aligned type",
+                    "copy the bytes with memcpy");
+  }
+}
+
 FunctionLowering::Value FunctionLowering::subscript(const clang::ArraySubscriptExpr* node) {
   if (!node->getBase()->getType()->isPointerType()) type_of(node->getBase());
+  note_attributes(node);
   Sequence operands(*this);
   operands.add(value(node->getLHS()));
   operands.add(value(node->getRHS()));

@@ -1,6 +1,5 @@
 #include "frontend/program.hpp"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringSwitch.h>
 
 #include "frontend/function_lowering.hpp"
@@ -13,6 +12,25 @@ constexpr std::size_t deepest_call = 1000;
 /// uniform_int_distribution calls itself once for each further draw that a result needs. With four
 /// levels, a 16-bit engine can still fill 64 bits.
 constexpr int distribution_levels = 4;
+
+/// Keeps a function on the call chain while it is being lowered.
+class Activation {
+ public:
+  Activation(int& count, ir::CallChain& calls, ir::InlinedCall call)
+      : count_(count), calls_(calls) {
+    ++count_;
+    calls_.push_back(std::move(call));
+  }
+  Activation(const Activation&) = delete;
+  ~Activation() {
+    --count_;
+    calls_.pop_back();
+  }
+
+ private:
+  int& count_;
+  ir::CallChain& calls_;
+};
 
 const char* operator_name(clang::OverloadedOperatorKind kind, bool is_unary) {
   return llvm::StringSwitch<const char*>(clang::getOperatorSpelling(kind))
@@ -122,9 +140,8 @@ const clang::FunctionDecl* Program::device_version(const clang::FunctionDecl* de
   return instance != nullptr ? instance : declaration;
 }
 
-int Program::recursion_level(const clang::FunctionDecl* declaration,
-                             clang::SourceLocation where) const {
-  const int level = active_.lookup(declaration);
+int Program::recursion_level(const clang::FunctionDecl* declaration, clang::SourceLocation where) {
+  const int level = active_[declaration];
   if (level > 0 && plain_name(declaration) != "std::uniform_int_distribution::operator()") {
     context.refuse(
         where, "recursion",
@@ -145,6 +162,8 @@ ir::Function* Program::declare(const clang::FunctionDecl* declaration) {
   if (method != nullptr && method->getParent()->isLambda()) {
     function.display_name = lambda_name(method->getParent());
     function.name = function.display_name + "_call";
+    // Inlined, it needs no struct of pointers, and the launch can prove its indexes.
+    if (!method->getParent()->field_empty()) function.role = ir::Function::Role::plumbing;
   } else if (method != nullptr) {
     function.owner = types.lower(record_type(method->getParent()));
   } else if (declaration->isOverloadedOperator()) {
@@ -182,12 +201,8 @@ ir::Function* Program::function(const clang::FunctionDecl* declaration,
   }
 
   ir::Function* lowered = declare(definition);
-  ++active_[key];
-  context.calls.push_back({lowered->display_name, context.locate(where)});
-  const auto leave = llvm::make_scope_exit([&] {
-    --active_[key];
-    context.calls.pop_back();
-  });
+  const Activation activation(active_[key], context.calls,
+                              {lowered->display_name, context.locate(where)});
   FunctionLowering lowering(*this, definition, *lowered);
   if (level < distribution_levels) {
     lowering.lower_body();

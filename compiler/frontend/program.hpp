@@ -35,11 +35,11 @@ class Program {
 
  private:
   const clang::FunctionDecl* device_version(const clang::FunctionDecl* declaration) const;
-  int recursion_level(const clang::FunctionDecl* declaration, clang::SourceLocation where) const;
+  int recursion_level(const clang::FunctionDecl* declaration, clang::SourceLocation where);
   ir::Function* declare(const clang::FunctionDecl* declaration);
 
   std::map<std::pair<const clang::FunctionDecl*, int>, ir::Function*> functions_;
-  llvm::DenseMap<const clang::FunctionDecl*, int> active_;  // how often each is on the call chain
+  std::map<const clang::FunctionDecl*, int> active_;  // how often each is on the call chain
   llvm::DenseMap<const clang::VarDecl*, ir::Variable*> group_variables_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include <filesystem>
+
 #include "ir/constants.hpp"
 #include "opencl/text.hpp"
 
@@ -145,6 +147,23 @@ std::string MarshalWriter::address_of(const ir::Argument& argument, const ir::Ke
 }
 
 std::string MarshalWriter::table(const ir::Variable* variable) {
+  if (const clang::VarDecl* global = constants_.source_of(variable)) {
+    Pattern pattern(context_);
+    std::string address = pattern.address(global);
+    if (!pattern.is_exact() || isa<clang::VarTemplateSpecializationDecl>(global)) {
+      context_.refuse(global->getLocation(), "mutable-global",
+                      "the value of '" + variable->name + "' is not known at compile time",
+                      "make it constexpr, or capture a local copy");
+    }
+    if (global->isStaticDataMember())
+      sites_.befriend(cast<clang::CXXRecordDecl>(global->getDeclContext()));
+    layouts_.check_deeply(variable->type);
+    const clang::SourceManager& sources = context_.ast.getSourceManager();
+    const llvm::StringRef main_file =
+        sources.getFileEntryRefForID(sources.getMainFileID())->getName();
+    // Another file may have its own variable of this name, so the stub must not be shared with it.
+    return address + " /* " + hash_of(std::filesystem::absolute(main_file.str())) + " */";
+  }
   const std::string bytes = *ir::bytes_of(variable->initializer);
   std::string name = "table_" + hash_of(bytes);
   if (!names_.insert(name).second) return name;

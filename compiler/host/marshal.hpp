@@ -18,6 +18,7 @@ class MarshalWriter {
   MarshalWriter(frontend::Program& program, Sites& sites, Matchers& matchers, LayoutChecks& layouts)
       : context_(program.context),
         types_(program.types),
+        constants_(program.constants),
         sites_(sites),
         matchers_(matchers),
         layouts_(layouts) {}
@@ -44,6 +45,7 @@ class MarshalWriter {
 
   frontend::Context& context_;
   const frontend::TypeLowering& types_;
+  const frontend::ConstantLowering& constants_;
   Sites& sites_;
   Matchers& matchers_;
   LayoutChecks& layouts_;

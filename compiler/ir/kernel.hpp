@@ -39,7 +39,7 @@ struct Argument {
     large_value,  // plain data, copied to global memory
     host_object,  // plain data in host memory that the kernel may change
     range,        // `variable` points to the elements, and `size` counts them
-    table,        // constant data too large for the constant space
+    table,        // constant data too large for the constant space, or known only at run time
   };
 
   Kind kind = Kind::value;

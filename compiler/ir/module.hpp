@@ -18,6 +18,7 @@ class Module {
   std::deque<Kernel> kernels;
   std::vector<FaultSite> fault_sites;  // numbered from 1 in the code
   std::vector<Diagnostic> warnings;
+  bool strict_aliasing = true;  // whether objects are reached only through their own types
 
   /// The first and last token of each assignment's left side, by the assignment's own token.
   std::map<std::uint32_t, std::pair<Location, Location>> assigned_ranges;

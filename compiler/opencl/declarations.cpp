@@ -223,7 +223,10 @@ std::string Declarations::spell(const Type* type, const std::string& declarator,
     if (pointee->is_array()) return prefix + spell(pointee, "*" + declarator, {});
     if (pointee->is_pointer() && !pointee->is_slot())
       return spell(pointee, prefix + pointer, {.is_member = style.is_member});
-    return prefix + spell(pointee) + pointer;
+    return prefix +
+           (module.strict_aliasing || !pointee->is_number() ? spell(pointee)
+                                                            : aliasing_name(pointee)) +
+           pointer;
   }
   current().uses_double |= type->is_floating() && type->size == 8;
   const std::string name = type->is_void()     ? "void"
@@ -233,6 +236,16 @@ std::string Declarations::spell(const Type* type, const std::string& declarator,
                                                : number_name(type);
   return declarator.empty() || declarator.starts_with('[') ? name + declarator
                                                            : name + " " + declarator;
+}
+
+/// Drivers have no option to turn strict aliasing off.
+std::string Declarations::aliasing_name(const Type* number) {
+  const Type* stored = number->is_bool() ? module.types.u8() : number;
+  std::string name = "clk_any_" + spell(stored);
+  require(stored, Piece::Group::type, [&] {
+    return "typedef " + spell(stored) + " __attribute__((may_alias)) " + name + ";\n";
+  });
+  return name;
 }
 
 /// Padding and attributes appear only where C's own layout would differ from the host's.
@@ -278,6 +291,7 @@ std::string Declarations::define_record(const Type* record) {
 
   std::vector<std::string> attributes;
   if (is_packed) attributes.emplace_back("packed");
+  if (!module.strict_aliasing) attributes.emplace_back("may_alias");
   if (align != record->align)
     attributes.push_back("aligned(" + std::to_string(record->align) + ")");
   return text + "} " + (attributes.empty() ? "" : "__attribute__((" + joined(attributes) + ")) ") +

@@ -75,6 +75,7 @@ class Declarations {
   void name_type(const ir::Type* type);
   void name_node(const ir::Expr* node);
   std::string record_name(const ir::Type* record);
+  std::string aliasing_name(const ir::Type* number);
   std::string define_record(const ir::Type* record);
 
   std::vector<Piece> open_;

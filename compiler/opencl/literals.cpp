@@ -41,6 +41,9 @@ std::string floating_text(const ir::Expr* literal, bool constant_expression) {
   const bool is_float = literal->type->size == 4;
   const double value = literal->floating_value();
   const std::string sign = std::signbit(value) ? "-" : "";
+  // NVIDIA's INFINITY is not a constant expression.
+  if (std::isinf(value) && constant_expression)
+    return sign + (is_float ? "(1.0f / 0.0f)" : "(1.0 / 0.0)");
   if (std::isinf(value)) return sign + (is_float ? "INFINITY" : "(double)INFINITY");
   if (std::isnan(value)) {
     if (constant_expression) return sign + (is_float ? "(0.0f / 0.0f)" : "(0.0 / 0.0)");

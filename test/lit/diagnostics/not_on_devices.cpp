@@ -14,7 +14,7 @@
 
 int declared_only(int);
 int counter = 0;
-const int at_run_time = std::rand();
+const std::vector<int> at_run_time(3);
 
 struct Shape {
   virtual ~Shape() = default;
@@ -64,7 +64,7 @@ void others(const clk::buffer<int>& out, const Shape& shape,
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the mutable global variable 'counter' [mutable-global]
   clk::parallel_for(1, [=](int i) { out[i] = counter; });
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the value of the global 'at_run_time' is not known {{.*}} [mutable-global]
-  clk::parallel_for(1, [=](int i) { out[i] = at_run_time; });
+  clk::parallel_for(1, [=](int i) { out[i] = at_run_time[i]; });
   clk::parallel_for(1, [=](int i) {
     // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the mutable static variable 'calls'
     static int calls = 0;

@@ -20,6 +20,14 @@ void store(std::span<float> row, int x, float value) {
 // CHECK: kernel void through_helper(
 CLK_KERNEL void through_helper(int i, clk::buffer<float> out) { store(out, i, 1); }
 
+// CHECK-LABEL: static void through_lambda_item(
+// CHECK-NOT: clk_bad_index
+// CHECK: kernel void through_lambda(
+CLK_KERNEL void through_lambda(int i, std::span<const float> in, std::span<float> out) {
+  const auto at = [&](int offset) { return 2 * in[i + offset]; };
+  out[i] = at(0) + at(1);
+}
+
 // CHECK-LABEL: static void sparse_item(
 // CHECK: if (k < k_end) {
 // CHECK-NEXT: clk_bad_index(fault, {{[0-9]+}}, k, columns_size)

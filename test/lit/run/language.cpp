@@ -1,5 +1,6 @@
 // Corners of the language that the conformance cases leave out.
 // RUN: %{run-gcc} -ffp-contract=off
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <initializer_list>
@@ -117,9 +118,19 @@ Hash odds_and_ends(unsigned seed) {
   return hash * 31 + name.front() + name.size();
 }
 
+const double root_two = std::sqrt(2.0);
+constexpr float extremes[] = {-std::numeric_limits<float>::infinity(),
+                              std::numeric_limits<float>::quiet_NaN(), 1};
+
+Hash constants(unsigned seed) {
+  return static_cast<Hash>(root_two * seed) + (extremes[seed % 3] < 0) +
+         2 * (extremes[seed % 3] < 2);
+}
+
 }  // namespace
 
 int main() {
+  expect_as_on_host(256, [](unsigned seed) { return constants(seed); });
   expect_as_on_host(256, [](unsigned seed) { return wide_integers(seed); });
   expect_as_on_host(256, [](unsigned seed) { return pointers_to_code(seed); });
   expect_as_on_host(256, [](unsigned seed) { return linked_list(seed); });
