@@ -41,6 +41,11 @@ bool arguments::has_distinct_ranges() const {
   return !has_conflict(buffers, buffers_overlap) && !has_conflict(host_ranges, ranges_overlap);
 }
 
+bool arguments::has_zero_offsets() const {
+  return host_ranges.empty() &&
+         std::ranges::all_of(buffers, [](const storage_use& use) { return use.bytes.begin == 0; });
+}
+
 void arguments::value(const void* bytes, std::size_t size) {
   if (!for_device_) return;
   list.push_back({argument::kind::value, values.size(), size});

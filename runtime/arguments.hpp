@@ -47,6 +47,8 @@ class arguments final : public args {
 
   /// Whether nothing that is written can also be reached through another argument.
   [[nodiscard]] bool has_distinct_ranges() const;
+  /// Whether each range is known to start where its device memory does.
+  [[nodiscard]] bool has_zero_offsets() const;
 
  private:
   void value(const void* bytes, std::size_t size) override;

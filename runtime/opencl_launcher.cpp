@@ -58,6 +58,8 @@ void opencl_launcher::choose_program() {
   const kernel_traits& traits = launch_.kernel.traits;
   // `restrict` lets a compiler carry values across a barrier, past other items' writes.
   variant_.distinct_ranges = group_size(shape_) == 1 && launch_.args.has_distinct_ranges();
+  // It makes no difference on a CPU, where it would only cost builds.
+  variant_.zero_offsets = !device_.is_cpu && launch_.args.has_zero_offsets();
   variant_.proved = launch_.args.proved;
   variant_.narrow_indexes = !shape_.has_groups && opencl::has_narrow_indexes(shape_);
 

@@ -12,8 +12,6 @@ using Kind = Stmt::Kind;
 
 namespace {
 
-constexpr std::size_t heaviest_unrolled = 80;
-
 bool is_unproved(const Expr* node) { return node->op == Op::bounded && !node->proved_at_launch; }
 
 /// Of the form `for (; counter < limit; ++counter)`, with only declarations and stores to variables
@@ -61,10 +59,6 @@ class Hoister {
     last_ = build_.binary(Op::subtract, limit, build_.literal(limit->type, 1));
     for (Stmt& each : loop_.body) each.value = without_counter_checks(each.value);
     if (!checks_.empty()) out.push_back(if_then(test, std::move(checks_), {}, location));
-    // NVIDIA's compiler unrolls by itself only a loop with one exit.
-    if (loop_.text.empty() && any_node(loop_.body, is_unproved) &&
-        weight_of(loop_.body) <= heaviest_unrolled)
-      loop_.text = "unroll 4";
   }
 
  private:

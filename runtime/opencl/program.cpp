@@ -25,6 +25,7 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   if (built.proved != proof::none) options += " -DCLK_ARRAYS_IN_BOUNDS=1";
   if (built.proved == proof::all) options += " -DCLK_IN_BOUNDS=1";
   if (built.distinct_ranges) options += " -DCLK_RESTRICT=restrict";
+  if (built.zero_offsets) options += " -DCLK_ZERO_OFFSETS=1";
   // A signed counter cannot wrap, which lets a CPU's compiler vectorise the chunk.
   if (built.narrow_indexes) {
     options += built.shape == item_shape::chunk ? " -DCLK_INDEX=int" : " -DCLK_INDEX=uint";

@@ -30,6 +30,7 @@ struct variant {
   item_shape shape = item_shape::one_index;
   bool narrow_indexes = false;
   bool distinct_ranges = false;
+  bool zero_offsets = false;
   proof proved = proof::none;
 
   friend bool operator==(const variant&, const variant&) = default;

@@ -11,7 +11,11 @@ typedef struct {
 } clk_launch;
 
 //# CLK_OFFSET
+#ifdef CLK_ZERO_OFFSETS  // the driver then knows the pointer's alignment, and can widen loads
+#define CLK_OFFSET(type, pointer, bytes) (pointer)
+#else
 #define CLK_OFFSET(type, pointer, bytes) ((type)((global uchar*)(pointer) + (bytes)))
+#endif
 
 //# CLK_RESTRICT
 #ifndef CLK_RESTRICT  // `restrict` when the launch has seen that its ranges are distinct
