@@ -53,7 +53,8 @@ void add_dependencies(const std::string& depfile, const std::vector<std::string>
 
 std::string own_path() {
   // Asked once, at the start, since a build may replace the file while this runs.
-  static const std::string path = llvm::sys::fs::getMainExecutable("clkc", reinterpret_cast<void*>(&own_path));
+  static const std::string path =
+      llvm::sys::fs::getMainExecutable("clkc", reinterpret_cast<void*>(&own_path));
   return path;
 }
 

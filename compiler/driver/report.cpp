@@ -40,7 +40,7 @@ void report(clang::DiagnosticsEngine& engine, const ir::Diagnostic& diagnostic, 
   const ir::InlinedCall& cause = frames.front();
   std::string message = diagnostic.message;
   if (message.size() > longest_message) message = message.substr(0, longest_message) + "...";
-  
+
   const clang::SourceLocation where = frontend::source_location(cause.location);
   say(is_error ? clang::DiagnosticsEngine::Error : clang::DiagnosticsEngine::Warning, where,
       message + " [" + diagnostic.name + "]");

@@ -172,7 +172,8 @@ void Rewriter::inline_headers() {
 
 /// A quoted include looks beside the file that has it, and the copy is somewhere else.
 void Rewriter::redirect_includes(clang::FileID file, llvm::StringRef folder) {
-  const std::string home = std::filesystem::absolute(sources_.getFileEntryRefForID(file)->getName().str()).parent_path();
+  const std::string home =
+      std::filesystem::absolute(sources_.getFileEntryRefForID(file)->getName().str()).parent_path();
   if (llvm::sys::fs::equivalent(home, folder)) return;
   const auto neighbour = [&](llvm::StringRef name) {
     const std::string path = home + "/" + name.str();

@@ -157,7 +157,7 @@ struct Stmt {
   Block head = {};
   Block body = {};
   Block other = {};
-  std::string_view text = {};  // of a loop, the pragma before it
+  std::string_view text = {};           // of a loop, the pragma before it
   const Diagnostic* refusal = nullptr;  // makes a `fail` an error, unless it proves unreachable
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }

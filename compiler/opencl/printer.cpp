@@ -19,7 +19,7 @@ void gather(const std::vector<Piece>& pieces, std::size_t number, std::set<std::
 PrintedModule print(ir::Module& module, const Options& options) {
   Declarations declarations(module, options);
   std::vector<std::size_t> entries;
- entries.reserve(module.kernels.size());
+  entries.reserve(module.kernels.size());
   for (const ir::Kernel& kernel : module.kernels) {
     entries.push_back(declarations.require(&kernel, Piece::Group::code, [&] {
       // Turning it on outright would be less than the default, with which some drivers fuse across

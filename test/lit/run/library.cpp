@@ -76,7 +76,8 @@ long solved(unsigned seed) {
   Eigen::Matrix3d matrix;
   matrix << 4, 1, 2, 1, 5, seed % 3, 2, seed % 3, 6;
   const Eigen::Vector3d right(1, 2, seed);
-  return std::lround(1000 * (matrix.llt().solve(right).sum() + matrix.partialPivLu().solve(right)(1)));
+  return std::lround(1000 *
+                     (matrix.llt().solve(right).sum() + matrix.partialPivLu().solve(right)(1)));
 }
 
 struct Body {
