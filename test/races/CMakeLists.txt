@@ -12,9 +12,9 @@ add_gpu_kernels(race_corpus SOURCES ${cases})
 
 add_test(NAME races.labels
   COMMAND ${here}/confirm_labels.sh ${CLK_OCLGRIND} $<TARGET_FILE:race_corpus>)
-add_test(NAME races.verdicts COMMAND ${here}/check_verdicts.sh $<TARGET_FILE:clkc>)
+add_test(NAME races.verdicts COMMAND ${here}/check_verdicts.sh $<TARGET_FILE:clk::clkc>)
 add_test(NAME races.messages
-  COMMAND ${here}/check_messages.sh $<TARGET_FILE:clkc> ${CLK_FILECHECK})
+  COMMAND ${here}/check_messages.sh $<TARGET_FILE:clk::clkc> ${CLK_FILECHECK})
 
 add_executable(debugging debugging.cpp)
 target_compile_options(debugging PRIVATE -O0 -g -UNDEBUG)
