@@ -4,6 +4,21 @@
 #include "jobs.hpp"
 
 namespace bench {
+namespace {
+
+// GCC vectorises these loops over pointers, but not over captured vectors.
+
+void copy_with_openmp(std::size_t n, const float* in, float* out) {
+#pragma omp parallel for simd
+  for (std::size_t i = 0; i < n; ++i) out[i] = in[i];
+}
+
+void triad_with_openmp(std::size_t n, float scale, const float* a, const float* b, float* out) {
+#pragma omp parallel for simd
+  for (std::size_t i = 0; i < n; ++i) out[i] = a[i] + scale * b[i];
+}
+
+}  // namespace
 
 void copy(const arena& here) {
   const std::size_t n = here.count;
@@ -19,10 +34,7 @@ void copy(const arena& here) {
 
   std::vector<float> host_out(n);
   if (!here.is_gpu) {
-    contest.add("OpenMP", host_out, [&] {
-#pragma omp parallel for simd
-      for (std::size_t i = 0; i < n; ++i) host_out[i] = values[i];
-    });
+    contest.add("OpenMP", host_out, [&] { copy_with_openmp(n, values.data(), host_out.data()); });
   }
   contest.hold(here.board, "copy", 8 * n);
 }
@@ -48,10 +60,7 @@ void triad(const arena& here) {
   if (!here.is_gpu) {
     contest
         .add("OpenMP", host_out,
-             [&] {
-#pragma omp parallel for simd
-               for (std::size_t i = 0; i < n; ++i) host_out[i] = a[i] + scale * b[i];
-             })
+             [&] { triad_with_openmp(n, scale, a.data(), b.data(), host_out.data()); })
         .at_most(1.05);
   }
 #if CLK_BENCH_CUDA

@@ -1,5 +1,7 @@
 #include "race.hpp"
 
+#include <omp.h>
+
 #include <chrono>
 #include <cstdio>
 
@@ -20,6 +22,7 @@ std::vector<double> median_times(const std::deque<contender>& contenders, int ro
   std::vector<std::vector<double>> times(contenders.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t c = 0; c < contenders.size(); ++c) {
+      omp_pause_resource_all(omp_pause_soft);  // idle OpenMP threads would spin
       milliseconds_of(contenders[c]);
       times[c].push_back(milliseconds_of(contenders[c]));
     }

@@ -56,9 +56,10 @@ void filtered_sum(const arena& here) {
         .add("OpenMP", host_total,
              [&] {
                float running = 0;
+               const float* const data = values.data();  // or GCC does not vectorise the loop
 #pragma omp parallel for simd reduction(+ : running)
                for (std::size_t i = 0; i < n; ++i) {
-                 const float square = values[i] * values[i];
+                 const float square = data[i] * data[i];
                  running += square > threshold ? square : 0;
                }
                host_total = running;
