@@ -45,7 +45,7 @@ BEGIN {
 
 END {
   printf "<svg xmlns='http://www.w3.org/2000/svg' width='805' height='%d'", y + 16
-  print " font-family='sans-serif' font-size='12'>"
+  print " font-family='sans-serif' font-size='11'>"
   print "<rect width='100%' height='100%' fill='white'/>"
   print body "</svg>"
 }
