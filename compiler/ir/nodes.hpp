@@ -159,6 +159,7 @@ struct Stmt {
   Block other = {};
   std::string_view text = {};           // of a loop, the pragma before it
   const Diagnostic* refusal = nullptr;  // makes a `fail` an error, unless it proves unreachable
+  bool fails_at_end = false;            // of a loop: it finishes its rounds after a bad index
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
 };

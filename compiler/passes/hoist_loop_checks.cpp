@@ -12,6 +12,9 @@ using Kind = Stmt::Kind;
 
 namespace {
 
+/// A longer round has enough work of its own to hide a load.
+constexpr std::size_t heaviest_overlapped = 80;
+
 bool is_unproved(const Expr* node) { return node->op == Op::bounded && !node->proved_at_launch; }
 
 /// Of the form `for (; counter < limit; ++counter)`, with only declarations and stores to variables
@@ -31,6 +34,15 @@ bool is_simple(const Stmt& loop) {
                   !same(each.target, step.target) &&
                   (each.value == nullptr || !has_side_effects(each.value));
          });
+}
+
+/// Whether a zero in place of a bad load could make this do harm.
+bool needs_true_values(const Expr* node) {
+  if (node->op == Op::divide || node->op == Op::remainder)
+    return node->type->is_integer() && !node->operand(1)->is_literal();
+  if (node->op == Op::index || node->op == Op::pointer_add)
+    return node->operand(1)->op != Op::bounded && !node->operand(1)->is_literal();
+  return node->op == Op::call;
 }
 
 class Hoister {
@@ -57,7 +69,13 @@ class Hoister {
       test = build_.binary(Op::less, counter_, limit);
     }
     last_ = build_.binary(Op::subtract, limit, build_.literal(limit->type, 1));
+    const bool could_run_on = !any_node(loop_.body, needs_true_values) &&
+                              std::ranges::none_of(loop_.body, [](const Stmt& each) {
+                                return each.value != nullptr && each.value->type->holds_pointers;
+                              });
     for (Stmt& each : loop_.body) each.value = without_counter_checks(each.value);
+    loop_.fails_at_end = could_run_on && any_node(loop_.body, is_unproved) &&
+                         weight_of(loop_.body) <= heaviest_overlapped;
     if (!checks_.empty()) out.push_back(if_then(test, std::move(checks_), {}, location));
   }
 

@@ -262,6 +262,14 @@ class FaultLowering {
         keep_lasting(passed);
         if (statement.is(Kind::evaluate) && !has_side_effects(statement.value)) continue;
       }
+      if (statement.fails_at_end && !runs_on_) {
+        Block rounds;
+        for (Stmt& each : statement.body) run_on(std::move(each), rounds);
+        statement.body = std::move(rounds);
+        out.push_back(std::move(statement));
+        out.push_back(if_then(has_failed(), {give_up(location)}, {}, location));
+        continue;
+      }
       for (Block* nested : {&statement.head, &statement.body, &statement.other})
         lower(*nested, passed);
 

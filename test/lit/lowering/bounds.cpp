@@ -33,11 +33,23 @@ CLK_KERNEL void through_lambda(int i, std::span<const float> in, std::span<float
 // CHECK-NEXT: clk_bad_index(fault, {{[0-9]+}}, k, columns_size)
 // CHECK-NEXT: clk_bad_index(fault, {{[0-9]+}}, k_end - 1, columns_size)
 // CHECK: for (; k < k_end; ++k) {
-// CHECK-NEXT: clk_bad_index(fault, {{[0-9]+}}, columns[k], x_size)
+// CHECK-NEXT: sum += clk_bad_index(fault, {{[0-9]+}}, columns[k], x_size) ? 0.0f : x[columns[k]];
+// CHECK-NEXT: }
+// CHECK-NEXT: if (fault->site != 0) return;
 CLK_KERNEL void sparse(std::size_t row, std::span<const unsigned> starts,
                        std::span<const unsigned> columns, std::span<const float> x,
                        std::span<float> y) {
   float sum = 0;
   for (unsigned k = starts[row]; k < starts[row + 1]; ++k) sum += x[columns[k]];
+  y[row] = sum;
+}
+
+// A zero in place of a bad load must not become a divisor.
+// CHECK-LABEL: static void shares_item(
+// CHECK: if (clk_bad_index(fault, {{[0-9]+}}, columns[k], x_size)) return;
+CLK_KERNEL void shares(std::size_t row, std::span<const unsigned> columns, std::span<const int> x,
+                       std::span<int> y) {
+  int sum = 0;
+  for (std::size_t k = 0; k < columns.size(); ++k) sum += 100 / x[columns[k]];
   y[row] = sum;
 }

@@ -43,6 +43,15 @@ int main() {
   });
 
   print_error([&] {
+    clk::parallel_for(1, [=](int) {
+      int sum = 7;
+      // CHECK: faults.cpp:[[@LINE+1]]{{.*}}index 9 {{.*}}size 4
+      for (std::size_t k = 0; k < indexes.size(); ++k) sum += middle[indexes[k]];
+      all[0] = sum;
+    });
+  });
+
+  print_error([&] {
     clk::parallel_for(4, [=](int i) {
       std::array<int, 3> table{1, 1, 1};
       // CHECK: faults.cpp:[[@LINE+1]]{{.*}}index 3 {{.*}}size 3
