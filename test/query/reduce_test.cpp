@@ -68,6 +68,11 @@ TEST(HugeQuery, CountsBeyond32Bits) {
       size - 1);
 }
 
+TEST(HugeQuery, SumsBeyond32Bits) {
+  constexpr std::uint64_t size = (std::uint64_t{1} << 32) + 1000;
+  EXPECT_EQ(clk::iota(size) | clk::sum(), size / 2 * (size - 1));
+}
+
 TEST(Reduce, KeepsOrderAfterAFilter) {
   const auto keep = [](const affine<>& f) { return f.shift() % 3 != 0; };
   for (const std::size_t size : sizes_for<affine<>>()) {

@@ -1,8 +1,8 @@
 // The ends that stop at the first match: find_first, any_of and all_of.
 //
-// The search goes in waves, each a launch as long as all before it, and ends with the first wave
-// that holds a match. So it does at most twice the necessary work, while the kernel stays a plain
-// loop that only touches shared state on a match.
+// The search goes in waves, each a launch that grows with all before it, and ends with the first
+// wave that holds a match. So it does at most twice the necessary work, or four times on a GPU,
+// while the kernel's loop stays plain and only touches shared state on a match.
 #pragma once
 
 #include <clk/atomic.hpp>
@@ -28,9 +28,12 @@ struct search_wave {
   std::size_t size;
   buffer<std::uint32_t> earliest;
 
+  [[nodiscard]] bool has_match_before(std::uint32_t offset) const {
+    return atomic_ref<std::uint32_t>(*earliest.data()).load() < offset;
+  }
+
   void report(std::uint32_t offset) const {
-    const atomic_ref<std::uint32_t> best(*earliest.data());
-    if (offset < best.load()) best.fetch_min(offset);
+    if (!has_match_before(offset)) atomic_ref<std::uint32_t>(*earliest.data()).fetch_min(offset);
   }
 };
 
@@ -67,6 +70,8 @@ struct search_tiles {
   void operator()(item<1> it) const {
     const auto id = static_cast<unsigned>(it.local_id());
     const auto start = static_cast<unsigned>(it.group_id()) * tile::size;
+    // One item asks for all, since on most GPUs an atomic load is as slow as an update.
+    if (it.broadcast(id == 0 && wave.has_match_before(start))) return;
     const auto count = static_cast<unsigned>(smaller(wave.size - start, tile::size));
     std::uint32_t earliest = no_match;
     detail::visit_tile<tile>(wave.matches, wave.first + start, count, id,
