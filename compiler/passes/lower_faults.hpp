@@ -2,7 +2,7 @@
 //
 // Without barriers, a failed item returns through all its callers. With barriers it must keep in
 // step with its group, so it runs on: a bad load gives zero, a bad store is skipped, and loops that
-// depend on memory stop.
+// depend on memory stop. A loop marked `fails_at_end` runs on in the same way, until its own end.
 #pragma once
 
 #include "ir/builder.hpp"
