@@ -64,6 +64,7 @@ clkc_embed(opencl prelude_text ${prelude})
 clkc_embed(frontend support_text ${support}/support.hpp)
 clkc_embed(frontend wide_text ${support}/wide.inc)
 clkc_embed(frontend math_text ${support}/math.inc)
+clkc_embed(frontend twins_text ${support}/twins.inc)
 
 add_executable(clkc driver/main.cpp)
 add_executable(clk::clkc ALIAS clkc)

@@ -54,12 +54,18 @@ class Watcher : public clang::PPCallbacks {
       record_.counters.push_back(name.getLocation());
   }
 
-  /// Eigen uses SSE even for small types. Turning that off from the start would also change their
-  /// alignment, so it is done once Eigen has chosen that.
   void MacroDefined(const clang::Token& name, const clang::MacroDirective*) override {
-    if (name.getIdentifierInfo()->getName() != "EIGEN_IDEAL_MAX_ALIGN_BYTES") return;
-    preprocessor_.appendDefMacroDirective(preprocessor_.getIdentifierInfo("EIGEN_DONT_VECTORIZE"),
-                                          preprocessor_.AllocateMacroInfo(name.getLocation()));
+    // Eigen uses SSE even for small types. Turning that off from the start would also change their
+    // alignment, so it is done once Eigen has chosen that.
+    if (name.getIdentifierInfo()->getName() == "EIGEN_IDEAL_MAX_ALIGN_BYTES") {
+      preprocessor_.appendDefMacroDirective(preprocessor_.getIdentifierInfo("EIGEN_DONT_VECTORIZE"),
+                                            preprocessor_.AllocateMacroInfo(name.getLocation()));
+    }
+    if (name.getIdentifierInfo()->getName() == "ei_declare_aligned_stack_constructed_variable") {
+      preprocessor_.appendDefMacroDirective(
+          name.getIdentifierInfo(),
+          preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo("CLKC_EIGEN_SCRATCH")));
+    }
   }
 
  private:
@@ -127,7 +133,9 @@ Words clang_command(const Job& job) {
       // The host's compiler gives the warnings, and allows more than Clang does by default.
       "-Wno-everything", "-fconstexpr-steps=100000000", "-fbracket-depth=4096",
       // xxHash would pick SSE2. Its results and layouts are the same without.
-      "-DXXH_VECTOR=0"};
+      "-DXXH_VECTOR=0",
+      // Eigen's products for large sizes are made for a CPU's caches.
+      "-DEIGEN_CACHEFRIENDLY_PRODUCT_THRESHOLD=1000000"};
   llvm::append_range(command, job.flags.for_clang);
   const std::string prefix =
       llvm::sys::path::parent_path(llvm::sys::path::parent_path(own_path())).str();
@@ -145,7 +153,8 @@ Outcome compile(const Job& job) {
   file_system->pushOverlay(support);
   for (const auto& [name, text] :
        {std::pair("support.hpp", frontend::support_text),
-        std::pair("wide.inc", frontend::wide_text), std::pair("math.inc", frontend::math_text)}) {
+        std::pair("wide.inc", frontend::wide_text), std::pair("math.inc", frontend::math_text),
+        std::pair("twins.inc", frontend::twins_text)}) {
     support->addFile(support_folder + name, 0, llvm::MemoryBuffer::getMemBuffer(text));
   }
   auto files =

@@ -180,6 +180,30 @@ FunctionLowering::Value FunctionLowering::device_function(const clang::FunctionD
   return function.pure ? called : emit_call(called);
 }
 
+/// nexttoward takes a `long double`, which nearly always has the value of a narrower number. Null
+/// for any other call.
+FunctionLowering::Value FunctionLowering::next_toward(const clang::CallExpr* node,
+                                                      const clang::FunctionDecl* callee) {
+  if (callee->getIdentifier() == nullptr || !callee->getName().starts_with("nexttoward") ||
+      !context_.locate(callee->getLocation()).in_library || node->getNumArgs() != 2)
+    return nullptr;
+  const ir::Type* type = type_of(node);
+  const ir::Type* wide = build_.types.floating(8);
+  Value from = save(build_.cast(type, value(node->getArg(0))), "x");
+  Node goal = node->getArg(1);
+  llvm::APFloat constant(0.0);
+  bool loses_digits = true;
+  if (goal->EvaluateAsFloat(constant, context_.ast))
+    constant.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmTowardZero, &loses_digits);
+  const auto* widening = dyn_cast<clang::CastExpr>(unwrap(goal));
+  if (widening != nullptr && context_.ast.getTypeSize(widening->getSubExpr()->getType()) <=
+                                 (widening->getCastKind() == clang::CK_FloatingCast ? 64 : 32))
+    goal = widening->getSubExpr();
+  Value to = loses_digits ? build_.cast(wide, value(goal))
+                          : build_.floating(wide, constant.convertToDouble());
+  return call_support(type->size == 4 ? "next_towardf" : "next_toward", {from, to});
+}
+
 FunctionLowering::Value FunctionLowering::copy_memory(const clang::CallExpr* node,
                                                       bool may_overlap) {
   const Values arguments = evaluate_arguments(nullptr, {node->getArgs(), 3}, false);

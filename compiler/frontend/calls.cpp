@@ -81,6 +81,7 @@ FunctionLowering::Value FunctionLowering::call(const clang::CallExpr* node, Valu
   if (may_fold && node->isPRValue() && types_.lower(node->getType())->is_number()) {
     if (Value folded = program_.constants.try_fold(node)) return folded;
   }
+  if (Value next = next_toward(node, callee)) return next;
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
   if (method != nullptr && method->isImplicitObjectMemberFunction())
     return method_call(node, method, result);

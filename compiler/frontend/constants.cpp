@@ -1,6 +1,7 @@
 #include "frontend/constants.hpp"
 
 #include "frontend/bit_fields.hpp"
+#include "frontend/read_only_statics.hpp"
 #include "ir/constants.hpp"
 #include "ir/walk.hpp"
 
@@ -161,8 +162,10 @@ const ir::Expr* ConstantLowering::global(const clang::ValueDecl* variable,
     return table(declared->getCanonicalDecl(), declared->getNameAsString(), type, {}, where);
   }
   const std::string advice = "make it constexpr, or capture a local copy or a clk::buffer instead";
-  if (!type->isReferenceType() && (!type.isConstant(context_.ast) || type.isVolatileQualified() ||
-                                   has_mutable_part(context_.ast, type))) {
+  const bool is_constant =
+      tables_.contains(defined) || type.isConstant(context_.ast) || is_read_only_static(declared);
+  if (!type->isReferenceType() &&
+      (!is_constant || type.isVolatileQualified() || has_mutable_part(context_.ast, type))) {
     context_.refuse(where, "mutable-global",
                     std::string("a kernel cannot use the mutable ") +
                         (declared->isStaticLocal() ? "static" : "global") + " variable " + name,

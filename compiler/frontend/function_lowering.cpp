@@ -22,7 +22,8 @@ bool is_constant(const ir::Expr* value) {
     while (value->op == ir::Op::member) value = value->operand();
     return value->op == ir::Op::variable;
   }
-  return value->is_literal() || value->op == ir::Op::zero || value->op == ir::Op::text ||
+  // Only printf's strings have no type.
+  return value->is_literal() || value->op == ir::Op::zero || value->type->is_void() ||
          value->op == ir::Op::function_address;
 }
 

@@ -138,6 +138,7 @@ class FunctionLowering {
 
   // values.cpp: prvalues.
   Value value(Node node);
+  Value folded_opaque(Node node);
   Value value_of_kind(Node node);
   [[noreturn]] void refuse_expression(Node node) const;
   Value named_constant(Node node);
@@ -193,9 +194,12 @@ class FunctionLowering {
                         clang::SourceLocation where);
   Value opencl(const std::string& name, const ir::Type* result, Values arguments);
   Value math_function(llvm::StringRef name, const ir::Type* result, const Values& arguments);
+  Value next_toward(const clang::CallExpr* node, const clang::FunctionDecl* callee);
   Value copy_memory(const clang::CallExpr* node, bool may_overlap);
   Value overflow_check(const clang::CallExpr* node, clang::BinaryOperatorKind kind);
   void print(const clang::CallExpr* node, bool is_puts);
+  Value printed_text(Node node);
+  void emit_print(Values arguments, Node call);
 
   Program& program_;
   Context& context_;

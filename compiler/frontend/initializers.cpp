@@ -220,6 +220,7 @@ void FunctionLowering::construct(Value target, const clang::CXXConstructExpr* no
   program_.refuse_host_only(constructor, node->getExprLoc());
   if (constructor->isTrivial() && node->getNumArgs() == 1)
     return store(target, load(node->getArg(0)));
+  if (Value constant = folded_opaque(node)) return store(target, constant);
   if (node->requiresZeroInitialization()) {
     store(target, program_.constants.value_initialized(node->getType(), here_));
   }
@@ -275,13 +276,19 @@ FunctionLowering::Value FunctionLowering::placement_new(const clang::CXXNewExpr*
     program_.refuse_host_only(node->getOperatorNew(), node->getExprLoc());
   }
   const clang::CXXRecordDecl* record = node->getAllocatedType()->getAsCXXRecordDecl();
-  if (node->isArray() || (record != nullptr && record->isDynamicClass())) {
-    context_.unsupported(node->getExprLoc(),
-                         "placement new of an array, or of a class with virtual functions,");
+  Node initializer = node->getInitializer();
+  if (record != nullptr && record->isDynamicClass())
+    context_.unsupported(node->getExprLoc(), "placement new of a class with virtual functions");
+  if (const std::optional<Node> size = node->getArraySize();
+      size && (!(*size)->isIntegerConstantExpr(context_.ast) ||
+               (initializer != nullptr && !initializer->getType()->isConstantArrayType()))) {
+    context_.unsupported(node->getExprLoc(), "placement new of an array of variable size");
   }
   Value pointer = save(build_.cast(type_of(node), value(node->getPlacementArg(0))), "p");
-  if (node->hasInitializer())
-    initialize(build_.deref(pointer, locate(node)), node->getInitializer());
+  if (initializer == nullptr) return pointer;
+  Value whole =
+      node->isArray() ? build_.cast(build_.types.pointer(type_of(initializer)), pointer) : pointer;
+  initialize(build_.deref(whole, locate(node)), initializer);
   return pointer;
 }
 

@@ -25,6 +25,9 @@ FunctionLowering::Node FunctionLowering::unwrap(Node node) {
       node = defaulted->getExpr();
     } else if (const auto* rewritten = dyn_cast<clang::CXXRewrittenBinaryOperator>(node)) {
       node = rewritten->getSemanticForm();
+    } else if (const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(node);
+               literal != nullptr && literal->isPRValue()) {
+      node = literal->getInitializer();
     } else if (list != nullptr && list->isTransparent()) {
       node = list->getInit(0);
     } else if (conversion != nullptr &&

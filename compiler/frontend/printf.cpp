@@ -4,6 +4,8 @@
 namespace clkc::frontend {
 namespace {
 
+constexpr std::uint64_t most_variants = 64;
+
 std::optional<std::string> literal_text(const clang::Expr* node, clang::ASTContext& ast) {
   std::optional<std::string> text = node->tryEvaluateString(ast);
   if (text) text->resize(std::min(text->size(), text->find('\0')));
@@ -16,15 +18,66 @@ std::string escaped_for_format(llvm::StringRef text) {
   return escaped;
 }
 
+const ir::Expr* text_value(ir::Module& module, const std::string& text) {
+  return module.add(
+      ir::Expr{.op = ir::Op::text, .type = module.types.void_type(), .text = module.keep(text)});
+}
+
+bool is_choice_of_texts(const ir::Expr* value) {
+  return value->op == ir::Op::select && value->type->is_void();
+}
+
+std::uint64_t variants_of(const ir::Expr* value) {
+  return is_choice_of_texts(value) ? variants_of(value->operand(1)) + variants_of(value->operand(2))
+                                   : 1;
+}
+
 }  // namespace
+
+/// A constant string, or a choice between such.
+FunctionLowering::Value FunctionLowering::printed_text(Node node) {
+  if (const std::optional<std::string> text = literal_text(node, context_.ast))
+    return text_value(context_.module, *text);
+  const auto* choice = dyn_cast<clang::ConditionalOperator>(node->IgnoreParenImpCasts());
+  if (choice == nullptr) {
+    context_.refuse(node->getExprLoc(), "printf",
+                    "a kernel can print only strings known at compile time",
+                    "print each character with %c");
+  }
+  // An inner choice is made only if its arm is taken.
+  const auto arm = [&](Node operand, Value is_taken) {
+    Value text = nullptr;
+    ir::Block tests = branch([&] { text = printed_text(operand); });
+    if (!tests.empty()) emit(ir::if_then(is_taken, std::move(tests), {}, {}));
+    return text;
+  };
+  Value test = new_temporary(build_.types.boolean());
+  store(test, value(choice->getCond()));
+  Value if_true = arm(choice->getTrueExpr(), test);
+  return build_.select(test, if_true,
+                       arm(choice->getFalseExpr(), build_.unary(ir::Op::logical_not, test)));
+}
+
+/// OpenCL's `%s` takes only literals, so each choice between two becomes a branch.
+void FunctionLowering::emit_print(Values arguments, Node call) {
+  const auto choice = std::ranges::find_if(arguments, is_choice_of_texts);
+  if (choice == arguments.end()) {
+    const ir::Builtin* function = context_.module.add(ir::Builtin{.name = "printf", .pure = false});
+    return emit(ir::Stmt::Kind::evaluate,
+                build_.builtin(function, build_.types.void_type(), arguments, locate(call)));
+  }
+  Value chosen = *choice;
+  const auto arm = [&](std::size_t position) {
+    *choice = chosen->operand(position);
+    return branch([&] { emit_print(arguments, call); });
+  };
+  ir::Block body = arm(1);
+  emit(ir::if_then(chosen->operand(0), std::move(body), arm(2), {}));
+}
 
 void FunctionLowering::print(const clang::CallExpr* node, bool is_puts) {
   const auto refuse = [&](const std::string& message, const std::string& advice) {
     context_.refuse(node->getExprLoc(), "printf", message, advice);
-  };
-  const auto text_value = [&](const std::string& text) {
-    return context_.module.add(ir::Expr{
-        .op = ir::Op::text, .type = build_.types.void_type(), .text = context_.module.keep(text)});
   };
   unsigned next = 0;
   const auto take = [&] {
@@ -42,6 +95,7 @@ void FunctionLowering::print(const clang::CallExpr* node, bool is_puts) {
 
   const std::string original = is_puts ? escaped_for_format(take_text()) + "\n" : take_text();
   std::string format;
+  std::uint64_t variants = 1;
   Sequence arguments(*this);
   for (llvm::StringRef rest = original; !rest.empty();) {
     const llvm::StringRef plain = rest.take_until([](char c) { return c == '%'; });
@@ -70,7 +124,11 @@ void FunctionLowering::print(const clang::CallExpr* node, bool is_puts) {
     const bool is_integer =
         llvm::StringRef("diouxX").contains(conversion) || (conversion == 'c' && length.empty());
     if (conversion == 's' && length.empty()) {
-      arguments.add(text_value(take_text()));
+      Value text = printed_text(take());
+      variants *= variants_of(text);
+      if (variants > most_variants)
+        refuse("this call has over 64 combinations of strings", "split it into several");
+      arguments.add(text);
     } else if (is_integer || llvm::StringRef("fFeEgGaA").contains(conversion)) {
       Value given = value(take());
       const bool is_long = !length.empty() && length.front() != 'h';
@@ -98,10 +156,8 @@ void FunctionLowering::print(const clang::CallExpr* node, bool is_puts) {
   }
   Values values = arguments.finish();
   while (next < node->getNumArgs()) discard(take());
-  values.insert(values.begin(), text_value(format));
-  const ir::Builtin* function = context_.module.add(ir::Builtin{.name = "printf", .pure = false});
-  emit(ir::Stmt::Kind::evaluate,
-       build_.builtin(function, build_.types.void_type(), values, locate(node)));
+  values.insert(values.begin(), text_value(context_.module, format));
+  emit_print(std::move(values), node);
 }
 
 }  // namespace clkc::frontend

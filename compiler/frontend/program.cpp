@@ -3,15 +3,12 @@
 #include <llvm/ADT/StringSwitch.h>
 
 #include "frontend/function_lowering.hpp"
+#include "frontend/stand_ins.hpp"
 
 namespace clkc::frontend {
 namespace {
 
 constexpr std::size_t deepest_call = 1000;
-
-/// uniform_int_distribution calls itself once for each further draw that a result needs. With four
-/// levels, a 16-bit engine can still fill 64 bits.
-constexpr int distribution_levels = 4;
 
 /// Keeps a function on the call chain while it is being lowered.
 class Activation {
@@ -125,24 +122,20 @@ const clang::FunctionDecl* Program::support(const std::string& name) const {
   return dyn_cast_or_null<clang::FunctionDecl>(context.find("clk::support::" + name));
 }
 
-/// A few templates of the standard library recurse or use `long double`. support.hpp has a twin
-/// for each, with the same template parameters.
 const clang::FunctionDecl* Program::device_version(const clang::FunctionDecl* declaration) const {
-  if (!declaration->isInStdNamespace() || declaration->getIdentifier() == nullptr ||
-      declaration->getTemplateSpecializationArgs() == nullptr) {
-    return declaration;
-  }
-  auto* twin = dyn_cast_or_null<clang::FunctionTemplateDecl>(
-      context.find("clk::support::std_" + declaration->getName().ltrim('_').str()));
-  if (twin == nullptr) return declaration;
+  const char* name = stand_in_for(declaration).twin;
+  if (name == nullptr) return declaration;
+  clang::NamedDecl* twin = context.find(std::string("clk::support::") + name);
+  const clang::TemplateArgumentList* arguments = declaration->getTemplateSpecializationArgs();
+  if (arguments == nullptr) return cast<clang::FunctionDecl>(twin);
   const clang::FunctionDecl* instance =
-      context.instantiate(twin, declaration->getTemplateSpecializationArgs()->asArray());
+      context.instantiate(cast<clang::FunctionTemplateDecl>(twin), arguments->asArray());
   return instance != nullptr ? instance : declaration;
 }
 
 int Program::recursion_level(const clang::FunctionDecl* declaration, clang::SourceLocation where) {
   const int level = active_[declaration];
-  if (level > 0 && plain_name(declaration) != "std::uniform_int_distribution::operator()") {
+  if (level > 0 && stand_in_for(declaration).failure == nullptr) {
     context.refuse(
         where, "recursion",
         "a kernel cannot use recursion, and '" + plain_name(declaration) + "' calls itself",
@@ -204,10 +197,10 @@ ir::Function* Program::function(const clang::FunctionDecl* declaration,
   const Activation activation(active_[key], context.calls,
                               {lowered->display_name, context.locate(where)});
   FunctionLowering lowering(*this, definition, *lowered);
-  if (level < distribution_levels) {
+  if (const StandIn stand_in = stand_in_for(declaration); level < stand_in.levels) {
     lowering.lower_body();
   } else {
-    lowering.lower_as_failure("the random engine's range is too small for this distribution");
+    lowering.lower_as_failure(stand_in.failure);
   }
   return functions_[{key, level}] = lowered;
 }

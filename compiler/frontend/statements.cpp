@@ -35,6 +35,11 @@ bool find_ancestors(const clang::Stmt* node, const clang::Stmt* wanted,
   return found;
 }
 
+/// Such assembly only talks to the host's optimiser, or to who reads its output.
+bool has_no_instructions(llvm::StringRef assembly) {
+  return assembly.empty() || (assembly.starts_with("#") && !assembly.contains('\n'));
+}
+
 bool is_loop(const clang::Stmt* node) {
   return isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::CXXForRangeStmt>(node);
 }
@@ -105,8 +110,8 @@ void FunctionLowering::statement(const clang::Stmt* node) {
     case clang::Stmt::CXXTryStmtClass:
       return try_statement(cast<clang::CXXTryStmt>(node));
     case clang::Stmt::GCCAsmStmtClass:
-      // An empty one only talks to the host's optimiser.
-      if (cast<clang::GCCAsmStmt>(node)->generateAsmString(context_.ast).empty()) return;
+      if (has_no_instructions(cast<clang::GCCAsmStmt>(node)->generateAsmString(context_.ast)))
+        return;
       context_.unsupported(here_, "inline assembly");
     case clang::Stmt::CoroutineBodyStmtClass:
       context_.unsupported(here_, "a coroutine");
@@ -193,11 +198,6 @@ void FunctionLowering::if_statement(const clang::IfStmt* node) {
 
 void FunctionLowering::loop(const clang::Stmt* node, const clang::VarDecl* variable, Node test,
                             Node step, const std::function<void()>& body) {
-  if (variable != nullptr && variable->getType().isDestructedType() != clang::QualType::DK_none &&
-      step != nullptr) {
-    context_.unsupported(variable->getLocation(),
-                         "a variable with a destructor as the condition of a for loop");
-  }
   const bool tests_last = isa<clang::DoStmt>(node);
   const std::size_t depth = cleanups_.size();
   const llvm::SaveAndRestore current(scope_, node);
@@ -213,21 +213,25 @@ void FunctionLowering::loop(const clang::Stmt* node, const clang::VarDecl* varia
     });
     emit(ir::if_then(build_.unary(ir::Op::logical_not, holds), std::move(exit), {}, {}));
   });
+  // The condition's variable lives until after the step.
+  const std::size_t body_depth = cleanups_.size();
   break_depths_.push_back(depth);
-  continue_depths_.push_back(depth);
+  continue_depths_.push_back(body_depth);
   open_loops_.push_back(node);
   lowered.body = nested([&] {
     body();
-    if (!ir::leaves(*block_)) unwind(cleanups_, depth);
+    if (!ir::leaves(*block_)) unwind(cleanups_, body_depth);
   });
-  cleanups_.resize(depth);
+  cleanups_.resize(body_depth);
   break_depths_.pop_back();
   continue_depths_.pop_back();
   open_loops_.pop_back();
   lowered.other = nested([&] {
     statement(step);
+    unwind(cleanups_, depth);
     if (tests_last) emit(Kind::loop_condition, condition(test));
   });
+  cleanups_.resize(depth);
   emit(std::move(lowered));
 }
 

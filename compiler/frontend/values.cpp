@@ -12,10 +12,15 @@ using ir::Op;
 /// Drivers limit how deep brackets nest, and passes walk expressions more than once.
 constexpr std::uint32_t deepest_expression = 48;
 
+/// Also one in a thin wrapper, as in the literal `1.5s`.
 bool has_opaque_operand(const clang::Expr* node) {
   return llvm::any_of(node->children(), [](const clang::Stmt* child) {
     const auto* operand = dyn_cast_or_null<clang::Expr>(child);
-    return operand != nullptr && TypeLowering::is_opaque(operand->getType());
+    if (operand == nullptr) return false;
+    const clang::RecordDecl* record = operand->getType()->getAsRecordDecl();
+    return TypeLowering::is_opaque(record != nullptr && !record->field_empty()
+                                       ? record->field_begin()->getType()
+                                       : operand->getType());
   });
 }
 
@@ -35,12 +40,15 @@ FunctionLowering::Value FunctionLowering::value(Node node) {
     discard(node);
     return nullptr;
   }
-  const ir::Type* type = type_of(node);
-  // `long double` may take part in a constant.
-  Value result =
-      type->is_number() && has_opaque_operand(node) ? program_.constants.try_fold(node) : nullptr;
+  Value result = folded_opaque(node);
   if (result == nullptr) result = value_of_kind(node);
   return result->depth > deepest_expression ? save(result) : result;
+}
+
+/// `long double` may take part in a constant. Null if the node is no such constant.
+FunctionLowering::Value FunctionLowering::folded_opaque(Node node) {
+  const bool may_fold = !type_of(node)->holds_pointers && !types_.is_indirect(node->getType());
+  return may_fold && has_opaque_operand(node) ? program_.constants.try_fold(node) : nullptr;
 }
 
 FunctionLowering::Value FunctionLowering::value_of_kind(Node node) {

@@ -147,6 +147,11 @@ ExpressionPrinter::Text ExpressionPrinter::cast_to(const Type* type, const Text&
   return {"(" + declarations_.spell(type) + ")" + at_least(prefix, operand), prefix};
 }
 
+/// A null pointer is otherwise just `0`.
+ExpressionPrinter::Text ExpressionPrinter::typed(const Expr* pointer) {
+  return pointer->is_literal() ? cast_to(pointer->type, print(pointer)) : print(pointer);
+}
+
 ExpressionPrinter::Text ExpressionPrinter::moved(const Type* type, const Text& pointer,
                                                  const std::string& bytes) {
   if (bytes == "0") return cast_to(type, pointer);
@@ -159,7 +164,7 @@ ExpressionPrinter::Text ExpressionPrinter::moved(const Type* type, const Text& p
 
 ExpressionPrinter::Text ExpressionPrinter::address(const Expr* place) {
   if (place->op == Op::index && place->operand(1)->is_literal(0)) return storage(place->operand());
-  if (place->op == Op::deref) return print(place->operand());
+  if (place->op == Op::deref) return typed(place->operand());
   if (place->op == Op::member && place->field->overlaid) {
     return moved(declarations_.module.types.pointer(place->type, space_of(place)),
                  address(place->operand()), std::to_string(place->field->offset));
@@ -195,10 +200,8 @@ ExpressionPrinter::Text ExpressionPrinter::storage(const Expr* place) {
       const Expr* pointer = place->operand();
       declarations_.spell(storage_type(place));
       if (pointer->op == Op::pointer_add)
-        return subscript(print(pointer->operand()), pointer->operand(1));
-      const Text base =
-          pointer->is_literal() ? cast_to(pointer->type, print(pointer)) : print(pointer);
-      return {"*" + at_least(prefix, base), prefix};
+        return subscript(typed(pointer->operand()), pointer->operand(1));
+      return {"*" + at_least(prefix, address(place)), prefix};
     }
     default:
       return print(place);
@@ -295,7 +298,7 @@ ExpressionPrinter::Text ExpressionPrinter::print(const Expr* node) {
     case Op::pointer_add: {
       declarations_.spell(node->type->element);
       const Expr* count = node->operand(1);
-      const std::string base = at_least(additive, print(node->operand()));
+      const std::string base = at_least(additive, typed(node->operand()));
       if (count->op == Op::negate && count->type->size == 8)
         return {base + " - " + at_least(multiplicative, print(as_count(count->operand()))),
                 additive};
@@ -303,9 +306,6 @@ ExpressionPrinter::Text ExpressionPrinter::print(const Expr* node) {
     }
     case Op::pointer_difference: {
       declarations_.spell(node->operand()->type->element);
-      const auto typed = [&](const Expr* pointer) {
-        return pointer->is_literal() ? cast_to(pointer->type, print(pointer)) : print(pointer);
-      };
       const std::string left = at_least(additive, typed(node->operand(0)));
       return {left + " - " + at_least(multiplicative, typed(node->operand(1))), additive};
     }

@@ -352,7 +352,7 @@ const Expr* SpaceInference::function_number(const Function* function) {
 }
 
 void SpaceInference::run(Kernel& kernel) {
-  PointsTo analysis(kernel);
+  PointsTo analysis(kernel, build_.module.strict_aliasing);
   Copier::Done done;
   const bool synchronises =
       std::ranges::any_of(reachable_functions({kernel.entry}),

@@ -25,6 +25,7 @@ struct Target {
 
   std::size_t object = 0;   // its number in the memory
   std::int64_t offset = 0;  // all elements of an array count as the first
+  bool is_punned = false;   // reached by a cast from a type with pointers to one without
 
   auto operator<=>(const Target&) const = default;
 };

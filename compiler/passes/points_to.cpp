@@ -41,11 +41,12 @@ CallChain Frame::chain() const {
   return calls;
 }
 
-PointsTo::PointsTo(Kernel& kernel) {
+PointsTo::PointsTo(Kernel& kernel, bool strict_aliasing) : strict_aliasing_(strict_aliasing) {
   stored_pointer_ = memory_.add({.space = host_space});
   for (const Space space : {Space::private_, Space::global, Space::constant, Space::local}) {
     anonymous_[bit_of(space)] = memory_.add({.space = bit_of(space)});
   }
+  plain_bytes_ = anonymous_[bit_of(Space::private_)];
   for (Argument& argument : kernel.arguments) {
     const Variable* variable = argument.variable;
     if (argument.kind != Argument::Kind::range) {
@@ -68,7 +69,7 @@ PointsTo::PointsTo(Kernel& kernel) {
 }
 
 std::size_t PointsTo::new_private(const Type* type) {
-  if (!type->holds_pointers) return anonymous_[bit_of(Space::private_)];
+  if (!type->holds_pointers) return plain_bytes_;
   return memory_.add({.type = type, .space = bit_of(Space::private_), .holds_cells = true});
 }
 
@@ -129,6 +130,7 @@ void PointsTo::statement(const Stmt& statement) {
   } else if (statement.is(Stmt::Kind::assign)) {
     const Pointer target = locate(statement.target);
     if (frame_ != &entry()) access(target, Access::write);
+    access_bytes(statement.target, target, Access::write);
     const Spaces stored = initialise(target, value);
     if (value->type->is_pointer()) frame_->spaces[statement.target] = stored;
   } else {
@@ -183,6 +185,7 @@ Pointer PointsTo::locate(const Expr* place) {
 Pointer PointsTo::locate_read(const Expr* value) {
   Pointer at = locate(value);
   access(at, Access::read);
+  access_bytes(value, at, Access::read);
   return at;
 }
 
@@ -233,11 +236,16 @@ Pointer PointsTo::compute_pointer(const Expr* value) {
     case Op::pointer_add:
       evaluate(value->operand(1));
       return memory_.stepped(pointer(value->operand()), value->type->element->size);
-    case Op::byte_offset:
-      evaluate(value->operand(1));
-      return memory_.moved(pointer(value->operand()), value->operand(1)->is_literal()
-                                                          ? value->operand(1)->signed_value()
-                                                          : Target::anywhere);
+    case Op::byte_offset: {
+      const Expr* bytes = value->operand(1);
+      evaluate(bytes);
+      Pointer cast = pointer(value->operand());
+      for (Target& target : cast.targets) {
+        target.is_punned = !value->type->element->holds_pointers &&
+                           (target.is_punned || value->operand()->type->element->holds_pointers);
+      }
+      return memory_.moved(cast, bytes->is_literal() ? bytes->signed_value() : Target::anywhere);
+    }
     case Op::select: {
       evaluate(value->operand(0));
       Pointer either = pointer(value->operand(1));

@@ -40,7 +40,7 @@ struct Frame {
 class PointsTo {
  public:
   /// Runs the analysis, and marks the kernel's arguments as read or written.
-  explicit PointsTo(ir::Kernel& kernel);
+  PointsTo(ir::Kernel& kernel, bool strict_aliasing);
 
   [[nodiscard]] Frame& entry() { return frames_.front(); }
 
@@ -72,15 +72,20 @@ class PointsTo {
   Spaces store(const Pointer& to, const Pointer& value);
   Spaces initialise(const Pointer& to, const ir::Expr* value);
   void copy(const Pointer& to, const Pointer& from, const ir::Type* type, std::uint64_t size);
+  void access_bytes(const ir::Expr* place, const Pointer& at, ir::Access how);
+  void loosen();
   void access(const Pointer& at, ir::Access how, bool is_atomic = false);
   void check_write(Target target, bool is_only_target, bool is_atomic);
   [[noreturn]] void refuse(const char* name, std::string message, std::string advice) const;
   [[noreturn]] void refuse_host_pointer(std::string_view misuse) const;
+
+  bool strict_aliasing_;
   Memory memory_;
   std::deque<Frame> frames_;
   std::map<std::pair<const ir::Function*, Frame::Key>, Frame*> shared_frames_;
   std::unordered_map<const void*, std::size_t> globals_;
   std::map<Spaces, std::size_t> anonymous_;  // all the pointer-free objects of one space
+  std::size_t plain_bytes_ = 0;              // the private ones, which may be given pointers
   std::size_t stored_pointer_ = 0;           // where any pointer from the host's data leads
 
   std::vector<const ir::Function*> active_;

@@ -31,16 +31,18 @@ Pointer PointsTo::load(const Pointer& from) {
 /// Gives the representation that all the cells written now share.
 Spaces PointsTo::store(const Pointer& to, const Pointer& value) {
   Spaces spaces = value.spaces;
+  const bool is_own = std::ranges::any_of(
+      value.targets, [&](Target held) { return held.object != stored_pointer_; });
   for (const Target target : to.targets) {
+    if (is_own && target.object == plain_bytes_) loosen();
     if (memory_[target.object].holds_cells) {
       memory_.join(memory_.cell(target), value);
       spaces |= memory_.cell(target).spaces;
       continue;
     }
     spaces |= host_space;
-    if (std::ranges::any_of(value.targets,
-                            [&](Target held) { return held.object != stored_pointer_; })) {
-      refuse("stored-pointer", "a kernel cannot store a pointer in a buffer or in plain bytes",
+    if (is_own) {
+      refuse("stored-pointer", "a kernel cannot store a pointer in a buffer or in local memory",
              "store an index instead");
     }
   }
@@ -56,7 +58,14 @@ void PointsTo::copy(const Pointer& to, const Pointer& from, const Type* type, st
     for (const Target destination : to.targets) {
       const Object& object = memory_[destination.object];
       if (!memory_[source.object].holds_cells) {
-        if (!object.holds_cells) continue;
+        // Bytes that go from one array of numbers to another hold no pointer.
+        if (!object.holds_cells || (type == nullptr && !source.is_punned && !destination.is_punned))
+          continue;
+        if (object.type == nullptr) {
+          if (type != nullptr || source.is_punned)
+            store({{destination}}, memory_.address_of(stored_pointer_));
+          continue;
+        }
         const Pointer whole =
             type != nullptr ? Pointer{{destination}} : memory_.address_of(destination.object);
         for (const std::int64_t offset :
@@ -74,6 +83,32 @@ void PointsTo::copy(const Pointer& to, const Pointer& from, const Type* type, st
           if (is_copied) store({{destination}}, held);
         }
       }
+    }
+  }
+}
+
+/// From now on, any private bytes may hold any of the pointers that were put in some.
+void PointsTo::loosen() {
+  Object& bytes = memory_[plain_bytes_];
+  memory_.changed |= !bytes.holds_cells;
+  bytes.holds_cells = bytes.is_merged = true;
+}
+
+/// Code may copy a pointer as bytes, which pass through variables that the analysis does not
+/// follow.
+void PointsTo::access_bytes(const Expr* place, const Pointer& at, Access how) {
+  const bool may_alias = place->type->size == 1 || !strict_aliasing_;
+  if (!may_alias || place->type->holds_pointers || place->type->is_bool() ||
+      frame_->function->role == Function::Role::copy_bytes)
+    return;
+  const Pointer bytes = memory_.address_of(plain_bytes_);
+  for (const Target target : at.targets) {
+    if (!target.is_punned || target.object == plain_bytes_) continue;
+    if (how == Access::read) {
+      loosen();
+      copy(bytes, {{target}}, nullptr, place->type->size);
+    } else if (memory_[plain_bytes_].holds_cells) {
+      copy({{target}}, bytes, nullptr, place->type->size);
     }
   }
 }

@@ -26,6 +26,11 @@ inline CLK_REAL CLK_NAME(c_scalbln)(CLK_REAL x, long exponent) {
   return CLK_LIBM(ldexp)(x, exponent < -9999 ? -9999 : exponent > 9999 ? 9999 : exponent);
 }
 
+inline CLK_REAL CLK_NAME(next_toward)(CLK_REAL x, double goal) {
+  if (x == goal || goal != goal) return goal;
+  return CLK_LIBM(nextafter)(x, x < goal ? CLK_LIBM(inf)() : -CLK_LIBM(inf)());
+}
+
 // The pointer may be to mixed memory, which OpenCL's own function does not take.
 inline CLK_REAL CLK_NAME(c_frexp)(CLK_REAL x, int* exponent) {
   int power = 0;

@@ -1,8 +1,7 @@
 // Device code that clkc brings to every file it parses. It is never compiled for the host.
 //
 //  - `c_NAME` stands in for the C library function or compiler built-in NAME.
-//  - `std_NAME` stands in for the template std::NAME or std::__NAME, with the same template
-//    parameters, and gives the same results.
+//  - twins.inc replaces the library functions that stand_ins.cpp lists.
 //  - The rest implements `__int128` and `_Complex`.
 //
 // It comes before the user's first line, so it can include nothing.
@@ -25,8 +24,11 @@ Real frexp(Real, int*);
 namespace std {
 
 /// Makes argument-dependent lookup find the library's helpers, which are declared only later.
-template <class Compare>
-struct __clk_compare : Compare {};
+template <class T>
+struct __clk_argument {
+  T value;
+  operator T() const { return value; }
+};
 
 }  // namespace std
 
@@ -159,6 +161,29 @@ inline const byte* c_strpbrk(const byte* text, const byte* wanted) {
   return *text != 0 ? text : nullptr;
 }
 
+inline byte* c_stpcpy(byte* to, const byte* from) { return c_strcpy(to, from) + c_strlen(from); }
+inline int c_strcoll(const byte* a, const byte* b) { return c_strcmp(a, b); }
+inline int c_bcmp(const byte* a, const byte* b, size count) { return c_memcmp(a, b, count); }
+inline void c_bzero(byte* to, size count) { c_memset(to, 0, count); }
+
+inline byte* c_mempcpy(byte* to, const byte* from, size count) {
+  copy_bytes(to, from, count);
+  return to + count;
+}
+
+inline byte* c_memccpy(byte* to, const byte* from, int last, size most) {
+  const byte* found = c_memchr(from, last, most);
+  byte* end = c_mempcpy(to, from, found != nullptr ? found - from + 1 : most);
+  return found != nullptr ? end : nullptr;
+}
+
+inline const byte* c_memmem(const byte* bytes, size count, const byte* part, size part_count) {
+  for (size i = 0; i + part_count <= count; ++i) {
+    if (c_memcmp(bytes + i, part, part_count) == 0) return bytes + i;
+  }
+  return nullptr;
+}
+
 // What std::char_traits<wchar_t> calls.
 
 inline size c_wcslen(const wchar_t* text) {
@@ -214,6 +239,27 @@ inline int c_ispunct(int c) { return c_isgraph(c) && !c_isalnum(c); }
 inline int c_tolower(int c) { return c_isupper(c) ? c + 0x20 : c; }
 inline int c_toupper(int c) { return c_islower(c) ? c - 0x20 : c; }
 
+inline int c_strncasecmp(const byte* a, const byte* b, size most) {
+  for (size i = 0; i < most; ++i) {
+    if (c_tolower(a[i]) != c_tolower(b[i]) || a[i] == 0) return c_tolower(a[i]) - c_tolower(b[i]);
+  }
+  return 0;
+}
+
+inline int c_strcasecmp(const byte* a, const byte* b) { return c_strncasecmp(a, b, -1); }
+
+inline long c_atol(const byte* text) {
+  while (c_isspace(*text)) ++text;
+  const bool is_negative = *text == '-';
+  if (is_negative || *text == '+') ++text;
+  u64 number = 0;
+  for (; c_isdigit(*text); ++text) number = number * 10 + (*text - '0');
+  return is_negative ? -number : number;
+}
+
+inline long c_atoll(const byte* text) { return c_atol(text); }
+inline int c_atoi(const byte* text) { return c_atol(text); }
+
 // Integers.
 
 inline int c_clz(unsigned x) { return cl::clz(x); }
@@ -265,64 +311,6 @@ inline division<long> c_imaxdiv(long a, long b) { return c_ldiv(a, b); }
 #define CLK_NAME(name) name##f
 #include "math.inc"
 
-// The standard library.
-
-/// The library recurses into the right part and loops on the left. The parts are independent, so a
-/// stack of its own gives the same order, for equal elements too.
-template <class Iterator, class Size, class Compare>
-void std_introsort_loop(Iterator first, Iterator last, Size depth_limit, Compare less) {
-  struct part {
-    decltype(last - first) begin, end;
-    Size depth_limit;
-  };
-  const std::__clk_compare<Compare> compare{less};
-  // Going on with the smaller part keeps the stack within the logarithm of the size.
-  part waiting[40];
-  int count = 0;
-  for (part now{0, last - first, depth_limit};;) {
-    if (now.end - now.begin > 16 && now.depth_limit > 0) {
-      const auto cut = __unguarded_partition_pivot<Iterator, Compare>(first + now.begin,
-                                                                      first + now.end, compare) -
-                       first;
-      const part left{now.begin, cut, now.depth_limit - 1};
-      const part right{cut, now.end, now.depth_limit - 1};
-      const bool left_is_smaller = cut - now.begin < now.end - cut;
-      waiting[count++] = left_is_smaller ? right : left;
-      now = left_is_smaller ? left : right;
-      continue;
-    }
-    if (now.end - now.begin > 16)
-      __partial_sort<Iterator, Compare>(first + now.begin, first + now.end, first + now.end,
-                                        compare);
-    if (count == 0) return;
-    now = waiting[--count];
-  }
-}
-
-/// The library's works out its constants in `long double` at run time.
-template <class Real, size Bits, class Engine>
-Real std_generate_canonical(Engine& engine) {
-  constexpr size digits = sizeof(Real) == 4 ? 24 : 53;
-  constexpr long double range = static_cast<long double>(Engine::max()) - Engine::min() + 1;
-  struct scales {
-    size draws = 0;
-    Real values[digits + 1] = {1};
-  };
-  constexpr scales scale = [] {
-    size bits_per_draw = 0;
-    for (long double rest = range; rest >= 2; rest /= 2) ++bits_per_draw;
-    scales result;
-    result.draws =
-        Bits == 0 ? 1 : ((Bits < digits ? Bits : digits) + bits_per_draw - 1) / bits_per_draw;
-    for (size i = 0; i < result.draws; ++i) result.values[i + 1] = result.values[i] * range;
-    return result;
-  }();
-  Real sum = 0;
-  for (size i = 0; i < scale.draws; ++i)
-    sum += static_cast<Real>(engine() - Engine::min()) * scale.values[i];
-  const Real result = sum / scale.values[scale.draws];
-  constexpr Real below_one = 1 - Real{1} / (u64{1} << digits);
-  return result < 1 ? result : below_one;
-}
+#include "twins.inc"
 
 }  // namespace clk::support

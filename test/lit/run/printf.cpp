@@ -12,6 +12,12 @@ int main() {
     // CHECK: [  1.50] [x] [a"b\c] [   42] 100%
     std::printf("[%6.2f] [%c] [%s] [%*d] 100%%\n", 1.5F + static_cast<float>(i), 'x', "a\"b\\c", 5,
                 42);
+    // CHECK: zero, even 3
+    std::printf("%s, %s %zu\n",
+                i > 1    ? "many"
+                : i == 1 ? "one"
+                         : "zero",
+                i % 2 ? "odd" : "even", i + 3);
     // CHECK: größe */ )cl" ??/ 50%d
     std::puts("größe */ )cl\" ?\?/ 50%d");
   }).wait();

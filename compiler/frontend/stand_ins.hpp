@@ -1,0 +1,17 @@
+// The library functions that a device cannot run as they are written, and what it does instead.
+#pragma once
+
+#include "frontend/clang.hpp"
+
+namespace clkc::frontend {
+
+struct StandIn {
+  const char* twin = nullptr;     // the function of support/twins.inc that replaces it; or else
+  int levels = 1;                 // how many calls of it may be under way at once, and
+  const char* failure = nullptr;  // what the work-item fails with at one more
+};
+
+/// For most functions, nothing special.
+StandIn stand_in_for(const clang::FunctionDecl* function);
+
+}  // namespace clkc::frontend
