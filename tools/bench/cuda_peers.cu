@@ -119,12 +119,15 @@ float sum(const floats& values) {
 }
 
 float sum_of_squares_above(float threshold, const floats& values, const floats& squares,
-                           const floats& kept) {
-  const auto policy = thrust::cuda::par(working_space);
-  float* last = thrust::transform(policy, values.data(), values.data() + values.size(),
-                                  squares.data(), square{});
-  last = thrust::copy_if(policy, squares.data(), last, kept.data(), above{threshold});
-  return thrust::reduce(policy, kept.data(), last);
+                           const floats& kept, bool keeps_scratch) {
+  const auto three_calls = [&](const auto& policy) {
+    float* last = thrust::transform(policy, values.data(), values.data() + values.size(),
+                                    squares.data(), square{});
+    last = thrust::copy_if(policy, squares.data(), last, kept.data(), above{threshold});
+    return thrust::reduce(policy, kept.data(), last);
+  };
+  return keeps_scratch ? three_calls(thrust::cuda::par(working_space))
+                       : three_calls(thrust::cuda::par);
 }
 
 std::vector<std::uint64_t> histogram(const words& values, int bins) {

@@ -45,7 +45,7 @@ void triad(float scale, const floats& a, const floats& b, const floats& out);
 void scatter_add(const words& indexes, const floats& values, const floats& out);
 float sum(const floats& values);
 float sum_of_squares_above(float threshold, const floats& values, const floats& squares,
-                           const floats& kept);
+                           const floats& kept, bool keeps_scratch);
 std::vector<std::uint64_t> histogram(const words& values, int bins);
 void scan(const words& values, const words& out);
 std::size_t filter_above(float threshold, const floats& values, const floats& out);

@@ -101,6 +101,9 @@ typedef struct {
 
 #define NOWHERE 1e9f
 
+// As GLM does it. On NVIDIA this is also faster than the built-in normalize().
+float3 unit(float3 v) { return v * (1 / sqrt(dot(v, v))); }
+
 float first_hit(global const sphere* scene, int count, float3 origin, float3 direction, int* hit) {
   float nearest = NOWHERE;
   for (int i = 0; i < count; ++i) {
@@ -122,7 +125,7 @@ kernel void raytracer(int side, int count, global const sphere* scene, global fl
   if (x >= side || y >= side) return;
   const float3 sun = (float3)(-0.6f, 0.64f, 0.48f);
   float3 origin = (float3)(0, 2.4f, 7), light = 0;
-  float3 direction = normalize((float3)(x - side / 2.0f, 0.25f * side - y, -1.3f * side));
+  float3 direction = unit((float3)(x - side / 2.0f, 0.25f * side - y, -1.3f * side));
   float share = 1;
   for (int bounce = 0; bounce < 5; ++bounce) {
     int hit, blocker;
@@ -133,7 +136,7 @@ kernel void raytracer(int side, int count, global const sphere* scene, global fl
       break;
     }
     origin += along * direction;
-    float3 normal = normalize(origin - vload3(0, scene[hit].centre));
+    float3 normal = unit(origin - vload3(0, scene[hit].centre));
     origin += 0.005f * normal;
     bool is_sunlit = first_hit(scene, count, origin, sun, &blocker) == NOWHERE;
     float brightness = 0.15f + (is_sunlit ? max(dot(normal, sun), 0.0f) : 0);

@@ -67,17 +67,20 @@ void filtered_sum(const arena& here) {
         .at_most(0.5);
   }
 #if CLK_BENCH_CUDA
-  float thrust_total = 0;
+  float thrust_total = 0, tuned_total = 0;
   if (here.is_nvidia) {
     const auto& cu_in = contest.keep<cuda::floats>(values);
     const auto& cu_squares = contest.keep<cuda::floats>(n);
     const auto& cu_kept = contest.keep<cuda::floats>(n);
+    const auto by_thrust = [&](bool keeps_scratch) {
+      return cuda::sum_of_squares_above(threshold, cu_in, cu_squares, cu_kept, keeps_scratch);
+    };
     contest
         .add("Thrust, three calls", thrust_total,
-             [&] {
-               thrust_total = cuda::sum_of_squares_above(threshold, cu_in, cu_squares, cu_kept);
-             })
+             [&, by_thrust] { thrust_total = by_thrust(false); })
         .at_most(0.2);
+    contest.add("Thrust, scratch memory kept", tuned_total,
+                [&, by_thrust] { tuned_total = by_thrust(true); });
   }
 #endif
   contest.hold(here.board, "transform, filter, sum", 4 * n);
