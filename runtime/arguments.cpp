@@ -69,6 +69,7 @@ void arguments::buffer(const void* handle, std::size_t element_size, access how)
     list.push_back({argument::kind::empty_range, 0, 0});
     return;
   }
+  lengths.add(layout.size, how);
   auto& target = static_cast<storage&>(*layout.storage);
   list.push_back({argument::kind::buffer, buffers.size(), layout.size});
   buffers.push_back(
@@ -78,6 +79,7 @@ void arguments::buffer(const void* handle, std::size_t element_size, access how)
 void arguments::host_range(const void* first, std::size_t count, std::size_t element_size,
                            access how, std::size_t terminator) {
   const std::size_t bytes = (count + terminator) * element_size;
+  lengths.add(count, how);
   if (bytes == 0 || first == nullptr) {
     list.push_back({argument::kind::empty_range, 0, 0});
   } else if (std::shared_ptr<storage> target = storage::containing(first)) {
@@ -103,6 +105,7 @@ void arguments::local_buffer(const void* handle, std::size_t element_size) {
       __builtin_add_overflow(local_bytes, bytes, &local_bytes)) {
     throw error(concat("a local buffer of ", count, " elements is too large for local memory"));
   }
+  lengths.add(count, access::none);
   list.push_back({argument::kind::local, bytes, count});
 }
 

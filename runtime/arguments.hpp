@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "host_ranges.hpp"
+#include "opencl/geometry.hpp"
 #include "storage_uses.hpp"
 
 namespace clk::detail {
@@ -44,6 +45,7 @@ class arguments final : public args {
   std::pmr::vector<host_range_use> host_ranges{&arena_};
   std::size_t local_bytes = 0;
   proof proved = proof::none;
+  opencl::range_lengths lengths;
 
   /// Whether nothing that is written can also be reached through another argument.
   [[nodiscard]] bool has_distinct_ranges() const;

@@ -132,9 +132,7 @@ event run_on(const checked_launch& launch, launcher&& device) {
   return event(*whole);
 }
 
-}  // namespace
-
-event submit(const launch_request& given) {
+event check_and_run(const launch_request& given, bool is_read_at_once) {
   lane& target = current_lane(given.queue);
   launch_request request = given;
   request.shape = normalized(given.shape);
@@ -145,9 +143,15 @@ event submit(const launch_request& given) {
 
   const arguments args(request, target.driver() != nullptr);
   const host_range_turn turn(args.host_ranges);
-  const checked_launch launch{request, kernel, args, target};
+  const checked_launch launch{request, kernel, args, target, is_read_at_once};
   if (target.driver() == nullptr) return run_on(launch, host_launcher(launch));
   return run_on(launch, opencl_launcher(launch));
 }
+
+}  // namespace
+
+event submit(const launch_request& request) { return check_and_run(request, false); }
+
+event submit_for_host(const launch_request& request) { return check_and_run(request, true); }
 
 }  // namespace clk::detail

@@ -21,6 +21,7 @@ struct checked_launch {
   kernel_info& kernel;
   const arguments& args;
   lane& target;
+  bool is_read_at_once;  // see `submit_for_host`
 };
 
 inline void check_local_memory(const checked_launch& launch, std::size_t bytes) {

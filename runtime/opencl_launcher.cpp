@@ -61,7 +61,7 @@ void opencl_launcher::choose_program() {
   // It makes no difference on a CPU, where it would only cost builds.
   variant_.zero_offsets = !device_.is_cpu && launch_.args.has_zero_offsets();
   variant_.proved = launch_.args.proved;
-  variant_.narrow_indexes = !shape_.has_groups && opencl::has_narrow_indexes(shape_);
+  variant_.narrow_indexes = opencl::has_narrow_indexes(workload());
 
   const opencl::program* const newest = launch_.kernel.programs;
   max_group_size_ =
@@ -69,11 +69,10 @@ void opencl_launcher::choose_program() {
                device_.max_private_bytes / std::max<std::size_t>(traits.private_bytes, 1));
   // The kernel's own limit is known only once it is built, and may rule out the first choice.
   do {
-    variant_.shape = opencl::choose_item_shape(device_, traits, shape_, max_group_size_);
+    variant_.shape = opencl::choose_item_shape(workload(), max_group_size_);
     program_ = &opencl::program::get(launch_.kernel, device_, variant_);
     max_group_size_ = std::min(max_group_size_, program_->max_group_size());
-  } while (variant_.shape == opencl::item_shape::four_across_group &&
-           max_group_size_ < opencl::gpu_group_size);
+  } while (variant_.shape != opencl::choose_item_shape(workload(), max_group_size_));
   if (launch_.kernel.programs != newest) finish_before_driver_exits();
 }
 
@@ -120,7 +119,7 @@ operation_ptr opencl_launcher::run(const box& part) {
   work->kernel = &launch_.kernel;
   work->rank = shape_.rank;
   // Fewer indexes than this also never need more than one enqueue.
-  work->brief = traits.light && part.volume() < 65'536;
+  work->brief = launch_.is_read_at_once || (traits.light && part.volume() < 65'536);
   // Drivers write past stdio's buffer, so flushing and waiting keeps the output in program order.
   if (traits.uses_printf) std::fflush(stdout);
 
@@ -148,12 +147,11 @@ void opencl_launcher::finish() {
 
 void opencl_launcher::enqueue(operation& work, command_target to, const box& part) {
   const kernel_traits& traits = launch_.kernel.traits;
-  opencl::fault_log* log =
-      traits.takes_fault_log ? &launch_.target.fault_log(traits.sink_bytes) : nullptr;
-  if (variant_.proved != proof::all || traits.faults_when_proved) work.faults = log;
+  if (opencl::can_fault(traits, variant_))
+    work.faults = &launch_.target.fault_log(traits.sink_bytes);
 
   const opencl::geometry geometry =
-      opencl::choose_geometry(device_, traits, shape_, part, variant_.shape, max_group_size_);
+      opencl::choose_geometry(workload(), part, variant_.shape, max_group_size_);
   launch_parameter parameter{part, geometry.per_item,
                              work.faults != nullptr ? work.serial % opencl::fault_log::slots : 0};
   for (int d = 0; d < 3; ++d) {
@@ -162,7 +160,9 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
 
   opencl::program::binder bound(*program_);
   bound.value(&parameter, sizeof parameter);
-  if (log != nullptr) bound.pointer(&log->on_device());
+  // Drivers do work for each memory object of a launch, so an unused log goes as null.
+  if (traits.takes_fault_log)
+    bound.pointer(work.faults != nullptr ? &work.faults->on_device() : nullptr);
   bind(bound);
   work.last_command = enqueue_piece(to, parameter.indexes, geometry, !work.brief);
 

@@ -20,6 +20,9 @@ class opencl_launcher final : public launcher {
   void finish() override;
 
  private:
+  [[nodiscard]] opencl::workload workload() const {
+    return {device_, launch_.kernel.traits, shape_, launch_.args.lengths};
+  }
   void choose_program();
   void check_parameters() const;
   void check_groups() const;

@@ -51,8 +51,8 @@ struct operation_details {
   lane* owner = nullptr;
   std::uint64_t serial = 0;  // its position among its lane's commands; 0 if it ran on the host
 
-  // On a device. If it took several commands, these are the first and the last. A `brief` one takes
-  // a few microseconds, which an event would add much to: its lane gives it one only if need be.
+  // On a device. If it took several commands, these are the first and the last. An event adds a few
+  // microseconds, so one that is `brief`, or about to be read, gets one only if need be.
   bool brief = false;
   bool timed = false;
   opencl::event_handle first_command;

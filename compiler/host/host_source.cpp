@@ -114,7 +114,8 @@ class FooterWriter {
            ", .light = " + truth(weight < heaviest_light) +
            ",\n       .takes_fault_log = " + truth(kernel.fault != nullptr) +
            ", .faults_when_proved = " + truth(kernel.faults_when_proved) +
-           ", .sink_bytes = " + std::to_string(opencl::sink_bytes(kernel)) +
+           ", .walks_rows = " + truth(kernel.walks_rows) +
+           ",\n       .sink_bytes = " + std::to_string(opencl::sink_bytes(kernel)) +
            ", .private_bytes = " + std::to_string(private_bytes) + "}";
   }
 

@@ -160,6 +160,7 @@ struct Stmt {
   std::string_view text = {};           // of a loop, the pragma before it
   const Diagnostic* refusal = nullptr;  // makes a `fail` an error, unless it proves unreachable
   bool fails_at_end = false;            // of a loop: it finishes its rounds after a bad index
+  bool is_long_sum = false;             // of a loop: it adds up floats, for a run-time count
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
 };

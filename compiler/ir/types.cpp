@@ -57,6 +57,16 @@ const Type* Types::array(const Type* element, std::uint64_t count) {
   return type;
 }
 
+const Type* Types::launch_index() {
+  if (launch_index_ == nullptr) {
+    Type& index = types_.emplace_back(*u32());
+    index.name = "CLK_INDEX";
+    index.is_in_prelude = true;
+    launch_index_ = &index;
+  }
+  return launch_index_;
+}
+
 Type* Types::new_record(std::string name, std::uint64_t size, std::uint64_t align) {
   Type& type = types_.emplace_back();
   type.kind = Type::Kind::record;

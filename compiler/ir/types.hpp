@@ -107,6 +107,8 @@ class Types {
   const Type* u32() { return integer(4, false); }
   const Type* i64() { return integer(8, true); }
   const Type* u64() { return integer(8, false); }
+  /// The prelude's `CLK_INDEX`, whose width each launch picks. It holds at least 31 bits.
+  const Type* launch_index();
   const Type* pointer(const Type* pointee, Space space = Space::unknown);
   const Type* array(const Type* element, std::uint64_t count);
   Type* new_record(std::string name, std::uint64_t size, std::uint64_t align);
@@ -119,6 +121,7 @@ class Types {
                const Type* element = nullptr, Space space = Space::unknown);
 
   std::deque<Type> types_;
+  const Type* launch_index_ = nullptr;
   std::vector<Type*> fresh_arrays_;
   std::map<std::tuple<Type::Kind, std::uint64_t, bool, const Type*, Space>, Type*> interned_;
 };

@@ -229,11 +229,11 @@ std::string Declarations::spell(const Type* type, const std::string& declarator,
            pointer;
   }
   current().uses_double |= type->is_floating() && type->size == 8;
-  const std::string name = type->is_void()     ? "void"
-                           : type->is_slot()   ? prelude_name("clk_pointer")
-                           : type->is_record() ? record_name(type)
-                           : type->is_bool()   ? (style.in_memory ? "uchar" : "bool")
-                                               : number_name(type);
+  const std::string name = type->is_void()                            ? "void"
+                           : type->is_slot()                          ? prelude_name("clk_pointer")
+                           : type->is_record() || type->is_in_prelude ? record_name(type)
+                           : type->is_bool() ? (style.in_memory ? "uchar" : "bool")
+                                             : number_name(type);
   return declarator.empty() || declarator.starts_with('[') ? name + declarator
                                                            : name + " " + declarator;
 }

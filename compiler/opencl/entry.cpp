@@ -1,5 +1,7 @@
 #include "opencl/entry.hpp"
 
+#include <algorithm>
+
 #include "opencl/statements.hpp"
 #include "opencl/text.hpp"
 
@@ -19,8 +21,7 @@ class EntryPrinter {
     parameters_.push_back(prelude("clk_launch") + " launch");
     if (kernel_.fault != nullptr)
       parameters_.push_back("global " + prelude("clk_fault_log") + "* fault_log");
-    for (const Variable* shared : kernel_.group_variables)
-      line("local " + printer_.declaration(shared) + ";");
+    for (const Variable* shared : kernel_.group_variables) declare_local(shared);
     for (const Argument& argument : kernel_.arguments) add(argument);
     if (kernel_.sink != nullptr) {
       line(printer_.declaration(kernel_.sink) + " = " + prelude("CLK_SINK") + "(fault_log) + " +
@@ -58,6 +59,14 @@ class EntryPrinter {
     }
   }
 
+  void declare_local(const Variable* shared) {
+    constexpr std::uint64_t widest_load = 16;
+    const bool gains = shared->type->size % widest_load == 0 &&
+                       std::max(shared->align, shared->type->align) < widest_load;
+    line("local " + printer_.declaration(shared) + (gains ? " " + prelude("CLK_WIDE_LOADS") : "") +
+         ";");
+  }
+
   void add(const Argument& argument) {
     const Variable* variable = argument.variable;
     const bool is_range =
@@ -74,6 +83,9 @@ class EntryPrinter {
           variable->type, {},
           {.points_to_const = declarations_.pointers.points_to_const(variable)});
       line(name + " = " + prelude("CLK_OFFSET") + "(" + type + ", " + name + ", " + offset + ");");
+      const Type* element = variable->type->element;
+      if (element->is_aggregate() && element->size % 8 == 0 && element->align < 16)
+        line(prelude("CLK_ASSUME_ALIGNED") + "(" + name + ");");
     }
     parameters_.push_back(argument.size != nullptr
                               ? printer_.declaration(argument.size)

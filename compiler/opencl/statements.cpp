@@ -158,6 +158,7 @@ void StatementPrinter::branch(const Stmt& statement, const std::string& lead) {
 /// `start` is the declaration that belongs in a `for`, if any.
 void StatementPrinter::loop(const Stmt& statement, const Stmt* start) {
   if (!statement.text.empty()) line("#pragma " + std::string(statement.text));
+  if (statement.is_long_sum) line(declarations_.prelude_name("CLK_UNROLL_SUM"));
   scopes_.emplace_back(&scope());
   const std::string first = start != nullptr ? simple(*start) : "";
   const Expr* test = sole_condition(statement.head);

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "ir/walk.hpp"
+#include "passes/counted_loop.hpp"
 
 namespace clkc::passes {
 
@@ -20,18 +21,11 @@ bool is_unproved(const Expr* node) { return node->op == Op::bounded && !node->pr
 /// Of the form `for (; counter < limit; ++counter)`, with only declarations and stores to variables
 /// inside.
 bool is_simple(const Stmt& loop) {
-  if (loop.head.size() != 1 || !loop.head.front().is(Kind::loop_condition) ||
-      loop.other.size() != 1)
-    return false;
-  const Expr* test = loop.head.front().value;
-  const Stmt& step = loop.other.front();
-  return test->op == Op::less && test->operand()->op == Op::variable &&
-         test->operand()->type->is_integer() && same(step.target, test->operand()) &&
-         step.value->op == Op::add && same(step.value->operand(), step.target) &&
-         step.value->operand(1)->is_literal(1) && !effects_of(loop.body).writes_memory &&
+  const std::optional<CountedLoop> counted = as_counted_loop(loop);
+  return counted && counted->test == Op::less && counted->counter->op == Op::variable &&
+         counted->counter->type->is_integer() && !effects_of(loop.body).writes_memory &&
          std::ranges::all_of(loop.body, [&](const Stmt& each) {
            return (each.is(Kind::declare) || each.is(Kind::assign)) &&
-                  !same(each.target, step.target) &&
                   (each.value == nullptr || !has_side_effects(each.value));
          });
 }
@@ -52,14 +46,14 @@ class Hoister {
     changing_.insert(counter_->variable);
     for (const Stmt& each : loop.body)
       changing_.insert(each.target != nullptr ? root_of(each.target)->variable : each.variable);
-    changes_memory_ = any_node(function.body, [&](const Expr* node) {
+    is_addressed_ = any_node(function.body, [&](const Expr* node) {
       return node->op == Op::address && changing_.contains(root_of(node->operand())->variable);
     });
   }
 
   void run(Block& out) {
     const Expr*& test = loop_.head.front().value;
-    if (changes_memory_ || !is_invariant(test->operand(1))) return;
+    if (is_addressed_ || !is_invariant(test->operand(1))) return;
     const Location location = loop_.location;
     const Expr* limit = test->operand(1);
     if (any_node(limit, [](const Expr* node) { return node->op == Op::bounded; })) {
@@ -69,13 +63,13 @@ class Hoister {
       test = build_.binary(Op::less, counter_, limit);
     }
     last_ = build_.binary(Op::subtract, limit, build_.literal(limit->type, 1));
-    const bool could_run_on = !any_node(loop_.body, needs_true_values) &&
+    const bool could_run_on = weight_of(loop_.body) <= heaviest_overlapped &&
+                              !any_node(loop_.body, needs_true_values) &&
                               std::ranges::none_of(loop_.body, [](const Stmt& each) {
                                 return each.value != nullptr && each.value->type->holds_pointers;
                               });
     for (Stmt& each : loop_.body) each.value = without_counter_checks(each.value);
-    loop_.fails_at_end = could_run_on && any_node(loop_.body, is_unproved) &&
-                         weight_of(loop_.body) <= heaviest_overlapped;
+    loop_.fails_at_end = could_run_on && any_node(loop_.body, is_unproved);
     if (!checks_.empty()) out.push_back(if_then(test, std::move(checks_), {}, location));
   }
 
@@ -109,7 +103,7 @@ class Hoister {
   const Expr* counter_;
   const Expr* last_ = nullptr;
   std::unordered_set<const Variable*> changing_;
-  bool changes_memory_ = false;
+  bool is_addressed_ = false;  // one of those, so that it may also change through a pointer
   Block checks_;
 };
 

@@ -1,8 +1,11 @@
-#include "passes/mark_short_loops.hpp"
+#include "passes/mark_loops.hpp"
 
+#include <algorithm>
 #include <optional>
+#include <unordered_set>
 
 #include "ir/walk.hpp"
+#include "passes/counted_loop.hpp"
 
 namespace clkc::passes {
 
@@ -14,28 +17,13 @@ namespace {
 constexpr std::int64_t most_trips = 9;
 constexpr std::size_t heaviest_unrolled_loop = 600;
 
-/// Of a loop that steps by one from a number to a number, or along a whole array.
-std::optional<std::int64_t> trips_of(const Stmt& start, const Stmt& loop) {
-  if (!start.is(Kind::declare) || start.value == nullptr || loop.head.size() != 1 ||
-      loop.other.size() != 1)
-    return std::nullopt;
-  const Expr* test = loop.head.front().value;
-  const Expr* step = loop.other.front().value;
-  if (test == nullptr || step == nullptr || !test->is_comparison() ||
-      test->operand()->variable != start.variable ||
-      (step->op != Op::add && step->op != Op::pointer_add) ||
-      !same(step->operand(), test->operand()) || !step->operand(1)->is_literal(1)) {
-    return std::nullopt;
-  }
-  const Expr* end = test->operand(1);
-  if (end->op == Op::pointer_add && same(end->operand(), start.value) &&
-      end->operand(1)->is_literal())
+/// Of a loop from a number to a number, or along a whole array.
+std::optional<std::int64_t> trips_of(const Expr* start, const CountedLoop& loop) {
+  const Expr* end = loop.limit;
+  if (end->op == Op::pointer_add && same(end->operand(), start) && end->operand(1)->is_literal())
     return end->operand(1)->signed_value();
-  if (!end->is_literal() || !start.value->is_literal() || test->op == Op::equal ||
-      test->op >= Op::greater)
-    return std::nullopt;
-  return static_cast<std::int64_t>(end->bits - start.value->bits) +
-         (test->op == Op::less_equal ? 1 : 0);
+  if (!end->is_literal() || !start->is_literal()) return std::nullopt;
+  return static_cast<std::int64_t>(end->bits - start->bits) + (loop.test == Op::less_equal ? 1 : 0);
 }
 
 /// Includes the functions that it calls, which the driver inlines.
@@ -52,20 +40,92 @@ std::size_t unrolled_weight(const Block& body) {
   return weight;
 }
 
-}  // namespace
+bool reads_global_memory(const Expr* value) {
+  return any_node(value, [](const Expr* node) {
+    return node->op == Op::deref && node->operand()->type->space == Space::global;
+  });
+}
 
-void mark_short_loops(Module& module) {
-  for (Function* function : module.functions()) {
-    for_each_block(function->body, [](Block& block) {
+/// Any other limit may turn out constant once the driver has inlined, or differ from item to item.
+bool comes_from_launch(const Expr* limit) {
+  return !reads_global_memory(limit) && any_node(limit, [](const Expr* node) {
+    return node->variable != nullptr && node->type->is_integer() &&
+           node->variable->storage == Variable::Storage::captured;
+  });
+}
+
+bool sums_floats(const Block& body) {
+  std::unordered_set<const Variable*> of_one_round;
+  for_each_statement(body, [&](const Stmt& each) { of_one_round.insert(each.variable); });
+  return any_statement(body, [&](const Stmt& each) {
+    return each.is(Kind::assign) && each.target->type->is_floating() &&
+           !of_one_round.contains(root_of(each.target)->variable) &&
+           any_node(each.value, [&](const Expr* node) { return same(node, each.target); });
+  });
+}
+
+bool indexes_global_memory_by(const Block& body, const Expr* counter) {
+  return any_node(body, [&](const Expr* node) {
+    if (node->op != Op::pointer_add || node->type->space != Space::global) return false;
+    const Expr* index = node->operand(1);
+    while (index->op == Op::bounded || index->op == Op::cast) index = index->operand();
+    return same(index, counter);
+  });
+}
+
+class Marker {
+ public:
+  explicit Marker(Function& function) {
+    for_each_statement(function.body, [&](const Stmt& each) {
+      if (each.is(Kind::declare) && each.variable->type->is_integer() &&
+          comes_from_memory(each.value))
+        from_memory_.insert(each.variable);
+    });
+    for_each_block(function.body, [&](Block& block) {
       for (std::size_t i = 1; i < block.size(); ++i) {
-        Stmt& loop = block[i];
-        if (!loop.is(Kind::loop) || !loop.text.empty()) continue;
-        const std::int64_t trips = trips_of(block[i - 1], loop).value_or(0);
-        if (trips < 2 || trips > most_trips || effects_of(loop.body).synchronises) continue;
-        if (trips * unrolled_weight(loop.body) <= heaviest_unrolled_loop) loop.text = "unroll";
+        const std::optional<CountedLoop> counted = as_counted_loop(block[i]);
+        const Expr* start = counted ? first_value(block[i - 1], *counted) : nullptr;
+        if (start != nullptr) mark(block[i], *counted, start);
       }
     });
   }
+
+  bool walks_rows = false;
+
+ private:
+  [[nodiscard]] bool comes_from_memory(const Expr* value) const {
+    return reads_global_memory(value) ||
+           any_node(value, [&](const Expr* node) { return from_memory_.contains(node->variable); });
+  }
+
+  void mark(Stmt& loop, const CountedLoop& counted, const Expr* start) {
+    if (effects_of(loop.body).synchronises) return;
+    const std::size_t round = unrolled_weight(loop.body);
+    walks_rows |= 4 * round <= heaviest_unrolled_loop && comes_from_memory(start) &&
+                  indexes_global_memory_by(loop.body, counted.counter);
+    if (!loop.text.empty()) return;
+    if (const std::optional<std::int64_t> trips = trips_of(start, counted)) {
+      if (*trips >= 2 && *trips <= most_trips && *trips * round <= heaviest_unrolled_loop)
+        loop.text = "unroll";
+      return;
+    }
+    loop.is_long_sum = 2 * round <= heaviest_unrolled_loop && sums_floats(loop.body) &&
+                       comes_from_launch(counted.limit);
+  }
+
+  std::unordered_set<const Variable*> from_memory_;
+};
+
+}  // namespace
+
+void mark_loops(Module& module) {
+  std::unordered_set<const Function*> walkers;
+  for (Function* function : module.functions()) {
+    const auto calls_walker = [&](const Expr* node) { return walkers.contains(node->callee); };
+    if (Marker(*function).walks_rows || any_node(function->body, calls_walker))
+      walkers.insert(function);
+  }
+  for (Kernel& kernel : module.kernels) kernel.walks_rows = walkers.contains(kernel.item);
 }
 
 }  // namespace clkc::passes

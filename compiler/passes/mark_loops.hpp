@@ -1,11 +1,16 @@
-// Asks the driver to unroll small innermost loops of constant length. PoCL does not by itself, and
-// cannot vectorise across work-items while such a loop is in the way.
+// Finds the loops that drivers and launches need to be told about:
+//
+// - Small loops of constant length are unrolled. PoCL does not do so by itself, and cannot
+//   vectorise across work-items while such a loop is in the way.
+// - A floating-point sum of run-time length may not be vectorised, so CPUs unroll it a little.
+// - A loop along a row whose ends are read from memory makes its kernel one that `walks_rows`.
 #pragma once
 
 #include "ir/module.hpp"
 
 namespace clkc::passes {
 
-void mark_short_loops(ir::Module& module);
+/// Runs before `hoist_loop_checks`, which parts loops from their counters' declarations.
+void mark_loops(ir::Module& module);
 
 }  // namespace clkc::passes

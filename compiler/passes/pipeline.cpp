@@ -11,10 +11,12 @@
 #include "passes/infer_spaces.hpp"
 #include "passes/lift_globals.hpp"
 #include "passes/lower_faults.hpp"
-#include "passes/mark_short_loops.hpp"
+#include "passes/mark_loops.hpp"
+#include "passes/narrow_counters.hpp"
 #include "passes/place_tables.hpp"
 #include "passes/prove_bounds.hpp"
 #include "passes/simplify.hpp"
+#include "passes/straighten_roots.hpp"
 #include "races/find_races.hpp"
 
 namespace clkc::passes {
@@ -57,9 +59,11 @@ std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
   });
   if (errors.empty() && checks_races) errors = races::find_races(module);
   on_module("prove_bounds", [&] { prove_bounds(build); });
-  on_module("mark_short_loops", [&] { mark_short_loops(module); });
+  on_module("mark_loops", [&] { mark_loops(module); });
+  on_module("straighten_roots", [&] { straighten_roots(build); });
   on_module("hoist_loop_checks", [&] { hoist_loop_checks(build); });
   on_module("lower_faults", [&] { lower_faults(build); });
+  on_module("narrow_counters", [&] { narrow_counters(build); });
   on_module("lift_globals", [&] { lift_globals(build); });
   return errors;
 }

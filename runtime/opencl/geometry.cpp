@@ -11,12 +11,16 @@ namespace {
 /// About as many work-items as a GPU's compute unit holds at once.
 constexpr std::uint64_t resident_items = 2048;
 
+/// As many as can each keep a cache line of a few ranges in an NVIDIA compute unit's first cache.
+constexpr std::uint64_t resident_row_walkers = 896;
+constexpr std::uint64_t row_walkers_group = 128;
+
 /// One item per group, each with a contiguous chunk. There are many more chunks than cores, because
 /// indexes can differ in cost.
-geometry cpu_geometry(const device& target, const kernel_traits& traits, int rank,
-                      const box& part) {
-  std::uint64_t chunks = target.compute_units * 64;
-  if (traits.light) chunks = std::clamp<std::uint64_t>(part.volume() / 8192, 1, chunks / 4);
+geometry cpu_geometry(const workload& work, const box& part) {
+  const int rank = work.shape.rank;
+  std::uint64_t chunks = work.target.compute_units * 64;
+  if (work.traits.light) chunks = std::clamp<std::uint64_t>(part.volume() / 8192, 1, chunks / 4);
   geometry result;
   for (int d = 0; d < rank; ++d) {
     const std::uint64_t pieces = std::min(chunks, part.length(d));
@@ -28,9 +32,33 @@ geometry cpu_geometry(const device& target, const kernel_traits& traits, int ran
   return result;
 }
 
+geometry strided_geometry(const device& target, const box& part) {
+  return {
+      .group = {row_walkers_group, 1, 1},
+      .per_item = {divide_up(part.length(0), target.compute_units * resident_row_walkers), 1, 1}};
+}
+
+std::uint64_t index_count(const launch_shape& shape) { return box{.end = shape.extent}.volume(); }
+
+/// Shorter rows share their cache lines with neighbouring items.
+bool walks_long_rows(const workload& work) {
+  constexpr std::uint64_t shortest_long_row = 8;
+  return work.traits.walks_rows && work.shape.rank == 1 &&
+         work.lengths.longest_read / shortest_long_row >= index_count(work.shape);
+}
+
+/// Wide tiles read whole cache lines. In narrow ones, neighbours more often take the same branch,
+/// which counts for more in a long kernel that has little to read.
+std::uint64_t tile_width(const workload& work) {
+  if (work.traits.light) return 64;
+  return work.lengths.longest_read < index_count(work.shape) / 16 ? 16 : 32;
+}
+
 /// Groups are powers of two, so there are few sizes for a driver to specialise for.
-geometry gpu_geometry(const device& target, int rank, const box& part, item_shape items,
+geometry gpu_geometry(const workload& work, const box& part, item_shape items,
                       std::size_t max_group_size) {
+  const device& target = work.target;
+  const int rank = work.shape.rank;
   geometry result;
   if (items != item_shape::one_index) result.per_item[0] = 4;
 
@@ -45,8 +73,7 @@ geometry gpu_geometry(const device& target, int rank, const box& part, item_shap
       const std::uint64_t needed = divide_up(part.length(d), result.per_item[d]);
       size = std::min(size, std::bit_ceil(std::min(needed, room)));
       // A tile shares more neighbours than a strip, and wastes less at the end of each row.
-      if (axis == 0 && part.volume() / part.length(d) >= 4)
-        size = std::min<std::uint64_t>(size, 64);
+      if (axis == 0 && part.volume() / part.length(d) >= 4) size = std::min(size, tile_width(work));
     }
     result.group[d] = size;
     room /= size;
@@ -58,31 +85,32 @@ geometry gpu_geometry(const device& target, int rank, const box& part, item_shap
 
 }  // namespace
 
-item_shape choose_item_shape(const device& target, const kernel_traits& traits,
-                             const launch_shape& shape, std::size_t max_group_size) {
+item_shape choose_item_shape(const workload& work, std::size_t max_group_size) {
+  const auto& [target, traits, shape, lengths] = work;
   if (shape.has_groups) return item_shape::one_index;
   if (target.is_cpu) return item_shape::chunk;
   // Oclgrind finds races between work-items, so there each index needs its own.
-  const std::uint64_t indexes = shape.extent[0] * shape.extent[1] * shape.extent[2];
-  if (!traits.light || target.is_oclgrind || indexes < 4 * resident_items * target.compute_units) {
+  if (target.is_oclgrind || index_count(shape) < 4 * resident_items * target.compute_units) {
     return item_shape::one_index;
   }
+  const std::size_t widest_group = std::min(max_group_size, target.max_group_extent[0]);
+  if (walks_long_rows(work) && widest_group >= row_walkers_group) return item_shape::strided;
+  if (!traits.light) return item_shape::one_index;
   if (shape.rank > 1) return shape.extent[0] >= 16 ? item_shape::four_rows : item_shape::one_index;
-  return std::min(max_group_size, target.max_group_extent[0]) >= gpu_group_size
-             ? item_shape::four_across_group
-             : item_shape::one_index;
+  return widest_group >= gpu_group_size ? item_shape::four_across_group : item_shape::one_index;
 }
 
-bool has_narrow_indexes(const launch_shape& shape) {
-  return std::ranges::max(shape.extent) < (std::uint64_t{1} << 31) - 4 * gpu_group_size;
+bool has_narrow_indexes(const workload& work) {
+  return std::max(std::ranges::max(work.shape.extent), work.lengths.longest) <
+         (std::uint64_t{1} << 31) - 4 * gpu_group_size;
 }
 
-geometry choose_geometry(const device& target, const kernel_traits& traits,
-                         const launch_shape& shape, const box& part, item_shape items,
+geometry choose_geometry(const workload& work, const box& part, item_shape items,
                          std::size_t max_group_size) {
-  if (shape.has_groups) return {.group = shape.group_extent};
-  if (items == item_shape::chunk) return cpu_geometry(target, traits, shape.rank, part);
-  return gpu_geometry(target, shape.rank, part, items, max_group_size);
+  if (work.shape.has_groups) return {.group = work.shape.group_extent};
+  if (items == item_shape::chunk) return cpu_geometry(work, part);
+  if (items == item_shape::strided) return strided_geometry(work.target, part);
+  return gpu_geometry(work, part, items, max_group_size);
 }
 
 }  // namespace clk::detail::opencl

@@ -1,6 +1,7 @@
 // How a launch's indexes map onto a device's work-items.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <clk/detail/launch.hpp>
 #include <cstddef>
@@ -20,15 +21,33 @@ struct geometry {
   std::array<std::uint64_t, 3> per_enqueue{UINT64_MAX, UINT64_MAX, UINT64_MAX};
 };
 
-/// The fastest shape for a launch on a device whose groups can have `max_group_size` items.
-item_shape choose_item_shape(const device& target, const kernel_traits& traits,
-                             const launch_shape& shape, std::size_t max_group_size);
+/// Element counts of a launch's ranges.
+struct range_lengths {
+  std::uint64_t longest = 0;
+  std::uint64_t longest_read = 0;
 
-/// Whether every index, also those that rounding up adds, fits in 31 bits.
-bool has_narrow_indexes(const launch_shape& shape);
+  void add(std::uint64_t count, access how) {
+    longest = std::max(longest, count);
+    if (how == access::read || how == access::read_write)
+      longest_read = std::max(longest_read, count);
+  }
+};
 
-geometry choose_geometry(const device& target, const kernel_traits& traits,
-                         const launch_shape& shape, const box& part, item_shape items,
+/// What decides how a launch is shared out.
+struct workload {
+  const device& target;
+  const kernel_traits& traits;
+  const launch_shape& shape;
+  range_lengths lengths;
+};
+
+/// The fastest shape if groups can have `max_group_size` items.
+item_shape choose_item_shape(const workload& work, std::size_t max_group_size);
+
+/// Whether every size and index, also those that rounding up adds, fits in 31 bits.
+bool has_narrow_indexes(const workload& work);
+
+geometry choose_geometry(const workload& work, const box& part, item_shape items,
                          std::size_t max_group_size);
 
 }  // namespace clk::detail::opencl

@@ -34,7 +34,10 @@ std::string build_options(const kernel_traits& traits, const device& target, var
     case item_shape::one_index:
       return options;
     case item_shape::chunk:
-      return options + " -DCLK_CHUNKS=1";
+      return concat(options, " -DCLK_CHUNKS=1",
+                    traits.light && can_fault(traits, built) ? " -DCLK_UNROLL_CHUNKS=1" : "");
+    case item_shape::strided:
+      return options + " -DCLK_STRIDED=1";
     case item_shape::four_across_group:
       return concat(options, " -DCLK_FOUR_APART=", gpu_group_size);
     case item_shape::four_rows:
@@ -104,6 +107,10 @@ program_handle build(device& target, const kernel_info& kernel, const std::strin
 }
 
 }  // namespace
+
+bool can_fault(const kernel_traits& traits, variant built) {
+  return traits.takes_fault_log && (built.proved != proof::all || traits.faults_when_proved);
+}
 
 program::program(const kernel_info& kernel, device& target, variant built)
     : device_(&target), variant_(built) {

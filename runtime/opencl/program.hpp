@@ -20,6 +20,7 @@ enum class item_shape : std::uint8_t {
   chunk,
   four_across_group,
   four_rows,
+  strided,
 };
 
 /// The group size that `item_shape::four_across_group` is compiled for.
@@ -35,6 +36,8 @@ struct variant {
 
   friend bool operator==(const variant&, const variant&) = default;
 };
+
+bool can_fault(const kernel_traits& traits, variant built);
 
 class program {
  public:

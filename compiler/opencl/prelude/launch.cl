@@ -11,7 +11,7 @@ typedef struct {
 } clk_launch;
 
 //# CLK_OFFSET
-#ifdef CLK_ZERO_OFFSETS  // the driver then knows the pointer's alignment, and can widen loads
+#ifdef CLK_ZERO_OFFSETS  // the launch has seen that each range starts where its memory does
 #define CLK_OFFSET(type, pointer, bytes) (pointer)
 #else
 #define CLK_OFFSET(type, pointer, bytes) ((type)((global uchar*)(pointer) + (bytes)))
@@ -22,21 +22,38 @@ typedef struct {
 #define CLK_RESTRICT
 #endif
 
-//# CLK_EACH : clk_launch
-// CLK_EACH runs a statement for this work-item's indexes `i` along dimension `d`, which is `axis`
-// to OpenCL. CLK_EACH_OUTER does so for the slowest dimension.
-#ifndef CLK_INDEX  // narrower when the launch is small enough
+//# CLK_INDEX
+#ifndef CLK_INDEX  // narrower when the launch and its ranges are small enough
 #define CLK_INDEX ulong
 #endif
+
+//# CLK_EACH : clk_launch CLK_INDEX
+// CLK_EACH runs a statement for this work-item's indexes `i` along dimension `d`, which is `axis`
+// to OpenCL. CLK_EACH_OUTER does so for the slowest dimension.
+#ifdef CLK_UNROLL_CHUNKS  // for short kernels whose bounds checks rule out vectors
+#define CLK_PRAGMA_0 _Pragma("unroll 4")
+#else
+#define CLK_PRAGMA_0
+#endif
+#define CLK_PRAGMA_1
+#define CLK_PRAGMA_2
 #ifdef CLK_CHUNKS  // CPUs: a contiguous run, in a loop that can be vectorised
 #define CLK_EACH(launch, d, axis, i, statement)                                        \
   {                                                                                    \
     const ulong i##_first = launch.begin[d] + get_global_id(axis) * launch.chunk[d];   \
     const CLK_INDEX i##_end = min(i##_first + launch.chunk[d], launch.end[d]);         \
+    CLK_PRAGMA_##axis                                                                  \
     for (CLK_INDEX i##_next = i##_first; i##_next < i##_end; ++i##_next) {             \
       const ulong i = i##_next;                                                        \
       statement;                                                                       \
     }                                                                                  \
+  }
+#elif defined(CLK_STRIDED)  // GPUs: few work-items, so that the rows that they walk stay in cache
+#define CLK_EACH(launch, d, axis, i, statement)                                        \
+  for (CLK_INDEX i##_next = launch.begin[d] + get_global_id(axis);                     \
+       i##_next < (CLK_INDEX)launch.end[d]; i##_next += get_global_size(axis)) {       \
+    const ulong i = i##_next;                                                          \
+    statement;                                                                         \
   }
 #else
 #define CLK_EACH(launch, d, axis, i, statement)                                        \

@@ -45,6 +45,9 @@ struct launch_request {
 /// Checks the request against the device's and the kernel's limits, and runs or enqueues it.
 event submit(const launch_request& request);
 
+/// The same for a few thousand groups at most, whose result the caller reads straight away.
+event submit_for_host(const launch_request& request);
+
 /// Specialise it to make `Shape` the first argument of a launch. It needs:
 ///
 ///     static constexpr int leading;                     // parameters that the launch fills
@@ -197,11 +200,20 @@ struct object_call {
 };
 
 template <class Shape, class K>
+launch_request request_for(lane* queue, const Shape& shape, const K& kernel,
+                           const launch_options* options = nullptr) {
+  return {shape_traits<Shape>::template kernel_of<K>(),
+          std::addressof(kernel),
+          shape_traits<Shape>::describe(shape),
+          runner_for<Shape, object_call<K>>(),
+          queue,
+          options};
+}
+
+template <class Shape, class K>
 event launch_object(lane* queue, const Shape& shape, const K& kernel,
                     const launch_options* options = nullptr) {
-  return submit({shape_traits<Shape>::template kernel_of<K>(), std::addressof(kernel),
-                 shape_traits<Shape>::describe(shape), runner_for<Shape, object_call<K>>(), queue,
-                 options});
+  return submit(detail::request_for(queue, shape, kernel, options));
 }
 
 template <class... T>

@@ -128,7 +128,7 @@ buffer<typename Contest::entry> best_in_parts(const P& pipeline, const Contest& 
       const partition split =
           split_into_tiles(pipeline.size(), tile::size, parts_per_unit::read_by_host);
       const best_in_tiles<P, Contest> kernel{pipeline, rules, split, {split.parts, uninitialized}};
-      clk::parallel_for(groups(split.parts * tile::items, tile::items), kernel);
+      detail::launch_parts(split, tile::items, parts_per_unit::read_by_host, kernel);
       return kernel.winners;
     }
   }

@@ -10,6 +10,7 @@
 #include <clk/query/partition.hpp>
 #include <clk/query/staged_tile.hpp>
 #include <cstddef>
+#include <span>
 #include <type_traits>
 
 namespace clk::detail {
@@ -132,9 +133,15 @@ struct folded_parts {
 
   /// Waits for the device.
   [[nodiscard]] typename Fold::state total(const Fold& fold) const {
-    typename Fold::state result = fold.empty();
-    for (const auto& part : states.read()) result = fold.join(result, part);
-    return result;
+    return states.empty() ? fold.empty() : joined(fold, states.read());
+  }
+
+ private:
+  /// In a tree, few joins have to wait for another.
+  static typename Fold::state joined(const Fold& fold, std::span<const typename Fold::state> run) {
+    if (run.size() == 1) return run.front();
+    return fold.join(joined(fold, run.first(run.size() / 2)),
+                     joined(fold, run.subspan(run.size() / 2)));
   }
 };
 
@@ -151,8 +158,8 @@ folded_parts<Fold> fold_in_tiles(const P& pipeline, const Fold& fold, parts_per_
   using tile = tile_of<typename Fold::element>;
   const partition split = split_into_tiles(pipeline.size(), tile::size, parts);
   const buffer<typename Fold::state> states(split.parts, uninitialized);
-  clk::parallel_for(groups(split.parts * tile::items, tile::items),
-                    fold_tiles<P, Fold>{pipeline, fold, split, states});
+  detail::launch_parts(split, tile::items, parts,
+                       fold_tiles<P, Fold>{pipeline, fold, split, states});
   return {true, split, states};
 }
 
@@ -166,7 +173,9 @@ folded_parts<Fold> fold_parts(const P& pipeline, const Fold& fold, parts_per_uni
 
 template <class P, class Fold>
 typename Fold::state fold_all(const P& pipeline, const Fold& fold) {
-  return detail::fold_parts(pipeline, fold, parts_per_unit::read_by_host).total(fold);
+  using enum parts_per_unit;
+  return detail::fold_parts(pipeline, fold, Fold::additive ? summed_by_host : read_by_host)
+      .total(fold);
 }
 
 }  // namespace clk::detail

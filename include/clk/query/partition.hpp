@@ -36,6 +36,7 @@ bool use_tiles();
 
 /// More parts keep a GPU evenly busy to the end, but each leaves a result to be dealt with.
 enum class parts_per_unit {
+  summed_by_host = 4,
   read_by_host = 8,
   read_by_device = 24,
   sorting_keys = 48,
@@ -44,6 +45,16 @@ enum class parts_per_unit {
 
 partition split_into_chunks(std::size_t size);
 partition split_into_tiles(std::size_t size, std::size_t tile_size, parts_per_unit parts);
+
+/// Gives each part a group of `items`. The caller reads the results of those meant for the host at
+/// once.
+template <class Kernel>
+void launch_parts(const partition& split, unsigned items, parts_per_unit use,
+                  const Kernel& kernel) {
+  const launch_request request =
+      detail::request_for(nullptr, groups(split.parts * items, items), kernel);
+  use <= parts_per_unit::read_by_host ? submit_for_host(request) : submit(request);
+}
 
 /// The length of a search's wave that follows `done` positions; at most 2^31.
 std::size_t next_wave_size(std::size_t done, bool in_host_memory);

@@ -1,6 +1,7 @@
 // Every index is visited exactly once, whatever the size and the index type.
 // RUN: %{run-gcc} -O1
 // RUN: env CLK_DEVICE=host %t
+// RUN: env CLK_EMULATE_GPU=1 %t small
 #include <cstdint>
 
 #include "expect.hpp"
@@ -21,6 +22,34 @@ void visits_grid_once(int depth, int rows, int columns) {
   for (const int count : visits) expect(count == 2);
 }
 
+/// A GPU gives several of these long rows to each work-item.
+void visits_rows_once(int rows) {
+  constexpr int length = 9;
+  std::vector<int> row_starts(rows + 1);
+  for (int row = 0; row <= rows; ++row) row_starts[row] = row * length;
+  const clk::buffer<int> starts(row_starts), ones(std::vector<int>(row_starts.back(), 1)),
+      sums(rows);
+  clk::parallel_for(rows, [=](int row) {
+    int sum = 0;
+    for (int k = starts[row]; k < starts[row + 1]; ++k) sum += ones[k];
+    sums[row] += sum;
+  });
+  for (const int sum : sums) expect(sum == length);
+}
+
+/// Launches narrow such a counter to 32 bits, which its uses must not notice.
+void counts_in_64_bits() {
+  const std::vector<int> seven(7);
+  expect_as_on_host(2, [&](unsigned i) {
+    std::size_t hash = i;
+    for (std::size_t k = 0; k < seven.size(); ++k) {
+      hash +=
+          k * 0x7fffffff + (k << 40) + (k - 3) / 5 + (static_cast<unsigned>(k) - 3) / 5 + -k % 7;
+    }
+    return hash;
+  });
+}
+
 /// Counts the visits to a sample of indexes, which includes both ends and those around 2^32.
 void beyond_32_bits() {
   constexpr std::uint64_t count = (1ULL << 32) + 1'048'583;
@@ -36,11 +65,13 @@ void beyond_32_bits() {
 
 }  // namespace
 
-int main() {
+int main(int argc, char**) {
   for (const std::size_t count : {0, 1, 2, 251, 65537, 1'000'003}) visits_once(count);
   visits_grid_once(1, 1, 1);
   visits_grid_once(3, 0, 5);
   visits_grid_once(7, 131, 257);
-  beyond_32_bits();
+  for (const int rows : {5, 300'007}) visits_rows_once(rows);
+  counts_in_64_bits();
+  if (argc == 1) beyond_32_bits();
   return failures;
 }

@@ -1,0 +1,36 @@
+// What drivers need to be told for speed. None of it changes a result.
+
+//# CLK_ASSUME_ALIGNED
+#if defined(CLK_NVIDIA) && defined(CLK_ZERO_OFFSETS)  // one load can then fetch several members
+#define CLK_ASSUME_ALIGNED(pointer) __builtin_assume(((ulong)(pointer) & 15) == 0)
+#else
+#define CLK_ASSUME_ALIGNED(pointer)
+#endif
+
+//# CLK_WIDE_LOADS
+// Lets one load fetch several neighbours from local memory.
+#define CLK_WIDE_LOADS __attribute__((aligned(16)))
+
+//# CLK_UNROLL_SUM
+#if defined(CLK_CPU) && !defined(__FAST_RELAXED_MATH__)  // it may not be vectorised
+#define CLK_UNROLL_SUM _Pragma("unroll 4")
+#else
+#define CLK_UNROLL_SUM
+#endif
+
+//# clk_straight_sqrt
+#if defined(CLK_NVIDIA) && !defined(__FAST_RELAXED_MATH__)
+// Correctly rounded, like the driver's, but with no branch: one Newton step from the hardware's
+// estimate. Small numbers are scaled up, or the step's residual would underflow.
+static float clk_straight_sqrt(float x) {
+  const bool is_small = x < 0x1p-100f;
+  const float scaled = is_small ? x * 0x1p64f : x;
+  float inverse;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(scaled));
+  const float estimate = scaled * inverse;
+  const float root = fma(fma(-estimate, estimate, scaled), 0.5f * inverse, estimate);
+  return x == 0 || x == INFINITY ? x : is_small ? root * 0x1p-32f : root;
+}
+#else
+#define clk_straight_sqrt sqrt
+#endif

@@ -1,0 +1,61 @@
+// What drivers and launches are told for speed, and where they must not be.
+// RUN: %clkc %s -o %t.cpp --emit-cl - -- %flags | FileCheck %s
+// RUN: FileCheck %s --check-prefix=HOST < %t.cpp
+#include <clk/clk.hpp>
+#include <cmath>
+
+struct ball {
+  float x, y, z, radius;
+};
+
+// CHECK-LABEL: static void nearest_item(
+// CHECK: for (CLK_INDEX k = 0; k < (CLK_INDEX)balls_size; ++k) {
+// CHECK: (ulong)k * 3
+// CHECK: kernel void nearest(
+// CHECK: CLK_ASSUME_ALIGNED(balls);
+// CHECK-NOT: CLK_ASSUME_ALIGNED
+CLK_KERNEL void nearest(int i, std::span<const ball> balls, std::span<std::size_t> out) {
+  for (std::size_t k = 0; k < balls.size(); ++k) {
+    if (balls[k].radius > 1) out[i] = k * 3;
+  }
+}
+
+// A counter that the body moves may pass any size.
+// CHECK-LABEL: static void skipping_item(
+// CHECK: for (ulong k = 0;
+CLK_KERNEL void skipping(int i, std::span<const std::size_t> steps, std::span<int> out) {
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    k += steps[k];
+    ++out[i];
+  }
+}
+
+// CHECK-LABEL: static void roots_item(
+// CHECK: CLK_UNROLL_SUM
+// CHECK-NEXT: for (
+// CHECK: clk_straight_sqrt(
+// CHECK: if (sum > 1.0f) sum = sqrt(sum);
+CLK_KERNEL void roots(int i, std::span<const float> in, std::span<float> out) {
+  float sum = 0;
+  for (const float value : in) sum += std::sqrt(value);
+  if (sum > 1) sum = std::sqrt(sum);
+  out[i] = sum;
+}
+
+// CHECK-LABEL: kernel void tiled(
+// CHECK: local float tile[64] CLK_WIDE_LOADS;
+CLK_KERNEL void tiled(clk::item<1> it, std::span<float> out) {
+  CLK_LOCAL float tile[64];
+  tile[it.local_id()] = out[it.global_id()];
+  it.barrier();
+  out[it.global_id()] = tile[63 - it.local_id()];
+}
+
+// HOST-COUNT-4: .walks_rows = false
+// HOST: .walks_rows = true
+CLK_KERNEL void row_sums(int row, std::span<const int> starts, std::span<const float> values,
+                         std::span<float> out) {
+  float sum = 0;
+  for (int k = starts[row]; k < starts[row + 1]; ++k) sum += values[k];
+  out[row] = sum;
+}
