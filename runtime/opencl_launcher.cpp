@@ -147,7 +147,7 @@ void opencl_launcher::finish() {
 
 void opencl_launcher::enqueue(operation& work, command_target to, const box& part) {
   const kernel_traits& traits = launch_.kernel.traits;
-  if (opencl::can_fault(traits, variant_))
+  if (opencl::can_fault(traits, variant_.proved))
     work.faults = &launch_.target.fault_log(traits.sink_bytes);
 
   const opencl::geometry geometry =

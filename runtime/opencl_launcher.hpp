@@ -21,7 +21,7 @@ class opencl_launcher final : public launcher {
 
  private:
   [[nodiscard]] opencl::workload workload() const {
-    return {device_, launch_.kernel.traits, shape_, launch_.args.lengths};
+    return {device_, launch_.kernel.traits, shape_, launch_.args.lengths, launch_.args.proved};
   }
   void choose_program();
   void check_parameters() const;

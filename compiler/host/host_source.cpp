@@ -102,6 +102,7 @@ class FooterWriter {
     std::size_t weight = 0;
     std::uint64_t private_bytes = 0;
     for (const ir::Function* function : ir::reachable_functions({kernel.entry})) {
+      if (function == kernel.lockstep) continue;
       weight += ir::weight_of(function->body);
       ir::for_each_statement(function->body, [&](const ir::Stmt& statement) {
         if (statement.is(ir::Stmt::Kind::loop)) weight += heaviest_light;
@@ -115,7 +116,8 @@ class FooterWriter {
            ",\n       .takes_fault_log = " + truth(kernel.fault != nullptr) +
            ", .faults_when_proved = " + truth(kernel.faults_when_proved) +
            ", .walks_rows = " + truth(kernel.walks_rows) +
-           ",\n       .sink_bytes = " + std::to_string(opencl::sink_bytes(kernel)) +
+           ",\n       .has_lockstep = " + truth(kernel.lockstep != nullptr) +
+           ", .sink_bytes = " + std::to_string(opencl::sink_bytes(kernel)) +
            ", .private_bytes = " + std::to_string(private_bytes) + "}";
   }
 

@@ -121,6 +121,9 @@ struct Kernel {
   /// Assembles those objects, then calls `item` with its own parameters, the indexes.
   Function* entry = nullptr;
 
+  /// Runs a row of items at once, if CPUs gain by that. Its call is the entry's last but one.
+  Function* lockstep = nullptr;
+
   BoundsProof proof;
   Variable* fault = nullptr;  // the entry's record of the first failure, if it can fail
   Variable* sink = nullptr;   // where bad accesses go, if it cannot return early

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/walk.hpp"
 #include "opencl/statements.hpp"
 #include "opencl/text.hpp"
 
@@ -29,8 +30,11 @@ class EntryPrinter {
     }
     for (const Variable* object : kernel_.assembled) line(printer_.declaration(object) + " = {0};");
     const Block& statements = kernel_.entry->body;
-    body_ += printer_.body(std::span(statements).first(statements.size() - 1));
+    const std::size_t setup = statements.size() - (kernel_.lockstep != nullptr ? 2 : 1);
+    body_ += printer_.body(std::span(statements).first(setup));
+    if (kernel_.lockstep != nullptr) run_in_lockstep(statements[setup]);
     run_items(statements.back());
+    if (kernel_.lockstep != nullptr) line("#endif", 0);
 
     const SourceLine where = declarations_.options.locate(kernel_.location);
     const std::string file = where.file.substr(where.file.find_last_of('/') + 1);
@@ -92,11 +96,24 @@ class EntryPrinter {
                               : "ulong " + printer_.scope().take(name + "_count"));
   }
 
+  std::string for_each() {
+    return prelude("CLK_FOR_EACH_" + std::to_string(kernel_.rank) + "D") + "(launch, " +
+           joined(indexes_) + ", ";
+  }
+
+  void run_in_lockstep(const Stmt& call) {
+    line("#ifdef CLK_LOCKSTEP  // CPUs: a row of items at once, so that their loops become vectors",
+         0);
+    if (std::ranges::any_of(call.value->operands, [&](const Expr* argument) {
+          return kernel_.fault != nullptr && mentions(argument, kernel_.fault);
+        }))
+      line(printer_.declaration(kernel_.fault) + " = {0};");
+    line(for_each() + printer_.expressions.value(call.value) + ");");
+    line("#else", 0);
+  }
+
   void run_items(const Stmt& call) {
-    const std::string each = kernel_.grouped
-                                 ? ""
-                                 : prelude("CLK_FOR_EACH_" + std::to_string(kernel_.rank) + "D") +
-                                       "(launch, " + joined(indexes_) + ", ";
+    const std::string each = kernel_.grouped ? "" : for_each();
     if (kernel_.fault == nullptr)
       return line(each + printer_.expressions.value(call.value) + (kernel_.grouped ? ";" : ");"));
     const std::size_t indent = kernel_.grouped ? 2 : 4;

@@ -4,6 +4,7 @@
 
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "passes/remove_jumps.hpp"
 
 namespace clkc::passes {
 
@@ -13,33 +14,6 @@ using Kind = Stmt::Kind;
 namespace {
 
 constexpr std::size_t small_weight = 80;
-
-bool contains_return(const Block& block) {
-  return any_statement(block, [](const Stmt& statement) { return statement.is(Kind::return_); });
-}
-
-/// Turns returns into stores to `result`, by moving what follows an early one into the other
-/// branch. Fails on a return in a loop or a switch.
-bool remove_returns(Block& block, const Expr* result) {
-  for (auto statement = block.begin(); statement != block.end(); ++statement) {
-    if (statement->is(Kind::return_)) {
-      if (statement->value != nullptr)
-        *statement = assign(result, statement->value, statement->location);
-      block.erase(statement->is(Kind::return_) ? statement : statement + 1, block.end());
-      return true;
-    }
-    if (!contains_return(statement->body) && !contains_return(statement->other)) continue;
-    if (!statement->is(Kind::if_)) return false;
-    if (statement + 1 != block.end()) {
-      if (!leaves(statement->body) && !leaves(statement->other)) return false;
-      Block& goes_on = leaves(statement->body) ? statement->other : statement->body;
-      std::move(statement + 1, block.end(), std::back_inserter(goes_on));
-      block.erase(statement + 1, block.end());
-    }
-    return remove_returns(statement->body, result) && remove_returns(statement->other, result);
-  }
-  return true;
-}
 
 int operations_in(const Block& body) {
   int count = 0;

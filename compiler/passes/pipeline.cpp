@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "ir/verify.hpp"
+#include "passes/add_lockstep.hpp"
 #include "passes/bind_captures.hpp"
 #include "passes/check_alignment.hpp"
 #include "passes/check_refusals.hpp"
@@ -61,6 +62,8 @@ std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
   on_module("prove_bounds", [&] { prove_bounds(build); });
   on_module("mark_loops", [&] { mark_loops(module); });
   on_module("straighten_roots", [&] { straighten_roots(build); });
+  on_module("add_lockstep",
+            [&] { each_kernel([&](Kernel& kernel) { add_lockstep(build, kernel); }); });
   on_module("hoist_loop_checks", [&] { hoist_loop_checks(build); });
   on_module("lower_faults", [&] { lower_faults(build); });
   on_module("narrow_counters", [&] { narrow_counters(build); });

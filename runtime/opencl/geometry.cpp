@@ -15,9 +15,12 @@ constexpr std::uint64_t resident_items = 2048;
 constexpr std::uint64_t resident_row_walkers = 896;
 constexpr std::uint64_t row_walkers_group = 128;
 
+/// Enough to keep a few vectors in flight.
+constexpr std::uint64_t fewest_lanes = 32;
+
 /// One item per group, each with a contiguous chunk. There are many more chunks than cores, because
 /// indexes can differ in cost.
-geometry cpu_geometry(const workload& work, const box& part) {
+geometry cpu_geometry(const workload& work, const box& part, item_shape items) {
   const int rank = work.shape.rank;
   std::uint64_t chunks = work.target.compute_units * 64;
   if (work.traits.light) chunks = std::clamp<std::uint64_t>(part.volume() / 8192, 1, chunks / 4);
@@ -29,6 +32,7 @@ geometry cpu_geometry(const workload& work, const box& part) {
   }
   std::uint64_t& run = result.per_item[rank - 1];
   if (run > 512 && run < part.length(rank - 1)) run = next_multiple(run, 64);  // whole vectors
+  if (items == item_shape::lockstep_chunk) run = next_multiple(run, fewest_lanes);
   return result;
 }
 
@@ -39,6 +43,12 @@ geometry strided_geometry(const device& target, const box& part) {
 }
 
 std::uint64_t index_count(const launch_shape& shape) { return box{.end = shape.extent}.volume(); }
+
+bool suits_lockstep(const workload& work) {
+  return work.traits.has_lockstep && !can_fault(work.traits, work.proved) &&
+         work.shape.extent[work.shape.rank - 1] >= fewest_lanes &&
+         index_count(work.shape) >= fewest_lanes * work.target.compute_units;
+}
 
 /// Shorter rows share their cache lines with neighbouring items.
 bool walks_long_rows(const workload& work) {
@@ -86,9 +96,9 @@ geometry gpu_geometry(const workload& work, const box& part, item_shape items,
 }  // namespace
 
 item_shape choose_item_shape(const workload& work, std::size_t max_group_size) {
-  const auto& [target, traits, shape, lengths] = work;
+  const auto& [target, traits, shape, lengths, proved] = work;
   if (shape.has_groups) return item_shape::one_index;
-  if (target.is_cpu) return item_shape::chunk;
+  if (target.is_cpu) return suits_lockstep(work) ? item_shape::lockstep_chunk : item_shape::chunk;
   // Oclgrind finds races between work-items, so there each index needs its own.
   if (target.is_oclgrind || index_count(shape) < 4 * resident_items * target.compute_units) {
     return item_shape::one_index;
@@ -108,7 +118,7 @@ bool has_narrow_indexes(const workload& work) {
 geometry choose_geometry(const workload& work, const box& part, item_shape items,
                          std::size_t max_group_size) {
   if (work.shape.has_groups) return {.group = work.shape.group_extent};
-  if (items == item_shape::chunk) return cpu_geometry(work, part);
+  if (work.target.is_cpu) return cpu_geometry(work, part, items);
   if (items == item_shape::strided) return strided_geometry(work.target, part);
   return gpu_geometry(work, part, items, max_group_size);
 }

@@ -39,6 +39,7 @@ struct workload {
   const kernel_traits& traits;
   const launch_shape& shape;
   range_lengths lengths;
+  proof proved;
 };
 
 /// The fastest shape if groups can have `max_group_size` items.

@@ -28,14 +28,17 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   if (built.zero_offsets) options += " -DCLK_ZERO_OFFSETS=1";
   // A signed counter cannot wrap, which lets a CPU's compiler vectorise the chunk.
   if (built.narrow_indexes) {
-    options += built.shape == item_shape::chunk ? " -DCLK_INDEX=int" : " -DCLK_INDEX=uint";
+    options += target.is_cpu ? " -DCLK_INDEX=int" : " -DCLK_INDEX=uint";
   }
   switch (built.shape) {
     case item_shape::one_index:
       return options;
     case item_shape::chunk:
-      return concat(options, " -DCLK_CHUNKS=1",
-                    traits.light && can_fault(traits, built) ? " -DCLK_UNROLL_CHUNKS=1" : "");
+      return concat(
+          options, " -DCLK_CHUNKS=1",
+          traits.light && can_fault(traits, built.proved) ? " -DCLK_UNROLL_CHUNKS=1" : "");
+    case item_shape::lockstep_chunk:
+      return options + " -DCLK_CHUNKS=1 -DCLK_LOCKSTEP=1";
     case item_shape::strided:
       return options + " -DCLK_STRIDED=1";
     case item_shape::four_across_group:
@@ -108,8 +111,8 @@ program_handle build(device& target, const kernel_info& kernel, const std::strin
 
 }  // namespace
 
-bool can_fault(const kernel_traits& traits, variant built) {
-  return traits.takes_fault_log && (built.proved != proof::all || traits.faults_when_proved);
+bool can_fault(const kernel_traits& traits, proof proved) {
+  return traits.takes_fault_log && (proved != proof::all || traits.faults_when_proved);
 }
 
 program::program(const kernel_info& kernel, device& target, variant built)

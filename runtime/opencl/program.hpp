@@ -18,6 +18,7 @@ namespace clk::detail::opencl {
 enum class item_shape : std::uint8_t {
   one_index,  // and all kernels with work-groups
   chunk,
+  lockstep_chunk,
   four_across_group,
   four_rows,
   strided,
@@ -37,7 +38,7 @@ struct variant {
   friend bool operator==(const variant&, const variant&) = default;
 };
 
-bool can_fault(const kernel_traits& traits, variant built);
+bool can_fault(const kernel_traits& traits, proof proved);
 
 class program {
  public:

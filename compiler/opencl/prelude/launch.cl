@@ -37,13 +37,17 @@ typedef struct {
 #endif
 #define CLK_PRAGMA_1
 #define CLK_PRAGMA_2
+#ifndef CLK_LOCKSTEP
+#define CLK_LANES 1
+#endif
 #ifdef CLK_CHUNKS  // CPUs: a contiguous run, in a loop that can be vectorised
 #define CLK_EACH(launch, d, axis, i, statement)                                        \
   {                                                                                    \
     const ulong i##_first = launch.begin[d] + get_global_id(axis) * launch.chunk[d];   \
     const CLK_INDEX i##_end = min(i##_first + launch.chunk[d], launch.end[d]);         \
     CLK_PRAGMA_##axis                                                                  \
-    for (CLK_INDEX i##_next = i##_first; i##_next < i##_end; ++i##_next) {             \
+    for (CLK_INDEX i##_next = i##_first; i##_next < i##_end;                           \
+         i##_next += axis == 0 ? CLK_LANES : 1) {                                      \
       const ulong i = i##_next;                                                        \
       statement;                                                                       \
     }                                                                                  \
@@ -99,6 +103,12 @@ typedef struct {
 #else
 #define CLK_FOR_EACH_3D(launch, i0, i1, i2, statement) \
   CLK_EACH(launch, 2, 0, i2, CLK_EACH(launch, 1, 1, i1, CLK_EACH_OUTER(launch, 2, i0, statement)))
+#endif
+
+//# CLK_LANES_FROM : CLK_EACH
+#ifdef CLK_LOCKSTEP
+#define CLK_LANES 64
+#define CLK_LANES_FROM(i) min((CLK_INDEX)CLK_LANES, i##_end - i##_next)
 #endif
 
 //# clk_fault

@@ -1,0 +1,150 @@
+#include "passes/lockstep_variance.hpp"
+
+#include <algorithm>
+
+#include "ir/walk.hpp"
+#include "passes/lockstep_flatten.hpp"
+#include "passes/remove_jumps.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+using Kind = Stmt::Kind;
+
+namespace {
+
+/// Null if the statement stores through a pointer, or nothing.
+const Variable* stored_by(const Stmt& statement) {
+  return statement.target != nullptr ? root_of(statement.target)->variable : statement.variable;
+}
+
+bool has_long_loop(const Stmt& statement) {
+  return is_long_loop(statement) || any_statement(statement.head, is_long_loop) ||
+         any_statement(statement.body, is_long_loop) ||
+         any_statement(statement.other, is_long_loop);
+}
+
+/// Roughly in instructions. The prelude's own math functions are long polynomials.
+template <class Code>
+std::size_t cost_of(const Code& code) {
+  constexpr std::size_t math_cost = 80;
+  std::size_t cost = 0;
+  for_each_node(code, [&](const Expr* node) {
+    if (node->op == Op::call) cost += cost_of(node->callee->body);
+    if (node->op == Op::builtin && node->builtin->name.starts_with("clk_")) cost += math_cost;
+    if (node->is_binary()) ++cost;
+  });
+  return cost;
+}
+
+}  // namespace
+
+Variance::Variance(const Function& flat) : varying_{flat.parameters.back()} {
+  for_each_node(flat.body, [&](const Expr* node) {
+    const Variable* root = node->op == Op::address ? root_of(node->operand())->variable : nullptr;
+    if (root != nullptr && root->is_automatic()) {
+      varying_.insert(root);
+      scattered_.insert(root);
+    }
+  });
+  for (std::size_t known = 0; known != varying_.size() + scattered_.size();) {
+    known = varying_.size() + scattered_.size();
+    spread(flat.body);
+    for_each_statement(flat.body, [&](const Stmt& each) {
+      if (stored_by(each) != nullptr && is_scattered(each.value))
+        scattered_.insert(stored_by(each));
+    });
+  }
+}
+
+void Variance::spread(const Block& block) {
+  const auto note = [&](const Stmt& each) {
+    const Variable* stored = stored_by(each);
+    if (stored != nullptr && stored->is_automatic()) varying_.insert(stored);
+  };
+  for (const Stmt& statement : block) {
+    const bool shared = is_shared(statement);
+    if (!shared) note(statement);
+    for (const Block* nested : {&statement.head, &statement.body, &statement.other})
+      shared ? spread(*nested) : for_each_statement(*nested, note);
+  }
+}
+
+bool Variance::varies(const Expr* value) const {
+  return any_node(
+      value, [&](const Expr* node) { return varies(node->variable) || has_side_effects(node); });
+}
+
+bool Variance::is_shared(const Stmt& statement) const {
+  const auto all_shared = [&](const Block& block) {
+    return std::ranges::all_of(block, [&](const Stmt& each) { return is_shared(each); });
+  };
+  if (varies(statement.value) || varies(statement.target)) return false;
+  switch (statement.kind) {
+    case Kind::declare:
+    case Kind::assign: {
+      const Variable* stored = stored_by(statement);
+      return stored != nullptr && stored->is_automatic() && !varies(stored);
+    }
+    case Kind::if_:
+    case Kind::loop:
+      return all_shared(statement.head) &&
+             (has_long_loop(statement) ||
+              (all_shared(statement.body) && all_shared(statement.other)));
+    default:
+      return statement.is(Kind::loop_condition);
+  }
+}
+
+bool Variance::keeps_step(const Block& block) const {
+  return std::ranges::all_of(block, [&](const Stmt& statement) {
+    if (is_shared(statement))
+      return keeps_step(statement.head) && keeps_step(statement.body) &&
+             keeps_step(statement.other);
+    return !has_long_loop(statement) && !statement.is(Kind::loop_condition) &&
+           !is_left_by(statement, Kind::break_) && !is_left_by(statement, Kind::continue_);
+  });
+}
+
+bool Variance::is_scattered(const Expr* value) const {
+  constexpr std::uint64_t widest_stride = 4;
+  if (value == nullptr || !varies(value)) return false;
+  const auto is_small = [&](const Expr* factor) {
+    return factor->is_literal() && factor->bits <= widest_stride;
+  };
+  if (value->op == Op::variable) return scattered_.contains(value->variable);
+  if (value->op == Op::select)
+    return is_scattered(value->operand(1)) || is_scattered(value->operand(2));
+  const bool spreads =
+      value->op == Op::deref || value->op == Op::shift_left ||
+      (value->op == Op::multiply && std::ranges::none_of(value->operands, is_small));
+  return spreads ||
+         std::ranges::any_of(value->operands, [&](const Expr* part) { return is_scattered(part); });
+}
+
+bool Variance::stays_close(const Block& body) const {
+  return !any_statement(body, [&](const Stmt& loop) {
+    return is_long_loop(loop) && any_node(loop.body, [&](const Expr* node) {
+             return node->op == Op::deref && node->operand()->type->space == Space::global &&
+                    is_scattered(node->operand());
+           });
+  });
+}
+
+bool Variance::branches_cheaply(const Block& body) const {
+  constexpr std::size_t dearest_branch = 150;
+  const auto is_dear = [&](const Stmt& each) {
+    const bool branches = each.is(Kind::if_) || each.is(Kind::switch_);
+    return (branches && varies(each.value) &&
+            cost_of(each.body) + cost_of(each.other) > dearest_branch) ||
+           any_node(each.value, [&](const Expr* node) {
+             return node->op == Op::select &&
+                    cost_of(node) - cost_of(node->operand()) > dearest_branch;
+           });
+  };
+  return !any_statement(body, [&](const Stmt& loop) {
+    return is_long_loop(loop) && any_statement(loop.body, is_dear);
+  });
+}
+
+}  // namespace clkc::passes

@@ -1,0 +1,176 @@
+// Kernels whose items a CPU runs in lockstep compute what the host does. Each is named for whether
+// it must get that form.
+// RUN: %{run-gcc} -O1 -ffp-contract=off
+// RUN: %clkc %s --emit-cl - -- %flags | FileCheck %s --implicit-check-not=alone_in_lockstep
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <span>
+
+#include "expect.hpp"
+
+using numbers = std::span<const float>;
+using results = std::span<float>;
+
+struct state {
+  std::array<float, 2> position;
+  bool is_odd;
+  std::uint8_t low : 3, high : 5;
+};
+
+void advance(state& moving, float by) {
+  moving.position[moving.is_odd] += by;
+  moving.is_odd = !moving.is_odd;
+  moving.low = moving.high + 1U;
+  moving.high += 3;
+}
+
+float weighted(numbers in, float weight) {
+  if (in.empty()) return -1;
+  float sum = 0;
+  for (const float value : in) sum += value * weight;
+  return sum;
+}
+
+// CHECK-DAG: void through_helpers_in_lockstep(
+CLK_KERNEL void through_helpers(int i, numbers in, results out) {
+  out[i] = weighted(in, static_cast<float>(i)) - weighted(in, weighted(in, 0.5f));
+}
+
+// CHECK-DAG: void with_struct_in_lockstep(
+CLK_KERNEL void with_struct(std::size_t i, numbers in, results out) {
+  state moving{{0, 1}, i % 2 == 1, 0, static_cast<std::uint8_t>(i % 32)};
+  for (std::size_t k = 0; k < in.size(); ++k) {
+    if (k == i % 50) continue;
+    advance(moving, in[k]);
+  }
+  out[i] = moving.position[0] - 2 * moving.position[1] + moving.low;
+}
+
+// Shared variables change while indexes made from them live on.
+// CHECK-DAG: void with_moving_indexes_in_lockstep(
+CLK_KERNEL void with_moving_indexes(short i, numbers in, results out) {
+  unsigned step = 1, hash = i;
+  for (std::size_t round = 0; round < in.size(); ++round) {
+    const unsigned before = step + i;
+    const std::size_t at = round + i;
+    step = step * 3 % 1000;
+    for (unsigned k = 0; k < step % 20; ++k)
+      hash = hash * 31 + before + k + static_cast<unsigned>(at);
+    if (round % 3 == 0) {
+      for (int k = 0; k < 12; ++k) hash ^= hash >> (k + 1);
+    }
+  }
+  out[i] = static_cast<float>(hash % 65536);
+}
+
+// CHECK-DAG: void summing_in_memory_in_lockstep(
+CLK_KERNEL void summing_in_memory(int i, numbers in, results out) {
+  float& total = out[i];
+  total = 0;
+  std::size_t left = in.size();
+  do {
+    total = total / 2 + static_cast<float>(i);
+  } while (left-- > 1);
+}
+
+CLK_KERNEL void leaving_alone(int i, numbers in, results out) {
+  float sum = 0;
+  for (const float value : in) {
+    if (sum > static_cast<float>(i)) break;
+    sum += value;
+  }
+  out[i] = sum;
+}
+
+CLK_KERNEL void guarded_alone(int i, numbers in, results out) {
+  if (i % 3 == 0) return;
+  out[i] = weighted(in, 2);
+}
+
+CLK_KERNEL void pointing_alone(int i, numbers in, results out) {
+  float even = 0, odd = 0;
+  float* chosen = i % 2 == 0 ? &even : &odd;
+  for (const float value : in) *chosen += value;
+  out[i] = even - odd;
+}
+
+CLK_KERNEL void along_rows_alone(int row, int width, numbers in, results out) {
+  float sum = 0;
+  for (int k = 0; k < width; ++k) sum += in[row * width + k];
+  out[row] = sum;
+}
+
+CLK_KERNEL void with_table_alone(int i, numbers in, results out) {
+  float bins[16] = {};
+  for (std::size_t k = 0; k < in.size(); ++k) bins[k % 16] += in[k];
+  out[i] = bins[i & 15];
+}
+
+CLK_KERNEL void seldom_busy_alone(int i, numbers in, results out) {
+  float sum = 0;
+  for (const float value : in) {
+    if (value * 1000 > static_cast<float>(i)) sum += std::sin(value) * std::exp(value);
+  }
+  out[i] = sum;
+}
+
+// CHECK-DAG: void blur_2d_in_lockstep(
+CLK_KERNEL void blur(int y, int x, int width, int radius, numbers in, results out) {
+  float sum = 0;
+  for (int dy = 0; dy <= radius; ++dy) {
+    const int row = (y + dy) * width;
+    for (int dx = -radius; dx <= radius; ++dx) sum += in[row + std::clamp(x + dx, 0, width - 1)];
+  }
+  out[y * width + x] = sum;
+}
+
+namespace {
+
+std::vector<float> noise(std::size_t count) {
+  return clk::random_uniform<float>(count, 1).to_vector();
+}
+
+template <auto Kernel>
+void compare(int line = __builtin_LINE()) {
+  for (const std::size_t count : {0, 1, 77}) {
+    const std::vector<float> in = noise(count);
+    std::vector<float> found(20'011), wanted(found.size());
+    clk::launch<Kernel>(found.size(), in, found);
+    for (short i = 0; std::cmp_less(i, wanted.size()); ++i) Kernel(i, in, wanted);
+    expect(found == wanted, line);
+  }
+}
+
+void compare_blur(int height, int width) {
+  const std::vector<float> in = noise((height + 2) * width);
+  std::vector<float> found(height * width), wanted(found.size());
+  clk::launch<blur>({height, width}, width, 2, in, found);
+  for (int at = 0; at < height * width; ++at) blur(at / width, at % width, width, 2, in, wanted);
+  expect(found == wanted);
+}
+
+}  // namespace
+
+int main() {
+  compare<through_helpers>();
+  compare<with_struct>();
+  compare<with_moving_indexes>();
+  compare<summing_in_memory>();
+  compare<leaving_alone>();
+  compare<guarded_alone>();
+  compare<pointing_alone>();
+  for (const int width : {5, 33, 203}) compare_blur(150, width);
+
+  // A launch that cannot prove its indexes falls back to the form that checks them.
+  const std::vector<float> in = noise(3);
+  std::vector<float> short_out(4999);
+  try {
+    clk::launch<through_helpers>(5000, in, short_out);
+    expect(false);
+  } catch (const clk::error& error) {
+    expect(std::string(error.what()).find("index 4999") != std::string::npos);
+  }
+  return failures;
+}
