@@ -31,6 +31,7 @@ target_sources(clk_runtime PRIVATE
   queue.cpp
   storage.cpp
   storage_uses.cpp
+  host/endings.cpp
   host/memory.cpp
   host/parallel.cpp
   opencl/api.cpp

@@ -4,7 +4,9 @@
 #include <clk/detail/host_context.hpp>
 #include <clk/error.hpp>
 #include <exception>
+#include <vector>
 
+#include "host/endings.hpp"
 #include "host/parallel.hpp"
 #include "support/arithmetic.hpp"
 #include "support/process.hpp"
@@ -13,34 +15,38 @@
 namespace clk::detail {
 namespace {
 
-struct work_item_indexes {
-  std::array<std::uint64_t, 3> indexes{};
-  std::size_t rank = 0;  // 0 if the item is unknown
-};
+std::vector<std::uint64_t> running_item(const launch_shape& shape) {
+  const auto row = static_cast<std::uint64_t>(thread_host_position.row);
+  const auto column = static_cast<std::uint64_t>(thread_host_position.column);
+  if (shape.rank == 1) return {column};
+  if (shape.rank == 2) return {row, column};
+  return {row / shape.extent[1], row % shape.extent[1], column};
+}
 
-thread_local work_item_indexes failed_item;
-
-/// An error that knows the line that it comes from.
-struct bad_index : error {
-  bad_index(const std::string& at, const std::string& what)
-      : error(concat(at, ": ", what)), location_size(at.size()) {}
-
-  std::size_t location_size;
-};
+/// An exception does not know its line, but clkc knows the one `throw` that has its text.
+std::string_view thrown_at(const kernel_info& kernel, std::string_view text) {
+  const auto has_text = [&, ending = concat("': ", text)](const kernel_info::site& site) {
+    return site.message.starts_with("the kernel threw") && site.message.ends_with(ending);
+  };
+  if (std::ranges::count_if(kernel.sites, has_text) != 1) return kernel.location;
+  return std::ranges::find_if(kernel.sites, has_text)->location;
+}
 
 /// Describes the exception being handled in the words that a device's fault would have.
-std::string describe_failure(const kernel_info& kernel) {
-  const auto item = std::span<const std::uint64_t>(failed_item.indexes).first(failed_item.rank);
+std::string describe_failure(const kernel_info& kernel, const launch_shape& shape) {
+  const std::vector<std::uint64_t> item = running_item(shape);
   try {
     throw;
-  } catch (const bad_index& failure) {
+  } catch (const located_error& failure) {
     const std::string_view text = failure.what();
     return kernel.about_item(text.substr(0, failure.location_size),
                              text.substr(failure.location_size + 2), item);
+  } catch (const group_error& failure) {
+    return kernel.about(failure.what());
   } catch (const std::exception& failure) {
-    return kernel.about_item(kernel.location, failure.what(), item);
+    return kernel.about_item(thrown_at(kernel, failure.what()), failure.what(), item);
   } catch (const char* message) {
-    return kernel.about_item(kernel.location, message, item);
+    return kernel.about_item(thrown_at(kernel, message), message, item);
   } catch (...) {
     return kernel.about_item(kernel.location, "the kernel threw an exception", item);
   }
@@ -50,17 +56,7 @@ std::string describe_failure(const kernel_info& kernel) {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local host_context thread_host_context =
     host_context::ordinary_code;
-
-void rethrow_from_work_item(std::span<const std::uint64_t> item) {
-  std::ranges::copy(item, failed_item.indexes.begin());
-  failed_item.rank = item.size();
-  throw;
-}
-
-void throw_bad_index(std::size_t index, bool is_signed, std::size_t size, const char* file,
-                     int line) {
-  throw bad_index(concat(file, ":", line), describe_bad_index(index, is_signed, size));
-}
+[[gnu::tls_model("initial-exec")]] constinit thread_local host_position thread_host_position = {};
 
 host_launcher::host_launcher(const checked_launch& launch) : launch_(launch) {
   check_local_memory(launch, launch.args.local_bytes);
@@ -104,13 +100,14 @@ void host_launcher::run_piece(std::uint64_t first, std::uint64_t last) const {
   const bool proved =
       launch_.args.proved == proof::all && !launch_.kernel.traits.faults_when_proved;
   thread_host_context = proved ? host_context::proved_kernel : host_context::kernel;
-  failed_item = {};
+  const launch_request& request = launch_.request;
+  const auto run_items = [&] { request.run_on_host(request.kernel, request.shape, first, last); };
   try {
-    launch_.request.run_on_host(launch_.request.kernel, launch_.request.shape, first, last);
+    run_endable(std::ref(run_items));
     thread_host_context = host_context::ordinary_code;
   } catch (...) {
     thread_host_context = host_context::ordinary_code;
-    std::throw_with_nested(error(describe_failure(launch_.kernel)));
+    std::throw_with_nested(error(describe_failure(launch_.kernel, request.shape)));
   }
 }
 

@@ -3,7 +3,8 @@
 #include <sys/mman.h>
 
 #include <atomic>
-#include <clk/error.hpp>
+
+#include "host/endings.hpp"
 
 namespace clk::detail {
 namespace {
@@ -36,7 +37,8 @@ fiber_stacks::loan fiber_stacks::lend(std::size_t index) {
   while (mappings_.size() <= index) {
     void* first = mmap(nullptr, mapping_size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (first == MAP_FAILED) throw error("the host has no memory left for a work-item's stack");
+    if (first == MAP_FAILED)
+      throw group_error("the host has no memory left for a work-item's stack");
     mappings_.push_back({static_cast<std::byte*>(first), take_guard()});
     if (mappings_.back().guarded) mprotect(first, guard_size, PROT_NONE);
   }

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "host/endings.hpp"
 #include "host/fiber_stacks.hpp"
 
 namespace clk::detail {
@@ -72,14 +73,19 @@ class group_runner {
       for (fiber& waiting : fibers_) resume(waiting);
     }
     if (finished_ != item_count_) {
-      throw error("only " + std::to_string(item_count_ - finished_) + " of the " +
-                  std::to_string(item_count_) +
-                  " items of a group reached a barrier or collective; all of them must");
+      throw group_error("only " + std::to_string(item_count_ - finished_) + " of the " +
+                        std::to_string(item_count_) +
+                        " items of a group reached a barrier or collective; all of them must");
     }
   }
 
   void barrier() {
-    if (item_count_ != 1) scheduler_ = std::move(scheduler_).resume();
+    if (item_count_ == 1) return;
+    const host_position position = thread_host_position;
+    std::jmp_buf* const target = ending_target;
+    scheduler_ = std::move(scheduler_).resume();
+    thread_host_position = position;
+    ending_target = target;
   }
 
   void* local_memory(std::uint64_t key, std::size_t bytes, std::size_t alignment) {
@@ -104,22 +110,22 @@ class group_runner {
   void run_next_item() {
     host_item position = group_;
     unflatten(started_++, position.local_size, rank_, position.local_id);
-    try {
-      call_(kernel_, position);
-    } catch (...) {
-      std::uint64_t id[3];
-      for (int d = 0; d < rank_; ++d) {
-        id[d] = position.group_id[d] * position.local_size[d] + position.local_id[d];
-      }
-      rethrow_from_work_item({id, static_cast<std::size_t>(rank_)});
-    }
+    const auto global_id = [&](int d) {
+      return position.group_id[d] * position.local_size[d] + position.local_id[d];
+    };
+    std::uint64_t row = rank_ > 1 ? global_id(0) : 0;
+    if (rank_ == 3) row = row * group_.group_count[1] * group_.local_size[1] + global_id(1);
+    thread_host_position = {host_index{row}, host_index{global_id(rank_ - 1)}};
+    call_(kernel_, position);
     ++finished_;
   }
 
   fiber run_fiber(fiber&& scheduler) {
     scheduler_ = std::move(scheduler);
     try {
-      while (started_ < item_count_) run_next_item();
+      run_endable([this] {
+        while (started_ < item_count_) run_next_item();
+      });
     } catch (...) {
       failure_ = std::current_exception();
     }
@@ -156,7 +162,10 @@ group_runner& running_group(const char* what) {
 void run_host_groups(const void* kernel, const launch_shape& shape, std::uint64_t first,
                      std::uint64_t last, host_item_call call) {
   group_runner runner(kernel, shape, call);
-  for (std::uint64_t group = first; group < last; ++group) runner.run(group);
+  // An item that is alone in its group runs on this stack, and must not jump past the runner.
+  run_endable([&] {
+    for (std::uint64_t group = first; group < last; ++group) runner.run(group);
+  });
 }
 
 void host_barrier() { running_group("a barrier").barrier(); }

@@ -6,17 +6,14 @@ source "$(dirname "$0")/../checks.sh"
 line_of() { grep -n "// $1\$" "$program_source" | cut -d : -f 1; }
 
 for device in host opencl; do
-  CLK_DEVICE=$device succeeds "$2" index
+  export CLK_DEVICE=$device
+  succeeds "$2" index
   said "debugging.cpp:$(line_of 'the bad index'): index 4 is out of range for size 4 \(work-item 3"
+
+  succeeds "$2" assert
+  said 'item 2 goes to 1'
+  said "debugging.cpp:$(line_of 'the failed assert'): assertion failed: to\[i\] == i \(work-item 2"
 done
-
-CLK_DEVICE=host fails "$2" assert
-said "debugging.cpp:$(line_of 'the failed assert'):"
-
-export CLK_DEVICE=opencl
-succeeds "$2" assert
-said 'item 2 goes to 1'
-said "debugging.cpp:$(line_of 'the failed assert'): assertion failed: to\[i\] == i \(work-item 2"
 
 succeeds "$1" --data-races "$2" race
 said 'Write-write data race'

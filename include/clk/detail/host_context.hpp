@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <type_traits>
 
 namespace clk::detail {
@@ -24,9 +23,16 @@ current_host_context() noexcept {
   return thread_host_context;
 }
 
-/// Call it in a handler: notes which work-item failed, and rethrows. The launch then throws a
-/// `clk::error` that names the kernel and the work-item, with this exception nested in it.
-[[noreturn]] void rethrow_from_work_item(std::span<const std::uint64_t> item);
+/// A type of its own, so that the compiler knows that storing one changes nothing a kernel reads.
+enum class host_index : std::uint64_t {};
+
+/// The item that this thread runs, for the error if it fails.
+struct host_position {
+  host_index row;  // counts through all dimensions but the last
+  host_index column;
+};
+
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local host_position thread_host_position;
 
 /// A subscript of any integer type, and the place in the source that wrote it.
 struct located_index {

@@ -140,44 +140,40 @@ struct shape_traits<extents<Rank>> {
   template <class Call>
   [[gnu::flatten]] static void run_light(const void* kernel, const launch_shape& shape,
                                          std::uint64_t first, std::uint64_t last) {
-    if (current_host_context() == host_context::proved_kernel) {  // NOLINT(bugprone-branch-clone)
-      run_rows<Call>(kernel, shape, first, last);
+    if (current_host_context() == host_context::proved_kernel) {
+      run_rows<Call, false>(kernel, shape, first, last);
     } else if (current_host_context() == host_context::kernel) {
       run_rows<Call>(kernel, shape, first, last);
     }
   }
 
-  template <class Call>
+  template <class Call, bool MayFail = true>
   [[gnu::always_inline]] static void run_rows(const void* kernel, const launch_shape& shape,
                                               std::uint64_t first, std::uint64_t last) {
     const std::uint64_t width = shape.extent[Rank - 1];
     while (first < last) {
       const std::uint64_t begin = first % width;
       const std::uint64_t end = last - first < width - begin ? begin + (last - first) : width;
-      run_row<Call>(kernel, shape, first / width, begin, end);
+      run_row<Call, MayFail>(kernel, shape, first / width, begin, end);
       first += end - begin;
     }
   }
 
-  template <class Call>
+  template <class Call, bool MayFail>
   [[gnu::always_inline]] static void run_row(const void* kernel, const launch_shape& shape,
                                              std::size_t row, std::size_t begin, std::size_t end) {
     const std::size_t outer = Rank == 3 ? row / shape.extent[1] : 0;
     const std::size_t middle = Rank == 3 ? row % shape.extent[1] : row;
-    std::size_t inner = begin;
-    try {
-      for (; inner < end; ++inner) {
-        if constexpr (Rank == 1) {
-          Call::call(kernel, inner);
-        } else if constexpr (Rank == 2) {
-          Call::call(kernel, middle, inner);
-        } else {
-          Call::call(kernel, outer, middle, inner);
-        }
+    thread_host_position.row = host_index{row};
+    for (std::size_t inner = begin; inner < end; ++inner) {
+      if constexpr (MayFail) thread_host_position.column = host_index{inner};
+      if constexpr (Rank == 1) {
+        Call::call(kernel, inner);
+      } else if constexpr (Rank == 2) {
+        Call::call(kernel, middle, inner);
+      } else {
+        Call::call(kernel, outer, middle, inner);
       }
-    } catch (...) {
-      const std::uint64_t item[] = {outer, middle, inner};
-      rethrow_from_work_item({item + 3 - Rank, Rank});
     }
   }
 };

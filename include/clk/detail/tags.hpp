@@ -35,6 +35,9 @@ T& by_reference(T&);
 template <class This, class Site>
 struct marker {};
 
+/// Comes before a noreturn call. On the host device it makes that a `clk::error`.
+void end_work_item_if_in_kernel(const char* location, const char* message) noexcept;
+
 /// The generated functions that read captures. Classes on the way to a lambda befriend it.
 struct stubs;
 
