@@ -53,8 +53,11 @@ void report(clang::DiagnosticsEngine& engine, const ir::Diagnostic& diagnostic, 
         frontend::source_location(diagnostic.fix->end), 0, sources, {});
     const clang::DiagnosticBuilder advice =
         engine.Report(start, engine.getCustomDiagID(clang::DiagnosticsEngine::Note, "%0"));
+    const clang::SourceLocation resume = frontend::source_location(diagnostic.fix->resume);
     advice << diagnostic.advice << clang::FixItHint::CreateInsertion(start, diagnostic.fix->before)
-           << clang::FixItHint::CreateInsertion(end, diagnostic.fix->after);
+           << clang::FixItHint::CreateReplacement(
+                  clang::CharSourceRange::getCharRange(end, resume.isValid() ? resume : end),
+                  diagnostic.fix->after);
   } else if (!diagnostic.advice.empty()) {
     note(cause.location, diagnostic.advice);
   }

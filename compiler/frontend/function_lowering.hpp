@@ -132,7 +132,6 @@ class FunctionLowering {
   Value load_extreme(Node node);
   Value read(const Place& place, clang::QualType type);
   void write(const Place& place, Value value);
-  void note_target(Node update, Node target);
   Place assignment(const clang::BinaryOperator* node, bool is_used);
   Place increment(const clang::UnaryOperator* node, bool is_used);
 

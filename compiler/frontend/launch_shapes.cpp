@@ -1,166 +1,93 @@
 #include "frontend/launch_shapes.hpp"
 
-#include <llvm/ADT/FoldingSet.h>
-
-#include <set>
+#include "frontend/host_values.hpp"
 
 namespace clkc::frontend {
 namespace {
 
 using ir::HostValue;
 using ir::Op;
-using Variables = std::set<const clang::Decl*>;
 
-constexpr int most_steps = 200;  // through the initialisers behind one launch
+/// From a query's `|` to the launch of its kernel.
+constexpr int most_calls_to_a_launch = 3;
 
-/// Finds the variables that are used in any way but being read.
-void find_changed(const clang::Stmt* node, Variables& changed) {
-  if (node == nullptr) return;
-  if (const auto* lambda = dyn_cast<clang::LambdaExpr>(node)) {
-    for (const auto& [capture, value] : llvm::zip(lambda->captures(), lambda->capture_inits())) {
-      if (lambda->isInitCapture(&capture)) find_changed(value, changed);
-    }
-    return find_changed(lambda->getBody(), changed);
-  }
-  if (const auto* use = dyn_cast<clang::DeclRefExpr>(node)) changed.insert(use->getDecl());
-  const auto* conversion = dyn_cast<clang::ImplicitCastExpr>(node);
-  if (conversion != nullptr && isa<clang::DeclRefExpr>(conversion->getSubExpr()->IgnoreParens()) &&
-      (conversion->isPRValue() || conversion->getType().isConstQualified())) {
-    return;
-  }
-  for (const clang::Stmt* child : node->children()) find_changed(child, changed);
+bool calls(const clang::Expr* node, llvm::StringRef name) {
+  const auto* call = dyn_cast<clang::CallExpr>(node);
+  return call != nullptr && call->getDirectCallee() != nullptr &&
+         plain_name(call->getDirectCallee()) == name;
 }
 
-/// Without parentheses, copies, and conversions that keep every likely size.
-const clang::Expr* plain(const clang::Expr* node) {
-  while (true) {
-    const clang::Expr* inner = node->IgnoreImplicit()->IgnoreParenImpCasts();
-    const auto* construction = dyn_cast<clang::CXXConstructExpr>(inner);
-    const auto* written = dyn_cast<clang::ExplicitCastExpr>(inner);
-    if (construction != nullptr && construction->getNumArgs() == 1 &&
-        (construction->getConstructor()->isCopyOrMoveConstructor() ||
-         plain_name(construction->getConstructor()->getParent()) == "clk::detail::dim")) {
-      inner = construction->getArg(0);
-    } else if (written != nullptr && (written->getCastKind() == clang::CK_NoOp ||
-                                      written->getCastKind() == clang::CK_ConstructorConversion)) {
-      inner = written->getSubExpr();
-    }
-    if (inner == node) return node;
-    node = inner;
-  }
-}
-
-std::optional<Op> operation_of(const clang::Expr* node) {
-  static const std::map<clang::BinaryOperatorKind, Op> operations = {
-      {clang::BO_Add, Op::add},        {clang::BO_Sub, Op::subtract},
-      {clang::BO_Mul, Op::multiply},   {clang::BO_Div, Op::divide},
-      {clang::BO_Rem, Op::remainder},  {clang::BO_Shl, Op::shift_left},
-      {clang::BO_Shr, Op::shift_right}};
-  const auto* binary = dyn_cast<clang::BinaryOperator>(node);
-  if (binary == nullptr || !operations.contains(binary->getOpcode())) return std::nullopt;
-  return operations.at(binary->getOpcode());
-}
+bool is_query_step(const clang::Expr* node) { return calls(node, "clk::detail::operator|"); }
 
 class ShapeReader {
  public:
-  ShapeReader(const clang::ASTContext& ast, const clang::FunctionDecl* function,
-              const Variables& changed)
-      : ast_(ast), function_(function), changed_(changed) {}
+  ShapeReader(const clang::ASTContext& ast, const VariableUses& uses)
+      : ast_(ast), values_(ast, uses) {}
 
-  ir::LaunchShape read(const clang::CallExpr* launch, bool is_named) {
-    read_sizes(plain(launch->getArg(0)));
-    const auto* lambda = is_named ? nullptr : dyn_cast<clang::LambdaExpr>(plain(launch->getArg(1)));
-    shape_.is_direct = is_named || lambda != nullptr;
-    for (unsigned i = 1; is_named && i < launch->getNumArgs(); ++i) give(i - 1, launch->getArg(i));
-    if (lambda != nullptr) {
-      for (const auto& [field, value] :
-           llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits())) {
-        if (value != nullptr) give(ast_.getFieldOffset(field) / ast_.getCharWidth(), value);
-      }
+  ir::LaunchShape read_launch(const clang::CallExpr* launch, bool is_named) {
+    read_sizes({plain(launch->getArg(0))});
+    shape_.is_direct = is_named || isa<clang::LambdaExpr>(plain(launch->getArg(1)));
+    for (unsigned i = 1; is_named && i < launch->getNumArgs(); ++i) {
+      if (auto value = values_.value_of(launch->getArg(i), false)) shape_.given[i - 1] = *value;
     }
-    shape_.unknowns = static_cast<int>(unknowns_.size());
+    if (!is_named) give(0, {launch->getArg(1)});
+    values_.describe_unknowns(shape_);
+    return std::move(shape_);
+  }
+
+  /// None if the query's source is out of sight, since its elements could then be any indexes.
+  std::optional<ir::LaunchShape> read_query(const clang::CallExpr* end,
+                                            const clang::CXXRecordDecl* kernel) {
+    if (!read_step({end}, {kernel, 0})) return std::nullopt;
+    shape_.is_direct = true;
+    values_.describe_unknowns(shape_);
     return std::move(shape_);
   }
 
  private:
-  /// The variable that `node` names, if it keeps its first value.
-  const clang::VarDecl* steady_variable(const clang::Expr* node) const {
-    const auto* use = dyn_cast<clang::DeclRefExpr>(node);
-    const auto* variable = use != nullptr ? dyn_cast<clang::VarDecl>(use->getDecl()) : nullptr;
-    if (variable == nullptr || variable->getType()->isReferenceType() ||
-        variable->getType().isVolatileQualified()) {
-      return nullptr;
-    }
-    const bool is_local = variable->hasLocalStorage() && variable->getDeclContext() == function_;
-    const bool is_steady =
-        variable->getType().isConstQualified() || (is_local && !changed_.contains(variable));
-    return is_steady ? variable : nullptr;
+  struct Written {
+    const clang::Expr* node;
+    bool is_earlier = false;  // see HostValues
+  };
+
+  /// A part of the launched object.
+  struct Part {
+    const clang::CXXRecordDecl* type;
+    std::int64_t offset;
+  };
+
+  [[nodiscard]] std::int64_t offset_of(const clang::FieldDecl* field) const {
+    return static_cast<std::int64_t>(ast_.getFieldOffset(field) / ast_.getCharWidth());
   }
 
-  const clang::Expr* initializer(const clang::Expr* node) {
-    const clang::VarDecl* variable = steady_variable(node);
-    if (variable == nullptr || isa<clang::ParmVarDecl>(variable) || !variable->hasInit() ||
-        ++steps_ > most_steps) {
-      return nullptr;
-    }
-    const auto* list = dyn_cast<clang::InitListExpr>(variable->getInit());
-    return list != nullptr && list->getNumInits() == 1 ? list->getInit(0) : variable->getInit();
+  [[nodiscard]] Part member(Part whole, int position) const {
+    const clang::FieldDecl* field = *std::next(whole.type->field_begin(), position);
+    return {field->getType()->getAsCXXRecordDecl(), whole.offset + offset_of(field)};
   }
 
-  /// The same text gives the same unknown. A range stands for its size.
-  HostValue unknown(const clang::Expr* node, bool is_fresh = false) {
-    llvm::FoldingSetNodeID text;
-    node->Profile(text, ast_, true);
-    if (is_fresh) text.AddInteger(unknowns_.size());
-    const auto known = llvm::find(unknowns_, text);
-    const std::int64_t number = known - unknowns_.begin();
-    if (known == unknowns_.end()) unknowns_.push_back(text);
-    return {Op::variable, number};
+  /// What made an object, if a variable has held it since.
+  Written origin(Written object) {
+    const clang::Expr* node = plain(object.node);
+    const bool is_followed = node->getType()->isRecordType() && !is_range(node->getType());
+    const clang::Expr* first = is_followed ? values_.initializer(node) : nullptr;
+    return first != nullptr ? origin({first, true}) : Written{node, object.is_earlier};
   }
 
-  /// `is_earlier`: it was computed before the launch, so only what cannot change since is of use.
-  std::optional<HostValue> value_of(const clang::Expr* written, bool is_earlier) {
-    clang::Expr::EvalResult result;
-    if (written->getType()->isIntegerType() && written->EvaluateAsInt(result, ast_) &&
-        result.Val.getInt().isRepresentableByInt64()) {
-      return HostValue{Op::literal, result.Val.getInt().getExtValue()};
-    }
-    const clang::Expr* node = plain(written);
-    if (node != written) return value_of(node, is_earlier);
-    if (!node->getType()->isIntegerType()) return std::nullopt;
-    if (const clang::Expr* first = initializer(node)) {
-      if (std::optional<HostValue> value = value_of(first, true)) return value;
-    }
-    if (std::optional<HostValue> value = arithmetic(node, is_earlier)) return value;
-    if (const auto* call = dyn_cast<clang::CXXMemberCallExpr>(node);
-        call != nullptr && call->getMethodDecl() != nullptr &&
-        call->getMethodDecl()->getNameAsString() == "size") {
-      node = plain(call->getImplicitObjectArgument());
-    }
-    if (is_earlier && steady_variable(node) == nullptr) return std::nullopt;
-    return unknown(node);
-  }
-
-  std::optional<HostValue> arithmetic(const clang::Expr* node, bool is_earlier) {
-    const auto* call = dyn_cast<clang::CallExpr>(node);
-    const bool rounds_up = call != nullptr && call->getDirectCallee() != nullptr &&
-                           plain_name(call->getDirectCallee()) == "clk::round_up";
-    const std::optional<Op> op = operation_of(node);
-    if (!op && !rounds_up) return std::nullopt;
-    const auto* binary = dyn_cast<clang::BinaryOperator>(node);
-    const auto left = value_of(op ? binary->getLHS() : call->getArg(0), is_earlier);
-    const auto right = value_of(op ? binary->getRHS() : call->getArg(1), is_earlier);
-    if (!left || !right) return std::nullopt;
-    if (op) return HostValue{*op, 0, {*left, *right}};
-    const HostValue padded{Op::add, 0, {*left, {Op::subtract, 0, {*right, {Op::literal, 1}}}}};
-    return HostValue{Op::multiply, 0, {{Op::divide, 0, {padded, *right}}, *right}};
-  }
-
-  void give(std::int64_t key, const clang::Expr* node) {
-    if (plain(node)->getType()->isRecordType()) {
-      shape_.given[key] = unknown(plain(node));
-    } else if (std::optional<HostValue> value = value_of(node, false)) {
-      shape_.given[key] = std::move(*value);
+  /// Notes an integer, a range, or those that a lambda captures.
+  void give(std::int64_t offset, Written object) {
+    if (auto value = values_.value_of(object.node, object.is_earlier))
+      shape_.given[offset] = *value;
+    const auto [node, is_earlier] = origin(object);
+    const auto* lambda = dyn_cast<clang::LambdaExpr>(node);
+    if (lambda == nullptr) return;
+    for (const auto& [field, value] :
+         llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits())) {
+      const clang::QualType type = field->getType();
+      const bool is_held_elsewhere = type->isReferenceType() &&
+                                     type.getNonReferenceType()->isRecordType() &&
+                                     !is_range(type.getNonReferenceType());
+      if (value != nullptr && !is_held_elsewhere)
+        give(offset + offset_of(field), {value, is_earlier});
     }
   }
 
@@ -172,17 +99,14 @@ class ShapeReader {
       return {};
     }
     std::vector<HostValue> values;
-    for (const clang::Expr* size : sizes) {
-      const std::optional<HostValue> value = value_of(size, is_earlier);
-      values.push_back(value ? *value : unknown(size, true));
-    }
+    values.reserve(sizes.size());
+    for (const clang::Expr* size : sizes)
+      values.push_back(values_.value_or_unknown(size, is_earlier));
     return values;
   }
 
-  void read_sizes(const clang::Expr* node) {
-    const clang::Expr* first = node->getType()->isRecordType() ? initializer(node) : nullptr;
-    const bool is_earlier = first != nullptr;
-    if (is_earlier) node = plain(first);
+  void read_sizes(Written sizes) {
+    const auto [node, is_earlier] = origin(sizes);
     const auto* groups = dyn_cast<clang::CXXConstructExpr>(node);
     if (groups == nullptr || groups->getNumArgs() != 2) {
       shape_.extent = list_of(node, is_earlier);
@@ -193,12 +117,52 @@ class ShapeReader {
     if (shape_.extent.size() != shape_.group_size.size()) shape_.extent = shape_.group_size = {};
   }
 
+  /// The object for `input | step(function)` has the two as its members, in that order.
+  bool read_step(Written written, Part object) {
+    const auto* pipe = cast<clang::CallExpr>(written.node);
+    const Written input = origin({pipe->getArg(0), written.is_earlier});
+    if (!(is_query_step(input.node) ? read_step(input, member(object, 0))
+                                    : read_source(input, member(object, 0)))) {
+      return false;
+    }
+    const Written step = origin({pipe->getArg(1), written.is_earlier});
+    if (calls(step.node, "clk::transform") || calls(step.node, "clk::filter") ||
+        calls(step.node, "clk::for_each")) {
+      give(member(object, 1).offset,
+           {cast<clang::CallExpr>(step.node)->getArg(0), step.is_earlier});
+    }
+    return true;
+  }
+
+  bool read_source(Written written, Part object) {
+    const auto value = [&](const clang::Expr* node) {
+      return values_.value_or_unknown(node, written.is_earlier);
+    };
+    const auto* call = dyn_cast<clang::CallExpr>(written.node);
+    if (calls(written.node, "clk::iota")) {
+      const HostValue first = call->getNumArgs() == 2 ? value(call->getArg(0)) : HostValue{};
+      shape_.given[object.offset] = first;
+      shape_.extent = {{Op::subtract, 0, {value(call->getArg(call->getNumArgs() - 1)), first}}};
+      return true;
+    }
+    const auto is_stored = [](const clang::Expr* node) {
+      return is_range(node->getType()) || calls(node, "clk::on_device");
+    };
+    const clang::Expr* range = written.node;
+    if (calls(range, "clk::zip")) {
+      if (!llvm::all_of(call->arguments(), [&](auto* each) { return is_stored(plain(each)); }))
+        return false;
+      range = plain(call->getArg(0));
+    }
+    if (!is_stored(range)) return false;
+    if (calls(range, "clk::on_device")) range = cast<clang::CallExpr>(range)->getArg(0);
+    shape_.extent = {value(range)};
+    return true;
+  }
+
   const clang::ASTContext& ast_;
-  const clang::FunctionDecl* function_;
-  const Variables& changed_;
+  HostValues values_;
   ir::LaunchShape shape_;
-  std::vector<llvm::FoldingSetNodeID> unknowns_;
-  int steps_ = 0;
 };
 
 /// The class or the function that the call launches, if it is a launch.
@@ -217,11 +181,28 @@ const clang::Decl* launched_by(const clang::CallExpr* call) {
   return kernel != nullptr && plain_name(callee).starts_with("clk::") ? kernel : nullptr;
 }
 
-void find_launches(const clang::Stmt* node, std::vector<const clang::CallExpr*>& launches) {
+/// Outside lambdas, which are functions of their own.
+void find_calls(const clang::Stmt* node, std::vector<const clang::CallExpr*>& found) {
   if (node == nullptr || isa<clang::LambdaExpr>(node)) return;
-  for (const clang::Stmt* child : node->children()) find_launches(child, launches);
-  const auto* call = dyn_cast<clang::CallExpr>(node);
-  if (call != nullptr && launched_by(call) != nullptr) launches.push_back(call);
+  for (const clang::Stmt* child : node->children()) find_calls(child, found);
+  if (const auto* call = dyn_cast<clang::CallExpr>(node)) found.push_back(call);
+}
+
+/// The kernel of a query's end, if it has one work-item for each element.
+const clang::CXXRecordDecl* elementwise_kernel(const clang::CallExpr* call, int depth) {
+  if (const auto* kernel = dyn_cast_or_null<clang::CXXRecordDecl>(launched_by(call))) {
+    const std::string name = plain_name(kernel);
+    const bool is_elementwise =
+        name == "clk::detail::call_on_elements" || name == "clk::detail::store_elements";
+    return is_elementwise ? kernel : nullptr;
+  }
+  if (depth == 0 || call->getDirectCallee() == nullptr) return nullptr;
+  std::vector<const clang::CallExpr*> inner;
+  find_calls(call->getDirectCallee()->getBody(), inner);
+  for (const clang::CallExpr* each : inner) {
+    if (const auto* kernel = elementwise_kernel(each, depth - 1)) return kernel;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -230,20 +211,21 @@ LaunchShapes find_launch_shapes(const Context& context,
                                 const std::vector<const clang::FunctionDecl*>& functions) {
   LaunchShapes shapes;
   for (const clang::FunctionDecl* function : functions) {
-    std::vector<const clang::CallExpr*> launches;
-    find_launches(function->getBody(), launches);
-    if (launches.empty()) continue;
-    Variables changed;
-    find_changed(function->getBody(), changed);
-    if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function)) {
-      for (const auto* member : constructor->inits()) find_changed(member->getInit(), changed);
-    }
-    for (const clang::CallExpr* launch : launches) {
-      const clang::Decl* kernel = launched_by(launch);
-      ir::LaunchShape shape = ShapeReader(context.ast, function, changed)
-                                  .read(launch, isa<clang::FunctionDecl>(kernel));
+    std::vector<const clang::CallExpr*> all_calls;
+    find_calls(function->getBody(), all_calls);
+    std::optional<VariableUses> uses;
+    for (const clang::CallExpr* call : all_calls) {
+      const clang::CXXRecordDecl* query =
+          is_query_step(call) ? elementwise_kernel(call, most_calls_to_a_launch) : nullptr;
+      const clang::Decl* kernel = query != nullptr ? query : launched_by(call);
+      if (kernel == nullptr) continue;
+      if (!uses) uses.emplace(function);
+      ShapeReader reader(context.ast, *uses);
+      std::optional<ir::LaunchShape> shape =
+          query != nullptr ? reader.read_query(call, query)
+                           : reader.read_launch(call, isa<clang::FunctionDecl>(kernel));
       std::vector<ir::LaunchShape>& known = shapes[kernel->getCanonicalDecl()];
-      if (!llvm::is_contained(known, shape)) known.push_back(std::move(shape));
+      if (shape && !llvm::is_contained(known, *shape)) known.push_back(std::move(*shape));
     }
   }
   return shapes;

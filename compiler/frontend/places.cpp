@@ -1,6 +1,7 @@
 // Expressions that designate an object, and reading and writing through them.
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "frontend/atomic_fixes.hpp"
 #include "frontend/bit_fields.hpp"
 #include "frontend/function_lowering.hpp"
 #include "ir/walk.hpp"
@@ -313,19 +314,10 @@ void FunctionLowering::write(const Place& place, Value value) {
   }
 }
 
-/// For the fix-it that wraps it in clk::atomic_ref.
-void FunctionLowering::note_target(Node update, Node target) {
-  if (locate(update).in_library || !target->getBeginLoc().isFileID() ||
-      !target->getEndLoc().isFileID())
-    return;
-  context_.module.assigned_ranges[locate(update).token] = {context_.locate(target->getBeginLoc()),
-                                                           context_.locate(target->getEndLoc())};
-}
-
 FunctionLowering::Place FunctionLowering::assignment(const clang::BinaryOperator* node,
                                                      bool is_used) {
   type_of(node);
-  note_target(node, node->getLHS());
+  note_atomic_fix(context_, node, node->getLHS());
   Sequence right_first(*this);
   right_first.add(value(node->getRHS()));
   Place target = place(node->getLHS());
@@ -347,7 +339,7 @@ FunctionLowering::Place FunctionLowering::increment(const clang::UnaryOperator* 
                                                     bool is_used) {
   const clang::ASTContext& ast = context_.ast;
   const clang::QualType type = node->getSubExpr()->getType();
-  note_target(node, node->getSubExpr());
+  note_atomic_fix(context_, node, node->getSubExpr());
   Place target = place(node->getSubExpr());
   if (is_used) target.storage = pinned(target.storage);
   Value old = read(target, type);

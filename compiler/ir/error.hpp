@@ -32,6 +32,13 @@ struct FixIt {
   Location end;
   std::string before;
   std::string after;
+  Location resume = {};  // if it has one, `after` replaces all between `end` and this token
+};
+
+/// An assignment, spelt with clk::atomic_ref.
+struct AtomicFix {
+  FixIt edit;
+  bool only_stores = false;  // what the value reads of the target stays a step of its own
 };
 
 struct Diagnostic {

@@ -19,14 +19,23 @@ struct HostValue {
 };
 
 struct LaunchShape {
+  /// A constant that the source compares an unknown with, and so perhaps keeps it below.
+  struct Cap {
+    std::int64_t unknown = 0;
+    std::int64_t limit = 0;
+
+    bool operator==(const Cap&) const = default;
+  };
+
   std::vector<HostValue> extent;      // empty if the sizes are not in sight
   std::vector<HostValue> group_size;  // empty too without groups
 
-  /// The integers and the sizes of ranges that the kernel is given: by their offset in a lambda,
-  /// or their position among the arguments of a named kernel.
+  /// The integers and the sizes of ranges that the kernel is given: by their offset in the launched
+  /// object, or their position among the arguments of a named kernel.
   std::map<std::int64_t, HostValue> given;
 
   int unknowns = 0;
+  std::vector<Cap> caps;
   bool is_direct = false;  // the launch spells out its kernel, which is not just passed through
 
   bool operator==(const LaunchShape&) const = default;

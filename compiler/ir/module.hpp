@@ -20,8 +20,8 @@ class Module {
   std::vector<Diagnostic> warnings;
   bool strict_aliasing = true;  // whether objects are reached only through their own types
 
-  /// The first and last token of each assignment's left side, by the assignment's own token.
-  std::map<std::uint32_t, std::pair<Location, Location>> assigned_ranges;
+  /// By the assignment's own token.
+  std::map<std::uint32_t, AtomicFix> atomic_fixes;
 
   /// The names that the prelude defines.
   std::set<std::string, std::less<>> prelude_names;

@@ -33,6 +33,11 @@ class Executor {
     std::vector<State> returns;
     std::vector<State> breaks;
     std::vector<State> continues;
+    std::vector<std::pair<std::string_view, State>> jumps;  // by label
+
+    /// How many paths leave even the loops around them.
+    [[nodiscard]] std::size_t far() const { return returns.size() + jumps.size(); }
+    [[nodiscard]] std::size_t all() const { return far() + breaks.size() + continues.size(); }
   };
 
   struct LoopSummary;
@@ -76,6 +81,11 @@ class Executor {
   void branch(const ir::Stmt& statement);
   void choose_case(const ir::Stmt& statement);
 
+  // jumps.cpp
+  static bool can_follow(const ir::Function& function);
+  void jump(std::string_view label);
+  void land(std::string_view label);
+
   // loops.cpp
   void loop(const ir::Stmt& statement);
   LoopSummary summarise(const ir::Stmt& loop);
@@ -83,6 +93,11 @@ class Executor {
   std::optional<Value> counter_at(const ir::Stmt& step, Term round, const LoopSummary& summary);
   Term goes_on(const ir::Expr* test, Term first_gap);
   void iterate(const ir::Stmt& loop);
+  void finish_round(const ir::Stmt& loop);
+  bool has_few_rounds(const ir::Stmt& loop);
+  bool run_all_rounds(const ir::Stmt& loop);
+  void run_some_rounds(const ir::Stmt& loop, const LoopSummary& summary);
+  void run_last_round(const ir::Stmt& loop, const State& entry);
 
   [[nodiscard]] Term number(Int value) const { return launch_.terms.constant(value); }
 
@@ -98,6 +113,8 @@ class Executor {
   ir::Location here_;
   int phase_ = 0;
   int branches_ = 0;
+  int loop_depth_ = 0;
+  int spare_rounds_ = 64;  // for running loops with barriers to their end
   int quiet_ = 0;  // an expression is being looked at again, so its accesses are not recorded
   std::int64_t budget_ = 20000;  // in nodes; the rest of the kernel goes unchecked
 };

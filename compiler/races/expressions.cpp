@@ -76,11 +76,7 @@ Value Executor::call(const Expr* node) {
   const bool only_computes =
       callee.effects.pure() && !callee.effects.reads_memory && callee.result->is_floating();
   if (only_computes) return blend;
-  if (!is_collective && budget_ >= 0 && !ir::any_statement(callee.body, [](const ir::Stmt& each) {
-        return each.is(ir::Stmt::Kind::label);
-      })) {
-    return enter(node, arguments);
-  }
+  if (!is_collective && budget_ >= 0 && can_follow(callee)) return enter(node, arguments);
   if (callee.effects.writes_memory) forget_escaped();
   if (is_collective) barrier();
   if (callee.effects.synchronises && !is_collective) ++phase_;
@@ -196,6 +192,7 @@ Value Executor::evaluate(const Expr* node) {
   }
   switch (node->op) {
     case Op::literal:
+      if (is_whole(node->type) && !node->text.empty()) trace_.named_constants.insert(node->bits);
       if (is_whole(node->type)) return {wrap(number(node->bits), range_of(node->type))};
       return {.inputs = {number(node->bits)}};
     case Op::zero:

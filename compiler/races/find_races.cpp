@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "races/executor.hpp"
+#include "races/far_items.hpp"
 #include "races/messages.hpp"
 #include "races/witness.hpp"
 
@@ -16,8 +17,6 @@ namespace {
 constexpr int most_pairs = 100000;   // of accesses, for one launch
 constexpr int most_shapes = 8;       // for one kernel
 constexpr Int smallest_table = 256;  // elements, below which a launch is surely larger
-
-enum class Certainty : std::uint8_t { none, possible, certain };
 
 /// How sure it is that two items pass the tests on data before the two accesses.
 Certainty certainty_of(const Access& write, const Access& other) {
@@ -121,6 +120,7 @@ class Judge {
     };
     Question question{{side(write), side(other)}, groups_for(write, other)};
     question.allows_far = &write == &other && folds_index(write);
+    question.reach = reach_between(launch_, write, other);
     // Two stores of one value do no harm.
     if (other.kind == Access::Kind::write && !write.is_update && !other.is_update &&
         write.stored.size() == other.stored.size()) {
@@ -136,16 +136,37 @@ class Judge {
     // A plain read before an atomic change is the usual way to skip needless ones.
     if (write.kind == Access::Kind::atomic)
       return other.kind == Access::Kind::read && &write < &other &&
-             write.reach.guard == Guard::none;
+             write.reach.guard == Guard::none && !is_read_of_update(other);
     if (other.kind == Access::Kind::write) {
       const bool is_value_lost = write.stored.empty() || other.stored.empty();
       return &other >= &write && (!is_value_lost || write.is_update || other.is_update);
     }
-    // An update's own read collides exactly when its write does.
-    const bool is_own_read = write.is_update && write.place.term == other.place.term &&
-                             write.reach.condition == other.reach.condition &&
-                             write.reach.guard == other.reach.guard;
-    return (other.kind == Access::Kind::atomic || !is_own_read) && !is_shared_setup(write, other);
+    const bool is_between_updates = write.is_update && is_read_of_update(other);
+    return !is_between_updates && !is_shared_setup(write, other);
+  }
+
+  /// Such a read collides exactly when the update's write does.
+  [[nodiscard]] bool is_read_of_update(const Access& read) const {
+    return read.kind == Access::Kind::read &&
+           std::ranges::any_of(trace_.accesses, [&](const Access& each) {
+             return each.is_update && each.place.object == read.place.object &&
+                    each.place.term == read.place.term && each.type->size >= read.type->size &&
+                    each.phase == read.phase && each.reach.condition == read.reach.condition &&
+                    each.reach.guard == read.reach.guard;
+           });
+  }
+
+  /// Two items that collide, and how sure it is that the launch has both.
+  std::optional<std::pair<Witness, Certainty>> find_items(const Access& write,
+                                                          const Access& other) {
+    Question question = collision(write, other);
+    if (std::optional<Witness> pair = search_.find(question)) return {{*pair, Certainty::certain}};
+    if (question.groups == Groups::same) return std::nullopt;
+    std::optional<FarCollision> far = find_far_collision(launch_, trace_, write, other);
+    if (!far) return std::nullopt;
+    question.apart = std::move(far->apart);
+    if (std::optional<Witness> pair = search_.find(question)) return {{*pair, far->certainty}};
+    return std::nullopt;
   }
 
   std::optional<Diagnostic> first_race(const Access& write, std::optional<Diagnostic>& suspicion) {
@@ -154,10 +175,12 @@ class Judge {
       const Certainty certainty = certainty_of(write, other);
       if (certainty == Certainty::none || (certainty == Certainty::possible && suspicion))
         return std::nullopt;
-      const std::optional<Witness> pair = search_.find(collision(write, other));
-      if (!pair) return std::nullopt;
-      if (certainty == Certainty::certain) return describe_race(module_, write, other, *pair, true);
-      suspicion = describe_race(module_, write, other, *pair, false);
+      const auto items = find_items(write, other);
+      if (!items) return std::nullopt;
+      const bool is_certain = std::min(certainty, items->second) == Certainty::certain;
+      Diagnostic found = describe_race(module_, write, other, items->first, is_certain);
+      if (is_certain) return found;
+      if (!suspicion) suspicion = std::move(found);
       return std::nullopt;
     };
     if (!write.place.term) return std::nullopt;
@@ -247,7 +270,8 @@ std::vector<Diagnostic> find_races(ir::Module& module) {
   std::vector<Diagnostic> errors;
   for (const ir::Kernel& first : module.kernels) {
     const std::vector<const ir::Kernel*>& family = ranks[first.family];
-    if (first.location.in_library || &first != family.front()) continue;
+    // Of the library's kernels, those that run a query's functions have a shape.
+    if ((first.location.in_library && first.shapes.empty()) || &first != family.front()) continue;
     // A named kernel that only other files launch is at fault only if no rank would do.
     const bool is_launched = std::ranges::any_of(family, &ir::Kernel::launched);
     std::vector<Diagnostic> found;

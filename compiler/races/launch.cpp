@@ -3,16 +3,18 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <span>
 
 #include "races/symbolic.hpp"
 
 namespace clkc::races {
 namespace {
 
+constexpr int sample_count = 3;
 constexpr Interval unknown_range = {1, Int{1} << 28};
 
 /// A tiny group and a huge one: a kernel may rely on its group being at most or at least some size.
-constexpr std::array<int, Launch::samples> group_sizes = {4, 1024, 64};
+constexpr std::array<int, sample_count> group_sizes = {4, 1024, 64};
 
 /// No two differ by the same amount in all samples, and the samples differ in parity.
 Int ordinary_value(int sample, std::size_t position, bool is_size) {
@@ -21,13 +23,17 @@ Int ordinary_value(int sample, std::size_t position, bool is_size) {
   return (is_size ? 32 * base + base % 32 : base) + 4 * (n * n * (sample + 1) % 23);
 }
 
-/// Which of a shape's `given` values the argument is, if it is a whole capture or argument.
-std::optional<std::int64_t> key_of(const ir::Path& path) {
+bool is_member(const ir::Step& step) { return step.kind == ir::Step::Kind::member; }
+
+/// Which of a shape's `given` values the path leads to, if it could be one.
+std::optional<std::int64_t> key_of(std::span<const ir::Step> path) {
   using Kind = ir::Step::Kind;
-  if (path.empty() || (path.size() > 1 && (path.size() > 2 || path[1].kind != Kind::follow)))
-    return std::nullopt;
-  if (path[0].kind == Kind::member) return path[0].field->offset;
-  return path[0].kind == Kind::argument ? std::optional(path[0].amount) : std::nullopt;
+  if (!path.empty() && path.back().kind == Kind::follow) path = path.first(path.size() - 1);
+  if (path.size() == 1 && path[0].kind == Kind::argument) return path[0].amount;
+  if (!std::ranges::all_of(path, is_member)) return std::nullopt;
+  std::int64_t offset = 0;
+  for (const ir::Step& step : path) offset += static_cast<std::int64_t>(step.field->offset);
+  return offset;
 }
 
 /// The unknown that the source names first, such as `n` in `n - 2 * radius`.
@@ -37,12 +43,10 @@ Term leading_unknown(Term term) {
   return *std::ranges::min_element(unknowns, {}, [](Term each) { return each->constant; });
 }
 
-Int value_under(Term term, TermMap values) { return substitute(term, values)->constant; }
-
 }  // namespace
 
 Launch::Launch(Terms& terms, const ir::Kernel& kernel, const ir::LaunchShape& shape)
-    : terms(terms), is_grouped(kernel.grouped), is_direct(shape.is_direct) {
+    : terms(terms), is_grouped(kernel.grouped), is_direct(shape.is_direct), shape_(shape) {
   for (int i = 0; i < shape.unknowns; ++i) add_unknown(Role::other);
   for (int d = 0; d < kernel.rank; ++d) {
     const Term extent = size_of(shape.extent, d, Role::size);
@@ -53,19 +57,31 @@ Launch::Launch(Terms& terms, const ir::Kernel& kernel, const ir::LaunchShape& sh
     dimensions.push_back({extent, size, terms.variable(uses_id, d, {0, width - 1}),
                           terms.variable(uses_group, d, {0, groups - 1})});
   }
+  for (const auto& [unknown, limit] : shape.caps) caps.emplace_back(unknowns_[unknown], limit);
   for (const ir::Argument& argument : kernel.arguments) {
     const std::optional<std::int64_t> key = key_of(argument.path);
-    const auto given = key ? shape.given.find(*key) : shape.given.end();
-    const Term value = given != shape.given.end() ? term_of(given->second) : Term();
     if (argument.size != nullptr) {
-      const bool is_unknown = value && value->form == Node::Form::variable;
-      const Term size = captured_[{argument.size, 0}] =
-          is_unknown ? value : add_unknown(Role::size);
-      if (roles_[size->constant] == Role::other) roles_[size->constant] = Role::size;
-    } else if (value && is_whole(argument.variable->type)) {
-      captured_[{argument.variable, 0}] = value;
+      const Term value = given(key);
+      const Term size = captured_[{argument.size, 0}] = value ? value : add_unknown(Role::size);
+      if (size->form == Node::Form::variable)
+        roles_[size->constant] = std::max(roles_[size->constant], Role::size);
+      bytes_[argument.variable] = size * argument.variable->type->element->size;
+    } else if (is_whole(argument.variable->type)) {
+      captured_[{argument.variable, 0}] = given(key);
+    } else if (std::ranges::all_of(argument.path, is_member)) {
+      struct_keys_[argument.variable] = *key;
     }
   }
+}
+
+Term Launch::given(std::optional<std::int64_t> key) {
+  const auto found = key ? shape_.given.find(*key) : shape_.given.end();
+  return found != shape_.given.end() ? term_of(found->second) : Term();
+}
+
+Term Launch::bytes_in(const ir::Variable* elements) const {
+  const auto found = bytes_.find(elements);
+  return found != bytes_.end() ? found->second : Term();
 }
 
 Term Launch::add_unknown(Role role) {
@@ -93,18 +109,22 @@ Term Launch::size_of(const std::vector<ir::HostValue>& sizes, std::size_t dimens
 
 Term Launch::captured(const ir::Variable* variable, std::uint64_t offset) {
   Term& value = captured_[{variable, offset}];
+  if (const auto whole = struct_keys_.find(variable); !value && whole != struct_keys_.end())
+    value = given(whole->second + offset);
   if (!value) value = add_unknown(Role::other);
   return value;
 }
 
 /// Adjusts the values until the dimension has whole groups, and enough of them.
-bool Launch::fit(const Dimension& dimension, TermMap& values) const {
+bool Launch::fit(const Dimension& dimension, Int least_items, TermMap& values) const {
   const Term unknown = leading_unknown(dimension.extent);
-  const auto extent = [&] { return value_under(dimension.extent, values); };
-  const auto width = [&] { return is_grouped ? value_under(dimension.group_size, values) : 1; };
+  const auto extent = [&] { return evaluated(dimension.extent, values)->constant; };
+  const auto width = [&] {
+    return is_grouped ? evaluated(dimension.group_size, values)->constant : 1;
+  };
   if (width() < 1) return false;
   if (unknown && roles_[unknown->constant] == Role::size) {
-    for (int tries = 0; tries < 3 && extent() < 3 * width() + 16; ++tries)
+    for (int tries = 0; tries < 3 && extent() < 3 * width() + 16 + least_items; ++tries)
       values[unknown] = values[unknown] * 33;
     if (extent() % width() != 0) values[unknown] = values[unknown] * width();
     if (values[unknown]->constant > unknown_range.high) return false;
@@ -115,19 +135,22 @@ bool Launch::fit(const Dimension& dimension, TermMap& values) const {
   return extent() > 0 && extent() % width() == 0;
 }
 
-std::optional<TermMap> Launch::sample(int which) const {
-  TermMap values;
-  for (std::size_t i = 0; i < unknowns_.size(); ++i) {
-    // One sample has them in the other order, so that no verdict rests on which is larger.
-    const std::size_t place = which == 1 ? unknowns_.size() - 1 - i : i;
-    values[unknowns_[i]] = terms.constant(
-        roles_[i] == Role::group_size ? group_sizes[which]
-                                      : ordinary_value(which, place, roles_[i] == Role::size));
+std::vector<TermMap> Launch::samples_beyond(std::size_t dimension, Int items) const {
+  std::vector<TermMap> all(sample_count);
+  for (int which = 0; which < sample_count; ++which) {
+    TermMap& values = all[which];
+    for (std::size_t i = 0; i < unknowns_.size(); ++i) {
+      // One sample has them in the other order, so that no verdict rests on which is larger.
+      const std::size_t place = which == 1 ? unknowns_.size() - 1 - i : i;
+      values[unknowns_[i]] = terms.constant(
+          roles_[i] == Role::group_size ? group_sizes[which]
+                                        : ordinary_value(which, place, roles_[i] == Role::size));
+    }
+    for (std::size_t d = 0; d < dimensions.size(); ++d) {
+      if (!fit(dimensions[d], d == dimension ? 2 * items : 0, values)) return {};
+    }
   }
-  for (const Dimension& dimension : dimensions) {
-    if (!fit(dimension, values)) return std::nullopt;
-  }
-  return values;
+  return all;
 }
 
 }  // namespace clkc::races

@@ -20,7 +20,6 @@ class Launch {
     Term group;
   };
 
-  static constexpr int samples = 3;
   static constexpr Int most_items = Int{1} << 30;  // in one dimension
 
   Launch(Terms& terms, const ir::Kernel& kernel, const ir::LaunchShape& shape);
@@ -28,12 +27,26 @@ class Launch {
   /// The integer at `offset` in something that the kernel captures.
   Term captured(const ir::Variable* variable, std::uint64_t offset);
 
-  /// A value for each unknown, unrelated to the others and different in each sample. None if no
-  /// launch seems to fit the shape. Call it after the last `captured`.
-  [[nodiscard]] std::optional<TermMap> sample(int which) const;
+  /// The size of a captured range, or no term.
+  [[nodiscard]] Term bytes_in(const ir::Variable* elements) const;
+
+  [[nodiscard]] bool is_size(Term unknown) const {
+    return roles_[unknown->constant] != Role::other;
+  }
+
+  /// Call it after the last `captured`.
+  void take_samples() { samples_ = samples_beyond(0, 0); }
+
+  /// Each has a value for each unknown, unrelated to the others and different in each sample.
+  /// There are none if no launch seems to fit the shape.
+  [[nodiscard]] const std::vector<TermMap>& samples() const { return samples_; }
+
+  /// Samples in which one dimension has more than `items`, where its size allows.
+  [[nodiscard]] std::vector<TermMap> samples_beyond(std::size_t dimension, Int items) const;
 
   Terms& terms;
   std::vector<Dimension> dimensions;
+  std::vector<std::pair<Term, Int>> caps;  // unknowns, with a limit that they perhaps keep to
   bool is_grouped;
   bool is_direct;
 
@@ -43,11 +56,16 @@ class Launch {
   Term add_unknown(Role role);
   Term term_of(const ir::HostValue& value);
   Term size_of(const std::vector<ir::HostValue>& sizes, std::size_t dimension, Role role);
-  bool fit(const Dimension& dimension, TermMap& values) const;
+  Term given(std::optional<std::int64_t> key);
+  bool fit(const Dimension& dimension, Int least_items, TermMap& values) const;
 
+  const ir::LaunchShape& shape_;
   std::vector<Term> unknowns_;
   std::vector<Role> roles_;
   std::map<std::pair<const ir::Variable*, std::uint64_t>, Term> captured_;
+  std::map<const ir::Variable*, std::int64_t> struct_keys_;  // of those that cross whole
+  std::map<const ir::Variable*, Term> bytes_;
+  std::vector<TermMap> samples_;
 };
 
 }  // namespace clkc::races

@@ -1,8 +1,9 @@
 // The executor's loops.
 //
 // In a counting loop one round stands for all: it gets a number, which each item is free to choose.
-// Of any other loop the first two rounds are run. That also suits loops with barriers, where all
-// items of a group are in the same round and two rounds show each pair of neighbouring phases.
+// That will not do for a loop with barriers, where all items of a group are in the same round. A
+// short one of constant length is run to its end. Of any other loop the first two rounds are run,
+// which shows each pair of neighbouring phases, and of one with barriers also the last.
 #include <algorithm>
 
 #include "ir/walk.hpp"
@@ -41,6 +42,13 @@ struct Executor::LoopSummary {
 namespace {
 
 constexpr Int most_rounds = 1 << 20;
+constexpr int few_rounds = 12;  // enough for a tree over any group
+
+/// The test, if it is all that comes before each round.
+const Expr* leading_test(const Stmt& loop) {
+  const bool is_plain = loop.head.size() == 1 && loop.head.front().is(Kind::loop_condition);
+  return is_plain ? loop.head.front().value : nullptr;
+}
 
 /// Whether a `break` in the block leaves the loop around it.
 bool breaks_out(const ir::Block& block) {
@@ -62,7 +70,7 @@ Executor::LoopSummary Executor::summarise(const Stmt& loop) {
     writes_memory |= effects.writes_memory;
     ir::for_each_statement(*part, [&](const Stmt& each) {
       if (each.target != nullptr) summary.changed.insert(ir::root_of(each.target)->variable);
-      summary.leaves_early |= each.is(Kind::return_);
+      summary.leaves_early |= each.is(Kind::return_) || each.is(Kind::goto_);
       summary.continues |= each.is(Kind::continue_);
     });
     ir::for_each_node(*part, [&](const Expr* node) {
@@ -113,11 +121,8 @@ Term Executor::goes_on(const Expr* test, Term first_gap) {
 
 /// Gives the round's number, or no term and an unchanged state if the loop does not count.
 Term Executor::enter_any_round(const Stmt& loop, const LoopSummary& summary) {
-  if (summary.synchronises || summary.leaves_early || loop.head.size() != 1 ||
-      !loop.head.front().is(Kind::loop_condition)) {
-    return {};
-  }
-  const Expr* test = loop.head.front().value;
+  const Expr* test = leading_test(loop);
+  if (summary.synchronises || summary.leaves_early || test == nullptr) return {};
   const auto is_steady = [&](const Expr* node) { return summary.moves_steadily(node); };
   Term first_gap;
   if (test->op == Op::not_equal && std::ranges::all_of(test->operands, is_steady)) {
@@ -156,28 +161,72 @@ Term Executor::enter_any_round(const Stmt& loop, const LoopSummary& summary) {
   return round;
 }
 
-void Executor::iterate(const Stmt& loop) {
-  run(loop.head);
+void Executor::finish_round(const Stmt& loop) {
   run(loop.body);
   for (const State& next : std::exchange(exits_.continues, {})) merge(state_, next);
   run(loop.other);
 }
 
-void Executor::loop(const Stmt& statement) {
-  const LoopSummary summary = summarise(statement);
+void Executor::iterate(const Stmt& loop) {
+  run(loop.head);
+  finish_round(loop);
+}
+
+/// A cheap guess, from running only the loop's own assignments.
+bool Executor::has_few_rounds(const Stmt& loop) {
+  const State entry = state_;
+  ++quiet_;
+  Term goes_on = evaluate(leading_test(loop)).term;
+  for (int left = std::min(few_rounds, spare_rounds_); left > 0 && goes_on && goes_on.is(1);
+       --left) {
+    for (const ir::Block* part : {&loop.body, &loop.other}) {
+      for (const Stmt& step : *part) {
+        if (step.is(Kind::assign) && step.target->op == Op::variable &&
+            ir::mentions(leading_test(loop), step.target->variable)) {
+          assign(step);
+        }
+      }
+    }
+    goes_on = evaluate(leading_test(loop)).term;
+  }
+  --quiet_;
+  state_ = entry;
+  return goes_on && goes_on.is(0);
+}
+
+/// Gives false if it stopped before the loop's end.
+bool Executor::run_all_rounds(const Stmt& loop) {
+  while (!state_.is_dead) {
+    const Term goes_on = look_again(leading_test(loop)).term;
+    if (goes_on && goes_on.is(0)) break;
+    if (!goes_on || !goes_on.is(1) || spare_rounds_ == 0) return false;
+    --spare_rounds_;
+    finish_round(loop);
+  }
+  return true;
+}
+
+/// Runs a round with all that the loop changes unknown. What is still known of it holds for the
+/// last round, which shares a phase with the code after the loop.
+void Executor::run_last_round(const Stmt& loop, const State& entry) {
+  const State after = std::exchange(state_, entry);
+  assume(leading_test(loop), look_again(leading_test(loop)), true);
+  state_.variables = after.variables;
+  finish_round(loop);
+  state_ = after;
+}
+
+void Executor::run_some_rounds(const Stmt& loop, const LoopSummary& summary) {
   // A counter that starts from a loaded value walks through a segment of the item's own.
   for (auto& [variable, value] : state_.variables) {
     if (!summary.changed.contains(variable)) continue;
     for (Value::Part& part : value.parts) part.value.has_own_part |= part.value.is_loaded;
   }
   const State entry = state_;
-  const std::size_t returns_before = exits_.returns.size();
-  std::vector<State> outer_breaks = std::exchange(exits_.breaks, {});
-  std::vector<State> outer_continues = std::exchange(exits_.continues, {});
-  const Term round = enter_any_round(statement, summary);
-  iterate(statement);
-  if (!round) iterate(statement);
-  if (summary.synchronises) ++phase_;
+  const std::size_t exits_before = exits_.far();
+  const Term round = enter_any_round(loop, summary);
+  iterate(loop);
+  if (!round) iterate(loop);
 
   // What the loop leaves depends on all that its rounds read, but not on any one round's number.
   TermMap some_round;
@@ -189,7 +238,21 @@ void Executor::loop(const Stmt& statement) {
     value.hides_test |= summary.leaves_early;
     for (Term& input : value.inputs) input = substitute(input, some_round);
   }
-  if (exits_.returns.size() != returns_before) guard(Guard::opaque);
+  if (exits_.far() != exits_before) guard(Guard::opaque);
+  if (!summary.synchronises) return;
+  ++phase_;
+  if (!summary.leaves_early && leading_test(loop) != nullptr) run_last_round(loop, entry);
+}
+
+void Executor::loop(const Stmt& statement) {
+  const LoopSummary summary = summarise(statement);
+  std::vector<State> outer_breaks = std::exchange(exits_.breaks, {});
+  std::vector<State> outer_continues = std::exchange(exits_.continues, {});
+  ++loop_depth_;
+  const bool is_short = summary.synchronises && !summary.leaves_early &&
+                        leading_test(statement) != nullptr && has_few_rounds(statement);
+  if (!is_short || !run_all_rounds(statement)) run_some_rounds(statement, summary);
+  --loop_depth_;
   exits_.breaks = std::move(outer_breaks);
   exits_.continues = std::move(outer_continues);
 }

@@ -21,6 +21,22 @@ std::optional<std::uint64_t> fixed_offset(const Value& place) {
   return place.term->constant;
 }
 
+/// A lambda's capture goes by its own name, wherever in the launched object that lambda lies.
+std::string name_of(const ir::Kernel& kernel, const Variable* object) {
+  const auto argument = std::ranges::find(kernel.arguments, object, &ir::Argument::variable);
+  if (argument == kernel.arguments.end()) return object->name;
+  std::string name;
+  for (const ir::Step& step : argument->path) {
+    if (step.kind != ir::Step::Kind::member) continue;
+    if (step.from->is_closure) {
+      name = step.field->name;
+    } else if (!name.empty()) {
+      return object->name;
+    }
+  }
+  return name.empty() ? object->name : name;
+}
+
 }  // namespace
 
 bool Executor::is_shared(const Variable* object) const {
@@ -36,8 +52,9 @@ Access* Executor::record(Access::Kind kind, const Value& place, const Type* type
       quiet_ > 0 || budget_ < 0) {
     return nullptr;
   }
-  return &trace_.accesses.emplace_back(
-      Access{kind, place, type, state_.reach, phase_, here_, calls_});
+  return &trace_.accesses.emplace_back(Access{kind, place, name_of(kernel_, place.object), type,
+                                              state_.reach, phase_, here_, calls_,
+                                              loop_depth_ > 0});
 }
 
 /// As if each object lay far from all others. An unknown offset gets a stand-in made of its inputs.

@@ -28,9 +28,9 @@ void advise_atomic(const ir::Module& module, const Access& write, Diagnostic& di
   diagnostic.advice =
       "use clk::atomic_ref, give each item an element of its own, or vouch for the access with "
       "clk::race_free";
-  const auto target = module.assigned_ranges.find(write.location.token);
-  if (target != module.assigned_ranges.end() && write.type->is_number() && write.type->size >= 4)
-    diagnostic.fix = {target->second.first, target->second.second, "clk::atomic_ref(", ")"};
+  const auto fix = module.atomic_fixes.find(write.location.token);
+  if (fix != module.atomic_fixes.end() && !(write.is_update && fix->second.only_stores))
+    diagnostic.fix = fix->second.edit;
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ bool is_local(const Access& access) {
 
 Diagnostic describe_race(const ir::Module& module, const Access& write, const Access& other,
                          const Witness& witness, bool is_certain) {
-  const std::string name = "'" + write.place.object->name + "'";
+  const std::string name = "'" + write.name + "'";
   const std::string first = item_name(witness.items[0]);
   const std::string second = item_name(witness.items[1]);
   const char* verb = other.kind == Access::Kind::read     ? " reads"
@@ -59,9 +59,16 @@ Diagnostic describe_race(const ir::Module& module, const Access& write, const Ac
                         .location = write.location,
                         .calls = write.calls,
                         .notes = {{other.location, "work-item " + second + verb + " it here"}}};
-  if (&write == &other ||
-      (other.kind == Access::Kind::write && write.is_update && other.is_update)) {
+  const bool other_updates = other.is_update || other.kind == Access::Kind::atomic;
+  const bool is_tested_first = write.reach.guard != Guard::none &&
+                               write.place.term == other.place.term &&
+                               other.kind == Access::Kind::read;
+  if (&write == &other || (write.is_update && other_updates)) {
     advise_atomic(module, write, diagnostic);
+  } else if (is_tested_first) {
+    diagnostic.advice =
+        "test and store in one step, with fetch_min, fetch_max or compare_exchange_strong of "
+        "clk::atomic_ref";
   } else if (is_local(write)) {
     diagnostic.advice = barrier_advice;
   } else if (other.kind == Access::Kind::read && write.kind == Access::Kind::write) {
@@ -75,8 +82,7 @@ Diagnostic describe_race(const ir::Module& module, const Access& write, const Ac
 
 Diagnostic describe_scatter(const ir::Module& module, const Access& update) {
   Diagnostic diagnostic{.name = "data-race",
-                        .message = "possible data race: the index into '" +
-                                   update.place.object->name +
+                        .message = "possible data race: the index into '" + update.name +
                                    "' comes from memory, so two work-items may update one element",
                         .location = update.location,
                         .calls = update.calls};
@@ -86,8 +92,8 @@ Diagnostic describe_scatter(const ir::Module& module, const Access& update) {
 
 Diagnostic describe_missing_barrier(const Access& write, const Access& other) {
   return {.name = "data-race",
-          .message = "possible data race: no barrier separates this write to '" +
-                     write.place.object->name + "' from an access by other work-items",
+          .message = "possible data race: no barrier separates this write to '" + write.name +
+                     "' from an access by other work-items",
           .advice = barrier_advice,
           .location = write.location,
           .calls = write.calls,

@@ -24,6 +24,7 @@ Trace Executor::run() {
     demand(is_within(launch_.dimensions[d].id, range_of(index->type)));
   }
   run(kernel_.entry->body);
+  launch_.take_samples();
   return std::move(trace_);
 }
 
@@ -107,10 +108,7 @@ void Executor::rejoin(const State& entry, std::vector<State>& exits) {
 void Executor::branch(const Stmt& statement) {
   const Value test = evaluate(statement.value);
   const State entry = state_;
-  const auto exits = [&] {
-    return exits_.returns.size() + exits_.breaks.size() + exits_.continues.size();
-  };
-  const std::size_t exits_before = exits();
+  const std::size_t exits_before = exits_.all();
   assume(statement.value, test, false);
   State skipped = std::exchange(state_, entry);
   assume(statement.value, test, true);
@@ -119,7 +117,7 @@ void Executor::branch(const Stmt& statement) {
   run(statement.other);
   merge(taken, state_, test);
   state_ = std::move(taken);
-  if (exits() != exits_before || state_.is_dead) return;
+  if (exits_.all() != exits_before || state_.is_dead) return;
   state_.reach = entry.reach;
   state_.branch = entry.branch;
 }
@@ -127,7 +125,7 @@ void Executor::branch(const Stmt& statement) {
 void Executor::choose_case(const Stmt& statement) {
   const Term value = evaluate(statement.value).term;
   const State entry = state_;
-  const std::size_t exits_before = exits_.returns.size() + exits_.continues.size();
+  const std::size_t exits_before = exits_.far() + exits_.continues.size();
   std::vector<State> outer_breaks = std::exchange(exits_.breaks, {});
   const auto matches = [&](const Stmt& label) {
     return is_zero(value - wrap(number(label.value->bits), range_of(statement.value->type)));
@@ -159,7 +157,7 @@ void Executor::choose_case(const Stmt& statement) {
     merge(state_, entered(each.value != nullptr && value ? matches(each) : is_default));
   }
   if (!has_default) exits_.breaks.push_back(entered(is_default));
-  if (exits_.returns.size() + exits_.continues.size() == exits_before) rejoin(entry, exits_.breaks);
+  if (exits_.far() + exits_.continues.size() == exits_before) rejoin(entry, exits_.breaks);
   for (const State& exit : std::exchange(exits_.breaks, std::move(outer_breaks)))
     merge(state_, exit);
 }
@@ -199,18 +197,34 @@ void Executor::run(const Stmt& statement) {
       return leave(exits_.breaks);
     case Kind::continue_:
       return leave(exits_.continues);
+    case Kind::goto_:
+      return jump(statement.text);
     case Kind::fail:
       if (state_.reach.guard == Guard::none)
         trace_.passes_asserts = both(trace_.passes_asserts, is_zero(state_.reach.condition));
       state_.is_dead = true;
       return;
     default:
-      budget_ = -1;  // a jump, which could lead anywhere
+      budget_ = -1;  // a label in the middle of a switch
   }
 }
 
 void Executor::run(const ir::Block& block) {
-  for (const Stmt& statement : block) run(statement);
+  const Reach reach = state_.reach;
+  const int branch = state_.branch;
+  const std::size_t exits_before = exits_.all();
+  for (const Stmt& statement : block) {
+    if (!statement.is(Kind::label)) {
+      run(statement);
+      continue;
+    }
+    land(statement.text);
+    // If no path has left the block, as many items are here as came in.
+    if (exits_.all() != exits_before || state_.is_dead) continue;
+    state_.reach.condition = reach.condition;
+    state_.reach.guard = reach.guard;
+    state_.branch = branch;
+  }
 }
 
 }  // namespace clkc::races

@@ -2,6 +2,8 @@
 // unknowns.
 #pragma once
 
+#include <set>
+#include <string>
 #include <vector>
 
 #include "ir/nodes.hpp"
@@ -61,11 +63,13 @@ struct Access {
 
   Kind kind;
   Value place;
+  std::string name;  // of the object, as the source spells it
   const ir::Type* type;
   Reach reach;
   int phase;  // how many barriers came before
   ir::Location location;
   ir::CallChain calls;
+  bool is_in_loop;
   std::vector<Term> stored = {};  // the inputs of what it writes
   bool is_update = false;         // it stores what it computes from the same element
 };
@@ -87,6 +91,7 @@ struct Trace {
   std::vector<Access> accesses;
   std::vector<Barrier> barriers;
   std::vector<Round> rounds;
+  std::set<Int> named_constants;  // in its arithmetic
   Term passes_asserts;
   unsigned uses = 0;  // what occurs in its arithmetic and its addresses
 };

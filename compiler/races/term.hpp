@@ -148,6 +148,9 @@ Term either(Term a, Term b);
 /// Replaces the terms that `known` has, and adds to it what the others become.
 Term substitute(Term term, TermMap& known);
 
+/// The same, leaving `values` as they are.
+inline Term evaluated(Term term, TermMap values) { return substitute(term, values); }
+
 /// Visits each node that `seen` lacks, and adds it.
 template <class Visit>
 void for_each_term(Term term, TermSet& seen, const Visit& visit) {

@@ -78,7 +78,8 @@ class Formula {
       if (each.is_truth() && !each->operands.front().is_truth() && each.uses(uses_unknown) &&
           each.uses(uses_item)) {
         const TermSet variables = variables_in(each, uses_item);
-        limited_.insert(variables.begin(), variables.end());
+        for (const Term variable : variables)
+          compared_[variable].merge(variables_in(each, uses_unknown));
         if (!each.uses(uses_group))
           limited_within_group_.insert(variables.begin(), variables.end());
       }
@@ -89,16 +90,29 @@ class Formula {
     return launch_.is_grouped && !dimension.group_size.is_constant();
   }
 
-  /// Whether the dimension's size accounts for the unknowns that the question has.
+  /// Whether the launch's sizes account for the unknowns that the question has, apart from a
+  /// pivot: one that the index is compared with.
   [[nodiscard]] bool moves_with_sample(const Launch::Dimension& dimension) const {
     const TermSet own = variables_in(dimension.extent, uses_unknown);
     if (own.empty() || !includes(unknowns_, own)) return false;
-    TermSet explained = own;
+    TermSet rest = unknowns_;
     for (const Launch::Dimension& each : launch_.dimensions) {
-      if (launch_.is_grouped) explained.merge(variables_in(each.group_size, uses_unknown));
-      if (!question_.sides[0].offset) explained.merge(variables_in(each.extent, uses_unknown));
+      for (const Term size : {each.extent, each.group_size}) {
+        for (const Term unknown : variables_in(size, uses_unknown)) rest.erase(unknown);
+      }
     }
-    return includes(explained, unknowns_) && (own.size() == 1 || !question_.sides[0].offset);
+    if (!question_.sides[0].offset) return rest.empty();
+    const bool is_pivot = rest.size() == 1 && !launch_.is_size(*rest.begin()) &&
+                          compared_.contains(dimension.id) &&
+                          compared_.at(dimension.id).contains(*rest.begin());
+    return own.size() == 1 && (rest.empty() || is_pivot);
+  }
+
+  [[nodiscard]] bool is_in_offsets(Term size) const {
+    const TermSet own = variables_in(size, uses_unknown);
+    return !own.empty() && std::ranges::any_of(question_.sides, [&](const Question::Side& side) {
+      return side.offset && includes(variables_in(side.offset, uses_unknown), own);
+    });
   }
 
   /// Gives each item its own copy of `variable`, below `limit`.
@@ -122,7 +136,7 @@ class Formula {
     const Launch::Dimension& dimension = launch_.dimensions[d];
     const Int extent = view(0, dimension.extent)->constant;
     const Int width = view(0, dimension.group_size)->constant;
-    const bool moves = moves_with_sample(dimension);
+    const bool moves = question_.apart || moves_with_sample(dimension);
     const bool is_width_unknown = has_unknown_group_size(dimension);
     const Twins group = bind(dimension.group, extent / width, moves);
     const Twins id = bind(dimension.id, width, moves || is_width_unknown);
@@ -133,18 +147,24 @@ class Formula {
     }
     differ = either(differ, is_true(global[0] - global[1]));
     same_group = both(same_group, is_zero(group[0] - group[1]));
+    if (const auto& apart = question_.apart) {
+      const Int distance = apart->dimension == d ? apart->distances[sample_] : 0;
+      return require(is_zero(global[1] - global[0] + -distance));
+    }
     if (question_.allows_far) return;
 
-    const Int reach = launch_.dimensions.size() == 1 ? 2 : 1;
+    // An item and its mirror image are 2 apart at the middle of an odd size.
+    const Int reach =
+        is_in_offsets(dimension.extent) ? std::max<Int>(question_.reach, 2) : question_.reach;
     const auto keep_near = [&](const Twins& twins, Int most) {
       require(is_within(twins[1] - twins[0], {-most, most}));
     };
-    const bool is_limited = limited_.contains(dimension.id);
+    const bool is_limited = compared_.contains(dimension.id);
     if (!launch_.is_grouped) {
       if (is_limited || !dimension.extent.is_constant()) keep_near(id, reach);
       return;
     }
-    if (limited_.contains(dimension.group) || !dimension.extent.is_constant() || is_width_unknown)
+    if (compared_.contains(dimension.group) || !dimension.extent.is_constant() || is_width_unknown)
       keep_near(group, 1);
     if (offset_uses_group_ && (is_limited || is_width_unknown)) keep_near(global, reach);
     if (limited_within_group_.contains(dimension.id) && !is_width_unknown) keep_near(id, reach);
@@ -158,7 +178,7 @@ class Formula {
 
   void add_rounds() {
     const auto is_open = [&](const Round& round) {
-      return !round.is_late || limited_.contains(round.number);
+      return !round.is_late || compared_.contains(round.number);
     };
     for (const Round& round : trace_.rounds) {
       if (studied_.contains(round.number))
@@ -195,7 +215,7 @@ class Formula {
   const Trace& trace_;
   TermSet studied_;
   TermSet unknowns_;
-  TermSet limited_;
+  std::unordered_map<Term, TermSet, Term::Hash> compared_;  // the unknowns that limit a variable
   TermSet limited_within_group_;
   bool offset_uses_group_ = false;
   std::unordered_map<Term, Twins, Term::Hash> twins_;
@@ -214,22 +234,16 @@ bool has_special_values(const Question::Side& side) {
 
 }  // namespace
 
-WitnessSearch::WitnessSearch(Solver& solver, const Launch& launch, const Trace& trace)
-    : solver_(solver), launch_(launch), trace_(trace) {
-  for (int which = 0; which < Launch::samples; ++which) {
-    if (std::optional<TermMap> values = launch.sample(which))
-      samples_.push_back(std::move(*values));
-  }
-  if (samples_.size() < Launch::samples) samples_.clear();
-}
-
 std::optional<Witness> WitnessSearch::find(const Question& question) {
-  if (samples_.empty() || std::ranges::any_of(question.sides, has_special_values) ||
+  const std::vector<TermMap>& samples =
+      question.apart ? question.apart->samples : launch_.samples();
+  if (samples.empty() || std::ranges::any_of(question.sides, has_special_values) ||
       --questions_left_ < 0) {
     return std::nullopt;
   }
-  std::optional<Witness> witness = solve(question, samples_);
-  return witness && needs_large_launch(question, *witness) ? std::nullopt : witness;
+  std::optional<Witness> witness = solve(question, samples);
+  if (witness && !question.apart && needs_large_launch(question, *witness)) return std::nullopt;
+  return witness;
 }
 
 bool WitnessSearch::is_reached(const Question::Side& side, TermMap values) {
@@ -254,11 +268,9 @@ bool WitnessSearch::needs_large_launch(const Question& question, const Witness& 
   }
   for (std::size_t d = 0; d < launch_.dimensions.size() && !free.empty(); ++d) {
     if (std::min(witness.items[0][d], witness.items[1][d]) <= near_origin) continue;
-    TermMap first = samples_.front();
-    const Term extent = substitute(launch_.dimensions[d].extent, first);
-
+    const Term extent = evaluated(launch_.dimensions[d].extent, launch_.samples().front());
     for (const Term value : {extent, extent + -1}) {
-      TermMap values = samples_.front();
+      TermMap values = launch_.samples().front();
       for (const Term unknown : free) values[unknown] = value;
       const auto reaches = [&](const Question::Side& side) { return is_reached(side, values); };
       if (std::ranges::all_of(question.sides, reaches) && !solve(question, {values})) return true;

@@ -3,11 +3,13 @@
 // The unknowns (captured numbers, and sizes that are not constants) get three samples of
 // unremarkable values, which makes the question linear. The same two items must answer it in every
 // sample, so a collision that needs a special stride, or a relation between two unknowns, is none.
-// Only along a dimension whose size is the question's one unknown may they move with the sample.
+// They may move with the sample only where the launch's sizes, or one bound on the index, account
+// for the question's unknowns.
 //
 // An unknown may also be small. So where one limits an index, the items must be near neighbours,
-// and where one limits a loop, they must be in its first or last two rounds. Or it may be the
-// size of the launch under another name, so items far from the origin must collide then too.
+// unless the question names their distance (see far_items.hpp). Where one limits a loop, they must
+// be in its first or last two rounds. Or it may be the size of the launch under another name, so
+// items far from the origin must collide then too.
 #pragma once
 
 #include <array>
@@ -39,14 +41,24 @@ struct Question {
     std::vector<Term> stored = {};  // if there are any, one must differ from the other side's
   };
 
+  /// The second item lies a given way on from the first, in one dimension.
+  struct Apart {
+    std::size_t dimension = 0;
+    std::vector<TermMap> samples = {};
+    std::vector<Int> distances = {};  // in each sample
+  };
+
   std::array<Side, 2> sides;
   Groups groups = Groups::any;
   bool allows_far = false;
+  Int reach = 1;  // how far apart near neighbours may be
+  std::optional<Apart> apart = {};
 };
 
 class WitnessSearch {
  public:
-  WitnessSearch(Solver& solver, const Launch& launch, const Trace& trace);
+  WitnessSearch(Solver& solver, const Launch& launch, const Trace& trace)
+      : solver_(solver), launch_(launch), trace_(trace) {}
 
   std::optional<Witness> find(const Question& question);
 
@@ -58,7 +70,6 @@ class WitnessSearch {
   Solver& solver_;
   const Launch& launch_;
   const Trace& trace_;
-  std::vector<TermMap> samples_;  // none if some sample fits no launch
   int questions_left_ = 400;
   int solver_calls_left_ = 24;
 };

@@ -127,3 +127,25 @@ RACE_FREE(segments_by_start_and_length) {
     for (int k = 0; k < lengths[i]; ++k) x[starts[i] + k] *= 2;
   });
 }
+
+RACE_FREE(goto_past_the_update) {
+  auto x = ramp(8), total = ramp(1);
+  clk::parallel_for(8, [=](int i) {
+    if (i != 3) goto own_part;
+    total[0] += 1;
+  own_part:
+    x[i] += 1;
+  });
+}
+
+RACE_FREE(goto_on_the_one_match) {
+  auto x = ramp(16), total = ramp(1);
+  clk::parallel_for(4, [=](int i) {
+    for (int k = 0; k < 4; ++k) {
+      if (x[4 * i + k] == 7) goto found;
+    }
+    return;
+  found:
+    total[0] = i;
+  });
+}
