@@ -75,22 +75,20 @@ class atomic_ref {
 
 #ifdef __CLKC__
 #define CLK_ATOMIC(std_name, name, ...)                                                 \
-  if constexpr (sizeof(T) == 4) {                                                       \
+  if constexpr (sizeof(T) == 4)                                                         \
     return std::bit_cast<T>(                                                            \
         detail::cl::clk_atomic_##name##32(target_ __VA_OPT__(, to_bits(__VA_ARGS__)))); \
-  } else {                                                                              \
+  else                                                                                  \
     return std::bit_cast<T>(                                                            \
-        detail::cl::clk_atomic_##name##64(target_ __VA_OPT__(, to_bits(__VA_ARGS__)))); \
-  }
+        detail::cl::clk_atomic_##name##64(target_ __VA_OPT__(, to_bits(__VA_ARGS__))))
 #else
-#define CLK_ATOMIC(std_name, name, ...)                                   \
-  return std::atomic_ref<T>(*target_).std_name(__VA_ARGS__ __VA_OPT__(, ) \
-                                                   std::memory_order_relaxed);
+#define CLK_ATOMIC(std_name, name, ...) \
+  return std::atomic_ref<T>(*target_).std_name(__VA_ARGS__ __VA_OPT__(, ) std::memory_order_relaxed)
 #endif
 
-  [[nodiscard]] T load(relaxed = {}) const { CLK_ATOMIC(load, load) }
+  [[nodiscard]] T load(relaxed = {}) const { CLK_ATOMIC(load, load); }
   void store(T value, relaxed = {}) const { exchange(value); }
-  T exchange(T value, relaxed = {}) const { CLK_ATOMIC(exchange, xchg, value) }
+  T exchange(T value, relaxed = {}) const { CLK_ATOMIC(exchange, xchg, value); }
 
   bool compare_exchange_strong(T& expected, T desired, relaxed = {}, relaxed = {}) const {
 #ifdef __CLKC__
@@ -121,61 +119,32 @@ class atomic_ref {
     } else
 #endif
     {
-      CLK_ATOMIC(fetch_add, add, value)
+      CLK_ATOMIC(fetch_add, add, value);
     }
   }
   T fetch_sub(T value, relaxed = {}) const { return fetch_add(negated(value)); }
 
   T fetch_and(T value, relaxed = {}) const
     requires std::integral<T>
-  {CLK_ATOMIC(fetch_and, and, value)} T fetch_or(T value, relaxed = {}) const
+  {
+    CLK_ATOMIC(fetch_and, and, value);
+  }
+  T fetch_or(T value, relaxed = {}) const
     requires std::integral<T>
-  {CLK_ATOMIC(fetch_or, or, value)} T fetch_xor(T value, relaxed = {}) const
+  {
+    CLK_ATOMIC(fetch_or, or, value);
+  }
+  T fetch_xor(T value, relaxed = {}) const
     requires std::integral<T>
-  {CLK_ATOMIC(fetch_xor, xor, value)}
-#undef CLK_ATOMIC
+  {
+    CLK_ATOMIC(fetch_xor, xor, value);
+  }
 
   /// Stores `std::min(old, value)` and gives `old`.
-  T fetch_min(T value, relaxed = {}) const {
-#ifdef __CLKC__
-    if constexpr (std::signed_integral<T> && sizeof(T) == 4) {
-      return detail::cl::clk_atomic_min32(target_, value);
-    } else if constexpr (std::signed_integral<T>) {
-      return detail::cl::clk_atomic_min64(target_, value);
-    } else if constexpr (std::unsigned_integral<T> && sizeof(T) == 4) {
-      return detail::cl::clk_atomic_umin32(target_, value);
-    } else if constexpr (std::unsigned_integral<T>) {
-      return detail::cl::clk_atomic_umin64(target_, value);
-    } else
-#endif
-    {
-      T old = load();
-      while (value < old && !compare_exchange_strong(old, value)) {
-      }
-      return old;
-    }
-  }
+  T fetch_min(T value, relaxed = {}) const { return fetch_extreme<false>(value); }
 
   /// Stores `std::max(old, value)` and gives `old`.
-  T fetch_max(T value, relaxed = {}) const {
-#ifdef __CLKC__
-    if constexpr (std::signed_integral<T> && sizeof(T) == 4) {
-      return detail::cl::clk_atomic_max32(target_, value);
-    } else if constexpr (std::signed_integral<T>) {
-      return detail::cl::clk_atomic_max64(target_, value);
-    } else if constexpr (std::unsigned_integral<T> && sizeof(T) == 4) {
-      return detail::cl::clk_atomic_umax32(target_, value);
-    } else if constexpr (std::unsigned_integral<T>) {
-      return detail::cl::clk_atomic_umax64(target_, value);
-    } else
-#endif
-    {
-      T old = load();
-      while (old < value && !compare_exchange_strong(old, value)) {
-      }
-      return old;
-    }
-  }
+  T fetch_max(T value, relaxed = {}) const { return fetch_extreme<true>(value); }
 
   // As in the standard library, these give the new value rather than a reference.
   operator T() const { return load(); }
@@ -222,6 +191,28 @@ class atomic_ref {
   }
 
  private:
+  template <bool Largest>
+  T fetch_extreme(T value) const {
+#ifdef __CLKC__
+    if constexpr (std::signed_integral<T> && Largest) {
+      CLK_ATOMIC(, max, value);
+    } else if constexpr (std::signed_integral<T>) {
+      CLK_ATOMIC(, min, value);
+    } else if constexpr (std::integral<T> && Largest) {
+      CLK_ATOMIC(, umax, value);
+    } else if constexpr (std::integral<T>) {
+      CLK_ATOMIC(, umin, value);
+    } else
+#endif
+    {
+      T old = load();
+      while ((Largest ? old < value : value < old) && !compare_exchange_strong(old, value)) {
+      }
+      return old;
+    }
+  }
+#undef CLK_ATOMIC
+
   static bits to_bits(T value) { return std::bit_cast<bits>(value); }
 
   // Atomic arithmetic wraps around, for signed integers too.

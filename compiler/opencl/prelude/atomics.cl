@@ -42,43 +42,17 @@
 #define clk_atomic_umax32_global(p, v) atomic_max((volatile global uint*)(p), v)
 #define clk_atomic_umax32_local(p, v) atomic_max((volatile local uint*)(p), v)
 
-//# clk_atomic_load32_global clk_atomic_load32_local
+//# clk_atomic_load
 // OpenCL 1.2 has no atomic load. A volatile one serves where aligned loads are known to be whole.
 #if defined(CLK_NVIDIA) || defined(CLK_CPU)
-#define clk_atomic_load32_global(p) (*(volatile global uint*)(p))
-#define clk_atomic_load32_local(p) (*(volatile local uint*)(p))
+#define clk_atomic_load(add, p) (*(p))
 #else
-#define clk_atomic_load32_global(p) atomic_add((volatile global uint*)(p), 0)
-#define clk_atomic_load32_local(p) atomic_add((volatile local uint*)(p), 0)
+#define clk_atomic_load(add, p) add(p, 0)
 #endif
 
-//# clk_atomic_add_float_global : clk_atomic_load32_global clk_atomic_cas32_global
-static float clk_atomic_add_float_global(global float* p, float v) {
-#ifdef CLK_NVIDIA
-  float old;
-  __asm__ volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(old) : "l"(p), "f"(v) : "memory");
-  return old;
-#else
-  uint seen = clk_atomic_load32_global(p);
-  uint expected;
-  do {
-    expected = seen;
-    seen = clk_atomic_cas32_global(p, expected, as_uint(as_float(expected) + v));
-  } while (seen != expected);
-  return as_float(seen);
-#endif
-}
-
-//# clk_atomic_add_float_local : clk_atomic_load32_local clk_atomic_cas32_local
-static float clk_atomic_add_float_local(local float* p, float v) {
-  uint seen = clk_atomic_load32_local(p);
-  uint expected;
-  do {
-    expected = seen;
-    seen = clk_atomic_cas32_local(p, expected, as_uint(as_float(expected) + v));
-  } while (seen != expected);
-  return as_float(seen);
-}
+//# clk_atomic_load32_global clk_atomic_load32_local : clk_atomic_load
+#define clk_atomic_load32_global(p) clk_atomic_load(atomic_add, (volatile global uint*)(p))
+#define clk_atomic_load32_local(p) clk_atomic_load(atomic_add, (volatile local uint*)(p))
 
 //# clk_int64_base
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -126,40 +100,49 @@ static float clk_atomic_add_float_local(local float* p, float v) {
 #define clk_atomic_umax64_global(p, v) atom_max((volatile global ulong*)(p), v)
 #define clk_atomic_umax64_local(p, v) atom_max((volatile local ulong*)(p), v)
 
-//# clk_atomic_load64_global clk_atomic_load64_local : clk_int64_base
-// OpenCL 1.2 has no atomic load. A volatile one serves where aligned loads are known to be whole.
-#if defined(CLK_NVIDIA) || defined(CLK_CPU)
-#define clk_atomic_load64_global(p) (*(volatile global ulong*)(p))
-#define clk_atomic_load64_local(p) (*(volatile local ulong*)(p))
-#else
-#define clk_atomic_load64_global(p) atom_add((volatile global ulong*)(p), 0)
-#define clk_atomic_load64_local(p) atom_add((volatile local ulong*)(p), 0)
-#endif
+//# clk_atomic_load64_global clk_atomic_load64_local : clk_int64_base clk_atomic_load
+#define clk_atomic_load64_global(p) clk_atomic_load(atom_add, (volatile global ulong*)(p))
+#define clk_atomic_load64_local(p) clk_atomic_load(atom_add, (volatile local ulong*)(p))
 
-//# clk_atomic_add_double_global : clk_atomic_load64_global clk_atomic_cas64_global
+//# CLK_RETURN_ADD_BY_CAS
+// Adds `v` to `*p` by compare-and-swap. `suffix` picks the helpers for its width and space.
+#define CLK_RETURN_ADD_BY_CAS(real, bits, suffix)                                   \
+  bits seen = clk_atomic_load##suffix(p);                                           \
+  bits expected;                                                                    \
+  do {                                                                              \
+    expected = seen;                                                                \
+    seen = clk_atomic_cas##suffix(p, expected, as_##bits(as_##real(expected) + v)); \
+  } while (seen != expected);                                                       \
+  return as_##real(seen)
+
+//# clk_atomic_add_float_global : CLK_RETURN_ADD_BY_CAS clk_atomic_load32_global clk_atomic_cas32_global
+static float clk_atomic_add_float_global(global float* p, float v) {
+#ifdef CLK_NVIDIA
+  float old;
+  __asm__ volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(old) : "l"(p), "f"(v) : "memory");
+  return old;
+#else
+  CLK_RETURN_ADD_BY_CAS(float, uint, 32_global);
+#endif
+}
+
+//# clk_atomic_add_float_local : CLK_RETURN_ADD_BY_CAS clk_atomic_load32_local clk_atomic_cas32_local
+static float clk_atomic_add_float_local(local float* p, float v) {
+  CLK_RETURN_ADD_BY_CAS(float, uint, 32_local);
+}
+
+//# clk_atomic_add_double_global : CLK_RETURN_ADD_BY_CAS clk_atomic_load64_global clk_atomic_cas64_global
 static double clk_atomic_add_double_global(global double* p, double v) {
 #ifdef CLK_NVIDIA
   double old;
   __asm__ volatile("atom.global.add.f64 %0, [%1], %2;" : "=d"(old) : "l"(p), "d"(v) : "memory");
   return old;
 #else
-  ulong seen = clk_atomic_load64_global(p);
-  ulong expected;
-  do {
-    expected = seen;
-    seen = clk_atomic_cas64_global(p, expected, as_ulong(as_double(expected) + v));
-  } while (seen != expected);
-  return as_double(seen);
+  CLK_RETURN_ADD_BY_CAS(double, ulong, 64_global);
 #endif
 }
 
-//# clk_atomic_add_double_local : clk_atomic_load64_local clk_atomic_cas64_local
+//# clk_atomic_add_double_local : CLK_RETURN_ADD_BY_CAS clk_atomic_load64_local clk_atomic_cas64_local
 static double clk_atomic_add_double_local(local double* p, double v) {
-  ulong seen = clk_atomic_load64_local(p);
-  ulong expected;
-  do {
-    expected = seen;
-    seen = clk_atomic_cas64_local(p, expected, as_ulong(as_double(expected) + v));
-  } while (seen != expected);
-  return as_double(seen);
+  CLK_RETURN_ADD_BY_CAS(double, ulong, 64_local);
 }
