@@ -200,7 +200,7 @@ ir::Block FunctionLowering::nested(const std::function<void()>& lower) {
 
 FunctionLowering::Value FunctionLowering::save(Value value, const std::string& name) {
   if (is_constant(value)) return value;
-  ir::Variable* copy = context_.module.temporary(value->type, name);
+  ir::Variable* copy = context_.module.anonymous(value->type, name);
   emit(ir::declare(copy, value, {}));
   return build_.variable(copy);
 }
@@ -214,7 +214,7 @@ FunctionLowering::Value FunctionLowering::pinned(Value place) {
 
 /// It is declared outside any branch of the expression, since pointers to it may leave the branch.
 FunctionLowering::Value FunctionLowering::new_temporary(const ir::Type* type) {
-  ir::Variable* variable = context_.module.temporary(type, type->is_array() ? "values" : "t");
+  ir::Variable* variable = context_.module.anonymous(type, type->is_array() ? "values" : "t");
   expression_block_->push_back(ir::declare(variable, nullptr, context_.locate(here_)));
   return build_.variable(variable);
 }

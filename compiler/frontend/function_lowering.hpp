@@ -1,6 +1,8 @@
 // Lowers one function's body. Its parts are spread over the files named below.
 #pragma once
 
+#include <clang/AST/ParentMap.h>
+
 #include <functional>
 #include <optional>
 #include <vector>
@@ -133,6 +135,7 @@ class FunctionLowering {
   Value read(const Place& place, clang::QualType type);
   void write(const Place& place, Value value);
   Place assignment(const clang::BinaryOperator* node, bool is_used);
+  void assign_to(const Place& target, Value stored, const clang::BinaryOperator* node);
   Place increment(const clang::UnaryOperator* node, bool is_used);
 
   // values.cpp: prvalues.
@@ -232,6 +235,7 @@ class FunctionLowering {
   std::vector<const clang::Stmt*> open_loops_;
   std::vector<std::size_t> loops_at_switch_;
   llvm::DenseMap<const clang::LabelDecl*, std::size_t> label_depths_;
+  std::optional<clang::ParentMap> parents_;  // made at the first goto
 };
 
 }  // namespace clkc::frontend

@@ -7,6 +7,14 @@
 #include "ir/walk.hpp"
 
 namespace clkc::frontend {
+namespace {
+
+/// Such a choice has no address, so each arm must be handled on its own.
+bool chooses_bit_field(const clang::Expr* node) {
+  return isa<clang::ConditionalOperator>(node) && node->refersToBitField();
+}
+
+}  // namespace
 
 /// Takes off the nodes that only wrap another.
 FunctionLowering::Node FunctionLowering::unwrap(Node node) {
@@ -109,7 +117,8 @@ FunctionLowering::Place FunctionLowering::place(Node node) {
 
 FunctionLowering::Value FunctionLowering::object(Node node) {
   const Place found = place(node);
-  if (found.bits) context_.unsupported(node->getExprLoc(), "choosing a bit-field to assign to");
+  if (found.bits)
+    context_.unsupported(node->getExprLoc(), "this use of a choice between bit-fields");
   return found.storage;
 }
 
@@ -320,9 +329,24 @@ FunctionLowering::Place FunctionLowering::assignment(const clang::BinaryOperator
   note_atomic_fix(context_, node, node->getLHS());
   Sequence right_first(*this);
   right_first.add(value(node->getRHS()));
+  if (!is_used && chooses_bit_field(unwrap(node->getLHS()))) {
+    Value stored = save(right_first.finish().front());
+    const std::function<Value(Node)> store_in = [&](Node arm) -> Value {
+      arm = unwrap(arm);
+      if (chooses_bit_field(arm)) return choose(cast<clang::ConditionalOperator>(arm), store_in);
+      assign_to(place(arm), stored, node);
+      return nullptr;
+    };
+    return {store_in(node->getLHS())};
+  }
   Place target = place(node->getLHS());
   if (is_used) target.storage = pinned(target.storage);
-  Value stored = right_first.finish().front();
+  assign_to(target, right_first.finish().front(), node);
+  return target;
+}
+
+void FunctionLowering::assign_to(const Place& target, Value stored,
+                                 const clang::BinaryOperator* node) {
   if (const auto* compound = dyn_cast<clang::CompoundAssignOperator>(node)) {
     const clang::QualType type = node->getLHS()->getType();
     const clang::QualType common = compound->getComputationLHSType();
@@ -332,7 +356,6 @@ FunctionLowering::Place FunctionLowering::assignment(const clang::BinaryOperator
     stored = convert(stored, compound->getComputationResultType(), type);
   }
   write(target, stored);
-  return target;
 }
 
 FunctionLowering::Place FunctionLowering::increment(const clang::UnaryOperator* node,

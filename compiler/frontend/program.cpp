@@ -154,16 +154,13 @@ ir::Function* Program::declare(const clang::FunctionDecl* declaration) {
   const auto* method = dyn_cast<clang::CXXMethodDecl>(declaration);
   if (method != nullptr && method->getParent()->isLambda()) {
     function.display_name = lambda_name(method->getParent());
-    function.name = function.display_name + "_call";
+    function.name = function.display_name;
     // Inlined, it needs no struct of pointers, and the launch can prove its indexes.
     if (!method->getParent()->field_empty()) function.role = ir::Function::Role::plumbing;
   } else if (method != nullptr) {
     function.owner = types.lower(record_type(method->getParent()));
-  } else if (declaration->isOverloadedOperator()) {
-    for (const clang::ParmVarDecl* parameter : llvm::reverse(declaration->parameters())) {
-      const clang::QualType type = parameter->getType().getNonReferenceType();
-      if (type->isRecordType()) function.owner = types.lower(type);
-    }
+  } else if (declaration->isOverloadedOperator() && declaration->getNumParams() > 0) {
+    function.owner = types.lower(declaration->getParamDecl(0)->getType().getNonReferenceType());
   }
   if (declaration->isImplicit() || declaration->isDefaulted() ||
       isa<clang::CXXConstructorDecl, clang::CXXConversionDecl>(declaration)) {

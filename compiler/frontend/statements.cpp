@@ -24,17 +24,6 @@ bool has_label(const clang::Stmt* node) {
          llvm::any_of(node->children(), has_label);
 }
 
-/// The statements around `wanted`, if it is inside `node`.
-bool find_ancestors(const clang::Stmt* node, const clang::Stmt* wanted,
-                    std::vector<const clang::Stmt*>& ancestors) {
-  if (node == nullptr || isa<clang::Expr>(node)) return false;
-  const bool found = node == wanted || llvm::any_of(node->children(), [&](const auto* child) {
-                       return find_ancestors(child, wanted, ancestors);
-                     });
-  if (found) ancestors.push_back(node);
-  return found;
-}
-
 /// Such assembly only talks to the host's optimiser, or to who reads its output.
 bool has_no_instructions(llvm::StringRef assembly) {
   return assembly.empty() || (assembly.starts_with("#") && !assembly.contains('\n'));
@@ -250,12 +239,19 @@ void FunctionLowering::for_statement(const clang::ForStmt* node) {
 
 void FunctionLowering::range_for(const clang::CXXForRangeStmt* node) {
   statement(node->getInit());
+  const std::string element = node->getLoopVariable()->getNameAsString();
+  const std::string prefix = element.empty() ? "" : element + "_";
+  const std::size_t start = block_->size();
   statement(node->getRangeStmt());
+  for (const ir::Stmt& each : llvm::drop_begin(*block_, start)) {
+    if (each.variable != nullptr && each.variable->type->is_array())
+      each.variable->name = prefix + "values";
+  }
   statement(node->getBeginStmt());
   statement(node->getEndStmt());
   Value iterator = places_.lookup(cast<clang::VarDecl>(node->getBeginStmt()->getSingleDecl()));
   if (iterator != nullptr && iterator->variable != nullptr) {
-    iterator->variable->name = "it";
+    iterator->variable->name = prefix + "it";
     iterator->variable->loop_scoped = true;
   }
   loop(node, nullptr, node->getCond(), node->getInc(), [&] {
@@ -325,10 +321,11 @@ void FunctionLowering::return_statement(const clang::ReturnStmt* node) {
 
 void FunctionLowering::goto_statement(const clang::GotoStmt* node) {
   std::vector<const clang::Stmt*> around_label;
-  if (!find_ancestors(declaration_->getBody(), node->getLabel()->getStmt(), around_label)) {
-    context_.unsupported(here_, "a label inside an expression");
-  }
-  for (const clang::Stmt* ancestor : around_label) {
+  if (!parents_) parents_.emplace(declaration_->getBody());
+  for (const clang::Stmt* ancestor = node->getLabel()->getStmt(); ancestor != nullptr;
+       ancestor = parents_->getParent(ancestor)) {
+    around_label.push_back(ancestor);
+    if (isa<clang::Expr>(ancestor)) context_.unsupported(here_, "a label inside an expression");
     if (is_loop(ancestor) && !llvm::is_contained(open_loops_, ancestor)) {
       context_.refuse(here_, "jump-into-loop", "a kernel cannot jump into a loop",
                       "enter the loop at its top, with a flag that skips the first part");

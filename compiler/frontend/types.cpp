@@ -25,6 +25,7 @@ std::string record_name(const clang::CXXRecordDecl* record) {
   std::string name = record->getIdentifier() != nullptr ? record->getNameAsString() : "unnamed";
   const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(record);
   if (instance == nullptr) return name;
+  if (name == "_Tuple_impl") return "tuple";
   constexpr std::size_t longest = 32;
   for (const clang::TemplateArgument& argument : instance->getTemplateArgs().asArray()) {
     std::string part;
@@ -53,6 +54,13 @@ std::string field_name(const clang::FieldDecl* field) {
   if (!field->isAnonymousStructOrUnion()) return field->getNameAsString();
   const clang::RecordDecl* inner = field->getType()->getAsRecordDecl();
   return is_union_of_aliases(inner) ? inner->field_begin()->getNameAsString() : "as";
+}
+
+std::string base_name(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base,
+                      const ir::Type* type) {
+  if (derived->getNumBases() == 1) return "base";
+  if (derived->getName() != "_Tuple_impl") return type->name;
+  return base->getName() == "_Tuple_impl" ? "rest" : "head";
 }
 
 bool is_reference(const clang::FieldDecl* field) {
@@ -213,8 +221,7 @@ std::vector<TypeLowering::Part> TypeLowering::parts_of(const clang::CXXRecordDec
     const clang::CXXRecordDecl* base = specifier.getType()->getAsCXXRecordDecl()->getDefinition();
     const ir::Type* type = lower_record(base, true);
     const std::uint64_t offset = layout.getBaseClassOffset(base).getQuantity();
-    parts.push_back(
-        {{record->getNumBases() == 1 ? "base" : type->name, type, offset}, {nullptr, base}});
+    parts.push_back({{base_name(record, base, type), type, offset}, {nullptr, base}});
   }
   bool run_is_open = false;
   for (const clang::FieldDecl* field : record->fields()) {

@@ -38,6 +38,12 @@ class Module {
     return add(Variable{.name = std::move(name), .type = type, .temporary = true});
   }
 
+  Variable* anonymous(const Type* type, std::string name) {
+    Variable* variable = temporary(type, std::move(name));
+    variable->is_anonymous = true;
+    return variable;
+  }
+
   /// Every function that some kernel reaches, callees first.
   [[nodiscard]] std::vector<Function*> functions() const;
 

@@ -33,6 +33,7 @@ struct Variable {
   std::uint64_t align = 0;            // if it was given more than its type's
   const Expr* initializer = nullptr;  // of a table
   bool temporary = false;             // not the user's own, so it may be folded away
+  bool is_anonymous = false;          // its name says little, so a better one may replace it
   bool loop_scoped = false;           // declared by the `for` that follows it
   bool is_reference = false;          // a pointer that is never null
   bool may_change = false;            // captured, from storage that a kernel could write
@@ -184,6 +185,12 @@ struct Function {
     copy_bytes,  // (to, from, size): moves any pointers among the bytes too
   };
 
+  /// A parameter of the source, which the parts of a captured object may have replaced.
+  struct WrittenParameter {
+    std::string name;
+    std::optional<std::string> captured = {};  // the start of those parts' names
+  };
+
   std::string name;
   const Type* owner = nullptr;  // the class it belongs to, for its name in OpenCL C
   std::string display_name;
@@ -191,9 +198,11 @@ struct Function {
   Role role = Role::ordinary;
   const Type* result = nullptr;
   std::vector<Variable*> parameters;
+  std::vector<WrittenParameter> written_parameters;  // empty while none was replaced
   Block body;
   Effects effects = {true, true, true, false};
   bool simplified = false;
+  Function* for_locals = nullptr;  // what to inline instead, when `self` is a local variable
 };
 
 }  // namespace clkc::ir

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cctype>
 #include <ranges>
 
 #include "ir/walk.hpp"
@@ -37,6 +38,19 @@ std::string last_parameter_name(const Function& function) {
   return {};
 }
 
+/// A name of the prelude may be a macro that calls any function in its section, or in one it needs.
+void add_called(const std::string& name, std::unordered_set<std::string>& called) {
+  const auto provider = prelude().providers.find(name);
+  if (!called.insert(name).second || provider == prelude().providers.end()) return;
+  const Section& section = prelude().sections[provider->second];
+  for (const std::string& needed : section.needs) add_called(needed, called);
+  std::string word;
+  for (const char c : section.text) {
+    if (c == '(' && is_builtin_function(word)) called.insert(word);
+    word = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' ? word + c : "";
+  }
+}
+
 bool may_be_short(const Type* type) {
   return type->is_pointer() && (type->space == Space::private_ || type->space == Space::local);
 }
@@ -51,7 +65,10 @@ Declarations::Declarations(Module& module, const Options& options)
 
 /// Locals must avoid all of these, so they are named before any function is printed.
 void Declarations::name_everything() {
-  for (const Kernel& kernel : module.kernels) names_[kernel.entry] = globals.take(kernel.name);
+  for (const Kernel& kernel : module.kernels) {
+    names_[kernel.entry] = globals.take(kernel.name);
+    entries_.insert(kernel.entry);
+  }
   const std::vector<Function*> functions = module.functions();
   for (const Function* function : functions) {
     name_type(function->result);
@@ -73,16 +90,21 @@ void Declarations::name_everything() {
     const std::string suffix = last_parameter_name(*function);
     // `vec3_dot` says more than `dot_`.
     if (owner == nullptr && legal_name(function->name).ends_with('_') &&
-        !function->parameters.empty() && function->parameters.front()->type->is_record()) {
+        !function->parameters.empty() && !function->parameters.front()->type->is_pointer()) {
       owner = function->parameters.front()->type;
     }
     const std::string prefix = owner == nullptr     ? ""
                                : owner->is_record() ? owner->name + "_"
                                : owner->is_number() ? number_name(owner) + "_"
                                                     : "pointer_";
+    // An operator with a number on the left: `float_mul_vec3`.
+    const bool needs_suffix =
+        overloads[{function->owner, function->name}].size() > 1 ||
+        (owner != nullptr && owner->is_number() && !function->parameters.empty() &&
+         function->parameters.back()->type->is_record());
     const std::string name = globals.take(
         prefix + (prefix.empty() ? function->name : legal_name("x" + function->name).substr(1)) +
-        (overloads[{function->owner, function->name}].size() > 1 ? suffix : ""));
+        (needs_suffix ? suffix : ""));
     names_[function] = name;
   }
 }
@@ -91,11 +113,28 @@ void Declarations::name_type(const Type* type) {
   while (type->element != nullptr) type = type->element;
   if (!type->is_record() || names_.contains(type)) return;
   names_[type] = type->is_in_prelude ? type->name : globals.take(type->name);
+  type_names_.reserve(names_[type]);
   Scope members;
+  members.allow_hiding({});
   for (const Field& field : type->fields) {
     names_[&field] = members.take(field.name);
     if (!field.overlaid) name_type(pointers.declared_type(&field));
   }
+}
+
+Scope Declarations::scope_of(const Function& function) {
+  // The prelude's macros there use names of their own.
+  if (entries_.contains(&function)) return Scope(&globals);
+  Scope scope(&type_names_);
+  std::unordered_set<std::string> called;
+  for_each_node(function.body, [&](const Expr* node) {
+    if (node->builtin != nullptr) add_called(node->builtin->name, called);
+    if (node->is_literal() && !node->text.empty()) scope.reserve(constants_.at(key_of(node)));
+    if (node->callee != nullptr) scope.reserve(names_.at(node->callee));
+    if (names_.contains(node->variable)) scope.reserve(names_.at(node->variable));
+  });
+  scope.allow_hiding(std::move(called));
+  return scope;
 }
 
 /// A whole number that fits an `int` is an enumerator, which C accepts wherever it does a literal.

@@ -38,6 +38,9 @@ class Declarations {
                       const std::function<std::string()>& write);
   [[nodiscard]] Piece& current() { return open_.back(); }
 
+  /// Where a function's variables get their names, which may hide whatever it does not use.
+  [[nodiscard]] Scope scope_of(const ir::Function& function);
+
   /// Any other name is taken to be one of OpenCL C's own.
   std::string prelude_name(const std::string& name);
 
@@ -78,6 +81,8 @@ class Declarations {
   std::string aliasing_name(const ir::Type* number);
   std::string define_record(const ir::Type* record);
 
+  Scope type_names_;
+  std::set<const ir::Function*> entries_;
   std::vector<Piece> open_;
   std::unordered_map<const void*, std::size_t> numbers_;
   std::unordered_map<const void*, std::string> names_;

@@ -18,6 +18,12 @@ Space space_of(const Expr* place) {
   return root->op == Op::variable ? root->variable->space : Space::private_;
 }
 
+/// Whether it is a `size_t` or the like to C, which has 32 bits on some devices.
+bool has_size_of_device(const Expr* value) {
+  return value->op == Op::pointer_difference ||
+         (value->op == Op::builtin && value->builtin->name.starts_with("get_"));
+}
+
 std::string slot_member(const Expr* use) {
   return use->type->is_pointer() && !use->is_literal(0)
              ? std::string("to_") + space_name(use->type->space)
@@ -217,6 +223,18 @@ bool ExpressionPrinter::is_slot(const Expr* place) const {
 ExpressionPrinter::Text ExpressionPrinter::binary(const Expr* node) {
   const Precedence own = precedence_of(node->op);
   auto [left, right] = balanced(node->operand(0), node->operand(1));
+  if (node->is_comparison() && node->operand()->type->is_integer()) {
+    // A comparison of whole numbers comes out the same in any type that holds both.
+    const Operand bare_left = peeled(node->operand(0));
+    const Operand bare_right = peeled(node->operand(1));
+    const auto fits = [&](Operand bare) {
+      if (bare.node->is_literal() && bare.node->bits <= INT32_MAX) return true;
+      return bare.type->is_integer() && preserves_value(bare.type, node->operand()->type) &&
+             preserves_value(bare.type, common_type(bare_left.type, bare_right.type));
+    };
+    if (fits(bare_left) && fits(bare_right))
+      std::tie(left, right) = std::pair(bare_left, bare_right);
+  }
   if (own == shift) {
     const Operand bare = peeled(node->operand(0));
     left = common_type(bare.type, bare.type) == node->type ? bare : as_written(node->operand(0));
@@ -242,12 +260,15 @@ ExpressionPrinter::Text ExpressionPrinter::binary(const Expr* node) {
 ExpressionPrinter::Text ExpressionPrinter::call(const Expr* node) {
   const bool is_overloaded = node->op == Op::builtin && !node->builtin->name.starts_with("get_") &&
                              !node->builtin->name.starts_with("clk_bad_");
+  const bool takes_two =
+      is_overloaded && (node->builtin->name == "min" || node->builtin->name == "max");
   std::vector<std::string> arguments;
   for (const Expr* argument : node->operands) {
     // C widens narrow results to int, and has no null of a given type.
     const bool is_vague = (argument->type->is_integer() && argument->type->size < 4 &&
                            !is_place(argument) && argument->op != Op::cast) ||
-                          (argument->type->is_pointer() && argument->is_literal());
+                          (argument->type->is_pointer() && argument->is_literal()) ||
+                          (takes_two && has_size_of_device(argument));
     arguments.push_back(!is_overloaded ? converted(argument)
                         : is_vague     ? cast_to(argument->type, print(argument)).text
                                        : value(argument));
@@ -298,6 +319,7 @@ ExpressionPrinter::Text ExpressionPrinter::print(const Expr* node) {
     case Op::pointer_add: {
       declarations_.spell(node->type->element);
       const Expr* count = node->operand(1);
+      if (count->is_literal(0)) return typed(node->operand());
       const std::string base = at_least(additive, typed(node->operand()));
       if (count->op == Op::negate && count->type->size == 8)
         return {base + " - " + at_least(multiplicative, print(as_count(count->operand()))),

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t longest_name = 60;
 
-bool is_reserved(const std::string& name) {
+const std::unordered_set<std::string>& reserved_names() {
   static const std::unordered_set<std::string> reserved = [] {
     // Reserved by the specification or predefined by drivers, though Clang's headers lack them.
     std::unordered_set<std::string> names = {"complex",   "imaginary", "quad",    "uniform",
@@ -23,7 +23,11 @@ bool is_reserved(const std::string& name) {
     for (std::string line; std::getline(text, line);) names.insert(line);
     return names;
   }();
-  return reserved.contains(name) || name.ends_with("_t");
+  return reserved;
+}
+
+bool is_reserved(const std::string& name) {
+  return reserved_names().contains(name) || name.ends_with("_t") || is_builtin_function(name);
 }
 
 /// Drivers and the prelude define macros of their own under these.
@@ -35,6 +39,8 @@ bool has_reserved_prefix(const std::string& name) {
 }
 
 }  // namespace
+
+bool is_builtin_function(const std::string& name) { return reserved_names().contains(name + "()"); }
 
 std::string legal_name(std::string_view name) {
   for (const std::string_view prefix : {"_M_", "_S_"}) {
@@ -61,7 +67,16 @@ bool Scope::contains(const std::string& name) const {
   return names_.contains(name) || (outer_ != nullptr && outer_->contains(name));
 }
 
+/// A driver may make `native_sin` a macro for `sin`, so only simple names are safe.
+bool Scope::may_hide(const std::string& name) const {
+  if (!called_) return outer_ != nullptr && outer_->may_hide(name);
+  return is_builtin_function(name) && name.find('_') == std::string::npos &&
+         !called_->contains(name);
+}
+
 std::string Scope::take(std::string_view wanted) {
+  if (const std::string name(wanted); may_hide(name) && !contains(name))
+    return *names_.insert(name).first;
   const std::string stem = legal_name(wanted);
   std::string name = stem;
   while (contains(name) || is_reserved(name)) {

@@ -1,5 +1,7 @@
 #include "opencl/pointer_facts.hpp"
 
+#include <ranges>
+
 #include "ir/walk.hpp"
 
 namespace clkc::opencl {
@@ -71,15 +73,18 @@ void PointerFacts::find_writes(const Function& function) {
       if (may_write) mark_written(node->operand(i));
     }
   });
+  std::vector<const Stmt*> statements;
+  for_each_statement(function.body, [&](const Stmt& each) { statements.push_back(&each); });
+  // A write marks the pointers that came before it, so going backwards takes few rounds.
   for (std::size_t known = -1; known != written_through_.size();) {
     known = written_through_.size();
-    for_each_statement(function.body, [&](const Stmt& statement) {
-      const Expr* target = statement.target;
+    for (const Stmt* statement : statements | std::views::reverse) {
+      const Expr* target = statement->target;
       if (target != nullptr && root_of(target)->op == Op::deref)
         mark_written(root_of(target)->operand());
-      const Variable* holder = target != nullptr ? target->variable : statement.variable;
-      if (holder == nullptr || !points_to_const(holder)) mark_written(statement.value);
-    });
+      const Variable* holder = target != nullptr ? target->variable : statement->variable;
+      if (holder == nullptr || !points_to_const(holder)) mark_written(statement->value);
+    }
   }
 }
 

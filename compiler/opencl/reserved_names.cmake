@@ -1,4 +1,5 @@
 # Writes the names that OpenCL C already gives a meaning, from Clang's own tables and headers.
+# Those that are only functions end in `()`.
 # Run with -DOPENCL_HEADERS=<folder> -DTOKENS=<TokenKinds.def> -DOUTPUT=<file>.
 set(names)
 function(collect file line_pattern name_pattern)
@@ -12,13 +13,21 @@ endfunction()
 set(name "[A-Za-z][A-Za-z0-9_]*")
 foreach(header opencl-c-base.h opencl-c.h)
   collect(${OPENCL_HEADERS}/${header} "^# *define" "define +(${name})")
-  collect(${OPENCL_HEADERS}/${header} "__ovld" "[ \t*](${name})[(]")
   collect(${OPENCL_HEADERS}/${header} "^typedef.*ext_vector_type" " (${name}) __attribute__")
 endforeach()
 collect(${TOKENS} "^(C99_|C23_)?KEYWORD[(]" "KEYWORD[(](${name})")
 collect(${TOKENS} "^UNARY_EXPR_OR_TYPE_TRAIT[(]" "TRAIT[(](${name})")
 collect(${TOKENS} "^ALIAS[(]" "ALIAS[(]\"(${name})")
 
+set(others ${names})
+set(names)
+foreach(header opencl-c-base.h opencl-c.h)
+  collect(${OPENCL_HEADERS}/${header} "__ovld" "[ \t*](${name})[(]")
+endforeach()
+list(REMOVE_DUPLICATES names)
+list(REMOVE_ITEM names ${others})
+list(TRANSFORM names APPEND "()")
+list(APPEND names ${others})
 list(REMOVE_DUPLICATES names)
 list(JOIN names "\n" text)
 file(WRITE ${OUTPUT} "${text}\n")

@@ -41,7 +41,7 @@ const Expr* sole_condition(const Block& block) {
 
 StatementPrinter::StatementPrinter(Declarations& declarations, const Function& function)
     : expressions(declarations), declarations_(declarations), function_(function) {
-  scopes_.emplace_back(&declarations.globals);
+  scopes_.push_back(declarations.scope_of(function));
   for_each_node(function.body, [&](const Expr* node) {
     if (node->op == Op::address) addressed_.insert(node->operand()->variable);
   });

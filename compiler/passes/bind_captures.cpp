@@ -97,12 +97,31 @@ class Binder {
            (needs_assembly(object->type) || object->type->is_downcast);
   }
 
+  /// The parts of a captured object will be named and placed after the parameter they replace.
+  void note_written_parameters(Function& copy, const std::vector<const Expr*>& bound) const {
+    std::vector<Function::WrittenParameter>& written = copy.written_parameters;
+    for (std::size_t i = 0; i < bound.size(); ++i) {
+      const std::string& name = copy.parameters[i]->name;
+      auto entry = std::ranges::find(written, name, &Function::WrittenParameter::name);
+      if (entry == written.end()) entry = written.insert(entry, {name});
+      if (bound[i] == nullptr) continue;
+      const Expr* object = bound[i]->op == Op::address ? bound[i]->operand() : bound[i];
+      if (views_capture(object)) object = build_.member(object, object->type->range->data);
+      if (captures_.is_captured(object)) {
+        entry->captured = captures_.name_of(object);
+      } else if (object->op == Op::variable) {
+        entry->captured = object->variable->name;
+      }
+    }
+  }
+
   Function* copy_for(const Function& callee, const std::vector<const Expr*>& bound) {
     for (const Copy& known : copies_) {
       if (known.original == &callee && std::ranges::equal(known.bound, bound, same))
         return known.copy;
     }
     Function* copy = build_.module.add(clone(build_, callee));
+    note_written_parameters(*copy, bound);
     const std::vector<Variable*> parameters = std::exchange(copy->parameters, {});
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       if (bound[i] == nullptr) {

@@ -28,6 +28,11 @@ bool is_cheap(const Expr* value) {
          });
 }
 
+/// That of a range-based `for`, which can take the place and the name of the loop's reference.
+bool is_iterator(const Expr* value) {
+  return value->op == Op::variable && value->variable->loop_scoped && value->variable->temporary;
+}
+
 /// What an expression reads that could change.
 struct Inputs {
   std::vector<const Variable*> variables;
@@ -157,8 +162,10 @@ class Forwarder {
     if (!statement.is(Kind::declare) || statement.value == nullptr) return false;
     const Variable* variable = statement.variable;
     // The user's own reference goes too, if it only renames a variable or a member of one.
-    const bool renames = variable->is_reference && statement.value->op == Op::address &&
-                         is_constant_path(statement.value->operand());
+    const bool renames =
+        variable->is_reference &&
+        (is_iterator(statement.value) ||
+         (statement.value->op == Op::address && is_constant_path(statement.value->operand())));
     return (variable->temporary || renames) && usage_.is_fixed(variable) &&
            usage_.of(variable).reads > 0;
   }
@@ -186,8 +193,10 @@ class Forwarder {
         if (rest.empty() || !takes_call(rest.front(), variable) ||
             (calls_ == Calls::stay && !only_renames))
           return false;
-        if (Variable* next = rest.front().variable; next != nullptr && next->temporary)
+        if (Variable* next = rest.front().variable; next != nullptr && next->is_anonymous) {
           next->name = variable->name;
+          next->is_anonymous = variable->is_anonymous;
+        }
         values_[variable] = value;
         return true;
       }
@@ -204,6 +213,10 @@ class Forwarder {
     if ((may_repeat && inputs.none()) ||
         ((may_repeat || uses.reads == 1) &&
          UseSearch(variable, inputs, usage_, may_repeat).finds_all(rest))) {
+      if (!variable->temporary && is_iterator(value)) {
+        value->variable->name = variable->name;
+        value->variable->temporary = false;
+      }
       values_[variable] = value;
       return true;
     }
@@ -219,7 +232,7 @@ class Forwarder {
     for (std::size_t i = 0; i < parts.size(); ++i) {
       if (parts[i]->is_literal() || parts[i]->op == Op::zero) continue;
       const bool has_names = value->type->is_record() && !value->type->is_union;
-      Variable* part = build_.module.temporary(
+      Variable* part = build_.module.anonymous(
           parts[i]->type, has_names ? value->type->fields[i].name : declaration.variable->name);
       out.push_back(declare(part, parts[i], declaration.location));
       parts[i] = build_.variable(part);

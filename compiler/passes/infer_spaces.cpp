@@ -267,8 +267,12 @@ class SpaceInference::Copier {
       }
       const Expr* is_it =
           build_.binary(Op::equal, value(node->operand()), owner_.function_number(callee));
-      chain = chain.empty() ? std::move(arm)
-                            : Block{if_then(is_it, std::move(arm), std::move(chain), location)};
+      Block rest = std::exchange(chain, {});
+      if (rest.empty()) {
+        chain = std::move(arm);
+      } else {
+        chain.push_back(if_then(is_it, std::move(arm), std::move(rest), location));
+      }
     }
     if (chain.empty())
       chain = {{.kind = Kind::fail, .location = location, .text = "a call through a null pointer"}};

@@ -5,6 +5,7 @@
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
 #include "passes/remove_jumps.hpp"
+#include "passes/usage.hpp"
 
 namespace clkc::passes {
 
@@ -76,6 +77,7 @@ Block expand(Builder& build, const Expr* call) {
   Block block;
   for (std::size_t i = 0; i < copy.parameters.size(); ++i) {
     copy.parameters[i]->temporary = true;
+    copy.parameters[i]->is_anonymous = copy.location.in_library;
     block.push_back(declare(copy.parameters[i], call->operand(i), call->location));
   }
   std::ranges::move(copy.body, std::back_inserter(block));
@@ -88,9 +90,28 @@ const Expr* call_in(const Stmt& statement) {
   return is_call ? statement.value : nullptr;
 }
 
+/// Whether a library builds an object only to take it apart, as GLM's `dot` does with `a * b`.
+bool is_taken_apart(const Stmt& statement, const Function& caller, const Usage& usage) {
+  const Function& callee = *statement.value->callee;
+  if (statement.variable == nullptr || statement.variable->is_anonymous ||
+      !caller.location.in_library || !callee.location.in_library || callee.body.size() != 1 ||
+      !callee.body.front().is(Kind::return_) || callee.body.front().value->op != Op::aggregate)
+    return false;
+  const Uses uses = usage.of(statement.variable);
+  return uses.reads > 0 && uses.whole_reads + uses.writes + uses.addresses == 0 &&
+         weight_of(callee.body) <= small_weight;
+}
+
+const Expr* in_best_form(Builder& build, const Expr* call) {
+  if (call->callee->for_locals == nullptr || call->operand()->op != Op::address) return call;
+  const Variable* object = root_of(call->operand()->operand())->variable;
+  return object != nullptr && object->is_automatic()
+             ? build.call(call->callee->for_locals, call->operands, call->location)
+             : call;
+}
+
 bool try_inline(Builder& build, const Stmt& statement, Block& out) {
-  const Expr* call = call_in(statement);
-  if (call == nullptr || !is_worth_inlining(*call->callee)) return false;
+  const Expr* call = statement.value;
   Block body = expand(build, call);
   Variable* result = statement.variable;
   if (result == nullptr && !call->type->is_void()) result = build.module.temporary(call->type);
@@ -103,12 +124,17 @@ bool try_inline(Builder& build, const Stmt& statement, Block& out) {
 }  // namespace
 
 bool inline_calls(Builder& build, Function& function) {
+  const Usage usage(function.body);
   bool changed = false;
   for_each_block(function.body, [&](Block& block) {
     if (std::ranges::none_of(block, call_in)) return;
     Block out;
     for (Stmt& statement : block) {
-      if (try_inline(build, statement, out)) {
+      if (call_in(statement) != nullptr) statement.value = in_best_form(build, statement.value);
+      const Expr* call = call_in(statement);
+      if (call != nullptr &&
+          (is_worth_inlining(*call->callee) || is_taken_apart(statement, function, usage)) &&
+          try_inline(build, statement, out)) {
         changed = true;
       } else {
         out.push_back(std::move(statement));

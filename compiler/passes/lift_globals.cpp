@@ -1,6 +1,7 @@
 #include "passes/lift_globals.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -17,13 +18,43 @@ bool needs_lifting(const Variable* variable) {
   return variable != nullptr && !variable->is_automatic() && variable->space != Space::constant;
 }
 
+struct Written {
+  std::size_t position;
+  std::string name;
+};
+
+/// How the source knows a parameter or a part of a captured object. What it does not know goes
+/// last.
+Written as_written(const Function& function, const Variable* variable) {
+  const std::string& name = variable->name;
+  const bool is_captured = variable->storage == Variable::Storage::captured;
+  Written best{function.written_parameters.size(), name};
+  std::size_t longest = 0;
+  for (std::size_t i = 0; i < function.written_parameters.size(); ++i) {
+    const auto& [own, captured] = function.written_parameters[i];
+    if (variable->is_automatic() && own == name) return {i, name};
+    if (!is_captured || !captured || captured->size() <= longest ||
+        !(name + "_").starts_with(*captured + "_"))
+      continue;
+    longest = captured->size();
+    const std::string part = name.substr(longest);
+    const bool is_implicit = own == "self" || own == "captures";
+    const bool names_range = part.empty() || part == "_size";
+    best = {i, !is_implicit ? own + part : names_range ? name : part.substr(1)};
+  }
+  return best;
+}
+
 class Lifter {
  public:
   explicit Lifter(Builder& build) : build_(build) {}
 
   void run() {
     const std::vector<Function*> functions = build_.module.functions();
-    for (const Function* function : functions) collect(*function);
+    for (const Function* function : functions) {
+      collect(*function);
+      find_order(*function);
+    }
     std::unordered_set<const Function*> entries;
     for (Kernel& kernel : build_.module.kernels) {
       entries.insert(kernel.entry);
@@ -57,6 +88,27 @@ class Lifter {
       return std::tuple(variable->type->is_in_prelude, first_use[stem(variable)],
                         variable->name.size());
     });
+  }
+
+  void find_order(const Function& function) {
+    std::vector<std::size_t> positions;
+    for (const Variable* variable : function.parameters)
+      positions.push_back(as_written(function, variable).position);
+    for (const Variable* variable : used_[&function])
+      positions.push_back(as_written(function, variable).position);
+    std::vector<std::size_t>& order = orders_[&function];
+    order.resize(positions.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return positions[i]; });
+  }
+
+  /// `all` has something for each of the function's own parameters, then for each lifted variable.
+  template <class T>
+  std::vector<T> in_written_order(const Function& function, const std::vector<T>& all) const {
+    std::vector<T> ordered;
+    ordered.reserve(all.size());
+    for (const std::size_t i : orders_.at(&function)) ordered.push_back(all[i]);
+    return ordered;
   }
 
   [[nodiscard]] bool by_pointer(const Variable* variable) const {
@@ -118,14 +170,17 @@ class Lifter {
       if (node->op != Op::call) return node;
       std::vector<const Expr*> arguments = node->operands;
       for (Variable* variable : used_[node->callee]) arguments.push_back(passed(variable, own));
-      return build_.with_operands(node, std::move(arguments));
+      return build_.with_operands(node, in_written_order(*node->callee, arguments));
     });
   }
 
   void lift(Function& function) {
     std::unordered_map<const Variable*, Variable*> own;
-    for (const Variable* variable : used_[&function])
+    for (const Variable* variable : used_[&function]) {
       function.parameters.push_back(own[variable] = stand_in(variable));
+      own[variable]->name = as_written(function, variable).name;
+    }
+    function.parameters = in_written_order(function, function.parameters);
     rewrite(function, own);
   }
 
@@ -150,6 +205,7 @@ class Lifter {
 
   Builder& build_;
   std::unordered_map<const Function*, std::vector<Variable*>> used_;
+  std::unordered_map<const Function*, std::vector<std::size_t>> orders_;
   std::unordered_set<const Variable*> addressed_;
 };
 

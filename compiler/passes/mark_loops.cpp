@@ -54,11 +54,16 @@ bool comes_from_launch(const Expr* limit) {
   });
 }
 
+/// `+=` on a small vector is one store by now.
+bool is_made_of_floats(const Type* type) {
+  return (type->fields.empty() ? type : type->fields.front().type)->is_floating();
+}
+
 bool sums_floats(const Block& body) {
   std::unordered_set<const Variable*> of_one_round;
   for_each_statement(body, [&](const Stmt& each) { of_one_round.insert(each.variable); });
   return any_statement(body, [&](const Stmt& each) {
-    return each.is(Kind::assign) && each.target->type->is_floating() &&
+    return each.is(Kind::assign) && is_made_of_floats(each.target->type) &&
            !of_one_round.contains(root_of(each.target)->variable) &&
            any_node(each.value, [&](const Expr* node) { return same(node, each.target); });
   });

@@ -1,6 +1,8 @@
 #include "passes/merge_stores.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <ranges>
 
 #include "ir/walk.hpp"
 #include "passes/usage.hpp"
@@ -15,6 +17,13 @@ namespace {
 constexpr int longest_gap = 96;  // statements between two stores; it keeps the pass linear
 constexpr std::uint64_t largest_merged = 256;
 
+using Statements = std::deque<Stmt>;
+
+/// What is left where a statement was taken out.
+bool is_blank(const Stmt& statement) {
+  return statement.is(Kind::evaluate) && statement.value == nullptr;
+}
+
 bool overlaps(const Expr* first, const Expr* second) {
   if (first->weight < second->weight) std::swap(first, second);
   while (first->weight > second->weight) first = first->operand();
@@ -27,19 +36,19 @@ class Merger {
   Merger(Builder& build, const Stmt& declaration)
       : build_(build), variable_(declaration.variable) {}
 
-  /// Rewrites the statements after the declaration. `moved` gets the declaration, to be put after
-  /// the position that it returns; that is `start` itself if nothing was merged.
-  std::size_t run(Block& block, std::size_t start, Stmt& moved) {
-    const Expr* initial = block[start].value;
+  /// The declaration comes first. It moves to after the last store that it takes in, if there is
+  /// one.
+  bool run(Statements& block) {
+    const Expr* initial = block.front().value;
     if (initial != nullptr && (!variable_->temporary || !variable_->type->is_record()))
-      return start;
+      return false;
     Variable* first =
         initial != nullptr ? build_.module.temporary(variable_->type, variable_->name) : nullptr;
     current_ = first != nullptr ? build_.variable(first) : build_.zero(variable_->type);
     is_defined_ = first != nullptr;
 
-    std::size_t last = start;
-    for (std::size_t i = start + 1; i < block.size() && i - last <= longest_gap; ++i) {
+    std::size_t last = 0;
+    for (std::size_t i = 1; i < block.size() && i - last <= longest_gap; ++i) {
       if (!involves_variable(block[i])) {
         if (is_jump(block[i])) break;
         continue;
@@ -52,15 +61,16 @@ class Merger {
         break;
       }
     }
-    if (last == start) return start;
+    if (last == 0) return false;
 
-    moved = declare(variable_, current_, block[last].location);
-    block[start] = first != nullptr ? declare(first, initial, block[start].location) : Stmt{};
+    Stmt moved = declare(variable_, current_, block[last].location);
+    block.front() = first != nullptr ? declare(first, initial, block.front().location) : Stmt{};
     for (const auto& [position, value] : reads_) {
       if (position < last) block[position].value = with_value(block[position].value, value);
     }
     for (auto& [position, store] : stores_) block[position] = std::move(store);
-    return last;
+    block.insert(block.begin() + static_cast<std::ptrdiff_t>(last) + 1, std::move(moved));
+    return true;
   }
 
  private:
@@ -122,7 +132,7 @@ class Merger {
     return replaced(place->operand(), build_.aggregate(type, std::move(parts)));
   }
 
-  bool merge(const Block& block, std::size_t position) {
+  bool merge(const Statements& block, std::size_t position) {
     const Stmt& store = block[position];
     if (!store.is(Kind::assign) || root_of(store.target)->variable != variable_ ||
         !is_constant_path(store.target) || !only_reads(store.value) ||
@@ -137,7 +147,7 @@ class Merger {
 
     const Expr* value = with_value(store.value, current_);
     const bool is_whole = !store.target->is_part() && !variable_->temporary;
-    Variable* part = build_.module.temporary(
+    Variable* part = build_.module.anonymous(
         value->type, store.target->field != nullptr ? store.target->field->name : variable_->name);
     const bool stays_put = is_whole || (!store.target->is_part() && !value->type->is_record());
     const Expr* updated = replaced(store.target, stays_put ? value : build_.variable(part));
@@ -163,21 +173,17 @@ bool merge_stores(Builder& build, Function& function) {
   const Usage usage(function.body);
   bool changed = false;
   for_each_block(function.body, [&](Block& block) {
-    for (std::size_t i = block.size(); i-- > 0;) {
-      if (!block[i].is(Kind::declare) || usage.of(block[i].variable).writes == 0) continue;
-      Stmt moved;
-      const std::size_t last = Merger(build, block[i]).run(block, i, moved);
-      if (last == i) continue;
-      changed = true;
-      if (block[last].value == nullptr) {
-        block[last] = std::move(moved);
-      } else {
-        block.insert(block.begin() + static_cast<std::ptrdiff_t>(last) + 1, std::move(moved));
-      }
+    // Going backwards, all changes are near the front of what has been seen.
+    Statements rest;
+    for (Stmt& statement : block | std::views::reverse) {
+      const Variable* variable = rest.emplace_front(std::move(statement)).variable;
+      if (variable != nullptr && usage.of(variable).writes > 0)
+        changed |= Merger(build, rest.front()).run(rest);
     }
-    std::erase_if(block, [](const Stmt& statement) {
-      return statement.is(Kind::evaluate) && statement.value == nullptr;
-    });
+    block.clear();
+    for (Stmt& statement : rest) {
+      if (!is_blank(statement)) block.push_back(std::move(statement));
+    }
   });
   return changed;
 }

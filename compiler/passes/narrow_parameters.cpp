@@ -83,7 +83,7 @@ Function* narrow_parameters(Builder& build, Function& function) {
   if (function.result->is_void()) {
     function.body = {{.kind = Stmt::Kind::evaluate, .value = call}};
   } else {
-    Variable* result = build.module.temporary(function.result, function.name + "_result");
+    Variable* result = build.module.anonymous(function.result, function.name + "_result");
     function.body = {declare(result, call, {}),
                      {.kind = Stmt::Kind::return_, .value = build.variable(result)}};
   }

@@ -8,13 +8,16 @@
 #include "passes/check_alignment.hpp"
 #include "passes/check_refusals.hpp"
 #include "passes/expand_array_copies.hpp"
+#include "passes/flatten_chains.hpp"
 #include "passes/hoist_loop_checks.hpp"
 #include "passes/infer_spaces.hpp"
 #include "passes/lift_globals.hpp"
 #include "passes/lower_faults.hpp"
 #include "passes/mark_loops.hpp"
+#include "passes/merge_functions.hpp"
 #include "passes/narrow_counters.hpp"
 #include "passes/place_tables.hpp"
+#include "passes/polish.hpp"
 #include "passes/prove_bounds.hpp"
 #include "passes/simplify.hpp"
 #include "passes/straighten_roots.hpp"
@@ -68,6 +71,9 @@ std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
   on_module("lower_faults", [&] { lower_faults(build); });
   on_module("narrow_counters", [&] { narrow_counters(build); });
   on_module("lift_globals", [&] { lift_globals(build); });
+  on_module("polish", [&] { polish(build); });
+  on_module("flatten_chains", [&] { flatten_chains(module); });
+  on_module("merge_functions", [&] { merge_functions(build); });
   return errors;
 }
 

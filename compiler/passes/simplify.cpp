@@ -8,8 +8,10 @@
 #include "passes/inline_calls.hpp"
 #include "passes/merge_stores.hpp"
 #include "passes/narrow_parameters.hpp"
+#include "passes/narrow_updates.hpp"
 #include "passes/remove_dead_code.hpp"
 #include "passes/tidy_control_flow.hpp"
+#include "passes/unwrap_variables.hpp"
 
 namespace clkc::passes {
 
@@ -24,6 +26,7 @@ void tidy(Builder& build, Function& function, Calls calls) {
   for (int round = 0; round < most_rounds; ++round) {
     bool changed = calls == Calls::stay && inline_calls(build, function);
     changed |= merge_stores(build, function);
+    changed |= unwrap_variables(build, function);
     changed |= forward_temporaries(build, function, calls);
     changed |= fold_loads(build, function);
     changed |= tidy_control_flow(build, function);
@@ -65,6 +68,7 @@ void simplify(Builder& build, Function& function) {
     for (Function* callee : callees) {
       if (callee == nullptr || callee->simplified) continue;
       simplify(build, *callee);
+      if (narrow_update(build, *callee)) continue;
       if (Function* narrowed = narrow_parameters(build, *callee)) simplify(build, *narrowed);
     }
   });

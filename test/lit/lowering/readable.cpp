@@ -20,14 +20,20 @@ float energy(const Particle& particle, float height) {
   return particle.mass() * (glm::dot(particle.velocity, particle.velocity) / 2 + gravity * height);
 }
 
-void launch(const clk::buffer<Particle>& particles, const clk::buffer<float>& out, int local) {
+float sum_of(std::span<const float> terms, int first) { return terms[first] + terms[first + 1]; }
+
+void launch(const clk::buffer<Particle>& particles, const clk::buffer<float>& weights,
+            const clk::buffer<float>& out, int local) {
   clk::parallel_for(out.size(), [=](int i) {
     std::array<float, 3> heights{1, 2, 3};
     float total = 0;
     for (int k = 0; k < 3; ++k) total += energy(particles[i], heights[k]);
     while (total > 100) total /= 2;
     long long wide = 5'000'000'000LL * local;
-    out[i] = std::min(total, out[i]) + static_cast<float>(wide);
+    glm::vec3 momentum(0);
+    for (const Particle& each : particles) momentum += each.mass() * each.velocity;
+    const float length = momentum[0] * sum_of(weights, std::clamp(i - 1, 0, local * 2));
+    out[i] = length + std::min(total, out[i]) + static_cast<float>(wide);
   });
 }
 
@@ -38,10 +44,14 @@ void launch(const clk::buffer<Particle>& particles, const clk::buffer<float>& ou
 // CHECK:      constant float gravity = 9.81f;
 // CHECK:      static float energy(Particle particle, float height) {
 // CHECK-NEXT:   return particle.mass_ * (vec3_dot(particle.velocity, particle.velocity) / 2.0f +
-// CHECK:      static void launch_24_item(int i,
+// CHECK:      static float sum_of(global const float* terms, int first) {
+// CHECK:      static void launch_{{[0-9]+}}_item(int i,
 // CHECK:        for (int k = 0; k < 3; ++k) {
 // CHECK-NEXT:     total += energy(particles[i], heights.elems[k]);
 // CHECK:        while (total > 100.0f) {
 // CHECK-NEXT:     total /= 2.0f;
 // CHECK:        long wide = 5000000000L * local_;
-// CHECK-NEXT:   out[i] = (out[i] < total ? out[i] : total) + wide;
+// CHECK:        for (global const Particle* each = particles;
+// CHECK:          momentum = vec3_add(momentum, float_mul_vec3(each->mass_, each->velocity));
+// CHECK:        float length = momentum.x * sum_of(weights, min(max(i - 1, 0), local_ * 2));
+// CHECK-NEXT:   out[i] = length + float_min(total, out[i]) + wide;

@@ -14,6 +14,11 @@ def parts(kind: str, size: int) -> tuple[str, str]:
     if kind == "else_if":
         arms = "".join(f"if (i == {k}) v = {size - k}; else " for k in range(size, -1, -1))
         return "", arms + "v = -1;"
+    if kind == "checked_else_if":
+        arms = "".join(f"if (keys[i] == {k}) v = {size - k}; else " for k in range(size, -1, -1))
+        return "", "const int keys[] = {one - 1, 7};" + arms + "v = -1;"
+    if kind == "choices":
+        return "", "v = " + "".join(f"i == {k} ? {size - k} : " for k in range(size, -1, -1)) + "0;"
     if kind == "calls":
         functions = "".join(
             f"void f{k}(int& v) {{ f{k - 1}(v); ++v; }}\n" for k in range(1, size + 1)
