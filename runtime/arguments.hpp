@@ -28,6 +28,8 @@ struct argument {
   kind is;
   std::size_t index;
   std::size_t size;
+
+  [[nodiscard]] bool is_range() const { return is != kind::value && is != kind::large_value; }
 };
 
 /// It lives on the stack, and reaches for the heap only when there are very many arguments.

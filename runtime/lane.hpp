@@ -71,6 +71,8 @@ class lane {
   cl_command_queue queue_behind(const operation& work);
   /// Returns once `work`, a command of this lane, is retired. Its failures are not thrown.
   void wait(operation& work);
+  /// Call it once the commands up to this one are known to have finished.
+  void retire_through(std::uint64_t serial);
   /// Waits for everything submitted so far.
   void drain();
   /// Retires what has finished, without waiting for the rest.
@@ -90,7 +92,7 @@ class lane {
   [[nodiscard]] operation_ptr first_with_event(std::uint64_t serial) const;
   void give_last_an_event();
   void wait_for_all(std::unique_lock<std::mutex>& lock);
-  void retire_through(std::uint64_t serial);
+
   void retire(operation& work, std::uint64_t finished);
 
   static constexpr std::size_t capacity = opencl::fault_log::slots;

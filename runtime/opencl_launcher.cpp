@@ -9,14 +9,28 @@
 #include "support/text.hpp"
 
 namespace clk::detail {
-namespace {
 
 /// `clk_launch` in the prelude's launch.cl.
 struct launch_parameter {
+  /// More than fit in the parameters of NVIDIA's driver, which has the most room.
+  static constexpr std::uint32_t most_ranges = 256;
+
+  struct range {
+    std::uint64_t offset;
+    std::uint64_t size;
+  };
+
   box indexes;
   std::array<std::uint64_t, 3> chunk;
   std::uint64_t fault_slot;
+  std::array<range, most_ranges> ranges;
+
+  static std::size_t bytes_with(std::uint32_t count) {
+    return offsetof(launch_parameter, ranges) + std::max(count, 1U) * sizeof(range);
+  }
 };
+
+namespace {
 
 std::uint64_t group_size(const launch_shape& shape) {
   return shape.group_extent[0] * shape.group_extent[1] * shape.group_extent[2];
@@ -49,6 +63,7 @@ opencl_launcher::opencl_launcher(const checked_launch& launch)
                " bytes of variables each does not fit the ", device_.max_private_bytes,
                " bytes of stack on ", device_.name, "; use a buffer, or raise ulimit -s")));
   }
+  variant_.ranges = std::ranges::count_if(launch.args.list, &argument::is_range);
   check_parameters();
   choose_program();
   if (shape_.has_groups) check_groups();
@@ -77,12 +92,15 @@ void opencl_launcher::choose_program() {
 }
 
 void opencl_launcher::check_parameters() const {
-  std::size_t bytes = sizeof(launch_parameter) + (launch_.kernel.traits.takes_fault_log ? 8 : 0);
+  std::size_t bytes = launch_parameter::bytes_with(variant_.ranges) +
+                      (launch_.kernel.traits.takes_fault_log ? 8 : 0);
   for (const argument& each : launch_.args.list) {
-    bytes += each.is == argument::kind::value         ? each.size
-             : each.is == argument::kind::large_value ? 8
-             : each.is == argument::kind::local       ? 16
-                                                      : 24;
+    bytes += each.is == argument::kind::value ? each.size : 8;
+  }
+  if (variant_.ranges > launch_parameter::most_ranges) {
+    throw error(launch_.kernel.about(concat("the kernel uses ", variant_.ranges,
+                                            " buffers and ranges, but the limit is ",
+                                            launch_parameter::most_ranges)));
   }
   if (bytes > device_.max_parameter_bytes) {
     throw error(
@@ -152,24 +170,25 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
 
   const opencl::geometry geometry =
       opencl::choose_geometry(workload(), part, variant_.shape, max_group_size_);
-  launch_parameter parameter{part, geometry.per_item,
-                             work.faults != nullptr ? work.serial % opencl::fault_log::slots : 0};
+  launch_parameter parameter;
+  parameter.indexes = part;
+  parameter.chunk = geometry.per_item;
+  parameter.fault_slot = work.faults != nullptr ? work.serial % opencl::fault_log::slots : 0;
+  parameter.ranges.front() = {};
   for (int d = 0; d < 3; ++d) {
     parameter.indexes.end[d] = part.begin[d] + std::min(part.length(d), geometry.per_enqueue[d]);
   }
 
+  const std::size_t parameter_bytes = launch_parameter::bytes_with(variant_.ranges);
   opencl::program::binder bound(*program_);
-  bound.value(&parameter, sizeof parameter);
-  // Drivers do work for each memory object of a launch, so an unused log goes as null.
-  if (traits.takes_fault_log)
-    bound.pointer(work.faults != nullptr ? &work.faults->on_device() : nullptr);
-  bind(bound);
+  if (work.faults != nullptr) bound.pointer(&work.faults->on_device());
+  bind(bound, parameter);
+  bound.launch(&parameter, parameter_bytes);
   work.last_command = enqueue_piece(to, parameter.indexes, geometry, !work.brief);
 
   try {
     while (advance(parameter.indexes, part, geometry.per_enqueue)) {
-      bound.rewind();
-      bound.value(&parameter, sizeof parameter);
+      bound.launch(&parameter, parameter_bytes);
       opencl::event_handle next =
           enqueue_piece({to.queue, 0, nullptr}, parameter.indexes, geometry, true);
       if (work.first_command == nullptr) work.first_command = std::move(work.last_command);
@@ -180,13 +199,13 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
   }
 }
 
-void opencl_launcher::bind(opencl::program::binder& bound) const {
+void opencl_launcher::bind(opencl::program::binder& bound, launch_parameter& parameter) const {
   const arguments& args = launch_.args;
+  launch_parameter::range* next_range = parameter.ranges.data();
   const auto bind_range = [&](const opencl::memory* memory, std::uint64_t offset,
                               std::uint64_t count) {
     bound.pointer(memory);
-    bound.number(offset);
-    bound.number(count);
+    *next_range++ = {offset, count};
   };
   for (const argument& each : args.list) {
     switch (each.is) {
@@ -211,7 +230,7 @@ void opencl_launcher::bind(opencl::program::binder& bound) const {
         break;
       case argument::kind::local:
         bound.local(each.index);
-        bound.number(each.size);
+        *next_range++ = {0, each.size};
         break;
     }
   }

@@ -10,6 +10,8 @@
 
 namespace clk::detail {
 
+struct launch_parameter;
+
 /// Enqueues the variant of a kernel that suits the launch.
 class opencl_launcher final : public launcher {
  public:
@@ -28,7 +30,7 @@ class opencl_launcher final : public launcher {
   void check_groups() const;
   [[nodiscard]] std::string too_many_items() const;
   void enqueue(operation& work, command_target to, const box& part);
-  void bind(opencl::program::binder& bound) const;
+  void bind(opencl::program::binder& bound, launch_parameter& parameter) const;
   opencl::event_handle enqueue_piece(command_target to, const box& piece,
                                      const opencl::geometry& geometry, bool wants_event) const;
 

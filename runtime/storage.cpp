@@ -104,6 +104,7 @@ void storage::download(const opencl::memory& from, interval range) {
   }
   if (behind_writer == nullptr) wait_for(last_write_);
   opencl::download(from, range.begin, host + range.begin, range.size(), behind_writer);
+  if (behind_writer != nullptr) last_write_->owner->retire_through(last_write_->serial);
 }
 
 void storage::bring_to(lane& target, interval range) {
@@ -154,7 +155,9 @@ storage::replica& storage::replica_on(opencl::device& device) {
                         reinterpret_cast<std::uintptr_t>(host) % device.base_alignment == 0;
   if (in_place) block_->note_touched();
   return replicas_.emplace_back(replica{in_place ? opencl::memory::in_place(device, host, size_)
-                                                 : opencl::memory::allocate(device, size_),
+                                        : is_for_host
+                                            ? opencl::memory::allocate_for_host(device, size_)
+                                            : opencl::memory::allocate(device, size_),
                                         {}});
 }
 

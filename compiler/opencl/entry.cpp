@@ -19,13 +19,12 @@ class EntryPrinter {
 
   std::string run() {
     name_indexes();
-    parameters_.push_back(prelude("clk_launch") + " launch");
-    if (kernel_.fault != nullptr)
-      parameters_.push_back("global " + prelude("clk_fault_log") + "* fault_log");
+    parameters_.push_back(prelude("clk_launch") + " launch" +
+                          (kernel_.fault != nullptr ? " " + prelude("CLK_AND_FAULT_LOG") : ""));
     for (const Variable* shared : kernel_.group_variables) declare_local(shared);
     for (const Argument& argument : kernel_.arguments) add(argument);
     if (kernel_.sink != nullptr) {
-      line(printer_.declaration(kernel_.sink) + " = " + prelude("CLK_SINK") + "(fault_log) + " +
+      line(printer_.declaration(kernel_.sink) + " = " + prelude("CLK_SINK") + "(clk_faults) + " +
            std::to_string(sink_bytes(kernel_)) + ";");
     }
     for (const Variable* object : kernel_.assembled) line(printer_.declaration(object) + " = {0};");
@@ -51,7 +50,7 @@ class EntryPrinter {
   void line(const std::string& text, std::size_t indent = 2) { body_ += wrapped(text, indent); }
 
   void name_indexes() {
-    for (const char* name : {"launch", "fault_log"}) printer_.scope().reserve(name);
+    printer_.scope().reserve("launch");
     for (int d = 0; d < kernel_.rank; ++d) {
       const std::string index = "i" + std::to_string(d);
       // The prelude's macros make these from it.
@@ -80,20 +79,20 @@ class EntryPrinter {
         printer_.declaration(variable, is_global ? prelude("CLK_RESTRICT") + " " : ""));
     if (!is_range) return;
     const std::string name = printer_.expressions.names.at(variable);
+    const std::string range = "launch.ranges[" + std::to_string(ranges_++) + "]";
     if (is_global) {
-      const std::string offset = printer_.scope().take(name + "_offset");
-      parameters_.push_back("ulong " + offset);
       const std::string type = declarations_.spell(
           variable->type, {},
           {.points_to_const = declarations_.pointers.points_to_const(variable)});
-      line(name + " = " + prelude("CLK_OFFSET") + "(" + type + ", " + name + ", " + offset + ");");
+      line(name + " = " + prelude("CLK_OFFSET") + "(" + type + ", " + name + ", " + range +
+           ".offset);");
       const Type* element = variable->type->element;
-      if (element->is_aggregate() && element->size % 8 == 0 && element->align < 16)
-        line(prelude("CLK_ASSUME_ALIGNED") + "(" + name + ");");
+      // The hint costs NVIDIA's faster read-only loads, which kernels with groups never get.
+      const bool gains = kernel_.grouped || (element->is_aggregate() && element->size % 8 == 0);
+      if (gains && element->align < 16) line(prelude("CLK_ASSUME_ALIGNED") + "(" + name + ");");
     }
-    parameters_.push_back(argument.size != nullptr
-                              ? printer_.declaration(argument.size)
-                              : "ulong " + printer_.scope().take(name + "_count"));
+    if (argument.size != nullptr && mentions(kernel_.entry->body, argument.size))
+      line(printer_.declaration(argument.size) + " = " + range + ".size;");
   }
 
   std::string for_each() {
@@ -123,7 +122,8 @@ class EntryPrinter {
     const std::string& fault = printer_.expressions.names.at(kernel_.fault);
     indexes_.resize(3, "0");
     line("if (" + fault + ".site != 0) {", indent);
-    line(prelude("clk_report") + "(fault_log, launch, " + fault + ", " + joined(indexes_) + ");",
+    line(prelude("clk_report") + "(clk_faults, launch.fault_slot, " + fault + ", " +
+             joined(indexes_) + ");",
          indent + 2);
     if (!kernel_.grouped) line("return;", indent + 2);
     line("}", indent);
@@ -136,6 +136,7 @@ class EntryPrinter {
   std::vector<std::string> parameters_;
   std::vector<std::string> indexes_;
   std::string body_;
+  std::size_t ranges_ = 0;
 };
 
 }  // namespace

@@ -338,6 +338,14 @@ struct buffer_access {
   static T* address(const buffer<T>& elements) {
     return elements.data_;
   }
+
+  /// For the few results of a launch that only the host will read.
+  template <class T>
+  static buffer<T> for_host(std::size_t count) {
+    buffer<T> results(count, uninitialized);
+    if (count != 0) results.storage_->is_for_host = true;
+    return results;
+  }
 };
 
 }  // namespace detail

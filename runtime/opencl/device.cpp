@@ -68,8 +68,12 @@ device::device(cl_platform_id platform_id, cl_device_id device_id) : id(device_i
   is_nvidia = platform == "NVIDIA CUDA";
   is_oclgrind = platform == "Oclgrind";
 
-  has_double =
-      device_info<std::string>(id, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
+  const auto extensions = device_info<std::string>(id, CL_DEVICE_EXTENSIONS);
+  has_double = extensions.find("cl_khr_fp64") != std::string::npos;
+  if (extensions.find("cl_nv_create_buffer") != std::string::npos) {
+    create_nvidia_buffer = reinterpret_cast<nvidia_allocator>(
+        clGetExtensionFunctionAddressForPlatform(platform_id, "clCreateBufferNV"));
+  }
   rounds_correctly = (device_info<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
                       CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
 

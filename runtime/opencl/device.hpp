@@ -17,7 +17,12 @@ class device : public device_properties {
  public:
   device(cl_platform_id platform_id, cl_device_id device_id);
 
+  /// `clCreateBufferNV`, of the extension cl_nv_create_buffer.
+  using nvidia_allocator = cl_mem (*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*,
+                                      cl_int*);
+
   cl_device_id id;
+  nvidia_allocator create_nvidia_buffer = nullptr;
   std::string platform_details;  // its vendor and version
   std::string version;
   bool is_cpu = false;

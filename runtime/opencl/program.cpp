@@ -1,5 +1,6 @@
 #include "opencl/program.hpp"
 
+#include <algorithm>
 #include <clk/error.hpp>
 #include <string_view>
 
@@ -22,6 +23,8 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   if (target.is_nvidia) options += " -DCLK_NVIDIA=1";
   if (target.is_cpu) options += " -DCLK_CPU=1";
 
+  options += concat(" -DCLK_RANGES=", std::max(built.ranges, 1U));
+  if (!can_fault(traits, built.proved)) options += " -DCLK_CANNOT_FAULT=1";
   if (built.proved != proof::none) options += " -DCLK_ARRAYS_IN_BOUNDS=1";
   if (built.proved == proof::all) options += " -DCLK_IN_BOUNDS=1";
   if (built.distinct_ranges) options += " -DCLK_RESTRICT=restrict";
@@ -147,12 +150,11 @@ program& program::get(kernel_info& kernel, device& target, variant wanted) {
 void program::binder::pointer(const memory* target) {
   const std::uint64_t identity = target != nullptr ? target->identity() : 0;
   const cl_mem handles[] = {target != nullptr ? target->get() : nullptr};
-  set(&identity, sizeof identity, static_cast<const void*>(handles), sizeof handles);
+  set(next_++, &identity, sizeof identity, static_cast<const void*>(handles), sizeof handles);
 }
 
-void program::binder::set(const void* key, std::size_t key_size, const void* bytes,
+void program::binder::set(cl_uint index, const void* key, std::size_t key_size, const void* bytes,
                           std::size_t size) {
-  const cl_uint index = next_++;
   auto& keys = program_.argument_keys_;
   if (index >= keys.size()) keys.resize(index + 1);
   const std::string_view current(static_cast<const char*>(key), key_size);

@@ -34,6 +34,7 @@ struct variant {
   bool distinct_ranges = false;
   bool zero_offsets = false;
   proof proved = proof::none;
+  std::uint32_t ranges = 0;  // the same for all of a kernel's
 
   friend bool operator==(const variant&, const variant&) = default;
 };
@@ -55,19 +56,20 @@ class program {
    public:
     explicit binder(program& bound) : program_(bound), lock_(bound.arguments_mutex_) {}
 
-    void value(const void* bytes, std::size_t size) { set(bytes, size, bytes, size); }
-    void number(std::uint64_t number) { value(&number, sizeof number); }
+    /// The first parameter, which may be set at any time.
+    void launch(const void* bytes, std::size_t size) { set(0, bytes, size, bytes, size); }
+    void value(const void* bytes, std::size_t size) { set(next_++, bytes, size, bytes, size); }
+
     void pointer(const memory* target);
-    void local(std::size_t bytes) { set(&bytes, sizeof bytes, nullptr, bytes); }
-    /// Goes back to the first argument.
-    void rewind() { next_ = 0; }
+    void local(std::size_t bytes) { set(next_++, &bytes, sizeof bytes, nullptr, bytes); }
 
    private:
-    void set(const void* key, std::size_t key_size, const void* bytes, std::size_t size);
+    void set(cl_uint index, const void* key, std::size_t key_size, const void* bytes,
+             std::size_t size);
 
     program& program_;
     std::scoped_lock<std::mutex> lock_;
-    cl_uint next_ = 0;
+    cl_uint next_ = 1;
   };
 
  private:

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <mutex>
 
 #include "host/parallel.hpp"
@@ -14,6 +15,7 @@
 namespace clk::detail::opencl {
 namespace {
 
+constexpr std::size_t largest_small_read = 64 << 10;
 constexpr std::size_t smallest_staged = 4 << 20;
 constexpr std::size_t slot_bytes = 16 << 20;
 constexpr std::size_t slot_count = 3;
@@ -29,29 +31,39 @@ event_handle start_read(const memory& from, std::size_t offset, void* to, std::s
                  from.get(), CL_FALSE, offset, bytes, to, 0, nullptr);
 }
 
-struct pinned_slots {
-  std::mutex mutex;
-  memory_handle pinned;
-  std::byte* mapped = nullptr;
+/// Allocated at its first use.
+template <std::size_t Bytes>
+class pinned_memory {
+ public:
+  std::mutex mutex;  // hold it while using the memory
+
+  std::byte* data(device& owner) {
+    if (mapped_ != nullptr) return mapped_;
+    memory_handle pinned(create("clCreateBuffer", clCreateBuffer, owner.context(),
+                                CL_MEM_ALLOC_HOST_PTR, Bytes, nullptr));
+    mapped_ = static_cast<std::byte*>(
+        create("clEnqueueMapBuffer", clEnqueueMapBuffer, owner.transfer_queue(), pinned.get(),
+               CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, Bytes, 0, nullptr, nullptr));
+    pinned_ = std::move(pinned);
+    return mapped_;
+  }
+
+ private:
+  memory_handle pinned_;
+  std::byte* mapped_ = nullptr;
 };
+
+using pinned_slots = pinned_memory<slot_count * slot_bytes>;
 
 /// One transfer's use of its device's slots. Piece `n` goes through slot `n % slot_count`.
 class staged_transfer {
  public:
   staged_transfer(device& owner, std::size_t bytes)
       : queue_(owner.transfer_queue()),
-        slots_(state_of<pinned_slots>(owner)),
-        lock_(slots_.mutex),
+        lock_(state_of<pinned_slots>(owner).mutex),
+        slots_(state_of<pinned_slots>(owner).data(owner)),
         bytes_(bytes),
         piece_bytes_(std::clamp<std::size_t>(next_multiple(bytes / 8, 4096), 2 << 20, slot_bytes)) {
-    if (slots_.mapped != nullptr) return;
-    const std::size_t total = slot_count * slot_bytes;
-    memory_handle pinned(create("clCreateBuffer", clCreateBuffer, owner.context(),
-                                CL_MEM_ALLOC_HOST_PTR, total, nullptr));
-    slots_.mapped = static_cast<std::byte*>(
-        create("clEnqueueMapBuffer", clEnqueueMapBuffer, queue_, pinned.get(), CL_TRUE,
-               CL_MAP_READ | CL_MAP_WRITE, 0, total, 0, nullptr, nullptr));
-    slots_.pinned = std::move(pinned);
   }
 
   ~staged_transfer() {
@@ -66,7 +78,7 @@ class staged_transfer {
     return std::min(piece_bytes_, bytes_ - offset(piece));
   }
   [[nodiscard]] std::byte* slot(std::size_t piece) const {
-    return slots_.mapped + piece % slot_count * slot_bytes;
+    return slots_ + piece % slot_count * slot_bytes;
   }
 
   void started(std::size_t piece, event_handle event) {
@@ -81,8 +93,8 @@ class staged_transfer {
 
  private:
   cl_command_queue queue_;
-  pinned_slots& slots_;
   std::scoped_lock<std::mutex> lock_;
+  std::byte* slots_;
   std::size_t bytes_;
   std::size_t piece_bytes_;
   std::array<event_handle, slot_count> moving_;
@@ -112,6 +124,15 @@ void staged_read(const memory& from, std::size_t offset, std::byte* to, std::siz
   }
 }
 
+void read_in_place(const memory& from, std::size_t offset, void* to, std::size_t bytes,
+                   cl_command_queue queue) {
+  void* mapped = create("clEnqueueMapBuffer", clEnqueueMapBuffer, queue, from.get(), CL_TRUE,
+                        CL_MAP_READ, offset, bytes, 0, nullptr, nullptr);
+  std::memcpy(to, mapped, bytes);
+  check(clEnqueueUnmapMemObject(queue, from.get(), mapped, 0, nullptr, nullptr),
+        "clEnqueueUnmapMemObject");
+}
+
 void record_transfer(std::string_view label, const device& owner, std::size_t bytes,
                      profile_clock::time_point start) {
   record({nullptr, label, bytes, owner.name, "transfers", start, profile_clock::now() - start});
@@ -133,8 +154,18 @@ void write_bytes(const memory& to, std::size_t offset, const void* from, std::si
 void read_bytes(const memory& from, std::size_t offset, void* to, std::size_t bytes,
                 cl_command_queue queue) {
   if (queue == nullptr) queue = from.owner().transfer_queue();
-  check(clEnqueueReadBuffer(queue, from.get(), CL_TRUE, offset, bytes, to, 0, nullptr, nullptr),
+  if (from.is_near_host()) return read_in_place(from, offset, to, bytes, queue);
+  // Even a few bytes arrive microseconds sooner in pinned memory. The read may wait for a long
+  // kernel, so other threads do without rather than wait for their turn.
+  auto& landing = state_of<pinned_memory<largest_small_read>>(from.owner());
+  std::unique_lock lock(landing.mutex, std::defer_lock);
+  const bool is_pinned =
+      bytes <= largest_small_read && !from.owner().is_oclgrind && lock.try_lock();
+  void* const first_stop = is_pinned ? landing.data(from.owner()) : to;
+  check(clEnqueueReadBuffer(queue, from.get(), CL_TRUE, offset, bytes, first_stop, 0, nullptr,
+                            nullptr),
         "clEnqueueReadBuffer");
+  if (is_pinned) std::memcpy(to, first_stop, bytes);
 }
 
 void upload(const memory& to, std::size_t offset, const void* from, std::size_t bytes) {

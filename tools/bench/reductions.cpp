@@ -50,8 +50,21 @@ void filtered_sum(const arena& here) {
     boost_total = boost_compute::sum_of_squares_above(threshold, cl_in, squares, kept);
   });
 
-  float host_total = 0;
+  float host_total = 0, one_thread_total = 0;
   if (!here.is_gpu) {
+    contest
+        .add("omp simd, one thread", one_thread_total,
+             [&] {
+               float running = 0;
+               const float* const data = values.data();  // or GCC does not vectorise the loop
+#pragma omp simd reduction(+ : running)
+               for (std::size_t i = 0; i < n; ++i) {
+                 const float square = data[i] * data[i];
+                 running += square > threshold ? square : 0;
+               }
+               one_thread_total = running;
+             })
+        .at_most(0.5);
     contest
         .add("OpenMP", host_total,
              [&] {

@@ -1,7 +1,7 @@
 // What drivers need to be told for speed. None of it changes a result.
 
 //# CLK_ASSUME_ALIGNED
-#if defined(CLK_NVIDIA) && defined(CLK_ZERO_OFFSETS)  // one load can then fetch several members
+#if defined(CLK_NVIDIA) && defined(CLK_ZERO_OFFSETS)  // one load can then fetch several numbers
 #define CLK_ASSUME_ALIGNED(pointer) __builtin_assume(((ulong)(pointer) & 15) == 0)
 #else
 #define CLK_ASSUME_ALIGNED(pointer)

@@ -2,12 +2,20 @@
 // a variant with -D options. With none, each work-item takes one index.
 
 //# clk_launch
-// The indexes that one enqueue covers. Dimension 0 is the slowest.
+// The indexes that one enqueue covers, where dimension 0 is the slowest, and the kernel's ranges.
+// They are one parameter, because drivers spend time on each.
+#ifndef CLK_RANGES
+#define CLK_RANGES 16
+#endif
 typedef struct {
   ulong begin[3];
   ulong end[3];
   ulong chunk[3];    // indexes per work-item on a CPU
   ulong fault_slot;  // this launch's record in the fault log
+  struct {
+    ulong offset;  // in bytes
+    ulong size;
+  } ranges[CLK_RANGES];
 } clk_launch;
 
 //# CLK_OFFSET
@@ -129,11 +137,18 @@ typedef struct {
   } records[512];
 } clk_fault_log;
 
-//# clk_report : clk_launch clk_fault_log
+//# CLK_AND_FAULT_LOG : clk_fault_log
+#ifdef CLK_CANNOT_FAULT
+#define CLK_AND_FAULT_LOG
+#define clk_faults ((global clk_fault_log*)0)
+#else
+#define CLK_AND_FAULT_LOG , global clk_fault_log* clk_faults
+#endif
+
+//# clk_report : clk_fault_log
 // Records a fault, unless another work-item of the launch was first.
-static void clk_report(global clk_fault_log* log, clk_launch launch, clk_fault fault, ulong i0,
-                       ulong i1, ulong i2) {
-  const ulong slot = launch.fault_slot;
+static void clk_report(global clk_fault_log* log, ulong slot, clk_fault fault, ulong i0, ulong i1,
+                       ulong i2) {
   if (atomic_cmpxchg(&log->records[slot].fault.site, 0u, fault.site) != 0) return;
   log->records[slot].fault.caller = fault.caller;
   log->records[slot].fault.index = fault.index;

@@ -22,7 +22,7 @@ struct kernel_traits {
   bool uses_printf;
   bool fast_math;
   bool light;               // short and free of loops, so a GPU gains from several indexes per item
-  bool takes_fault_log;     // the entry has a `global clk_fault_log*` parameter
+  bool takes_fault_log;     // the entry has a `CLK_AND_FAULT_LOG` parameter
   bool faults_when_proved;  // it can still fail with `proof::all`
   bool walks_rows;          // each item reads its own run of memory, such as a sparse row
   bool has_lockstep;        // CPUs can run a row of items at once, if none can fail
@@ -65,17 +65,16 @@ class args {
   /// One parameter: a global pointer to a read-only copy of data too large to pass by value.
   virtual void large_value(const void* bytes, std::size_t size) = 0;
 
-  /// Three parameters: a global pointer, a `ulong` offset from it in bytes, and the `ulong` count.
+  /// A global pointer, and an offset from it and a count in the next of `clk_launch::ranges`.
   /// `handle` points to a `clk::buffer` of any element type.
   virtual void buffer(const void* handle, std::size_t element_size, access how) = 0;
 
-  /// The same three parameters for host memory, which may lie inside a buffer. A kernel may also
+  /// The same for host memory, which may lie inside a buffer. A kernel may also
   /// read `terminator` elements past the count.
   virtual void host_range(const void* first, std::size_t count, std::size_t element_size,
                           access how, std::size_t terminator = 0) = 0;
 
-  /// Two parameters: a local pointer and the `ulong` count. `handle` points to a
-  /// `clk::local_buffer`.
+  /// A local pointer, and a count likewise. `handle` points to a `clk::local_buffer`.
   virtual void local_buffer(const void* handle, std::size_t element_size) = 0;
 
   /// The size of the whole launch, and of one work-group; dimension 0 is the slowest.

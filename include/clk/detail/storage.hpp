@@ -15,6 +15,9 @@ struct storage_header {
   std::atomic<std::uint64_t> epoch{1};
   /// The address of the elements on the host. It never changes, though what it holds can be stale.
   std::byte* host = nullptr;
+  /// A hint, set before any use: a device writes the few elements once, and only the host reads
+  /// them.
+  bool is_for_host = false;
 };
 
 /// Some bytes of a storage, named by their host address.

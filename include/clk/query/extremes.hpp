@@ -127,7 +127,8 @@ buffer<typename Contest::entry> best_in_parts(const P& pipeline, const Contest& 
     if (use_tiles()) {
       const partition split =
           split_into_tiles(pipeline.size(), tile::size, parts_per_unit::read_by_host);
-      const best_in_tiles<P, Contest> kernel{pipeline, rules, split, {split.parts, uninitialized}};
+      const best_in_tiles<P, Contest> kernel{
+          pipeline, rules, split, buffer_access::for_host<typename Contest::entry>(split.parts)};
       detail::launch_parts(split, tile::items, parts_per_unit::read_by_host, kernel);
       return kernel.winners;
     }

@@ -4,14 +4,16 @@
 // which costs less than another launch. Nothing is atomic, so results repeat exactly.
 #pragma once
 
+#include <array>
 #include <clk/buffer.hpp>
 #include <clk/groups.hpp>
 #include <clk/query/folds.hpp>
 #include <clk/query/partition.hpp>
 #include <clk/query/staged_tile.hpp>
 #include <cstddef>
-#include <span>
+#include <numeric>
 #include <type_traits>
+#include <utility>
 
 namespace clk::detail {
 
@@ -125,6 +127,40 @@ struct fold_tiles {
   }
 };
 
+/// A sum needs no order. So the groups take turns, which keeps them close together in memory.
+template <class P, class Fold>
+struct sum_tiles {
+  using state = typename Fold::state;
+  static constexpr std::size_t read_bytes = sizeof(decltype(std::declval<P>().read(0)));
+  static constexpr unsigned run = read_bytes <= 4 ? 4 : read_bytes <= 8 ? 2 : 1;
+
+  struct tile {
+    static constexpr unsigned items = 256;
+    static constexpr unsigned per_item = 4 * run;
+    static constexpr unsigned size = items * per_item;
+  };
+
+  P pipeline;
+  Fold fold;
+  std::size_t size;
+  buffer<state> states;
+
+  void operator()(item<1> it) const {
+    const group_member self{static_cast<unsigned>(it.local_id()), tile::items};
+    state total = fold.empty();
+    for (std::size_t first = it.group_id() * tile::size; first < size;
+         first += it.group_count() * tile::size) {
+      const auto count = static_cast<unsigned>(smaller(size - first, tile::size));
+      typename Fold::partial sum = Fold::zero;
+      detail::visit_tile<tile, run>(pipeline, first, count, self.id,
+                                    [&](unsigned, const auto& value) { sum += fold.term(value); });
+      total = fold.join(total, fold.widen(sum));
+    }
+    total = detail::group_scan(self, total, joiner<Fold>{fold}).total.get();
+    if (self.id == 0) states.data()[it.group_id()] = total;
+  }
+};
+
 template <class Fold>
 struct folded_parts {
   bool tiled;
@@ -133,15 +169,9 @@ struct folded_parts {
 
   /// Waits for the device.
   [[nodiscard]] typename Fold::state total(const Fold& fold) const {
-    return states.empty() ? fold.empty() : joined(fold, states.read());
-  }
-
- private:
-  /// In a tree, few joins have to wait for another.
-  static typename Fold::state joined(const Fold& fold, std::span<const typename Fold::state> run) {
-    if (run.size() == 1) return run.front();
-    return fold.join(joined(fold, run.first(run.size() / 2)),
-                     joined(fold, run.subspan(run.size() / 2)));
+    typename Fold::state result = fold.empty();
+    for (const auto& part : states.read()) result = fold.join(result, part);
+    return result;
   }
 };
 
@@ -172,10 +202,31 @@ folded_parts<Fold> fold_parts(const P& pipeline, const Fold& fold, parts_per_uni
 }
 
 template <class P, class Fold>
+typename Fold::state sum_in_tiles(const P& pipeline, const Fold& fold) {
+  using kernel = sum_tiles<P, Fold>;
+  constexpr parts_per_unit parts = parts_per_unit::summed_by_host;
+  const partition split = split_into_tiles(pipeline.size(), kernel::tile::size, parts);
+  const auto states = buffer_access::for_host<typename Fold::state>(split.parts);
+  detail::launch_parts(split, kernel::tile::items, parts,
+                       kernel{pipeline, fold, split.size, states});
+
+  // With one running total, each join would wait for the last.
+  std::array<typename Fold::state, 8> totals;
+  totals.fill(fold.empty());
+  const auto sums = states.read();
+  for (std::size_t i = 0; i < sums.size(); ++i)
+    totals[i % totals.size()] = fold.join(totals[i % totals.size()], sums[i]);
+  return std::accumulate(totals.begin(), totals.end(), fold.empty(), joiner<Fold>{fold});
+}
+
+template <class P, class Fold>
 typename Fold::state fold_all(const P& pipeline, const Fold& fold) {
-  using enum parts_per_unit;
-  return detail::fold_parts(pipeline, fold, Fold::additive ? summed_by_host : read_by_host)
-      .total(fold);
+  if constexpr (Fold::additive) {
+    return use_tiles() ? detail::sum_in_tiles(pipeline, fold)
+                       : detail::fold_in_chunks(pipeline, fold).total(fold);
+  } else {
+    return detail::fold_parts(pipeline, fold, parts_per_unit::read_by_host).total(fold);
+  }
 }
 
 }  // namespace clk::detail

@@ -80,29 +80,31 @@ struct tile_of {
 };
 
 /// Visits this item's share of the `count` positions from `first`, and calls `sink(row, element)`
-/// for the element at `first + row * Tile::items + id`.
-template <class Tile, class P, class Sink>
+/// for the element at `first + row * Tile::items + id`. With a longer `Run`, each item takes that
+/// many neighbours at a time, which one wide load can fetch.
+template <class Tile, unsigned Run = 1, class P, class Sink>
 void visit_tile(const P& pipeline, std::size_t first, unsigned count, unsigned id,
                 const Sink& sink) {
   using raw = std::remove_cvref_t<decltype(pipeline.read(0))>;
-  const std::size_t own_first = first + id;
+  const std::size_t own_first = first + std::size_t{id} * Run;
+  const auto offset = [](unsigned row) { return row / Run * Run * Tile::items + row % Run; };
 
   if constexpr (plain_data<raw> && sizeof(raw) <= 16) {
     // Memory is only kept busy if all loads start before any branch of the stages.
     if (count == Tile::size) {
       slot<raw> loaded[Tile::per_item];
       for (unsigned row = 0; row < Tile::per_item; ++row) {
-        loaded[row].set(pipeline.read(own_first + std::size_t{row} * Tile::items));
+        loaded[row].set(pipeline.read(own_first + offset(row)));
       }
       for (unsigned row = 0; row < Tile::per_item; ++row) {
-        pipeline.feed(own_first + std::size_t{row} * Tile::items, loaded[row].get(),
+        pipeline.feed(own_first + offset(row), loaded[row].get(),
                       [&](const auto& element) { sink(row, element); });
       }
       return;
     }
   }
-  for (unsigned row = 0; row * Tile::items + id < count; ++row) {
-    detail::visit_element(pipeline, own_first + std::size_t{row} * Tile::items,
+  for (unsigned row = 0; offset(row) + id * Run < count; ++row) {
+    detail::visit_element(pipeline, own_first + offset(row),
                           [&](const auto& element) { sink(row, element); });
   }
 }
