@@ -45,7 +45,10 @@ scanned<T> scan_through_local_memory(group_member self, const slot<T>& value, co
   CLK_LOCAL slot<T> rows[side];
 
   scanned<T> result{};
-  for (unsigned first = 0; first < self.count; first += side * side) {
+  // No test may come before the first turn: PoCL's build time doubles with each barrier that a
+  // path could skip.
+  unsigned first = 0;
+  do {
     const unsigned left = self.joining > first ? self.joining - first : 0;
     const unsigned used = left < side * side ? left : side * side;
     const unsigned used_rows = (used + side - 1) / side;
@@ -77,7 +80,8 @@ scanned<T> scan_through_local_memory(group_member self, const slot<T>& value, co
       result.total = total;
     }
     local_barrier();
-  }
+    first += side * side;
+  } while (first < self.count);
   return result;
 }
 
