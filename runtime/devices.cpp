@@ -2,6 +2,7 @@
 #include "devices.hpp"
 
 #include <algorithm>
+#include <clk/detail/abi.hpp>
 #include <clk/device.hpp>
 #include <clk/error.hpp>
 #include <cstdio>
@@ -25,7 +26,7 @@ struct host_properties : device_properties {
     has_double = true;
     compute_units = host::thread_count();
     max_group_size = 1024;
-    local_memory_size = 1 << 20;
+    local_memory_size = host_local_memory_size;
     memory_size = max_buffer_size = host::total_memory();
   }
 };

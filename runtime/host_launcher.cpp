@@ -59,7 +59,7 @@ std::string describe_failure(const kernel_info& kernel, const launch_shape& shap
 [[gnu::tls_model("initial-exec")]] constinit thread_local host_position thread_host_position = {};
 
 host_launcher::host_launcher(const checked_launch& launch) : launch_(launch) {
-  check_local_memory(launch, launch.args.local_bytes);
+  check_local_memory(launch, launch.kernel.traits.local_bytes + launch.args.local_bytes);
 }
 
 operation_ptr host_launcher::run(const box& part) {

@@ -29,6 +29,7 @@ class Program {
 
   /// The variable for a `CLK_LOCAL` declaration; null for any other.
   ir::Variable* group_variable(const clang::VarDecl* declaration);
+  [[nodiscard]] const auto& group_variables() const { return group_variables_; }
 
   /// Refuses members of the classes that have no place in kernels, before their insides confuse.
   void refuse_host_only(const clang::FunctionDecl* callee, clang::SourceLocation where) const;

@@ -30,7 +30,7 @@ void intercept_noreturn_calls(const frontend::Context& context, Rewriter& rewrit
     find_noreturn_calls(function->getBody(), calls);
   for (const ir::FaultSite& site : llvm::make_filter_range(context.module.fault_sites, is_ending)) {
     const auto call = calls.extract(site.location.token);
-    if (call.empty()) continue;
+    if (call.empty() || !rewriter.can_edit(call.mapped()->getBeginLoc())) continue;
     rewriter.insert_before(call.mapped()->getBeginLoc(),
                            "(::clk::detail::end_work_item_if_in_kernel(" +
                                quoted_place(context, site.location) + ", " +

@@ -30,6 +30,13 @@ std::string line_directive(const clang::SourceManager& sources, clang::SourceLoc
 Rewriter::Rewriter(const frontend::Context& context, const Preprocessing& preprocessing)
     : context_(context), sources_(context.ast.getSourceManager()), preprocessing_(preprocessing) {}
 
+bool Rewriter::can_edit(clang::SourceLocation token) const {
+  if (context_.locate(token).in_library) return false;
+  while (token.isValid() && !sources_.isWrittenInMainFile(sources_.getExpansionLoc(token)))
+    token = sources_.getIncludeLoc(sources_.getFileID(sources_.getExpansionLoc(token)));
+  return token.isValid();
+}
+
 void Rewriter::insert_before(clang::SourceLocation token, const std::string& text) {
   insertions_[token].before += text;
 }

@@ -21,6 +21,9 @@ class Rewriter {
  public:
   Rewriter(const frontend::Context& context, const Preprocessing& preprocessing);
 
+  /// Whether the token is outside system headers, and those that are precompiled or forced in.
+  [[nodiscard]] bool can_edit(clang::SourceLocation token) const;
+
   void insert_before(clang::SourceLocation token, const std::string& text);
   void insert_after(clang::SourceLocation token, const std::string& text);
 

@@ -45,7 +45,11 @@ void run_endable(const std::function<void()>& items) {
 
 void throw_bad_index(std::size_t index, bool is_signed, std::size_t size, const char* file,
                      int line) {
-  throw located_error(concat(file, ":", line), describe_bad_index(index, is_signed, size));
+  const auto describe = [&] {
+    return located_error(concat(file, ":", line), describe_bad_index(index, is_signed, size));
+  };
+  end_if_in_kernel(describe);
+  throw describe();
 }
 
 void end_work_item_if_in_kernel(const char* location, const char* message) noexcept {

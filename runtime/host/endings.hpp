@@ -1,7 +1,7 @@
 // Ends a work-item of the host device early: at a bad index, a failed assert or a noreturn call.
 //
-// The last two cannot throw their way out, since the C library declares them noexcept, and so may
-// the functions around them. They jump instead, and as on a device no destructors run.
+// They cannot throw their way out, since the C library declares assert's handler noexcept, and the
+// user's functions may be so too. They jump instead, and as on a device no destructors run.
 #pragma once
 
 #include <clk/error.hpp>

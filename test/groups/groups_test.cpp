@@ -184,6 +184,19 @@ TEST(GroupErrors, LimitsAreReportedWithTheirNumbers) {
               ThrowsMessage<clk::error>(HasSubstr(std::to_string(device.local_memory_size()))));
 }
 
+TEST(GroupErrors, AFixedArrayLargerThanAStackIsReportedToo) {
+  const clk::buffer<int> out(8);
+  const auto launch = [&] {
+    clk::parallel_for(clk::groups(8, 8), [=](clk::item<1> it) {
+      CLK_LOCAL int huge[16 << 20];
+      huge[it.local_id()] = 1;
+      it.barrier();
+      out[it.global_id()] = huge[out[it.global_id()]];
+    }).wait();
+  };
+  EXPECT_THAT(launch, ThrowsMessage<clk::error>(HasSubstr("67108864 bytes of local memory")));
+}
+
 TEST(GroupErrors, AFaultBetweenBarriersEndsTheLaunch) {
   const clk::local_buffer<int> scratch(8);
   const clk::buffer<int> out(16);

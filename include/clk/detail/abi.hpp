@@ -9,6 +9,9 @@
 
 namespace clk::detail {
 
+/// The bytes of local memory that a group may have on the host device.
+inline constexpr std::size_t host_local_memory_size = 1 << 20;
+
 /// A place where a kernel can fail. Faults name it by its position in the table, counting from 1.
 struct fault_site {
   const char* location;  // C++ file:line
@@ -29,6 +32,7 @@ struct kernel_traits {
   std::size_t
       sink_bytes;  // scratch in the log for bad accesses of kernels that cannot return early
   std::size_t private_bytes;  // an estimate of one item's variables
+  std::size_t local_bytes;    // of its CLK_LOCAL variables, without padding
 };
 
 class args;

@@ -63,6 +63,9 @@ int main(int count, char** arguments) {
     });
   });
 
+  // CHECK: endings.cpp:[[@LINE+1]]: index 64 is out of range for size 64 (work-item 63 of
+  print_error([&] { clk::parallel_for(64, [=](int i) noexcept { out[i + 1] = 1; }); });
+
   // CHECK-COUNT-2: endings.cpp:[[@LINE+6]]: assertion failed: {{.*}} (work-item {3, 2} of
   for (const int side : {1, 4}) {
     print_error([&] {
