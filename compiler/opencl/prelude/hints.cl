@@ -18,6 +18,13 @@
 #define CLK_UNROLL_SUM
 #endif
 
+//# clk_prefetch_global
+#if defined(CLK_CPU) && defined(__x86_64__)  // where OpenCL's own prefetch() does nothing
+#define clk_prefetch_global(pointer) __builtin_prefetch((const void*)(size_t)(pointer))
+#else
+#define clk_prefetch_global(pointer)
+#endif
+
 //# clk_straight_sqrt
 #if defined(CLK_NVIDIA) && !defined(__FAST_RELAXED_MATH__)
 // Correctly rounded, like the driver's, but with no branch: one Newton step from the hardware's

@@ -9,7 +9,7 @@
 
 namespace clk::detail {
 
-// OpenCL's built-ins, and the prelude's groups.cl.
+// OpenCL's built-ins, and the prelude's.
 namespace cl {
 [[gnu::const]] std::size_t get_global_id(unsigned dimension);
 [[gnu::const]] std::size_t get_local_id(unsigned dimension);
@@ -25,6 +25,7 @@ std::uint32_t clk_warp_shuffle_up(std::uint32_t members, std::uint32_t value,
                                   std::uint32_t distance);
 std::uint32_t clk_warp_ballot(std::uint32_t vote);
 std::uint32_t clk_warp_match_byte(std::uint32_t byte);
+void clk_prefetch(const void* address);
 }  // namespace cl
 
 inline constexpr unsigned warp_size = 32;

@@ -72,6 +72,7 @@ struct best_in_chunks {
     entry best{entry::none, {}};
     for (std::size_t first = begin; first < end; first += block_size) {
       const std::size_t last = first + smaller(end - first, block_size);
+      detail::prefetch_block(pipeline, first, block_size);
       // Few blocks improve on the best so far, and a test for that vectorises.
       if (best.position != entry::none && !any_beats(first, last, best)) continue;
       for (std::size_t i = first; i < last; ++i) {

@@ -34,6 +34,7 @@ struct fold_chunks {
     const std::size_t end = split.end(it.group_id());
     state total = fold.empty();
     for (std::size_t first = split.begin(it.group_id()); first < end; first += block_size) {
+      detail::prefetch_block(pipeline, first, block_size);
       total = fold.join(total, fold_block(first, smaller(end - first, block_size)));
     }
     states.data()[it.group_id()] = total;

@@ -11,6 +11,7 @@
 #include <clk/groups.hpp>
 #include <clk/query/pipeline.hpp>
 #include <cstddef>
+#include <memory>
 #include <type_traits>
 
 namespace clk::detail {
@@ -61,6 +62,22 @@ std::size_t next_wave_size(std::size_t done, bool in_host_memory);
 
 /// How many of a histogram's bins a group keeps in local memory; at least 1.
 std::size_t local_bin_count(std::size_t bins, const partition& split);
+
+/// Asks for the `count` elements that a chunk will reach a few pages after `first`. A core's own
+/// prefetcher stops at the end of each page.
+template <class P>
+void prefetch_block([[maybe_unused]] const P& pipeline, [[maybe_unused]] std::size_t first,
+                    [[maybe_unused]] std::size_t count) {
+#ifdef __CLKC__
+  if constexpr (std::is_reference_v<decltype(pipeline.read(0))>) {
+    constexpr std::size_t bytes = sizeof(pipeline.read(0));
+    constexpr std::size_t ahead = (16 << 10) / bytes;
+    if (bytes > 16 || first + ahead + count > pipeline.size()) return;
+    for (std::size_t i = 0; i < count; i += 64 / smaller(bytes, 64))
+      cl::clk_prefetch(std::addressof(pipeline.read(first + ahead + i)));
+  }
+#endif
+}
 
 /// A tile of `T`s that fills at most 20 KiB of local memory. An odd count per item keeps runs of
 /// that length out of each other's memory banks.

@@ -9,9 +9,9 @@
 //   in_host_memory         whether its source is uploaded by every launch
 //   size()
 //   read(i)                the source's own element, apart so that a GPU can load several at once
-//   feed(i, raw, sink)     runs the stages on what read(i) gave, and calls sink(element) at most
-//   once at(i)                  if not filtered: the element prepare()              if filtered:
-//   work to do on the host before an end's first launch
+//   feed(i, raw, sink)     runs the stages on what read(i) gave; calls sink(element) at most once
+//   at(i)                  if not filtered: the element
+//   prepare()              if filtered: work to do on the host before an end's first launch
 #pragma once
 
 #include <cstddef>
