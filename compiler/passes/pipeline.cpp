@@ -20,6 +20,7 @@
 #include "passes/polish.hpp"
 #include "passes/prove_bounds.hpp"
 #include "passes/simplify.hpp"
+#include "passes/stop_failed_groups.hpp"
 #include "passes/straighten_roots.hpp"
 #include "races/find_races.hpp"
 
@@ -70,6 +71,7 @@ std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
   on_module("hoist_loop_checks", [&] { hoist_loop_checks(build); });
   on_module("lower_faults", [&] { lower_faults(build); });
   on_module("narrow_counters", [&] { narrow_counters(build); });
+  on_module("stop_failed_groups", [&] { stop_failed_groups(build); });
   on_module("lift_globals", [&] { lift_globals(build); });
   on_module("polish", [&] { polish(build); });
   on_module("flatten_chains", [&] { flatten_chains(module); });

@@ -197,6 +197,21 @@ TEST(GroupErrors, AFixedArrayLargerThanAStackIsReportedToo) {
   EXPECT_THAT(launch, ThrowsMessage<clk::error>(HasSubstr("67108864 bytes of local memory")));
 }
 
+TEST(GroupErrors, ALoopThatWaitsForDataEndsAfterAFault) {
+  const clk::buffer<int> values{1, 2, 3, 4, 5, 6, 7, 8};
+  const clk::buffer<int> out(8);
+  const auto search = [&](int wanted) {
+    clk::parallel_for(clk::groups(8, 4), [=](clk::item<1> it) {
+      std::size_t first = 0;
+      while (!it.any(values[first + it.local_id()] == wanted)) first += 4;
+      out[it.global_id()] = static_cast<int>(first);
+    }).wait();
+  };
+  EXPECT_THAT([&] { search(9); }, ThrowsMessage<clk::error>(HasSubstr("out of range for size 8")));
+  search(6);
+  EXPECT_THAT(out.to_vector(), testing::Each(4));
+}
+
 TEST(GroupErrors, AFaultBetweenBarriersEndsTheLaunch) {
   const clk::local_buffer<int> scratch(8);
   const clk::buffer<int> out(16);

@@ -73,3 +73,21 @@ static void clk_warp_barrier(void) {
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
 }
+
+//# clk_group_failed : clk_fault
+// Whether some item of the group has failed. All must call it.
+static bool clk_group_failed(clk_fault* fault, local uint* ballot) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if ((get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0) *ballot = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (fault->site != 0) atomic_or(ballot, 1);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return *ballot != 0;
+}
+
+//# clk_group_failed_unless_proved : clk_group_failed
+#ifdef CLK_IN_BOUNDS
+#define clk_group_failed_unless_proved(fault, ballot) false
+#else
+#define clk_group_failed_unless_proved clk_group_failed
+#endif
