@@ -102,9 +102,13 @@ program_handle build(device& target, const kernel_info& kernel, const std::strin
   const std::string key =
       concat(target.platform, "\n", target.platform_details, "\n", target.name, "\n",
              target.version, "\n", target.driver_version, "\n", options, "\n", kernel.source);
-  if (const auto binary = load_cached_program(key)) {
-    if (program_handle loaded = from_binary(target, *binary, options)) return loaded;
-  }
+  const auto from_cache = [&] {
+    const std::optional<std::string> binary = load_cached_program(key);
+    return binary ? from_binary(target, *binary, options) : nullptr;
+  };
+  if (program_handle loaded = from_cache()) return loaded;
+  const build_turn turn(key);
+  if (program_handle loaded = from_cache()) return loaded;
   program_handle built = from_source(target, kernel, options);
   if (const std::string binary = binary_of(built.get()); !binary.empty()) {
     store_cached_program(key, binary);

@@ -1,11 +1,14 @@
 #include "opencl/program_cache.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
 #include <cstdint>
 #include <cstdio>
@@ -92,9 +95,23 @@ std::optional<std::string> load_cached_program(std::string_view key) {
   return binary;
 }
 
-void store_cached_program(std::string_view key, std::string_view binary) {
+build_turn::build_turn(std::string_view key) : path_(cache_folder() / (digest(key) + ".lock")) {
   std::error_code problem;
   fs::create_directories(cache_folder(), problem);
+  file_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  while (file_ >= 0 && flock(file_, LOCK_EX) != 0 && errno == EINTR) {
+  }
+}
+
+build_turn::~build_turn() {
+  if (file_ < 0) return;
+  unlink(path_.c_str());  // whoever comes later finds the entry instead
+  flock(file_, LOCK_UN);  // a forked child may share the descriptor
+  close(file_);
+}
+
+void store_cached_program(std::string_view key, std::string_view binary) {
+  std::error_code problem;
   const fs::path path = cache_folder() / digest(key);
   std::string temporary = path.string() + ".XXXXXX";
   const int file = mkstemp(temporary.data());

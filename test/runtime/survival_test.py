@@ -67,8 +67,8 @@ class Cache(Case):
         self.assertEqual(killed(), -signal.SIGXFSZ)  # alone first, since in the race it may find an entry
         shutil.rmtree(self.folder / "pocl")
         with ThreadPoolExecutor(8) as pool:
-            for start in [pool.submit(killed)] + [pool.submit(self.launch) for _ in range(7)]:
-                start.result()
+            starts = [pool.submit(killed)] + [pool.submit(self.launch) for _ in range(7)]
+            self.assertEqual([start.result() for start in starts].count(COMPILED), 1)
         self.assertEqual(self.launch(), LOADED)
 
     def test_the_oldest_entries_go_first(self):
