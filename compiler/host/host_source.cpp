@@ -95,12 +95,13 @@ class FooterWriter {
                                    const opencl::PrintedKernel& printed) const {
     constexpr std::size_t heaviest_light = 300;
     std::size_t weight = 0;
+    bool has_loops = false;
     std::uint64_t private_bytes = 0;
     for (const ir::Function* function : ir::reachable_functions({kernel.entry})) {
       if (function == kernel.lockstep) continue;
       weight += ir::weight_of(function->body);
       ir::for_each_statement(function->body, [&](const ir::Stmt& statement) {
-        if (statement.is(ir::Stmt::Kind::loop)) weight += heaviest_light;
+        has_loops |= statement.is(ir::Stmt::Kind::loop);
         if (statement.variable != nullptr) private_bytes += statement.variable->type->size;
       });
     }
@@ -109,7 +110,8 @@ class FooterWriter {
     return std::string("{.uses_double = ") + truth(printed.uses_double) +
            ", .uses_printf = " + truth(printed.uses_printf) +
            ", .fast_math = " + truth(options_.fast_math) +
-           ", .light = " + truth(weight < heaviest_light) +
+           ", .light = " + truth(weight < heaviest_light && !has_loops) +
+           ", .has_loops = " + truth(has_loops) +
            ",\n       .takes_fault_log = " + truth(kernel.fault != nullptr) +
            ", .faults_when_proved = " + truth(kernel.faults_when_proved) +
            ", .walks_rows = " + truth(kernel.walks_rows) +

@@ -67,6 +67,7 @@ device::device(cl_platform_id platform_id, cl_device_id device_id) : id(device_i
   is_integrated = device_info<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   is_nvidia = platform == "NVIDIA CUDA";
   is_oclgrind = platform == "Oclgrind";
+  vectorises_items = is_cpu && platform == "Intel(R) OpenCL";
 
   const auto extensions = device_info<std::string>(id, CL_DEVICE_EXTENSIONS);
   has_double = extensions.find("cl_khr_fp64") != std::string::npos;

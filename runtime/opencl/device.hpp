@@ -28,6 +28,7 @@ class device : public device_properties {
   bool is_cpu = false;
   bool is_integrated = false;
   bool is_oclgrind = false;
+  bool vectorises_items = false;  // a CPU driver that does so even across loops and branches
   bool rounds_correctly = false;  // float division and square root, on request
   std::size_t clock_mhz = 0;
   std::size_t base_alignment = 0;  // of a memory object, in bytes

@@ -44,6 +44,14 @@ geometry strided_geometry(const device& target, const box& part) {
 
 std::uint64_t index_count(const launch_shape& shape) { return box{.end = shape.extent}.volume(); }
 
+/// Chunks are faster without loops, or where each item reads much of its own.
+bool suits_vectors_of_items(const workload& work) {
+  const std::uint64_t indexes = index_count(work.shape);
+  return work.target.vectorises_items && work.traits.has_loops &&
+         indexes >= gpu_group_size * work.target.compute_units &&
+         work.lengths.longest_read / 4 < indexes;
+}
+
 bool suits_lockstep(const workload& work) {
   return work.traits.has_lockstep && !can_fault(work.traits, work.proved) &&
          work.shape.extent[work.shape.rank - 1] >= fewest_lanes &&
@@ -98,6 +106,7 @@ geometry gpu_geometry(const workload& work, const box& part, item_shape items,
 item_shape choose_item_shape(const workload& work, std::size_t max_group_size) {
   const auto& [target, traits, shape, lengths, proved] = work;
   if (shape.has_groups) return item_shape::one_index;
+  if (suits_vectors_of_items(work)) return item_shape::one_index;
   if (target.is_cpu) return suits_lockstep(work) ? item_shape::lockstep_chunk : item_shape::chunk;
   // Oclgrind finds races between work-items, so there each index needs its own.
   if (target.is_oclgrind || index_count(shape) < 4 * resident_items * target.compute_units) {
@@ -118,7 +127,8 @@ bool has_narrow_indexes(const workload& work) {
 geometry choose_geometry(const workload& work, const box& part, item_shape items,
                          std::size_t max_group_size) {
   if (work.shape.has_groups) return {.group = work.shape.group_extent};
-  if (work.target.is_cpu) return cpu_geometry(work, part, items);
+  if (items == item_shape::chunk || items == item_shape::lockstep_chunk)
+    return cpu_geometry(work, part, items);
   if (items == item_shape::strided) return strided_geometry(work.target, part);
   return gpu_geometry(work, part, items, max_group_size);
 }
