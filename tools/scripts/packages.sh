@@ -40,3 +40,11 @@ install_missing() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
 }
+
+# Debian 12 has no ruff, but conda-forge does. Without it, tools/lint runs pyflakes.
+install_ruff() {
+  if command -v ruff >/dev/null || [[ -x $1/bin/ruff ]] || ! command -v micromamba >/dev/null; then
+    return
+  fi
+  micromamba create --quiet --yes --prefix "$(realpath -m "$1")" --channel conda-forge ruff
+}
