@@ -173,7 +173,8 @@ class MockDriver(Case):
         calls = [call for call in calls if wanted(call)]
         self.assertTrue(calls)
         with ThreadPoolExecutor(2) as pool:
-            for call, (errors, _, live) in zip(calls, pool.map(lambda call: self.logged(call, **settings), calls)):
+            logs = pool.map(lambda call: self.logged(call, **settings), calls)
+            for call, (errors, _, live) in zip(calls, logs, strict=True):
                 with self.subTest(call):
                     function = call.split(":")[0]
                     self.assertEqual(len(errors), 0 if function in harmless else 1, errors)

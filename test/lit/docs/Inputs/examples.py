@@ -38,7 +38,7 @@ def read_programs(page: Path) -> list[Program]:
     blocks = list(BLOCK.finditer(text))
     programs = []
     includes = ""
-    for block, after in zip(blocks, [*blocks[1:], None]):
+    for block, after in zip(blocks, [*blocks[1:], None], strict=False):
         language, body = block.groups()
         if language != "cpp":
             continue
@@ -130,7 +130,7 @@ def main() -> int:
     refused = [program for program in programs if program.is_refused()]
     outputs = outputs_of(accepted, options.clkc, options.flags, options.link)
     outputs += [error_of(program, options.clkc, options.flags) for program in refused]
-    results = [agrees(program, output) for program, output in zip(accepted + refused, outputs)]
+    results = [agrees(program, output) for program, output in zip(accepted + refused, outputs, strict=True)]
     return 0 if all(results) else 1
 
 
