@@ -47,7 +47,8 @@ void add_called(const std::string& name, std::unordered_set<std::string>& called
   std::string word;
   for (const char c : section.text) {
     if (c == '(' && is_builtin_function(word)) called.insert(word);
-    word = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' ? word + c : "";
+    word += c;
+    if (std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '_') word.clear();
   }
 }
 

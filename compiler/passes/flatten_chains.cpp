@@ -11,9 +11,9 @@ namespace {
 
 constexpr int deepest_else = 24;
 
-class Flattener {
+class ElseFlattener {
  public:
-  explicit Flattener(Module& module) : module_(module) {}
+  explicit ElseFlattener(Module& module) : module_(module) {}
 
   void flatten(Block& block, int depth) {
     Block out;
@@ -51,7 +51,7 @@ class Flattener {
 }  // namespace
 
 void flatten_chains(Module& module) {
-  for (Function* function : module.functions()) Flattener(module).flatten(function->body, 0);
+  for (Function* function : module.functions()) ElseFlattener(module).flatten(function->body, 0);
 }
 
 }  // namespace clkc::passes

@@ -33,7 +33,18 @@ class Fingerprint {
  private:
   template <class... Values>
   void add(Values... values) {
-    (bytes.append(reinterpret_cast<const char*>(&values), sizeof(Values)), ...);
+    (add_word(values), ...);
+  }
+
+  template <class Value>
+  void add_word(Value value) {
+    std::uint64_t word = 0;
+    if constexpr (std::is_pointer_v<Value>) {
+      word = reinterpret_cast<std::uintptr_t>(value);
+    } else {
+      word = static_cast<std::uint64_t>(value);
+    }
+    bytes.append(reinterpret_cast<const char*>(&word), sizeof word);
   }
 
   void add_text(std::string_view text) {
