@@ -65,12 +65,12 @@ std::optional<FunctionLowering::Value> FunctionLowering::special_form(
     context_.unsupported(node->getExprLoc(), "reading the arguments for '...'");
   if (name == "constant_p") return build_.zero(type_of(node));
   if (name == "memcpy" || name == "memmove") return copy_memory(node, name == "memmove");
-  if (name == "printf" || name == "puts") {
+  if (name == "printf" || name == "puts" || name == "putchar") {
     if (discarded_ != node) {
       context_.refuse(node->getExprLoc(), "printf",
                       "a kernel cannot use the result of " + name.str(), "call it as a statement");
     }
-    print(node, name == "puts");
+    print(node, name);
     return build_.zero(type_of(node));
   }
   if (name.ends_with("_overflow") && node->getNumArgs() == 3) {

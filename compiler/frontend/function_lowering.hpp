@@ -199,7 +199,7 @@ class FunctionLowering {
   Value next_toward(const clang::CallExpr* node, const clang::FunctionDecl* callee);
   Value copy_memory(const clang::CallExpr* node, bool may_overlap);
   Value overflow_check(const clang::CallExpr* node, clang::BinaryOperatorKind kind);
-  void print(const clang::CallExpr* node, bool is_puts);
+  void print(const clang::CallExpr* node, llvm::StringRef function);
   Value printed_text(Node node);
   void emit_print(Values arguments, Node call);
 

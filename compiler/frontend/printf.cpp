@@ -7,15 +7,12 @@ namespace {
 constexpr std::uint64_t most_variants = 64;
 
 std::optional<std::string> literal_text(const clang::Expr* node, clang::ASTContext& ast) {
-  std::optional<std::string> text = node->tryEvaluateString(ast);
+  // A choice between two literals of one length is between arrays, not pointers.
+  const auto* array = dyn_cast<clang::StringLiteral>(node->IgnoreParens());
+  std::optional<std::string> text =
+      array != nullptr ? array->getBytes().str() : node->tryEvaluateString(ast);
   if (text) text->resize(std::min(text->size(), text->find('\0')));
   return text;
-}
-
-std::string escaped_for_format(llvm::StringRef text) {
-  std::string escaped;
-  for (const char c : text) escaped.append(c == '%' ? 2 : 1, c);
-  return escaped;
 }
 
 const ir::Expr* text_value(ir::Module& module, const std::string& text) {
@@ -75,7 +72,7 @@ void FunctionLowering::emit_print(Values arguments, Node call) {
   emit(ir::if_then(chosen->operand(0), std::move(body), arm(2), {}));
 }
 
-void FunctionLowering::print(const clang::CallExpr* node, bool is_puts) {
+void FunctionLowering::print(const clang::CallExpr* node, llvm::StringRef function) {
   const auto refuse = [&](const std::string& message, const std::string& advice) {
     context_.refuse(node->getExprLoc(), "printf", message, advice);
   };
@@ -85,19 +82,16 @@ void FunctionLowering::print(const clang::CallExpr* node, bool is_puts) {
       refuse("this format needs more arguments", "give one for each conversion");
     return node->getArg(next++);
   };
-  const auto take_text = [&] {
-    const std::optional<std::string> text = literal_text(take(), context_.ast);
-    if (!text)
-      refuse("a kernel can print only strings known at compile time",
-             "print each character with %c");
-    return *text;
-  };
 
-  const std::string original = is_puts ? escaped_for_format(take_text()) + "\n" : take_text();
+  const std::optional<std::string> original = function == "puts" ? "%s\n"
+                                              : function == "putchar"
+                                                  ? "%c"
+                                                  : literal_text(take(), context_.ast);
+  if (!original) refuse("a format must be known at compile time", "write a call for each format");
   std::string format;
   std::uint64_t variants = 1;
   Sequence arguments(*this);
-  for (llvm::StringRef rest = original; !rest.empty();) {
+  for (llvm::StringRef rest = *original; !rest.empty();) {
     const llvm::StringRef plain = rest.take_until([](char c) { return c == '%'; });
     format += plain;
     if (plain.size() == rest.size()) break;

@@ -1,5 +1,5 @@
 // Formats that OpenCL's printf lacks are rewritten, and text stays text.
-// RUN: %{run-gcc} | FileCheck %s
+// RUN: %{run-gcc} -O2 | FileCheck %s
 #include <cinttypes>
 
 #include "expect.hpp"
@@ -18,6 +18,9 @@ int main() {
                 : i == 1 ? "one"
                          : "zero",
                 i % 2 ? "odd" : "even", i + 3);
+    // CHECK: >first
+    std::putchar('>');
+    std::puts(i == 0 ? "first" : "later");
     // CHECK: größe */ )cl" ??/ 50%d
     std::puts("größe */ )cl\" ?\?/ 50%d");
   }).wait();
