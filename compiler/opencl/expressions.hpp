@@ -68,6 +68,7 @@ class ExpressionPrinter {
   Text storage(const ir::Expr* place);
   Text member(const ir::Expr* node);
   Text address(const ir::Expr* place);
+  static std::string slot_member(const ir::Expr* use);
   Text typed(const ir::Expr* pointer);
   Text moved(const ir::Type* type, const Text& pointer, const std::string& bytes);
   bool is_slot(const ir::Expr* place) const;

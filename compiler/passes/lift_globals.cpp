@@ -92,6 +92,7 @@ class Lifter {
 
   void find_order(const Function& function) {
     std::vector<std::size_t> positions;
+    positions.reserve(function.parameters.size() + used_[&function].size());
     for (const Variable* variable : function.parameters)
       positions.push_back(as_written(function, variable).position);
     for (const Variable* variable : used_[&function])
