@@ -263,6 +263,7 @@ class LockstepWriter {
       return std::ranges::find_if(parts, [&](const Part& each) { return same(each.own, place); })
           ->kept;
     std::vector<const Expr*> operands;
+    operands.reserve(type->fields.size() + type->count);
     for (const Field& field : type->fields) {
       operands.push_back(field.overlaid ? build_.zero(field.type)
                                         : assembled(build_.member(place, &field), parts));
