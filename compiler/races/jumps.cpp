@@ -1,5 +1,6 @@
 // The executor's `goto`. It follows those that lead forwards, and out of blocks but not into them.
 #include <algorithm>
+#include <ranges>
 
 #include "races/executor.hpp"
 
@@ -11,11 +12,11 @@ using Kind = Stmt::Kind;
 namespace {
 
 bool all_lead_onwards(const ir::Block& block, std::vector<std::string_view> labels_ahead) {
-  for (auto statement = block.rbegin(); statement != block.rend(); ++statement) {
-    if (statement->is(Kind::label)) labels_ahead.push_back(statement->text);
-    if (statement->is(Kind::goto_) && std::ranges::count(labels_ahead, statement->text) == 0)
+  for (const Stmt& statement : std::views::reverse(block)) {
+    if (statement.is(Kind::label)) labels_ahead.push_back(statement.text);
+    if (statement.is(Kind::goto_) && std::ranges::count(labels_ahead, statement.text) == 0)
       return false;
-    for (const ir::Block* nested : {&statement->head, &statement->body, &statement->other}) {
+    for (const ir::Block* nested : {&statement.head, &statement.body, &statement.other}) {
       if (!nested->empty() && !all_lead_onwards(*nested, labels_ahead)) return false;
     }
   }

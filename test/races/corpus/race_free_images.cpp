@@ -78,7 +78,7 @@ RACE_FREE(copy_the_border_outwards) {
   });
 }
 
-struct Image {
+struct Bitmap {
   clk::buffer<float> pixels;
   int width;
   int height;
@@ -87,14 +87,14 @@ struct Image {
 };
 
 struct Threshold {
-  Image image;
+  Bitmap image;
   float level;
 
   void operator()(int y, int x) const { image(y, x) = image(y, x) > level ? 255 : 0; }
 };
 
 RACE_FREE(function_object_over_an_image) {
-  const Image image{ramp(24), at_run_time(6), at_run_time(4)};
+  const Bitmap image{ramp(24), at_run_time(6), at_run_time(4)};
   clk::parallel_for({image.height, image.width}, Threshold{image, 7});
 }
 
@@ -206,15 +206,15 @@ RACE_FREE(streaming_of_a_lattice) {
   });
 }
 
-struct Particle {
+struct Star {
   float position[3];
   float velocity[3];
 };
 
 RACE_FREE(kick_from_all_positions) {
-  clk::buffer<Particle> particles(6);
+  clk::buffer<Star> particles(6);
   clk::parallel_for(particles.size(), [=](size_t i) {
-    for (const Particle& other : particles) {
+    for (const Star& other : particles) {
       for (int d = 0; d < 3; ++d)
         particles[i].velocity[d] += other.position[d] - particles[i].position[d] + 1;
     }

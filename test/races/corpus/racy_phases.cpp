@@ -58,7 +58,7 @@ RACY(scratch_reused_after_a_tiled_loop) {
       it.barrier();
       s[t] = x[first + t];
       it.barrier();
-      for (size_t j = 0; j < 8; ++j) force += s[j] * t;
+      for (const float mass : s) force += mass * t;
     }
     s[t] = force;
     it.barrier();
