@@ -192,7 +192,7 @@ Value Executor::evaluate(const Expr* node) {
   }
   switch (node->op) {
     case Op::literal:
-      if (is_whole(node->type) && !node->text.empty()) trace_.named_constants.insert(node->bits);
+
       if (is_whole(node->type)) return {wrap(number(node->bits), range_of(node->type))};
       return {.inputs = {number(node->bits)}};
     case Op::zero:

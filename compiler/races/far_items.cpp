@@ -191,12 +191,7 @@ class Evidence {
     const bool has_planes = bytes && bytes.is_constant() &&
                             bytes->constant <= most_planes * distance() * magnitude(stride_);
     if (is_in_loop || is_remainder || has_planes) return Certainty::none;
-    if (distance() < usual_items) return Certainty::certain;
-    const auto is_capacity = [&](Int constant) {
-      return constant >= usual_items && distance() % constant == 0;
-    };
-    return std::ranges::any_of(trace_.named_constants, is_capacity) ? Certainty::none
-                                                                    : Certainty::possible;
+    return distance() < usual_items ? Certainty::certain : Certainty::none;
   }
 
   [[nodiscard]] Certainty weigh_unknown(Term gap) const {

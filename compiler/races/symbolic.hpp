@@ -91,7 +91,7 @@ struct Trace {
   std::vector<Access> accesses;
   std::vector<Barrier> barriers;
   std::vector<Round> rounds;
-  std::set<Int> named_constants;  // in its arithmetic
+
   Term passes_asserts;
   unsigned uses = 0;  // what occurs in its arithmetic and its addresses
 };

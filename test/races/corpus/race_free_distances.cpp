@@ -16,6 +16,16 @@ RACE_FREE(halves_of_a_table_of_constant_size) {
   clk::parallel_for(used, [=](int i) { table[i + 16] = 2 * table[i]; });
 }
 
+RACE_FREE(halves_of_a_table_of_unknown_size) {
+  auto table = ramp(at_run_time(32));
+  clk::parallel_for(at_run_time(10), [=](int i) { table[i + 16] = 2 * table[i]; });
+}
+
+RACE_FREE(header_copied_from_behind_itself) {
+  auto packet = ramp(at_run_time(100));
+  clk::parallel_for(at_run_time(6), [=](int i) { packet[i] = packet[8 + i]; });
+}
+
 RACE_FREE(launch_asserted_to_be_small) {
   const int dimensions = at_run_time(3);
   auto state = ramp(6);
