@@ -141,6 +141,8 @@ void FunctionLowering::print(const clang::CallExpr* node, llvm::StringRef functi
       } else if (given->op == ir::Op::cast && given->operand()->type->is_floating()) {
         given = given->operand();  // a float stays one, for devices without double
       }
+      // Without it, PoCL 3.1 prints only the digits of a float.
+      if (given->type->is_floating() && given->type->size == 8) format += 'l';
       arguments.add(given);
     } else if (conversion != '%') {
       refuse("a kernel cannot print with '%" + length.str() + conversion + "'",

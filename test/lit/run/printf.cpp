@@ -12,6 +12,8 @@ int main() {
     // CHECK: [  1.50] [x] [a"b\c] [   42] 100%
     std::printf("[%6.2f] [%c] [%s] [%*d] 100%%\n", 1.5F + static_cast<float>(i), 'x', "a\"b\\c", 5,
                 42);
+    // CHECK: 0.10000000000000001 123456789012.5
+    std::printf("%.17g %.1lf\n", 0.1 * static_cast<double>(i + 1), 123456789012.5);
     // CHECK: zero, even 3
     std::printf("%s, %s %zu\n",
                 i > 1    ? "many"
