@@ -24,10 +24,10 @@ Real frexp(Real, int*);
 namespace std {
 
 /// Makes argument-dependent lookup find the library's helpers, which are declared only later.
-template <class T>
+template <class Value>
 struct __clk_argument {
-  T value;
-  operator T() const { return value; }
+  Value value;
+  operator Value() const { return value; }
 };
 
 }  // namespace std

@@ -1,8 +1,8 @@
 // Twins of the library functions that stand_ins.cpp lists. Each has the parameters and template
 // parameters of its original, and gives the same results. A part of support.hpp.
 
-template <class T>
-using in_std = std::__clk_argument<T>;
+template <class Value>
+using in_std = std::__clk_argument<Value>;
 
 /// The library recurses into the right part and loops on the left. The parts are independent, so a
 /// stack of its own gives the same order, for equal elements too.

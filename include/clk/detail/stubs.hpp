@@ -17,8 +17,8 @@
 namespace clk::detail {
 
 /// Lets any type be followed by `*`, `&` or `[N]`.
-template <class T>
-using spelled = T;
+template <class Type>
+using spelled = Type;
 
 template <class Binding>
 struct bound_object;
@@ -31,10 +31,10 @@ struct bound_object<binding<kernel_key<Kernel, Index...>>> {
 template <class Binding>
 using object_of = typename bound_object<Binding>::type;
 
-template <class T>
-T read_at(const void* object, std::ptrdiff_t offset = 0) {
-  T value;
-  __builtin_memcpy(&value, static_cast<const char*>(object) + offset, sizeof(T));
+template <class Type>
+Type read_at(const void* object, std::ptrdiff_t offset = 0) {
+  Type value;
+  __builtin_memcpy(&value, static_cast<const char*>(object) + offset, sizeof(Type));
   return value;
 }
 
@@ -46,8 +46,8 @@ inline const char* follow(const void* pointer, std::ptrdiff_t offset = 0) {
   return read_at<const char*>(pointer, offset);
 }
 
-template <class T>
-const char* address_of(const T& object) {
+template <class Type>
+const char* address_of(const Type& object) {
   return &const_cast<const char&>(reinterpret_cast<const volatile char&>(object));
 }
 
@@ -62,8 +62,8 @@ struct same_layout {
 /// The captures at the front of a closure are laid out as a struct's members are.
 template <class... Captures>
 struct front_layout {
-  template <class T>
-  using stored = std::conditional_t<std::is_reference_v<T>, const void*, std::decay_t<T>>;
+  template <class Type>
+  using stored = std::conditional_t<std::is_reference_v<Type>, const void*, std::decay_t<Type>>;
 
   template <class... More>
   front_layout<Captures..., More...> operator+(types<More...>) const;

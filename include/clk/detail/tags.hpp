@@ -26,10 +26,10 @@ constexpr closure<Site, Lambda, Front> tag(Lambda&& lambda) {
 }
 
 // The type of an init-capture, in `decltype`.
-template <class T>
-T by_copy(T);
-template <class T>
-T& by_reference(T&);
+template <class Type>
+Type by_copy(Type);
+template <class Type>
+Type& by_reference(Type&);
 
 /// The result of the member `clk_site`, which a class gets if it has no name that works everywhere.
 template <class This, class Site>
