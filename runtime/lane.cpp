@@ -213,13 +213,13 @@ void lane::settle() noexcept { clFinish(queue_); }
 void lane::retire_through(std::uint64_t serial) {
   std::unique_lock lock(mutex_);
   while (retired_ < serial) {
-    const operation_ptr oldest = at(retired_ + 1);
-    if (oldest->awaited.empty()) {
-      retire(*oldest, serial);
+    if (operation& next = *at(retired_ + 1); next.awaited.empty()) {
+      retire(next, serial);
       in_flight_[++retired_ % capacity] = {};
       continue;
     }
     // Failures pass through buffers, so what it waited for on other lanes has to retire first.
+    const operation_ptr oldest = at(retired_ + 1);
     const std::vector<operation_ptr> awaited = oldest->awaited;
     lock.unlock();
     for (const operation_ptr& earlier : awaited) earlier->owner->wait(*earlier);

@@ -1,19 +1,27 @@
 #include "operation.hpp"
 
 #include <clk/error.hpp>
-#include <mutex>
 
 #include "support/process.hpp"
 
 namespace clk::detail {
 namespace {
 
+/// Each thread keeps its own, so that a launch takes no lock for them.
 struct spare_operations {
-  static constexpr std::size_t limit = 2048;
+  static constexpr std::size_t limit = 1024;
+
+  /// Null once the thread is ending, when destructors may still launch.
+  static spare_operations* of_this_thread() {
+    if (is_gone) return nullptr;
+    thread_local spare_operations own;
+    return &own;
+  }
 
   spare_operations() { list.reserve(limit); }
+  ~spare_operations() { is_gone = true; }
 
-  std::mutex mutex;
+  static inline thread_local bool is_gone = false;
   std::vector<std::unique_ptr<operation>> list;
 };
 
@@ -26,15 +34,12 @@ std::chrono::nanoseconds device_time(const opencl::event_handle& command, cl_pro
 
 operation_ptr operation::create(lane& owner) {
   std::unique_ptr<operation> fresh;
-  {
-    auto& spare = immortal<spare_operations>();
-    const std::scoped_lock lock(spare.mutex);
-    if (!spare.list.empty()) {
-      fresh = std::move(spare.list.back());
-      spare.list.pop_back();
-    }
+  if (auto* spare = spare_operations::of_this_thread(); spare != nullptr && !spare->list.empty()) {
+    fresh = std::move(spare->list.back());
+    spare->list.pop_back();
+  } else {
+    fresh = std::make_unique<operation>();
   }
-  if (fresh == nullptr) fresh = std::make_unique<operation>();
   fresh->owner = &owner;
   return operation_ptr(*fresh.release());
 }
@@ -48,9 +53,9 @@ void operation::release() noexcept {
   failures.clear();
   retired_.store(false, std::memory_order_relaxed);
 
-  auto& spare = immortal<spare_operations>();
-  const std::scoped_lock lock(spare.mutex);
-  if (spare.list.size() < spare_operations::limit) spare.list.push_back(std::move(self));
+  auto* spare = spare_operations::of_this_thread();
+  if (spare != nullptr && spare->list.size() < spare_operations::limit)
+    spare->list.push_back(std::move(self));
 }
 
 std::chrono::nanoseconds operation::duration() const {

@@ -55,6 +55,7 @@ struct scan_chunks {
 
     const std::size_t end = split.end(part);
     if constexpr (!P::filtered) {
+#pragma GCC unroll 4  // or counting costs as much as adding
       for (std::size_t i = split.begin(part); i < end; ++i) {
         slot<element> current;
         current.set(static_cast<element>(pipeline.at(i)));
