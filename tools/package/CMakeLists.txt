@@ -27,7 +27,7 @@ configure_package_config_file(clkConfig.cmake.in clkConfig.cmake
   INSTALL_DESTINATION ${package_dir}
   PATH_VARS CMAKE_INSTALL_BINDIR
   NO_SET_AND_CHECK_MACRO)
-write_basic_package_version_file(clkConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(clkConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/clkConfig.cmake
               ${CMAKE_CURRENT_BINARY_DIR}/clkConfigVersion.cmake
               ../cmake/add_gpu_kernels.cmake
