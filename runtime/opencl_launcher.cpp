@@ -65,7 +65,14 @@ opencl_launcher::opencl_launcher(const checked_launch& launch)
   }
   variant_.ranges = std::ranges::count_if(launch.args.list, &argument::is_range);
   check_parameters();
-  choose_program();
+  try {
+    choose_program();
+  } catch (const error&) {
+    // Some drivers refuse to build for this reason. The count includes arrays that they would drop,
+    // so it cannot be checked beforehand.
+    check_local_memory(launch, traits.local_bytes);
+    throw;
+  }
   if (shape_.has_groups) check_groups();
 }
 
