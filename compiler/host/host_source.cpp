@@ -111,7 +111,7 @@ class FooterWriter {
            ", .uses_printf = " + truth(printed.uses_printf) +
            ", .fast_math = " + truth(options_.fast_math) +
            ", .light = " + truth(weight < heaviest_light && !has_loops) +
-           ", .has_loops = " + truth(has_loops) +
+           ", .has_vector_loops = " + truth(has_loops && !kernel.chooses_private_pointers) +
            ",\n       .takes_fault_log = " + truth(kernel.fault != nullptr) +
            ", .faults_when_proved = " + truth(kernel.faults_when_proved) +
            ", .walks_rows = " + truth(kernel.walks_rows) +

@@ -101,8 +101,9 @@ struct Kernel {
   std::string display_name;
   Location location;
   int rank = 1;
-  bool grouped = false;     // launched over work-groups
-  bool launched = true;     // known to be launched at this rank
+  bool grouped = false;                   // launched over work-groups
+  bool launched = true;                   // known to be launched at this rank
+  bool chooses_private_pointers = false;  // so items may point to different variables
   bool walks_rows = false;  // each item reads its own run of memory, such as a sparse row
 
   const void* family = nullptr;  // the same for all ranks of one function or class

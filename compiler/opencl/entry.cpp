@@ -39,7 +39,8 @@ class EntryPrinter {
     const std::string file = where.file.substr(where.file.find_last_of('/') + 1);
     return "// " + commented(kernel_.display_name.substr(0, 200) + ", " + file) + ":" +
            std::to_string(where.line) + "\n" +
-           wrapped("kernel void " + declarations_.name_of(kernel_.entry) + "(" +
+           wrapped((kernel_.chooses_private_pointers ? prelude("CLK_NO_VECTORS") + " " : "") +
+                       "kernel void " + declarations_.name_of(kernel_.entry) + "(" +
                        joined(parameters_) + ") {",
                    0) +
            body_ + "}\n";

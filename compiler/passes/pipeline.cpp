@@ -18,6 +18,7 @@
 #include "passes/narrow_counters.hpp"
 #include "passes/place_tables.hpp"
 #include "passes/polish.hpp"
+#include "passes/private_pointers.hpp"
 #include "passes/prove_bounds.hpp"
 #include "passes/simplify.hpp"
 #include "passes/stop_failed_groups.hpp"
@@ -64,6 +65,7 @@ std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
   });
   if (errors.empty() && checks_races) errors = races::find_races(module);
   on_module("prove_bounds", [&] { prove_bounds(build); });
+  on_module("private_pointers", [&] { find_chosen_private_pointers(module); });
   on_module("mark_loops", [&] { mark_loops(module); });
   on_module("straighten_roots", [&] { straighten_roots(build); });
   on_module("add_lockstep",

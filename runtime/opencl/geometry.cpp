@@ -47,7 +47,7 @@ std::uint64_t index_count(const launch_shape& shape) { return box{.end = shape.e
 /// Chunks are faster without loops, or where each item reads much of its own.
 bool suits_vectors_of_items(const workload& work) {
   const std::uint64_t indexes = index_count(work.shape);
-  return work.target.vectorises_items && work.traits.has_loops &&
+  return work.target.vectorises_items && work.traits.has_vector_loops &&
          indexes >= gpu_group_size * work.target.compute_units &&
          work.lengths.longest_read / 4 < indexes;
 }

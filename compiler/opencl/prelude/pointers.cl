@@ -43,6 +43,13 @@ CLK_CONVERSIONS(global, clk_from_global, clk_to_global, to_global, 2UL)
 //# clk_from_local clk_to_local : CLK_CONVERSIONS
 CLK_CONVERSIONS(local, clk_from_local, clk_to_local, to_local, 3UL)
 
+//# CLK_NO_VECTORS
+#ifdef cl_intel_vec_len_hint  // whose vectors of work-items mix up pointers to different variables
+#define CLK_NO_VECTORS __attribute__((intel_vec_len_hint(1)))
+#else
+#define CLK_NO_VECTORS
+#endif
+
 //# CLK_ALIGN_8
 // Keeps the host's layout around private and local pointers, which have 4 bytes on some devices.
 #define CLK_ALIGN_8 __attribute__((aligned(8)))

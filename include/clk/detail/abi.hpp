@@ -24,8 +24,8 @@ struct kernel_traits {
   bool uses_double;
   bool uses_printf;
   bool fast_math;
-  bool light;  // short and free of loops, so a GPU gains from several indexes per item
-  bool has_loops;
+  bool light;               // short and free of loops, so a GPU gains from several indexes per item
+  bool has_vector_loops;    // it has loops, and a driver may run its items as vectors
   bool takes_fault_log;     // the entry has a `CLK_AND_FAULT_LOG` parameter
   bool faults_when_proved;  // it can still fail with `proof::all`
   bool walks_rows;          // each item reads its own run of memory, such as a sparse row

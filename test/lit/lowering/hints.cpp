@@ -51,7 +51,15 @@ CLK_KERNEL void tiled(clk::item<1> it, std::span<float> out) {
   out[it.global_id()] = tile[63 - it.local_id()];
 }
 
-// HOST-COUNT-4: .walks_rows = false
+// CHECK: CLK_NO_VECTORS kernel void choosing(
+CLK_KERNEL void choosing(int i, std::span<const float> in, std::span<float> out) {
+  float even = 0, odd = 0;
+  float* chosen = i % 2 == 0 ? &even : &odd;
+  for (const float value : in) *chosen += value;
+  out[i] = even - odd;
+}
+
+// HOST-COUNT-5: .walks_rows = false
 // HOST: .walks_rows = true
 CLK_KERNEL void row_sums(int row, std::span<const int> starts, std::span<const float> values,
                          std::span<float> out) {
