@@ -13,6 +13,8 @@ using Kind = Stmt::Kind;
 
 namespace {
 
+constexpr std::size_t dearest_branch = 150;
+
 /// Null if the statement stores through a pointer, or nothing.
 const Variable* stored_by(const Stmt& statement) {
   return statement.target != nullptr ? root_of(statement.target)->variable : statement.variable;
@@ -24,13 +26,14 @@ bool has_long_loop(const Stmt& statement) {
          any_statement(statement.other, is_long_loop);
 }
 
-/// Roughly in instructions. The prelude's own math functions are long polynomials.
+/// Roughly in instructions. The prelude's own math functions are long polynomials. Past
+/// `dearest_branch` it follows no more calls, whose number can grow exponentially with depth.
 template <class Code>
 std::size_t cost_of(const Code& code) {
   constexpr std::size_t math_cost = 80;
   std::size_t cost = 0;
   for_each_node(code, [&](const Expr* node) {
-    if (node->op == Op::call) cost += cost_of(node->callee->body);
+    if (node->op == Op::call && cost <= dearest_branch) cost += 1 + cost_of(node->callee->body);
     if (node->op == Op::builtin && node->builtin->name.starts_with("clk_")) cost += math_cost;
     if (node->is_binary()) ++cost;
   });
@@ -132,14 +135,13 @@ bool Variance::stays_close(const Block& body) const {
 }
 
 bool Variance::branches_cheaply(const Block& body) const {
-  constexpr std::size_t dearest_branch = 150;
   const auto is_dear = [&](const Stmt& each) {
     const bool branches = each.is(Kind::if_) || each.is(Kind::switch_);
     return (branches && varies(each.value) &&
             cost_of(each.body) + cost_of(each.other) > dearest_branch) ||
            any_node(each.value, [&](const Expr* node) {
              return node->op == Op::select &&
-                    cost_of(node) - cost_of(node->operand()) > dearest_branch;
+                    cost_of(node->operand(1)) + cost_of(node->operand(2)) > dearest_branch;
            });
   };
   return !any_statement(body, [&](const Stmt& loop) {
