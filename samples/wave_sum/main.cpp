@@ -13,7 +13,6 @@ float wave(float amplitude, float frequency, float phase, float time) {
   return amplitude * std::cos(pi * frequency * time + phase);
 }
 
-// With the number of waves known at build time, a CPU can take several values of t at once.
 using per_wave = std::array<float, 3>;
 
 CLK_KERNEL void add_waves(std::size_t t, per_wave amplitudes, per_wave frequencies, per_wave phases,

@@ -38,7 +38,7 @@ void wave_sum(const arena& here) {
     clk::parallel_for(n, [=](std::size_t t) { out[t] = with_waves(clk_base[t], waves, t); }).wait();
   });
 
-  // An inner loop of unknown length keeps a CPU driver from vectorising the outer one.
+  // An inner loop of unknown length cannot be unrolled, so a CPU runs the items in lockstep.
   const clk::buffer<wave> clk_waves(wave_list);
   contest.add("clk, waves in a buffer", listed_out, [&] {
     clk::parallel_for(n, [=](std::size_t t) {
