@@ -12,8 +12,8 @@ namespace clk::detail {
 
 /// `clk_launch` in the prelude's launch.cl.
 struct launch_parameter {
-  /// More than fit in the parameters of NVIDIA's driver, which has the most room.
-  static constexpr std::uint32_t most_ranges = 256;
+  /// More than fit in 32 KiB of parameters, so that the device's own limit comes first.
+  static constexpr std::uint32_t most_ranges = 1400;
 
   struct range {
     std::uint64_t offset;
