@@ -122,6 +122,10 @@ struct Expr {
   [[nodiscard]] bool is_part() const { return op == Op::member || op == Op::index; }
   [[nodiscard]] bool is_comparison() const { return op >= Op::equal && op <= Op::greater_equal; }
   [[nodiscard]] bool is_binary() const { return op >= Op::add && op <= Op::logical_or; }
+  /// Whether the first operand decides which others are evaluated.
+  [[nodiscard]] bool is_conditional() const {
+    return op == Op::select || op == Op::logical_and || op == Op::logical_or;
+  }
   [[nodiscard]] std::int64_t signed_value() const { return static_cast<std::int64_t>(bits); }
   [[nodiscard]] double floating_value() const;
 };
@@ -164,6 +168,9 @@ struct Stmt {
   bool is_long_sum = false;             // of a loop: it adds up floats, for a run-time count
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
+  [[nodiscard]] bool is_jump() const {
+    return is(Kind::break_) || is(Kind::continue_) || is(Kind::return_) || is(Kind::goto_);
+  }
 };
 
 /// What running some code can do, apart from changing its own variables.

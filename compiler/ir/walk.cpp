@@ -93,6 +93,23 @@ bool leaves(const Stmt& statement) {
 
 bool leaves(const Block& block) { return !block.empty() && leaves(block.back()); }
 
+bool is_left_by(const Stmt& statement, Kind jump) {
+  if (statement.is(jump)) return true;
+  const bool catches = statement.is(Kind::loop)
+                           ? jump == Kind::break_ || jump == Kind::continue_
+                           : statement.is(Kind::switch_) && jump == Kind::break_;
+  return !catches && (is_left_by(statement.head, jump) || is_left_by(statement.body, jump) ||
+                      is_left_by(statement.other, jump));
+}
+
+bool is_left_by(const Block& block, Kind jump) {
+  return std::ranges::any_of(block, [&](const Stmt& each) { return is_left_by(each, jump); });
+}
+
+const Variable* stored_by(const Stmt& statement) {
+  return statement.target != nullptr ? root_of(statement.target)->variable : statement.variable;
+}
+
 bool is_jump_target(const Stmt& statement) { return is_target(statement, true); }
 
 bool has_jump_target(const Block& block) { return std::ranges::any_of(block, is_jump_target); }

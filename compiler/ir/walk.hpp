@@ -105,6 +105,13 @@ bool has_side_effects(const Expr* node);
 bool leaves(const Stmt& statement);
 bool leaves(const Block& block);
 
+/// Whether the code is, or holds, a jump of this kind that leaves it.
+bool is_left_by(const Stmt& statement, Stmt::Kind jump);
+bool is_left_by(const Block& block, Stmt::Kind jump);
+
+/// The variable that the statement declares, or stores to by name; else null.
+const Variable* stored_by(const Stmt& statement);
+
 /// Whether a jump from outside could land on or in the statement.
 bool is_jump_target(const Stmt& statement);
 bool has_jump_target(const Block& block);

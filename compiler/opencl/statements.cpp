@@ -20,18 +20,6 @@ bool is_expression(const Stmt& statement) {
   return statement.is(Kind::assign) || statement.is(Kind::evaluate);
 }
 
-bool is_jump(const Stmt& statement) {
-  return statement.is(Kind::break_) || statement.is(Kind::continue_) ||
-         statement.is(Kind::return_) || statement.is(Kind::goto_);
-}
-
-bool continues(const Block& block) {
-  return std::ranges::any_of(block, [](const Stmt& statement) {
-    return statement.is(Kind::continue_) ||
-           (!statement.is(Kind::loop) && (continues(statement.body) || continues(statement.other)));
-  });
-}
-
 const Expr* sole_condition(const Block& block) {
   return block.size() == 1 && block.front().is(Kind::loop_condition) ? block.front().value
                                                                      : nullptr;
@@ -144,7 +132,7 @@ void StatementPrinter::branch(const Stmt& statement, const std::string& lead) {
   const std::string opening = lead + "if (" + expressions.value(statement.value) + ")";
   const bool has_else = !statement.other.empty();
   if (lead.empty() && !has_else && statement.body.size() == 1 &&
-      (is_jump(statement.body.front()) ||
+      (statement.body.front().is_jump() ||
        (is_expression(statement.body.front()) && !declarations_.options.line_directives))) {
     const std::string single = simple(statement.body.front()) + ";";
     if (2 * depth_ + opening.size() + single.size() < 100) return line(opening + " " + single);
@@ -170,8 +158,8 @@ void StatementPrinter::loop(const Stmt& statement, const Stmt* start) {
         return each.variable != nullptr && mentions(statement.other, each.variable);
       });
   const bool step_follows = !step_fits && last_test == nullptr;
-  continue_labels_.push_back(step_follows && continues(statement.body) ? label_scope_.take("next")
-                                                                       : "");
+  continue_labels_.push_back(
+      step_follows && is_left_by(statement.body, Kind::continue_) ? label_scope_.take("next") : "");
   const auto contents = [&] {
     if (test == nullptr) block(statement.head);
     block(statement.body);

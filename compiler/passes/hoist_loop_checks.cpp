@@ -44,8 +44,7 @@ class Hoister {
   Hoister(Builder& build, const Function& function, Stmt& loop) : build_(build), loop_(loop) {
     counter_ = loop.other.front().target;
     changing_.insert(counter_->variable);
-    for (const Stmt& each : loop.body)
-      changing_.insert(each.target != nullptr ? root_of(each.target)->variable : each.variable);
+    for (const Stmt& each : loop.body) changing_.insert(stored_by(each));
     is_addressed_ = any_node(function.body, [&](const Expr* node) {
       return node->op == Op::address && changing_.contains(root_of(node->operand())->variable);
     });
@@ -80,9 +79,7 @@ class Hoister {
 
   /// Leaves alone what is evaluated only sometimes.
   const Expr* without_counter_checks(const Expr* node) {
-    if (node == nullptr || node->op == Op::select || node->op == Op::logical_and ||
-        node->op == Op::logical_or)
-      return node;
+    if (node == nullptr || node->is_conditional()) return node;
     const Expr* index = is_unproved(node) ? node->operand() : nullptr;
     if (index != nullptr && same(index->op == Op::cast ? index->operand() : index, counter_) &&
         is_invariant(node->operand(1))) {

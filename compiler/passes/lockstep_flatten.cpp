@@ -67,7 +67,7 @@ class Flattener {
       return any_node(part, [&](const Expr* node) { return must_inline(node); });
     };
     for_each_node(value, [&](const Expr* node) {
-      if (node->op == Op::select || node->op == Op::logical_and || node->op == Op::logical_or)
+      if (node->is_conditional())
         failed |= std::any_of(node->operands.begin() + 1, node->operands.end(), has_call);
     });
     return build_.rewrite(value, true, [&](const Expr* node, bool) {

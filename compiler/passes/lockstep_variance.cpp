@@ -4,7 +4,6 @@
 
 #include "ir/walk.hpp"
 #include "passes/lockstep_flatten.hpp"
-#include "passes/remove_jumps.hpp"
 
 namespace clkc::passes {
 
@@ -14,11 +13,6 @@ using Kind = Stmt::Kind;
 namespace {
 
 constexpr std::size_t dearest_branch = 150;
-
-/// Null if the statement stores through a pointer, or nothing.
-const Variable* stored_by(const Stmt& statement) {
-  return statement.target != nullptr ? root_of(statement.target)->variable : statement.variable;
-}
 
 bool has_long_loop(const Stmt& statement) {
   return is_long_loop(statement) || any_statement(statement.head, is_long_loop) ||

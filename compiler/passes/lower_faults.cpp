@@ -137,8 +137,7 @@ class FaultLowering {
   void hoist_checks(const Expr* node, const Expr* guard, std::vector<const Expr*>& passed,
                     Location location, Block& out) {
     if (node == nullptr) return;
-    const bool branches =
-        node->op == Op::select || node->op == Op::logical_and || node->op == Op::logical_or;
+    const bool branches = node->is_conditional();
     for (std::size_t i = 0; i < node->operands.size(); ++i) {
       const Expr* inner = guard;
       if (branches && i > 0 && any_node(node->operand(i), is_check)) {

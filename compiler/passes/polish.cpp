@@ -124,8 +124,7 @@ class Joiner {
 
   /// The operations around the temporary's use come after it anyway. All beside it must commute.
   [[nodiscard]] bool fits_in(const Expr* user, const Stmt& declaration) const {
-    const bool is_lazy =
-        user->op == Op::select || user->op == Op::logical_and || user->op == Op::logical_or;
+    const bool is_lazy = user->is_conditional();
     if (is_lazy && !mentions(user->operand(), declaration.variable) &&
         has_effects(declaration.value))
       return false;

@@ -147,7 +147,7 @@ Span Prover::evaluate(const Expr* node, const State& state) {
 Span Prover::compute(const Expr* node, const State& state) {
   const bool is_whole = is_whole_number(node->type);
   if (node->op == Op::bounded) return check(node, state);
-  if (node->op == Op::select || node->op == Op::logical_and || node->op == Op::logical_or) {
+  if (node->is_conditional()) {
     evaluate(node->operand(0), state);
     const Span first =
         exact(node->operand(1), assuming(node->operand(0), node->op != Op::logical_or, state));

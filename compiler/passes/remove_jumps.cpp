@@ -42,15 +42,4 @@ bool remove_returns(Block& body, const Expr* result) {
 
 bool remove_continues(Block& body) { return remove_jumps(body, Kind::continue_, nullptr); }
 
-bool is_left_by(const Stmt& statement, Kind jump) {
-  if (statement.is(jump)) return true;
-  const bool catches = statement.is(Kind::loop)
-                           ? jump == Kind::break_ || jump == Kind::continue_
-                           : statement.is(Kind::switch_) && jump == Kind::break_;
-  const auto jumps = [&](const Stmt& nested) { return is_left_by(nested, jump); };
-  return !catches && (std::ranges::any_of(statement.head, jumps) ||
-                      std::ranges::any_of(statement.body, jumps) ||
-                      std::ranges::any_of(statement.other, jumps));
-}
-
 }  // namespace clkc::passes

@@ -20,9 +20,7 @@ class Counters {
  public:
   explicit Counters(const Stmt& loop) : loop_(loop) {
     for (const Block* part : {&loop.head, &loop.body, &loop.other}) {
-      for_each_statement(*part, [&](const Stmt& each) {
-        changed_.insert(each.target != nullptr ? root_of(each.target)->variable : each.variable);
-      });
+      for_each_statement(*part, [&](const Stmt& each) { changed_.insert(stored_by(each)); });
     }
     changed_.erase(nullptr);
   }

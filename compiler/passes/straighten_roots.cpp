@@ -1,5 +1,6 @@
 #include "passes/straighten_roots.hpp"
 
+#include <functional>
 #include <ranges>
 #include <unordered_set>
 
@@ -11,11 +12,6 @@ using namespace ir;
 using Kind = Stmt::Kind;
 
 namespace {
-
-bool is_jump(const Stmt& statement) {
-  return statement.is(Kind::return_) || statement.is(Kind::continue_) ||
-         statement.is(Kind::break_) || statement.is(Kind::goto_);
-}
 
 class Straightener {
  public:
@@ -33,18 +29,18 @@ class Straightener {
       // A loop is never turned into straight code, whatever branch it is in.
       for (Block* nested : {&statement.head, &statement.body, &statement.other})
         visit(*nested, statement.is(Kind::loop));
-      is_sure = is_sure && (statement.is(Kind::loop) || (!any_statement(statement.body, is_jump) &&
-                                                         !any_statement(statement.other, is_jump)));
+      is_sure = is_sure && (statement.is(Kind::loop) ||
+                            (!any_statement(statement.body, std::mem_fn(&Stmt::is_jump)) &&
+                             !any_statement(statement.other, std::mem_fn(&Stmt::is_jump))));
     }
   }
 
   const Expr* visit(const Expr* node, bool is_sure) {
     if (node == nullptr) return nullptr;
-    const bool branches =
-        node->op == Op::select || node->op == Op::logical_and || node->op == Op::logical_or;
+
     std::vector<const Expr*> operands = node->operands;
     for (std::size_t i = 0; i < operands.size(); ++i)
-      operands[i] = visit(operands[i], is_sure && (i == 0 || !branches));
+      operands[i] = visit(operands[i], is_sure && (i == 0 || !node->is_conditional()));
     if (node->op == Op::call && !is_sure) sometimes_called_.insert(node->callee);
     if (is_sure && node->op == Op::builtin && node->builtin->name == "sqrt" &&
         node->type->size == 4)

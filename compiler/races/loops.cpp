@@ -50,18 +50,10 @@ const Expr* leading_test(const Stmt& loop) {
   return is_plain ? loop.head.front().value : nullptr;
 }
 
-/// Whether a `break` in the block leaves the loop around it.
-bool breaks_out(const ir::Block& block) {
-  return std::ranges::any_of(block, [](const Stmt& each) {
-    return each.is(Kind::break_) ||
-           (each.is(Kind::if_) && (breaks_out(each.body) || breaks_out(each.other)));
-  });
-}
-
 }  // namespace
 
 Executor::LoopSummary Executor::summarise(const Stmt& loop) {
-  LoopSummary summary{.leaves_early = breaks_out(loop.body)};
+  LoopSummary summary{.leaves_early = ir::is_left_by(loop.body, Kind::break_)};
   bool writes_memory = false;
   bool has_private_pointer = false;
   for (const ir::Block* part : {&loop.head, &loop.body, &loop.other}) {
