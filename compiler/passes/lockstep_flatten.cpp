@@ -143,6 +143,12 @@ std::optional<Function> flatten(Builder& build, const Function& item) {
   Flattener flattener(build);
   Function flat = flattener.flattened(item);
   if (flattener.failed || !remove_returns(flat.body, nullptr)) return std::nullopt;
+  // A guard that only jumped has left an empty branch behind.
+  for_each_statement(flat.body, [&](Stmt& each) {
+    if (!each.is(Kind::if_) || !each.body.empty()) return;
+    each.value = build.unary(Op::logical_not, each.value);
+    each.body.swap(each.other);
+  });
   return flat;
 }
 

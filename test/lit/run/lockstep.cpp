@@ -39,6 +39,7 @@ CLK_KERNEL void through_helpers(int i, numbers in, results out) {
 }
 
 // CHECK-DAG: void with_struct_in_lockstep(
+// CHECK-DAG: if ({{.*}} != i % 50)
 CLK_KERNEL void with_struct(std::size_t i, numbers in, results out) {
   state moving{{0, 1}, i % 2 == 1, 0, static_cast<std::uint8_t>(i % 32)};
   for (std::size_t k = 0; k < in.size(); ++k) {
