@@ -10,10 +10,10 @@
 #include <clk/query/folds.hpp>
 #include <clk/query/partition.hpp>
 #include <clk/query/staged_tile.hpp>
+#include <clk/query/sum_kernels.hpp>
 #include <cstddef>
 #include <numeric>
 #include <type_traits>
-#include <utility>
 
 namespace clk::detail {
 
@@ -21,9 +21,7 @@ template <class P, class Fold>
 struct fold_chunks {
   using state = typename Fold::state;
   using element = typename Fold::element;
-  static constexpr unsigned lanes = 32;
-  static constexpr unsigned rows = 16;
-  static constexpr unsigned block_size = lanes * rows;
+  static constexpr unsigned block_size = 512;
 
   P pipeline;
   Fold fold;
@@ -41,7 +39,7 @@ struct fold_chunks {
   }
 
   [[nodiscard]] state fold_block(std::size_t first, std::size_t count) const {
-    if constexpr (!Fold::additive && !P::filtered) {
+    if constexpr (!P::filtered) {
       // With no test for emptiness in the loop, a driver can vectorise the operators that it knows.
       slot<element> joined;
       joined.set(static_cast<element>(pipeline.at(first)));
@@ -49,7 +47,7 @@ struct fold_chunks {
         joined.set(fold.combine(joined.get(), static_cast<element>(pipeline.at(first + i))));
       }
       return {count, joined};
-    } else if constexpr (!Fold::additive) {
+    } else {
       state block = fold.empty();
       for (std::size_t i = 0; i < count; ++i) {
         detail::visit_element(pipeline, first + i, [&](const auto& value) {
@@ -57,35 +55,6 @@ struct fold_chunks {
         });
       }
       return block;
-    } else if constexpr (std::is_integral_v<typename Fold::partial>) {
-      typename Fold::partial sum = 0;
-      for (std::size_t i = 0; i < count; ++i) sum += term_at(first + i);
-      return fold.widen(sum);
-    } else {
-      // Drivers may not reorder a floating-point sum, so its vector lanes are written out.
-      typename Fold::partial terms[block_size];
-      for (std::size_t i = 0; i < count; ++i) terms[i] = term_at(first + i);
-      for (std::size_t i = count; i < block_size; ++i) terms[i] = Fold::zero;
-      for (unsigned lane = 0; lane < lanes; ++lane) {
-        terms[lane] = pairwise_sum<rows, lanes>(terms + lane);
-      }
-      return fold.widen(pairwise_sum<lanes, 1>(terms));
-    }
-  }
-
-  [[nodiscard]] auto term_at(std::size_t i) const {
-    typename Fold::partial term = Fold::zero;
-    detail::visit_element(pipeline, i, [&](const auto& value) { term = fold.term(value); });
-    return term;
-  }
-
-  template <unsigned Count, unsigned Stride, class T>
-  static T pairwise_sum(const T* terms) {
-    if constexpr (Count == 1) {
-      return *terms;
-    } else {
-      return pairwise_sum<Count / 2, Stride * 2>(terms) +
-             pairwise_sum<Count / 2, Stride * 2>(terms + Stride);
     }
   }
 };
@@ -128,40 +97,6 @@ struct fold_tiles {
   }
 };
 
-/// A sum needs no order. So the groups take turns, which keeps them close together in memory.
-template <class P, class Fold>
-struct sum_tiles {
-  using state = typename Fold::state;
-  static constexpr std::size_t read_bytes = sizeof(decltype(std::declval<P>().read(0)));
-  static constexpr unsigned run = read_bytes <= 4 ? 4 : read_bytes <= 8 ? 2 : 1;
-
-  struct tile {
-    static constexpr unsigned items = 256;
-    static constexpr unsigned per_item = 4 * run;
-    static constexpr unsigned size = items * per_item;
-  };
-
-  P pipeline;
-  Fold fold;
-  std::size_t size;
-  buffer<state> states;
-
-  void operator()(item<1> it) const {
-    const group_member self{static_cast<unsigned>(it.local_id()), tile::items};
-    state total = fold.empty();
-    for (std::size_t first = it.group_id() * tile::size; first < size;
-         first += it.group_count() * tile::size) {
-      const auto count = static_cast<unsigned>(smaller(size - first, tile::size));
-      typename Fold::partial sum = Fold::zero;
-      detail::visit_tile<tile, run>(pipeline, first, count, self.id,
-                                    [&](unsigned, const auto& value) { sum += fold.term(value); });
-      total = fold.join(total, fold.widen(sum));
-    }
-    total = detail::group_scan(self, total, joiner<Fold>{fold}).total.get();
-    if (self.id == 0) states.data()[it.group_id()] = total;
-  }
-};
-
 template <class Fold>
 struct folded_parts {
   bool tiled;
@@ -180,7 +115,8 @@ template <class P, class Fold>
 folded_parts<Fold> fold_in_chunks(const P& pipeline, const Fold& fold) {
   const partition split = split_into_chunks(pipeline.size());
   const buffer<typename Fold::state> states(split.parts, uninitialized);
-  clk::parallel_for(groups(split.parts, 1), fold_chunks<P, Fold>{pipeline, fold, split, states});
+  using kernel = std::conditional_t<Fold::additive, sum_chunks<P, Fold>, fold_chunks<P, Fold>>;
+  clk::parallel_for(groups(split.parts, 1), kernel{pipeline, fold, split, states});
   return {false, split, states};
 }
 
