@@ -28,6 +28,7 @@ target_sources(clk_runtime PRIVATE
   launch.cpp
   opencl_launcher.cpp
   operation.cpp
+  outputs.cpp
   queue.cpp
   storage.cpp
   storage_uses.cpp
@@ -44,6 +45,7 @@ target_sources(clk_runtime PRIVATE
   opencl/program.cpp
   opencl/program_cache.cpp
   opencl/transfer.cpp
+  opencl/workers.cpp
   support/failure.cpp
   support/kernel_info.cpp
   support/process.cpp

@@ -4,6 +4,7 @@
 #include <clk/error.hpp>
 #include <cstring>
 
+#include "outputs.hpp"
 #include "support/text.hpp"
 
 namespace clk::detail {
@@ -23,7 +24,7 @@ bool has_conflict(const std::pmr::vector<Use>& uses, Overlap overlap) {
 }  // namespace
 
 arguments::arguments(const launch_request& request, bool for_device)
-    : shape_(request.shape), for_device_(for_device) {
+    : request_(request), for_device_(for_device) {
   list.reserve(32);
   values.reserve(1024);
   buffers.reserve(16);
@@ -109,10 +110,27 @@ void arguments::local_buffer(const void* handle, std::size_t element_size) {
   list.push_back({argument::kind::local, bytes, count});
 }
 
-std::uint64_t arguments::extent(int dimension) const { return shape_.extent[dimension]; }
+void arguments::output(std::size_t position, const own_element& where) {
+  // A launch that fails leaves some elements as they were.
+  if (!for_device_ || opencl::can_fault(request_.desc.traits, proved)) return;
+  const auto [kind, index, count] = list[position];
+  if (kind == argument::kind::empty_range || !stays_within(where, request_.shape, count)) {
+    outputs.are_exact = false;
+    return;
+  }
+  const bool is_buffer = kind == argument::kind::buffer;
+  const interval bytes = is_buffer ? buffers[index].bytes : host_ranges[index].addresses;
+  if (outputs.count++ == 0) outputs.first = where;
+  outputs.bytes_per_item += bytes.size() / count;
+  // With options, it may be stopped early.
+  if (request_.options == nullptr && covers(where, request_.shape, count))
+    (is_buffer ? buffers[index].overwritten : host_ranges[index].overwritten) = true;
+}
+
+std::uint64_t arguments::extent(int dimension) const { return request_.shape.extent[dimension]; }
 
 std::uint64_t arguments::group_extent(int dimension) const {
-  return shape_.group_extent[dimension];
+  return request_.shape.group_extent[dimension];
 }
 
 }  // namespace clk::detail

@@ -48,6 +48,7 @@ class arguments final : public args {
   std::size_t local_bytes = 0;
   proof proved = proof::none;
   opencl::range_lengths lengths;
+  opencl::output_layout outputs;
 
   /// Whether nothing that is written can also be reached through another argument.
   [[nodiscard]] bool has_distinct_ranges() const;
@@ -65,7 +66,9 @@ class arguments final : public args {
   [[nodiscard]] std::uint64_t group_extent(int dimension) const override;
   void prove(proof what) override { proved = what; }
 
-  const launch_shape& shape_;
+  void output(std::size_t position, const own_element& where) override;
+
+  const launch_request& request_;
   bool for_device_;
 };
 

@@ -59,7 +59,7 @@ device_view::device_view(opencl::device& target, std::span<const host_range_use>
   interval_set needed;
   for (const host_range_use& range : ranges) {
     reached.add(range.addresses);
-    if (range.how != access::none) needed.add(range.addresses);
+    if (range.how != access::none && !range.overwritten) needed.add(range.addresses);
   }
   for (const interval addresses : reached.within({0, SIZE_MAX})) {
     // Starting at an aligned address keeps every element as aligned as it is on the host.

@@ -17,6 +17,7 @@ struct host_range_use {
   interval addresses;
   std::size_t read_only_tail;  // bytes at its end, such as a string's terminator
   access how;
+  bool overwritten = false;  // its old contents do not matter
 };
 
 /// Waits until no other thread's launch conflicts with `ranges`, and keeps it so for its lifetime.

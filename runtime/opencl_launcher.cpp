@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <clk/error.hpp>
 #include <cstdio>
+#include <cstring>
 
 #include "exit.hpp"
 #include "support/arithmetic.hpp"
@@ -24,9 +25,11 @@ struct launch_parameter {
   std::array<std::uint64_t, 3> chunk;
   std::uint64_t fault_slot;
   std::array<range, most_ranges> ranges;
+  own_element room_for_own_element;  // which follows the last range
 
-  static std::size_t bytes_with(std::uint32_t count) {
-    return offsetof(launch_parameter, ranges) + std::max(count, 1U) * sizeof(range);
+  static std::size_t bytes_for(const opencl::variant& built) {
+    return offsetof(launch_parameter, ranges) + std::max(built.ranges, 1U) * sizeof(range) +
+           (built.streams ? sizeof(own_element) : 0);
   }
 };
 
@@ -85,6 +88,9 @@ void opencl_launcher::choose_program() {
   variant_.proved = launch_.args.proved;
   variant_.narrow_indexes = opencl::has_narrow_indexes(workload());
 
+  variant_.streams =
+      variant_.distinct_ranges && opencl::suits_streams(workload(), launch_.args.outputs);
+
   const opencl::program* const newest = launch_.kernel.programs;
   max_group_size_ =
       std::min(device_.max_group_size,
@@ -99,8 +105,8 @@ void opencl_launcher::choose_program() {
 }
 
 void opencl_launcher::check_parameters() const {
-  std::size_t bytes = launch_parameter::bytes_with(variant_.ranges) +
-                      (launch_.kernel.traits.takes_fault_log ? 8 : 0);
+  std::size_t bytes =
+      launch_parameter::bytes_for(variant_) + (launch_.kernel.traits.takes_fault_log ? 8 : 0);
   for (const argument& each : launch_.args.list) {
     bytes += each.is == argument::kind::value ? each.size : 8;
   }
@@ -186,7 +192,11 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
     parameter.indexes.end[d] = part.begin[d] + std::min(part.length(d), geometry.per_enqueue[d]);
   }
 
-  const std::size_t parameter_bytes = launch_parameter::bytes_with(variant_.ranges);
+  const std::size_t parameter_bytes = launch_parameter::bytes_for(variant_);
+  if (variant_.streams) {
+    std::memcpy(reinterpret_cast<std::byte*>(&parameter) + parameter_bytes - sizeof(own_element),
+                &launch_.args.outputs.first, sizeof(own_element));
+  }
   opencl::program::binder bound(*program_);
   if (work.faults != nullptr) bound.pointer(&work.faults->on_device());
   bind(bound, parameter);

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include "devices.hpp"
+
 namespace clk::detail {
 namespace {
 
@@ -61,6 +63,11 @@ std::size_t next_wave_size(std::size_t done, bool in_host_memory) {
   // Reading a wave's result costs a GPU as much as searching millions, so it takes fewer waves.
   const std::size_t growth = target.is_gpu() ? 3 : 1;
   return std::clamp(growth * std::min(done, largest_part), first, largest_part);
+}
+
+bool streams_result(std::size_t bytes) {
+  const opencl::device* const driver = current_lane(nullptr).driver();
+  return driver != nullptr && driver->streams(bytes);
 }
 
 std::size_t local_bin_count(std::size_t bins, const partition& split) {

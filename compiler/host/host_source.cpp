@@ -93,13 +93,11 @@ class FooterWriter {
  private:
   [[nodiscard]] std::string traits(const ir::Kernel& kernel,
                                    const opencl::PrintedKernel& printed) const {
-    constexpr std::size_t heaviest_light = 300;
-    std::size_t weight = 0;
     bool has_loops = false;
     std::uint64_t private_bytes = 0;
     for (const ir::Function* function : ir::reachable_functions({kernel.entry})) {
       if (function == kernel.lockstep) continue;
-      weight += ir::weight_of(function->body);
+
       ir::for_each_statement(function->body, [&](const ir::Stmt& statement) {
         has_loops |= statement.is(ir::Stmt::Kind::loop);
         if (statement.variable != nullptr) private_bytes += statement.variable->type->size;
@@ -110,7 +108,7 @@ class FooterWriter {
     return std::string("{.uses_double = ") + truth(printed.uses_double) +
            ", .uses_printf = " + truth(printed.uses_printf) +
            ", .fast_math = " + truth(options_.fast_math) +
-           ", .light = " + truth(weight < heaviest_light && !has_loops) +
+           ", .light = " + truth(opencl::is_light(kernel)) +
            ", .has_vector_loops = " + truth(has_loops && !kernel.chooses_private_pointers) +
            ",\n       .takes_fault_log = " + truth(kernel.fault != nullptr) +
            ", .faults_when_proved = " + truth(kernel.faults_when_proved) +

@@ -227,12 +227,12 @@ std::string MarshalWriter::pass(const ir::Argument& argument, const std::string&
          (range.terminated ? ", 1)" : ")");
 }
 
-std::string MarshalWriter::proof(const ir::Kernel& kernel) {
+std::string MarshalWriter::intervals(const ir::Kernel& kernel, const std::vector<ir::Bound>& nodes,
+                                     const std::string& prefix) {
   using Kind = ir::Bound::Kind;
-  if (kernel.fault == nullptr) return {};
-  const auto node = [](std::size_t number) { return "b" + std::to_string(number); };
+  const auto node = [&](std::size_t number) { return prefix + std::to_string(number); };
   std::string text;
-  for (const auto& [number, bound] : llvm::enumerate(kernel.proof.nodes)) {
+  for (const auto& [number, bound] : llvm::enumerate(nodes)) {
     const std::string address = "a" + std::to_string(bound.first);
     std::string value;
     if (bound.kind == Kind::between) {
@@ -254,7 +254,13 @@ std::string MarshalWriter::proof(const ir::Kernel& kernel) {
     }
     text += "    const bounds::interval " + node(number) + " = " + value + ";\n";
   }
-  if (kernel.proof.checks.empty()) return {};
+  return text;
+}
+
+std::string MarshalWriter::proof(const ir::Kernel& kernel) {
+  if (kernel.fault == nullptr || kernel.proof.checks.empty()) return {};
+  const auto node = [](std::size_t number) { return "b" + std::to_string(number); };
+  const std::string text = intervals(kernel, kernel.proof.nodes, "b");
   const auto all_hold = [&](bool of_arrays) {
     std::vector<std::string> checks;
     for (const ir::BoundsCheck& check : kernel.proof.checks) {
@@ -268,6 +274,18 @@ std::string MarshalWriter::proof(const ir::Kernel& kernel) {
   }
   return text + "    if (" + all_hold(true) + ") out.prove(" + all_hold(false) +
          " ? proof::all : proof::arrays);\n";
+}
+
+std::string MarshalWriter::outputs(const ir::Kernel& kernel) {
+  std::string text = intervals(kernel, kernel.output_numbers, "c");
+  for (const ir::Output& output : kernel.outputs) {
+    std::vector<std::string> numbers;
+    for (const std::size_t node : output.index)
+      numbers.push_back("bounds::residue(c" + std::to_string(node) + ")");
+    text += "    out.output(" + std::to_string(output.argument) + ", {" + numbers[0] + ", {" +
+            opencl::joined({numbers.begin() + 1, numbers.end()}) + "}});\n";
+  }
+  return text;
 }
 
 std::string MarshalWriter::write(const frontend::KernelSource& source) {
@@ -290,7 +308,7 @@ std::string MarshalWriter::write(const frontend::KernelSource& source) {
   }
   return add_member("marshal", "  template <class Kernel>\n  static void ",
                     "([[maybe_unused]] const void* kernel, [[maybe_unused]] args& out) {\n" + body +
-                        proof(kernel) + "  }\n");
+                        proof(kernel) + outputs(kernel) + "  }\n");
 }
 
 }  // namespace clkc::host

@@ -41,7 +41,10 @@ class MarshalWriter {
   void warn_of_copy(const ir::Argument& argument);
   std::string pass(const ir::Argument& argument, const std::string& address);
   static std::string size_of(const ir::Argument& argument, const std::string& address);
+  static std::string intervals(const ir::Kernel& kernel, const std::vector<ir::Bound>& nodes,
+                               const std::string& prefix);
   static std::string proof(const ir::Kernel& kernel);
+  static std::string outputs(const ir::Kernel& kernel);
 
   frontend::Context& context_;
   const frontend::TypeLowering& types_;

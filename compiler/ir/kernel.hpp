@@ -90,6 +90,14 @@ struct BoundsProof {
   std::vector<BoundsCheck> checks;
 };
 
+/// A range of which each work-item sets one whole element, and reads none.
+struct Output {
+  std::size_t argument = 0;
+  /// Nodes of `output_numbers`: the first item's element, then the stride of each dimension. They
+  /// hold modulo 2^32.
+  std::array<std::size_t, 4> index{};
+};
+
 struct FaultSite {
   Location location;
   std::string message;  // empty for an index out of range
@@ -126,6 +134,8 @@ struct Kernel {
   Function* lockstep = nullptr;
 
   BoundsProof proof;
+  std::vector<Output> outputs;
+  std::vector<Bound> output_numbers;
   Variable* fault = nullptr;  // the entry's record of the first failure, if it can fail
   Variable* sink = nullptr;   // where bad accesses go, if it cannot return early
   bool faults_when_proved = false;

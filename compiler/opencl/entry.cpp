@@ -12,6 +12,23 @@ using namespace ir;
 
 namespace {
 
+/// With many loads, starting each block costs as much as streaming it saves.
+bool gains_by_streams(const Kernel& kernel) {
+  constexpr int most_loads = 6;
+  if (kernel.outputs.empty() || kernel.faults_when_proved || !is_light(kernel)) return false;
+  int loads = 0;
+  for (const Function* function : reachable_functions({kernel.entry})) {
+    for_each_statement(function->body, [&](const Stmt& statement) {
+      for_each_access(statement, [&](const Expr* place, Access access) {
+        const Expr* root = root_of(place);
+        loads += access == Access::read && root->op == Op::deref &&
+                 root->operand()->type->space == Space::global;
+      });
+    });
+  }
+  return loads <= most_loads;
+}
+
 class EntryPrinter {
  public:
   EntryPrinter(Declarations& declarations, const Kernel& kernel)
@@ -32,8 +49,10 @@ class EntryPrinter {
     const std::size_t setup = statements.size() - (kernel_.lockstep != nullptr ? 2 : 1);
     body_ += printer_.body(std::span(statements).first(setup));
     if (kernel_.lockstep != nullptr) run_in_lockstep(statements[setup]);
+    const bool streams = gains_by_streams(kernel_);
+    if (streams) run_in_blocks(statements.back());
     run_items(statements.back());
-    if (kernel_.lockstep != nullptr) line("#endif", 0);
+    if (kernel_.lockstep != nullptr || streams) line("#endif", 0);
 
     const SourceLine where = declarations_.options.locate(kernel_.location);
     const std::string file = where.file.substr(where.file.find_last_of('/') + 1);
@@ -96,6 +115,13 @@ class EntryPrinter {
       line(printer_.declaration(argument.size) + " = " + range + ".size;");
   }
 
+  /// The same in each branch of an `#ifdef`.
+  std::string fault_declaration() {
+    if (fault_declaration_.empty())
+      fault_declaration_ = printer_.declaration(kernel_.fault) + " = {0};";
+    return fault_declaration_;
+  }
+
   std::string for_each() {
     return prelude("CLK_FOR_EACH_" + std::to_string(kernel_.rank) + "D") + "(launch, " +
            joined(indexes_) + ", ";
@@ -107,8 +133,38 @@ class EntryPrinter {
     if (std::ranges::any_of(call.value->operands, [&](const Expr* argument) {
           return kernel_.fault != nullptr && mentions(argument, kernel_.fault);
         }))
-      line(printer_.declaration(kernel_.fault) + " = {0};");
+      line(fault_declaration());
     line(for_each() + printer_.expressions.value(call.value) + ");");
+    line("#else", 0);
+  }
+
+  void run_in_blocks(const Stmt& call) {
+    std::vector<const Variable*> outputs;
+    for (const Output& output : kernel_.outputs) {
+      const Variable* range = kernel_.arguments[output.argument].variable;
+      if (output.index == kernel_.outputs.front().index) outputs.push_back(range);
+    }
+    const auto& names = printer_.expressions.names;
+    std::vector<std::string> all_indexes = indexes_;
+    all_indexes.resize(3, "0");
+
+    line("#ifdef CLK_STREAM  // CPUs: outputs larger than the cache go straight to memory", 0);
+    if (kernel_.fault != nullptr) line(fault_declaration());
+    line(for_each() + "{");
+    line(prelude("CLK_BLOCK") + "(launch, " + names.at(outputs.front()) + ", " + indexes_.back() +
+             ", " + joined(all_indexes) + ");",
+         4);
+    for (const Variable* output : outputs) {
+      line("CLK_STAGE(" + declarations_.spell(output->type->element) + ", " + names.at(output) +
+               ");",
+           4);
+    }
+    line("CLK_EACH_IN_BLOCK(" + indexes_.back() + ", " + printer_.expressions.value(call.value) +
+             ");",
+         4);
+    for (const Variable* output : outputs) line("CLK_STREAM_OUT(" + names.at(output) + ");", 4);
+    line("});");
+    line("clk_end_streams();");
     line("#else", 0);
   }
 
@@ -118,7 +174,7 @@ class EntryPrinter {
       return line(each + printer_.expressions.value(call.value) + (kernel_.grouped ? ";" : ");"));
     const std::size_t indent = kernel_.grouped ? 2 : 4;
     if (!kernel_.grouped) line(each + "{");
-    line(printer_.declaration(kernel_.fault) + " = {0};", indent);
+    line(fault_declaration(), indent);
     line(printer_.expressions.value(call.value) + ";", indent);
     const std::string& fault = printer_.expressions.names.at(kernel_.fault);
     indexes_.resize(3, "0");
@@ -137,12 +193,24 @@ class EntryPrinter {
   std::vector<std::string> parameters_;
   std::vector<std::string> indexes_;
   std::string body_;
+  std::string fault_declaration_;
   std::size_t ranges_ = 0;
 };
 
 }  // namespace
 
 std::uint64_t sink_bytes(const Kernel& kernel) { return (kernel.sink_bytes + 127) / 128 * 128; }
+
+bool is_light(const Kernel& kernel) {
+  constexpr std::size_t heaviest_light = 300;
+  std::size_t weight = 0;
+  for (const Function* function : reachable_functions({kernel.entry})) {
+    if (any_statement(function->body, [](const Stmt& each) { return each.is(Stmt::Kind::loop); }))
+      return false;
+    weight += weight_of(function->body);
+  }
+  return weight < heaviest_light;
+}
 
 std::string print_entry(Declarations& declarations, const Kernel& kernel) {
   return EntryPrinter(declarations, kernel).run();

@@ -32,24 +32,14 @@ std::optional<Prover::Origin> Prover::origin_of(const Expr* place) const {
   const auto copy = activation_->copies.find(root);
   Origin origin = copy != activation_->copies.end() ? copy->second : Origin{root, 0};
   if (origin.variable->is_automatic() || origin.variable->may_change) return std::nullopt;
-  for (const Expr* part = place; part->is_part(); part = part->operand()) {
-    origin.offset +=
-        part->op == Op::member ? part->field->offset : part->operand(1)->bits * part->type->size;
-  }
+  origin.offset += offset_in_root(place);
   return origin;
 }
 
 std::optional<Span> Prover::captured(const Expr* place) {
   const std::optional<Origin> origin = origin_of(place);
-  for (std::size_t i = 0; origin && i < kernel_.arguments.size(); ++i) {
-    const Argument& argument = kernel_.arguments[i];
-    if (argument.size == origin->variable)
-      return bounds_.leaf({.kind = Bound::Kind::range_size, .first = i});
-    if (argument.variable != origin->variable || argument.kind == Argument::Kind::range) continue;
-    return bounds_.leaf(
-        {.kind = Bound::Kind::argument, .first = i, .low = origin->offset, .type = place->type});
-  }
-  return std::nullopt;
+  return origin ? bounds_.captured(kernel_, origin->variable, origin->offset, place->type)
+                : std::nullopt;
 }
 
 Span Prover::launch_query(const Expr* node) {

@@ -87,8 +87,19 @@ Span SymbolicBounds::fit(Span value, const Type* type) {
   return {fitted.node, value.low_known || limits.low_known, value.high_known || limits.high_known};
 }
 
-BoundsProof SymbolicBounds::proof(const std::vector<BoundsCheck>& checks) const {
-  BoundsProof proof;
+std::optional<Span> SymbolicBounds::captured(const Kernel& kernel, const Variable* variable,
+                                             std::uint64_t offset, const Type* type) {
+  for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+    const Argument& argument = kernel.arguments[i];
+    if (argument.size == variable) return leaf({.kind = Bound::Kind::range_size, .first = i});
+    if (argument.variable == variable && argument.kind != Argument::Kind::range)
+      return leaf({.kind = Bound::Kind::argument, .first = i, .low = offset, .type = type});
+  }
+  return std::nullopt;
+}
+
+std::vector<Bound> SymbolicBounds::extract(const std::vector<std::size_t*>& needed) const {
+  std::vector<Bound> extracted;
   std::map<std::size_t, std::size_t> kept;
   const std::function<std::size_t(std::size_t)> keep = [&](std::size_t node) {
     if (const auto known = kept.find(node); known != kept.end()) return known->second;
@@ -97,13 +108,21 @@ BoundsProof SymbolicBounds::proof(const std::vector<BoundsCheck>& checks) const 
       bound.first = keep(bound.first);
       bound.second = keep(bound.second);
     }
-    proof.nodes.push_back(std::move(bound));
-    return kept[node] = proof.nodes.size() - 1;
+    extracted.push_back(std::move(bound));
+    return kept[node] = extracted.size() - 1;
   };
-  for (const BoundsCheck& given : checks) {
-    const BoundsCheck check{keep(given.index), keep(given.size), given.is_of_array};
+  for (std::size_t* node : needed) *node = keep(*node);
+  return extracted;
+}
+
+BoundsProof SymbolicBounds::proof(const std::vector<BoundsCheck>& checks) const {
+  BoundsProof proof;
+  for (const BoundsCheck& check : checks) {
     if (std::ranges::count(proof.checks, check) == 0) proof.checks.push_back(check);
   }
+  std::vector<std::size_t*> needed;
+  for (BoundsCheck& check : proof.checks) needed.insert(needed.end(), {&check.index, &check.size});
+  proof.nodes = extract(needed);
   return proof;
 }
 

@@ -37,6 +37,13 @@ class SymbolicBounds {
 
   [[nodiscard]] std::optional<Interval> constant_value(Span span) const;
 
+  /// The integer at `offset` in a variable that the launch hands to the kernel, if it is one.
+  std::optional<Span> captured(const ir::Kernel& kernel, const ir::Variable* variable,
+                               std::uint64_t offset, const ir::Type* type);
+
+  /// Just the `needed` nodes and their operands. Renumbers the former to match.
+  [[nodiscard]] std::vector<ir::Bound> extract(const std::vector<std::size_t*>& needed) const;
+
   /// Just the nodes that these checks need.
   [[nodiscard]] ir::BoundsProof proof(const std::vector<ir::BoundsCheck>& checks) const;
 

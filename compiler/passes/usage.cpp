@@ -37,14 +37,27 @@ bool Usage::is_memory(const Variable* variable) const {
   return variable->storage == Variable::Storage::group || variable->may_change;
 }
 
-bool is_constant_path(const Expr* place) {
+bool has_constant_parts(const Expr* place) {
   for (; place->is_part(); place = place->operand()) {
     if (place->op == Op::index && (!place->operand(1)->is_literal() ||
                                    place->operand(1)->bits >= place->operand()->type->count)) {
       return false;
     }
   }
-  return place->op == Op::variable;
+  return true;
+}
+
+bool is_constant_path(const Expr* place) {
+  return root_of(place)->op == Op::variable && has_constant_parts(place);
+}
+
+std::uint64_t offset_in_root(const Expr* place) {
+  std::uint64_t offset = 0;
+  for (; place->is_part(); place = place->operand()) {
+    offset += place->op == Op::member ? place->field->offset
+                                      : place->operand(1)->bits * place->type->size;
+  }
+  return offset;
 }
 
 bool contains_array(const Type* type) {

@@ -30,6 +30,10 @@ class Usage {
   std::unordered_map<const ir::Variable*, Uses> uses_;
 };
 
+/// Whether a place takes only members and constant elements of its root, and where that leads.
+bool has_constant_parts(const ir::Expr* place);
+std::uint64_t offset_in_root(const ir::Expr* place);
+
 /// Whether a place is a variable, or members and constant elements of one.
 bool is_constant_path(const ir::Expr* place);
 

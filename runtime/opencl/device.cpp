@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <fstream>
 
+#include "opencl/workers.hpp"
 #include "support/text.hpp"
 
 namespace clk::detail::opencl {
@@ -28,6 +30,13 @@ std::size_t thread_stack_bytes() {
   pthread_attr_getstacksize(&attributes, &bytes);
   pthread_attr_destroy(&attributes);
   return bytes;
+}
+
+/// Of the first core, or 0. On AMD's processors, `sysconf` adds up caches that no core can all use.
+std::size_t third_level_cache_bytes() {
+  std::size_t kibibytes = 0;
+  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> kibibytes;
+  return kibibytes << 10;
 }
 
 /// OpenCL lets a driver keep its own copy of CL_MEM_USE_HOST_PTR memory, and has no query that
@@ -67,7 +76,11 @@ device::device(cl_platform_id platform_id, cl_device_id device_id) : id(device_i
   is_integrated = device_info<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   is_nvidia = platform == "NVIDIA CUDA";
   is_oclgrind = platform == "Oclgrind";
+  is_pocl_cpu = is_cpu && platform == "Portable Computing Language";
   vectorises_items = is_cpu && platform == "Intel(R) OpenCL";
+#ifdef __x86_64__
+  is_x86 = is_pocl_cpu || vectorises_items;
+#endif
 
   const auto extensions = device_info<std::string>(id, CL_DEVICE_EXTENSIONS);
   has_double = extensions.find("cl_khr_fp64") != std::string::npos;
@@ -85,6 +98,10 @@ device::device(cl_platform_id platform_id, cl_device_id device_id) : id(device_i
   max_group_extent = {extents[0], extents[1], extents[2]};
   local_memory_size = device_info<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE);
   memory_size = device_info<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE);
+  // Intel's runtime tells only of a core's own cache.
+  cache_bytes = vectorises_items ? third_level_cache_bytes()
+                                 : device_info<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+
   max_buffer_size = device_info<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   base_alignment = std::max(device_info<cl_uint>(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 128U);
   max_parameter_bytes = device_info<std::size_t>(id, CL_DEVICE_MAX_PARAMETER_SIZE);
@@ -100,6 +117,7 @@ void device::open_once() {
   queue_handle queue(create("clCreateCommandQueue", clCreateCommandQueue, context.get(), id, 0));
   shares_host_memory_ = is_cpu && base_alignment <= page_size &&
                         works_in_place(context.get(), queue.get(), base_alignment);
+  if (is_pocl_cpu) spread_pocl_workers(*this, context.get());
   context_ = std::move(context);
   transfer_queue_ = std::move(queue);
   is_open_.store(true, std::memory_order_release);

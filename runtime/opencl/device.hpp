@@ -5,6 +5,7 @@
 #include <atomic>
 #include <clk/device.hpp>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <mutex>
 #include <string>
@@ -28,9 +29,12 @@ class device : public device_properties {
   bool is_cpu = false;
   bool is_integrated = false;
   bool is_oclgrind = false;
+  bool is_pocl_cpu = false;
   bool vectorises_items = false;  // a CPU driver that does so even across loops and branches
+  bool is_x86 = false;            // and its driver has Clang's built-ins to prefetch and to stream
   bool rounds_correctly = false;  // float division and square root, on request
   std::size_t clock_mhz = 0;
+  std::size_t cache_bytes = 0;     // of the last level
   std::size_t base_alignment = 0;  // of a memory object, in bytes
   std::size_t max_parameter_bytes = 0;
   std::size_t max_private_bytes = 0;              // for all the items of a group together
@@ -42,6 +46,11 @@ class device : public device_properties {
   cl_command_queue transfer_queue() { return open().transfer_queue_.get(); }
   /// Whether kernels work on host memory in place.
   bool shares_host_memory() { return open().shares_host_memory_; }
+
+  /// Whether a result of this size would not stay in the cache, and can go past it.
+  [[nodiscard]] bool streams(std::uint64_t bytes) const {
+    return is_x86 && cache_bytes != 0 && bytes >= cache_bytes;
+  }
 
   [[nodiscard]] bool owns(cl_context other) const { return is_open_ && context_.get() == other; }
 

@@ -124,6 +124,17 @@ bool has_narrow_indexes(const workload& work) {
          (std::uint64_t{1} << 31) - 4 * gpu_group_size;
 }
 
+bool suits_streams(const workload& work, const output_layout& outputs) {
+  constexpr std::uint64_t shortest_row_bytes = 2048;  // each end of a row is part of a cache line
+  // Intel's runtime cannot tell two staged outputs apart, and would not vectorise the block.
+  if (work.target.vectorises_items && outputs.count > 1) return false;
+  const int last = work.shape.rank - 1;
+  return work.traits.light && outputs.are_exact && outputs.first.strides[last] == 1 &&
+         work.shape.extent[last] * outputs.bytes_per_item >= shortest_row_bytes &&
+
+         work.target.streams(index_count(work.shape) * outputs.bytes_per_item);
+}
+
 geometry choose_geometry(const workload& work, const box& part, item_shape items,
                          std::size_t max_group_size) {
   if (work.shape.has_groups) return {.group = work.shape.group_extent};

@@ -33,6 +33,14 @@ struct range_lengths {
   }
 };
 
+/// The ranges of which each item sets one element.
+struct output_layout {
+  std::uint32_t count = 0;
+  own_element first{};               // of the first of them
+  std::uint64_t bytes_per_item = 0;  // of all together
+  bool are_exact = true;             // each one's `own_element` holds, and not just modulo 2^32
+};
+
 /// What decides how a launch is shared out.
 struct workload {
   const device& target;
@@ -47,6 +55,9 @@ item_shape choose_item_shape(const workload& work, std::size_t max_group_size);
 
 /// Whether every size and index, also those that rounding up adds, fits in 31 bits.
 bool has_narrow_indexes(const workload& work);
+
+/// Whether the outputs are better stored past the cache.
+bool suits_streams(const workload& work, const output_layout& outputs);
 
 geometry choose_geometry(const workload& work, const box& part, item_shape items,
                          std::size_t max_group_size);

@@ -22,6 +22,7 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   if (target.is_oclgrind) options += " -cl-opt-disable";  // it cannot run some optimised code
   if (target.is_nvidia) options += " -DCLK_NVIDIA=1";
   if (target.is_cpu) options += " -DCLK_CPU=1";
+  if (target.is_x86) options += " -DCLK_X86=1";
 
   options += concat(" -DCLK_RANGES=", std::max(built.ranges, 1U));
   if (!can_fault(traits, built.proved)) options += " -DCLK_CANNOT_FAULT=1";
@@ -29,6 +30,7 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   if (built.proved == proof::all) options += " -DCLK_IN_BOUNDS=1";
   if (built.distinct_ranges) options += " -DCLK_RESTRICT=restrict";
   if (built.zero_offsets) options += " -DCLK_ZERO_OFFSETS=1";
+  if (built.streams) options += " -DCLK_STREAM=1";
   // A signed counter cannot wrap, which lets a CPU's compiler vectorise the chunk.
   if (built.narrow_indexes) {
     options += target.is_cpu ? " -DCLK_INDEX=int" : " -DCLK_INDEX=uint";

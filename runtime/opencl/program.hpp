@@ -33,6 +33,7 @@ struct variant {
   bool narrow_indexes = false;
   bool distinct_ranges = false;
   bool zero_offsets = false;
+  bool streams = false;  // its outputs go past the cache
   proof proved = proof::none;
   std::uint32_t ranges = 0;  // the same for all of a kernel's
 

@@ -17,6 +17,10 @@ foreach(device host opencl)
     ENVIRONMENT "CLK_DEVICE=${device};CLK_ALGORITHMS=gpu")
 endforeach()
 
+add_test(NAME query.streams COMMAND query_test --gtest_filter=Scan.*)
+set_tests_properties(query.streams PROPERTIES
+  ENVIRONMENT "CLK_DEVICE=opencl;OCL_ICD_VENDORS=$<TARGET_FILE:mock_driver>;MOCK_QUIRK=tiny_cache")
+
 # Oclgrind exits with 0 whatever it finds, but each of its reports names the kernel.
 add_test(NAME query.oclgrind.gpu_algorithms
   COMMAND ${CLK_OCLGRIND} --data-races $<TARGET_FILE:query_test>

@@ -1,6 +1,8 @@
 // Sources, stages, and the ends that give many elements.
 #include <gmock/gmock.h>
 
+#include <cmath>
+#include <limits>
 #include <list>
 #include <numeric>
 
@@ -27,6 +29,36 @@ TEST(Scan, WorksInTheCommonType) {
     std::vector<std::size_t> expected(size);
     std::exclusive_scan(wide.begin(), wide.end(), expected.begin(), std::size_t{9});
     ASSERT_TRUE(same(clk::buffer(values) | clk::exclusive_scan(std::size_t{9}), expected));
+  }
+}
+
+TEST(Scan, AddsFloatsAndNarrowIntegers) {
+  const auto digit = [](std::uint64_t bits) { return static_cast<int>(bits % 19) - 9; };
+  for (const std::size_t size : sizes_for<float>()) {
+    const auto digits = generate(size, digit);  // whose sums are exact in any order
+    const std::vector<float> floats(digits.begin(), digits.end());
+    std::vector<float> up_to(size);
+    std::inclusive_scan(floats.begin(), floats.end(), up_to.begin());
+    ASSERT_TRUE(same(clk::buffer(floats) | clk::inclusive_scan(), up_to));
+
+    std::vector<double> before(size);
+    std::exclusive_scan(floats.begin(), floats.end(), before.begin(), 0.5);
+    ASSERT_TRUE(same(clk::buffer(floats) | clk::exclusive_scan(0.5), before));
+
+    const std::vector<std::int8_t> bytes(digits.begin(), digits.end());
+    std::vector<std::int8_t> wrapped(size);
+    std::inclusive_scan(bytes.begin(), bytes.end(), wrapped.begin());
+    ASSERT_TRUE(same(clk::buffer(bytes) | clk::inclusive_scan(), wrapped));
+  }
+}
+
+TEST(Scan, KeepsNegativeZeroesAndLetsInfinityReachOnlyWhatFollows) {
+  std::vector<float> values(40, -0.0F);
+  values[20] = std::numeric_limits<float>::infinity();
+  const auto totals = (clk::buffer(values) | clk::inclusive_scan()).to_vector();
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    EXPECT_EQ(totals[i], i < 20 ? 0 : values[20]) << i;
+    EXPECT_EQ(std::signbit(totals[i]), i < 20) << i;
   }
 }
 

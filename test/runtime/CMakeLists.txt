@@ -15,8 +15,9 @@ target_link_libraries(runtime_test_kernels PUBLIC clk::runtime)
 
 # One program, run on each kind of device. Two PoCL devices let buffers move between devices.
 add_executable(runtime_test
-  buffer_test.cpp event_test.cpp interop_test.cpp lambda_test.cpp launch_test.cpp)
-add_gpu_kernels(runtime_test SOURCES lambda_test.cpp)
+  buffer_test.cpp event_test.cpp interop_test.cpp lambda_test.cpp launch_test.cpp
+  output_test.cpp)
+add_gpu_kernels(runtime_test SOURCES lambda_test.cpp output_test.cpp)
 target_compile_options(runtime_test PRIVATE -O1)
 target_link_libraries(runtime_test PRIVATE runtime_test_kernels GTest::gmock_main OpenCL::OpenCL)
 
@@ -49,6 +50,11 @@ add_library(mock_driver MODULE mock_driver.cpp)
 target_compile_options(mock_driver PRIVATE -O0)
 target_include_directories(mock_driver PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(mock_driver PRIVATE ${CMAKE_DL_LIBS})
+
+# With a tiny cache, even small results are streamed past it.
+add_test(NAME runtime.streams COMMAND runtime_test --gtest_filter=Output.*)
+set_tests_properties(runtime.streams PROPERTIES
+  ENVIRONMENT "CLK_DEVICE=opencl;OCL_ICD_VENDORS=$<TARGET_FILE:mock_driver>;MOCK_QUIRK=tiny_cache")
 
 # A sanitizer must see the runtime's own code. Compiling that as one file keeps it quick.
 get_target_property(runtime_sources clk_runtime SOURCES)

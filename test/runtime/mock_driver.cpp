@@ -116,6 +116,9 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t siz
   if (name == CL_DEVICE_EXTENSIONS && has_quirk("no_fp64")) {
     std::memset(std::strstr(text, "cl_khr_fp64"), ' ', std::strlen("cl_khr_fp64"));
   }
+  if (name == CL_DEVICE_GLOBAL_MEM_CACHE_SIZE && has_quirk("tiny_cache")) {
+    *static_cast<cl_ulong*>(value) = 1;
+  }
   if (minimum_limit(name) != 0 && has_quirk("minimal")) {
     const int numbers = name == CL_DEVICE_MAX_WORK_ITEM_SIZES ? 3 : 1;
     for (int i = 0; i < numbers; ++i) static_cast<cl_ulong*>(value)[i] = minimum_limit(name);

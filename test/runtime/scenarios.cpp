@@ -1,5 +1,6 @@
 // Whole-process situations that survival_test.py puts the runtime in. Each prints what it observes.
 #include <dlfcn.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <barrier>
 #include <clocale>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 #include <map>
 #include <string>
@@ -55,6 +57,21 @@ void in_locale() {
   std::locale::global(std::locale(""));
   require(*std::localeconv()->decimal_point == ',', "the locale has decimal commas");
   one_launch();
+}
+
+/// Counts the threads that are held to one core, and their cores.
+void count_pinned_threads() {
+  clk::launch<add>(1, 1, clk::buffer<int>(1)).wait();
+  int pinned = 0;
+  cpu_set_t taken{};
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    cpu_set_t cores{};
+    sched_getaffinity(std::stoi(task.path().filename()), sizeof cores, &cores);
+    if (CPU_COUNT(&cores) != 1) continue;
+    ++pinned;
+    CPU_OR(&taken, &taken, &cores);
+  }
+  std::cout << pinned << " on " << CPU_COUNT(&taken) << '\n';
 }
 
 void name_device() {
@@ -224,12 +241,15 @@ void meet_minimum_limits() {
 int main(int argc, char** argv) {
 #define SCENARIO(name) {#name, name}
   const std::map<std::string, void (*)()> scenarios{
-      SCENARIO(one_launch),         SCENARIO(in_locale),           SCENARIO(name_device),
-      SCENARIO(race_first_launch),  SCENARIO(return_after_launch), SCENARIO(exit_from_thread),
-      SCENARIO(use_global),         SCENARIO(leave_failure),       SCENARIO(reopen_plugin),
-      SCENARIO(launch_in_child),    SCENARIO(divide_by_zero),      SCENARIO(launch_without_waiting),
-      SCENARIO(churn_buffers),      SCENARIO(retry_after_errors),  SCENARIO(lack_fp64),
-      SCENARIO(meet_minimum_limits)};
+      SCENARIO(one_launch),          SCENARIO(in_locale),
+      SCENARIO(name_device),         SCENARIO(race_first_launch),
+      SCENARIO(return_after_launch), SCENARIO(exit_from_thread),
+      SCENARIO(use_global),          SCENARIO(leave_failure),
+      SCENARIO(reopen_plugin),       SCENARIO(launch_in_child),
+      SCENARIO(divide_by_zero),      SCENARIO(launch_without_waiting),
+      SCENARIO(churn_buffers),       SCENARIO(retry_after_errors),
+      SCENARIO(lack_fp64),           SCENARIO(meet_minimum_limits),
+      SCENARIO(count_pinned_threads)};
   std::cout << std::unitbuf;  // a forked child must not inherit pending output
   require(argc >= 2, "a scenario is named");
   arguments.assign(argv + 2, argv + argc);

@@ -97,6 +97,17 @@ class Process(Case):
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(run, range(100)))
 
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two cores")
+    def test_pocl_gets_a_core_for_each_worker(self):
+        def pinned(workers=2, **settings):
+            cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[-2:]))
+            return self.scenario("-c", cores, SCENARIOS, "count_pinned_threads", program="taskset",
+                                 POCL_MAX_PTHREAD_COUNT=workers, **{"POCL_AFFINITY": None, **settings})
+
+        # On a very busy machine the workers can miss each other, and stay free.
+        self.assertIn("2 on 2\n", (pinned() for _ in range(5)))
+        self.assertEqual([pinned(POCL_AFFINITY=0), pinned(workers=1), pinned(workers=3)], ["0 on 0\n"] * 3)
+
     def test_exit_from_another_thread(self):
         self.scenario("exit_from_thread")
 

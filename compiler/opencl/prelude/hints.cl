@@ -19,7 +19,7 @@
 #endif
 
 //# clk_prefetch_global
-#if defined(CLK_CPU) && defined(__x86_64__)  // where OpenCL's own prefetch() does nothing
+#ifdef CLK_X86  // where OpenCL's own prefetch() does nothing, or is a call
 #define clk_prefetch_global(pointer) __builtin_prefetch((const void*)(size_t)(pointer))
 #else
 #define clk_prefetch_global(pointer)

@@ -16,6 +16,10 @@ typedef struct {
     ulong offset;  // in bytes
     ulong size;
   } ranges[CLK_RANGES];
+#ifdef CLK_STREAM  // which element of the outputs an item sets
+  ulong own_first;
+  ulong own_strides[3];
+#endif
 } clk_launch;
 
 //# CLK_OFFSET

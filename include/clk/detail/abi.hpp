@@ -61,6 +61,12 @@ enum class access : std::uint8_t { none = 0, read = 1, write = 2, read_write = 3
 /// also those that `CLK_IN_BOUNDS` does.
 enum class proof : std::uint8_t { none, arrays, all };
 
+/// The element of a work-item is `first`, plus each of its indexes times that dimension's stride.
+struct own_element {
+  std::uint64_t first;
+  std::array<std::uint64_t, 3> strides;
+};
+
 /// Collects the arguments of one launch.
 class args {
  public:
@@ -87,6 +93,11 @@ class args {
   [[nodiscard]] virtual std::uint64_t group_extent(int dimension) const = 0;
 
   virtual void prove(proof what) = 0;
+
+  /// Says that each work-item sets all of one element of the range at `position` among the
+  /// arguments, and that the kernel uses it in no other way. `where` is right modulo 2^32. This
+  /// comes after `prove`.
+  virtual void output(std::size_t position, const own_element& where) = 0;
 
  protected:
   ~args() = default;

@@ -137,6 +137,11 @@ constexpr interval multiples(interval a, interval step) {
   return {-floor(-a.low), floor(a.high)};
 }
 
+/// The low 32 bits of a single number. Anything else gives more than 32 bits hold.
+constexpr unsigned long long residue(interval a) {
+  return a.low == a.high ? static_cast<unsigned>(a.low) : ~0ULL;
+}
+
 constexpr bool is_index(interval index, interval size) {
   return size.empty() || index.within({0, size.low - 1});
 }

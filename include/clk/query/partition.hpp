@@ -60,6 +60,9 @@ void launch_parts(const partition& split, unsigned items, parts_per_unit use,
 /// The length of a search's wave that follows `done` positions; at most 2^31.
 std::size_t next_wave_size(std::size_t done, bool in_host_memory);
 
+/// Whether the current device should store a result of this size past its cache.
+bool streams_result(std::size_t bytes);
+
 /// How many of a histogram's bins a group keeps in local memory; at least 1.
 std::size_t local_bin_count(std::size_t bins, const partition& split);
 
@@ -71,7 +74,7 @@ void prefetch_block([[maybe_unused]] const P& pipeline, [[maybe_unused]] std::si
 #ifdef __CLKC__
   if constexpr (std::is_reference_v<decltype(pipeline.read(0))>) {
     constexpr std::size_t bytes = sizeof(pipeline.read(0));
-    constexpr std::size_t ahead = (16 << 10) / bytes;
+    constexpr std::size_t ahead = (8 << 10) / bytes;
     if (bytes > 16 || first + ahead + count > pipeline.size()) return;
     for (std::size_t i = 0; i < count; i += 64 / smaller(bytes, 64))
       cl::clk_prefetch(std::addressof(pipeline.read(first + ahead + i)));

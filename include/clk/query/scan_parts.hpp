@@ -9,6 +9,7 @@
 #include <clk/buffer.hpp>
 #include <clk/groups.hpp>
 #include <clk/query/fold_parts.hpp>
+#include <clk/query/scan_numbers.hpp>
 #include <cstddef>
 
 namespace clk::detail {
@@ -163,23 +164,30 @@ void scan_in_tiles(const P& pipeline, const Fold& fold, const folded_parts<Fold>
       scan_tiles<Kind, P, Fold, Output>{pipeline, fold, folded.split, folded.states, seed, output});
 }
 
-template <scan_kind Kind, class P, class Fold, class Output>
-void scan_parts(const P& pipeline, const Fold& fold, const folded_parts<Fold>& folded,
-                const typename Fold::state& seed, const Output& output) {
-  if constexpr (tile_of<typename Fold::element>::fits) {
-    if (folded.tiled) return detail::scan_in_tiles<Kind>(pipeline, fold, folded, seed, output);
-  }
-  clk::parallel_for(groups(folded.split.parts, 1),
-                    scan_chunks<Kind, P, Fold, Output>{pipeline, fold, folded.split, folded.states,
-                                                       seed, output});
-}
-
 template <class T>
 struct store_in {
   buffer<T> results;
 
   void operator()(std::size_t position, const T& value) const { results.data()[position] = value; }
 };
+
+template <scan_kind Kind, class P, class Fold, class T>
+void scan_parts(const P& pipeline, const Fold& fold, const folded_parts<Fold>& folded,
+                const typename Fold::state& seed, const buffer<T>& results) {
+  const store_in<T> output{results};
+  if constexpr (tile_of<T>::fits) {
+    if (folded.tiled) return detail::scan_in_tiles<Kind>(pipeline, fold, folded, seed, output);
+  }
+  const auto chunks = groups(folded.split.parts, 1);
+  if constexpr (scans_in_vectors<Fold>) {
+    clk::parallel_for(chunks, scan_numbers < Kind == scan_kind::exclusive, P,
+                      T > {pipeline, folded.split, folded.states, seed, results,
+                           streams_result(results.size() * sizeof(T))});
+  } else {
+    clk::parallel_for(chunks, scan_chunks<Kind, P, Fold, store_in<T>>{pipeline, fold, folded.split,
+                                                                      folded.states, seed, output});
+  }
+}
 
 template <scan_kind Kind, class P, class Fold>
 buffer<typename Fold::element> scan_to_buffer(const P& pipeline, const Fold& fold,
@@ -191,7 +199,7 @@ buffer<typename Fold::element> scan_to_buffer(const P& pipeline, const Fold& fol
   if constexpr (P::filtered) size = fold.count(folded.total(fold));
 
   buffer<element> results(size, uninitialized);
-  if (size != 0) detail::scan_parts<Kind>(pipeline, fold, folded, seed, store_in<element>{results});
+  if (size != 0) detail::scan_parts<Kind>(pipeline, fold, folded, seed, results);
   return results;
 }
 

@@ -1,0 +1,89 @@
+#include "passes/linear_index.hpp"
+
+#include "ir/walk.hpp"
+#include "passes/usage.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+
+LinearIndexes::LinearIndexes(const Kernel& kernel, SymbolicBounds& bounds)
+    : kernel_(kernel), bounds_(bounds) {
+  const Usage usage(kernel.item->body);
+  for (int d = 0; d < kernel.rank; ++d) {
+    LinearIndex form = uniform(zero_);
+    form[1 + d] = one_;
+    const Variable* index = kernel.item->parameters[d];
+    if (usage.is_fixed(index)) variables_[index] = form;
+  }
+  std::unordered_map<const Variable*, int> declarations;
+  for_each_statement(kernel.item->body,
+                     [&](const Stmt& statement) { ++declarations[statement.variable]; });
+  for_each_statement(kernel.item->body, [&](const Stmt& statement) {
+    if (!statement.is(Stmt::Kind::declare) || statement.value == nullptr ||
+        !usage.is_fixed(statement.variable) || declarations[statement.variable] != 1) {
+      return;
+    }
+    if (const auto form = of(statement.value)) variables_[statement.variable] = *form;
+  });
+}
+
+bool LinearIndexes::is_uniform(const LinearIndex& form) const { return form == uniform(form[0]); }
+
+std::size_t LinearIndexes::number(std::int64_t value) {
+  return bounds_.constant({value, value}).node;
+}
+
+LinearIndex LinearIndexes::sum(LinearIndex left, const LinearIndex& right) {
+  for (std::size_t i = 0; i < left.size(); ++i) {
+    if (right[i] == zero_) continue;
+    left[i] = left[i] == zero_ ? right[i] : bounds_.apply("add", {left[i]}, {right[i]}).node;
+  }
+  return left;
+}
+
+LinearIndex LinearIndexes::scaled(LinearIndex form, std::size_t factor) {
+  for (std::size_t& node : form) {
+    if (node == zero_) continue;
+    node = node == one_ ? factor : bounds_.apply("multiply", {node}, {factor}).node;
+  }
+  return form;
+}
+
+std::optional<LinearIndex> LinearIndexes::arithmetic(const Expr* node) {
+  const std::optional<LinearIndex> left = of(node->operand(0));
+  const std::optional<LinearIndex> right = left ? of(node->operand(1)) : std::nullopt;
+  if (!left || !right) return std::nullopt;
+  if (node->op == Op::add) return sum(*left, *right);
+  if (node->op == Op::subtract) return sum(*left, scaled(*right, number(-1)));
+  if (is_uniform(*right)) return scaled(*left, right->front());
+  if (is_uniform(*left)) return scaled(*right, left->front());
+  return std::nullopt;
+}
+
+std::optional<LinearIndex> LinearIndexes::captured(const Expr* place) {
+  if (!is_constant_path(place)) return std::nullopt;
+  const Variable* root = root_of(place)->variable;
+  if (root->is_automatic() || root->may_change) return std::nullopt;
+  const auto found = bounds_.captured(kernel_, root, offset_in_root(place), place->type);
+  return found ? std::optional(uniform(found->node)) : std::nullopt;
+}
+
+std::optional<LinearIndex> LinearIndexes::of(const Expr* node) {
+  if (!node->type->is_integer()) return std::nullopt;
+  if (node->op == Op::bounded) return of(node->operand());
+  if (node->is_literal()) {
+    return uniform(number(node->type->size < 4 ? node->signed_value()
+                                               : static_cast<std::int32_t>(node->bits)));
+  }
+  if (const auto known = variables_.find(node->variable); known != variables_.end())
+    return known->second;
+  if (is_place(node)) return captured(node);
+  if (node->type->size < 4) return std::nullopt;
+  if (node->op == Op::cast) return of(node->operand());
+  const bool is_arithmetic =
+      node->op == Op::add || node->op == Op::subtract || node->op == Op::multiply;
+  return is_arithmetic ? arithmetic(node) : std::nullopt;
+}
+
+}  // namespace clkc::passes
