@@ -114,6 +114,7 @@ class FooterWriter {
            ", .faults_when_proved = " + truth(kernel.faults_when_proved) +
            ", .walks_rows = " + truth(kernel.walks_rows) +
            ",\n       .has_lockstep = " + truth(kernel.lockstep != nullptr) +
+           ", .crosses_rows = " + truth(kernel.crosses_rows) +
            ", .sink_bytes = " + std::to_string(opencl::sink_bytes(kernel)) +
            ", .private_bytes = " + std::to_string(private_bytes) +
            ", .local_bytes = " + std::to_string(local_bytes) + "}";

@@ -112,7 +112,8 @@ struct Kernel {
   bool grouped = false;                   // launched over work-groups
   bool launched = true;                   // known to be launched at this rank
   bool chooses_private_pointers = false;  // so items may point to different variables
-  bool walks_rows = false;  // each item reads its own run of memory, such as a sparse row
+  bool walks_rows = false;    // each item reads its own run of memory, such as a sparse row
+  bool crosses_rows = false;  // neighbours in a row of items reach memory that is far apart
 
   const void* family = nullptr;  // the same for all ranks of one function or class
   std::vector<LaunchShape> shapes;

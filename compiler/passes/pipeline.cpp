@@ -8,6 +8,7 @@
 #include "passes/check_alignment.hpp"
 #include "passes/check_refusals.hpp"
 #include "passes/expand_array_copies.hpp"
+#include "passes/find_crossings.hpp"
 #include "passes/find_outputs.hpp"
 #include "passes/flatten_chains.hpp"
 #include "passes/hoist_loop_checks.hpp"
@@ -67,6 +68,7 @@ std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
   if (errors.empty() && checks_races) errors = races::find_races(module);
   on_module("prove_bounds", [&] { prove_bounds(build); });
   on_module("find_outputs", [&] { each_kernel(find_outputs); });
+  on_module("find_crossings", [&] { each_kernel(find_crossings); });
   on_module("private_pointers", [&] { find_chosen_private_pointers(module); });
   on_module("mark_loops", [&] { mark_loops(module); });
   on_module("straighten_roots", [&] { straighten_roots(build); });

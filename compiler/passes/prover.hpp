@@ -32,13 +32,26 @@ bool is_whole_number(const ir::Type* type);
 /// Of the form `if (...) fail`.
 bool is_assertion(const ir::Stmt& statement);
 
+/// What a variable was declared as. A later guard on `x` also narrows `at = y * width + x`.
+struct Formula {
+  const ir::Variable* variable;
+  const ir::Expr* value;
+  std::uint32_t weight;  // with the formulas that it uses
+  bool is_narrowed = false;
+};
+
 /// What is known at one point of a function.
 struct State {
   std::unordered_map<const ir::Variable*, Span> variables;
   std::vector<std::pair<const ir::Expr*, Span>> facts;  // about expressions, from the guards passed
   std::vector<const ir::Expr*> orderings;  // the guards passed that have the form `a < b`
 
+  std::vector<Formula> formulas;  // the latest few that still hold
+
   void forget(const ir::Variable* variable) {
+    std::erase_if(formulas, [&](const Formula& formula) {
+      return formula.variable == variable || ir::mentions(formula.value, variable);
+    });
     std::erase_if(orderings,
                   [&](const ir::Expr* ordering) { return ir::mentions(ordering, variable); });
     variables.erase(variable);
@@ -94,6 +107,8 @@ class Prover {
   [[nodiscard]] bool is_stable(const ir::Expr* node) const;
   void learn(const ir::Expr* node, ir::Op comparison, Span limit, const State& before,
              State& state);
+  void keep_formula(const ir::Stmt& declaration, State& state) const;
+  Span narrowed(const ir::Variable* variable, Span value, const State& state);
   const ir::Expr* predicate_of(const ir::Expr* call);
   bool is_settled(const ir::Expr* test, bool outcome, const State& state);
   State assuming(const ir::Expr* test, bool holds, State state);

@@ -201,6 +201,7 @@ void Prover::run(const Block& block, State& state) {
     const Span value = statement.value != nullptr ? evaluate(statement.value, state) : Span{};
     if (variable != nullptr)
       set(variable, statement.value != nullptr ? value : unknown(variable->type), state);
+    if (statement.is(Kind::declare) && statement.value != nullptr) keep_formula(statement, state);
     if (statement.is(Kind::declare) && statement.value != nullptr && variable->type->is_bool() &&
         activation_->usage->is_fixed(variable) &&
         !any_node(statement.value,

@@ -9,6 +9,22 @@ namespace clkc::passes {
 using namespace ir;
 
 constexpr std::size_t most_facts = 48;
+constexpr std::size_t most_formulas = 12;
+constexpr std::uint32_t heaviest_formula = 40;
+
+namespace {
+
+void narrow_formulas(const Variable* guarded, std::vector<Formula>& formulas) {
+  std::vector<const Variable*> narrowed{guarded};
+  for (Formula& formula : formulas) {
+    const auto is_used = [&](const Variable* each) { return mentions(formula.value, each); };
+    if (std::ranges::none_of(narrowed, is_used)) continue;
+    formula.is_narrowed = true;
+    narrowed.push_back(formula.variable);
+  }
+}
+
+}  // namespace
 
 bool Prover::is_stable(const Expr* node) const {
   return !any_node(node, [&](const Expr* part) {
@@ -25,6 +41,7 @@ void Prover::learn(const Expr* node, Op comparison, Span limit, const State& bef
   const Span refined = bounds_.refine(exact(node, before), comparison, limit);
   if (node->op == Op::variable) {
     state.variables[node->variable] = refined;
+    narrow_formulas(node->variable, state.formulas);
     return;
   }
   if (state.facts.size() >= most_facts) state.facts.erase(state.facts.begin());
@@ -38,6 +55,29 @@ void Prover::learn(const Expr* node, Op comparison, Span limit, const State& bef
     learn(node->operand(), Op::equal, {signed_view.node, refined.high_known, refined.high_known},
           before, state);
   }
+}
+
+void Prover::keep_formula(const Stmt& declaration, State& state) const {
+  const Expr* value = declaration.value;
+  if (!state.variables.contains(declaration.variable) || value->is_literal() ||
+      value->weight > heaviest_formula || !is_stable(value)) {
+    return;
+  }
+  std::uint32_t weight = value->weight;
+  for_each_node(value, [&](const Expr* node) {
+    const auto used = std::ranges::find(state.formulas, node->variable, &Formula::variable);
+    if (used != state.formulas.end()) weight += used->weight;
+  });
+  if (weight > heaviest_formula) return;
+  if (state.formulas.size() >= most_formulas) state.formulas.erase(state.formulas.begin());
+  state.formulas.push_back({declaration.variable, value, weight});
+}
+
+Span Prover::narrowed(const Variable* variable, Span value, const State& state) {
+  const auto formula = std::ranges::find(state.formulas, variable, &Formula::variable);
+  if (formula == state.formulas.end() || !formula->is_narrowed) return value;
+  return bounds_.refine(bounds_.fit(value, variable->type), Op::equal,
+                        exact(formula->value, state));
 }
 
 /// What a call of a one-line test such as `inside(x, y)` says about its arguments; null if

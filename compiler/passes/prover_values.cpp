@@ -167,7 +167,7 @@ Span Prover::compute(const Expr* node, const State& state) {
     return bounds_.apply("multiply", operands[0], bounds_.constant({-1, -1}));
   if (node->op == Op::builtin) return launch_query(node);
   if (const auto known = state.variables.find(node->variable); known != state.variables.end())
-    return known->second;
+    return narrowed(node->variable, known->second, state);
   return captured(node).value_or(unknown(node->type));
 }
 

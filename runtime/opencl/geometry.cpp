@@ -18,6 +18,10 @@ constexpr std::uint64_t row_walkers_group = 128;
 /// Enough to keep a few vectors in flight.
 constexpr std::uint64_t fewest_lanes = 32;
 
+/// Of a kernel that crosses rows. Rows that are a power of two apart compete for about this many
+/// places in a CPU's cache, and a GPU fetches memory in pieces of as many floats.
+constexpr std::uint64_t crossing_tile_width = 8;
+
 /// One item per group, each with a contiguous chunk. There are many more chunks than cores, because
 /// indexes can differ in cost.
 geometry cpu_geometry(const workload& work, const box& part, item_shape items) {
@@ -33,6 +37,19 @@ geometry cpu_geometry(const workload& work, const box& part, item_shape items) {
   std::uint64_t& run = result.per_item[rank - 1];
   if (run > 512 && run < part.length(rank - 1)) run = next_multiple(run, 64);  // whole vectors
   if (items == item_shape::lockstep_chunk) run = next_multiple(run, fewest_lanes);
+  return result;
+}
+
+/// A chunk is a tile, whose cache lines last until its next rows have used them up.
+geometry cpu_tile_geometry(const workload& work, const box& part) {
+  constexpr std::uint64_t tallest = 256;
+  const int last = work.shape.rank - 1;
+  geometry result;
+  result.per_item[last] = crossing_tile_width;
+  const std::uint64_t strips =
+      divide_up(part.volume() / part.length(last - 1), result.per_item[last]);
+  const std::uint64_t cuts = divide_up(work.target.compute_units * 64, strips);
+  result.per_item[last - 1] = std::min(divide_up(part.length(last - 1), cuts), tallest);
   return result;
 }
 
@@ -68,6 +85,7 @@ bool walks_long_rows(const workload& work) {
 /// Wide tiles read whole cache lines. In narrow ones, neighbours more often take the same branch,
 /// which counts for more in a long kernel that has little to read.
 std::uint64_t tile_width(const workload& work) {
+  if (work.traits.crosses_rows) return crossing_tile_width;
   if (work.traits.light) return 64;
   return work.lengths.longest_read < index_count(work.shape) / 16 ? 16 : 32;
 }
@@ -129,7 +147,8 @@ bool suits_streams(const workload& work, const output_layout& outputs) {
   // Intel's runtime cannot tell two staged outputs apart, and would not vectorise the block.
   if (work.target.vectorises_items && outputs.count > 1) return false;
   const int last = work.shape.rank - 1;
-  return work.traits.light && outputs.are_exact && outputs.first.strides[last] == 1 &&
+  return work.traits.light && !work.traits.crosses_rows && outputs.are_exact &&
+         outputs.first.strides[last] == 1 &&
          work.shape.extent[last] * outputs.bytes_per_item >= shortest_row_bytes &&
 
          work.target.streams(index_count(work.shape) * outputs.bytes_per_item);
@@ -138,6 +157,7 @@ bool suits_streams(const workload& work, const output_layout& outputs) {
 geometry choose_geometry(const workload& work, const box& part, item_shape items,
                          std::size_t max_group_size) {
   if (work.shape.has_groups) return {.group = work.shape.group_extent};
+  if (items == item_shape::chunk && work.traits.crosses_rows) return cpu_tile_geometry(work, part);
   if (items == item_shape::chunk || items == item_shape::lockstep_chunk)
     return cpu_geometry(work, part, items);
   if (items == item_shape::strided) return strided_geometry(work.target, part);

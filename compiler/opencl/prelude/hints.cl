@@ -25,7 +25,24 @@
 #define clk_prefetch_global(pointer)
 #endif
 
-//# clk_straight_sqrt
+//# ceil copysign fabs floor fma max min rint round sqrt trunc
+#if defined(CLK_X86) && defined(__SPIR__)  // on Intel's runtime, a call keeps a loop from vectors
+#if __has_builtin(__builtin_elementwise_sqrt)
+#define ceil __builtin_elementwise_ceil
+#define copysign __builtin_elementwise_copysign
+#define fabs __builtin_elementwise_abs
+#define floor __builtin_elementwise_floor
+#define fma __builtin_elementwise_fma
+#define max __builtin_elementwise_max
+#define min __builtin_elementwise_min
+#define rint __builtin_elementwise_rint
+#define round __builtin_elementwise_round
+#define sqrt __builtin_elementwise_sqrt
+#define trunc __builtin_elementwise_trunc
+#endif
+#endif
+
+//# clk_straight_sqrt : sqrt
 #if defined(CLK_NVIDIA) && !defined(__FAST_RELAXED_MATH__)
 // Correctly rounded, like the driver's, but with no branch: one Newton step from the hardware's
 // estimate. Small numbers are scaled up, or the step's residual would underflow.

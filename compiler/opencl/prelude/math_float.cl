@@ -6,7 +6,7 @@
 // must be exact use fma() or bits, which -cl-fast-relaxed-math does not rearrange. After a change,
 // run tools/math_sweep.
 
-//# CLK_MATH
+//# CLK_MATH : sqrt
 // CPUs with double and a fused multiply-add get inline math functions, which can be vectorised.
 #if defined(CLK_CPU) && defined(__clang__) && defined(cl_khr_fp64) && \
     (defined(__FMA__) || !defined(__x86_64__))
@@ -14,13 +14,6 @@
 #define CLK_MATH static inline __attribute__((always_inline, min_vector_width(512)))
 // The low bits of a whole double below 2^51.
 #define CLK_LOW_BITS(whole) as_ulong((whole) + 0x1.8p52)
-// On Intel's runtime, even these built-ins keep a loop from being vectorised.
-#if defined(__SPIR__) && __has_builtin(__builtin_elementwise_sqrt)
-#define copysign __builtin_elementwise_copysign
-#define fabs __builtin_elementwise_abs
-#define fma __builtin_elementwise_fma
-#define sqrt __builtin_elementwise_sqrt
-#endif
 #endif
 
 //# clk_sin_wide : CLK_MATH

@@ -30,6 +30,7 @@ struct kernel_traits {
   bool faults_when_proved;  // it can still fail with `proof::all`
   bool walks_rows;          // each item reads its own run of memory, such as a sparse row
   bool has_lockstep;        // CPUs can run a row of items at once, if none can fail
+  bool crosses_rows;        // neighbours in a row of items reach memory that is far apart
   std::size_t
       sink_bytes;  // scratch in the log for bad accesses of kernels that cannot return early
   std::size_t private_bytes;  // an estimate of one item's variables

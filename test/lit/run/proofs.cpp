@@ -97,5 +97,19 @@ int main() {
     for (int k = 0; k < in.b; ++k) x += 2;
     out[x] = 1;
   });
+  check([](int i, Inputs in, auto& out) {
+    const int row = i * in.b;
+    const int at = row + in.a;
+    if (i > 1 && i < 6) out[at - 2] = 1;
+    if (i == 7) out[at] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    int x = i;
+    const int at = 4 * x + in.a;
+    for (unsigned round = 0; round < in.c; ++round) {
+      if (x < 2) out[at] = 1;
+      --x;
+    }
+  });
   return failures;
 }
