@@ -4,6 +4,7 @@
 #include <clk/detail/storage.hpp>
 #include <clk/error.hpp>
 #include <cstring>
+#include <mutex>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,12 @@
 
 namespace clk::detail {
 namespace {
+
+/// Each holds a handle of its own, and is idle when it has no other.
+struct result_storages {
+  std::mutex mutex;
+  std::vector<storage*> all;
+};
 
 storage& storage_of(storage_header* header) { return static_cast<storage&>(*header); }
 
@@ -116,6 +123,26 @@ storage_header* create_storage(std::size_t count, std::size_t element_size, std:
   created->add_handle();
   detail::count(&counters::allocations);
   return created.get();
+}
+
+storage_header* borrow_result_storage(std::size_t count, std::size_t element_size,
+                                      std::size_t alignment) {
+  constexpr std::size_t kept_bytes = 64 << 10;
+  constexpr std::size_t kept_alignment = 128;
+  if (count == 0 || count > kept_bytes / element_size || alignment > kept_alignment)
+    return create_storage(count, element_size, alignment, false);
+
+  refuse_after_fork();
+  auto& kept = immortal<result_storages>();
+  const std::scoped_lock lock(kept.mutex);
+  auto idle = std::ranges::find_if(kept.all, &storage::has_one_handle);
+  if (idle == kept.all.end()) {
+    storage& created = storage_of(create_storage(kept_bytes, 1, kept_alignment, false));
+    created.is_for_host = true;
+    idle = kept.all.insert(idle, &created);
+  }
+  (*idle)->add_handle();
+  return *idle;
 }
 
 storage_header* adopt_storage(_cl_mem* memory, std::size_t count, std::size_t element_size,

@@ -38,12 +38,16 @@ class storage : public storage_header,
 
   void add_handle() noexcept;
   void drop_handle() noexcept;
+  [[nodiscard]] bool has_one_handle() const { return handles_.load(std::memory_order_acquire) == 1; }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] interval bytes_at(const void* first, std::size_t bytes) const {
     const auto begin = static_cast<std::size_t>(static_cast<const std::byte*>(first) - host);
     return {begin, begin + bytes};
   }
+
+  /// A hint, set before any use: devices write it, and only the host reads it.
+  bool is_for_host = false;
 
   /// Hold it while calling any member below.
   std::mutex mutex;

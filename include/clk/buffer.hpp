@@ -342,9 +342,7 @@ struct buffer_access {
   /// For the few results of a launch that only the host will read.
   template <class T>
   static buffer<T> for_host(std::size_t count) {
-    buffer<T> results(count, uninitialized);
-    if (count != 0) results.storage_->is_for_host = true;
-    return results;
+    return {borrow_result_storage(count, sizeof(T), alignof(T)), count};
   }
 };
 

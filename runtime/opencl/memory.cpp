@@ -13,11 +13,8 @@ namespace {
 
 struct allocations {
   reuse_pool<memory_handle> spare;
-  reuse_pool<memory_handle> spare_near_host;
   std::atomic<std::size_t> bytes_in_use{0};
 };
-
-constexpr std::size_t near_host_bytes = 64 << 10;
 
 std::atomic<std::uint64_t> last_identity{0};
 
@@ -56,14 +53,10 @@ memory memory::allocate(device& owner, std::size_t bytes) {
 
 memory memory::allocate_for_host(device& owner, std::size_t bytes) {
   constexpr cl_bitfield located_on_host = 1;  // CL_MEM_LOCATION_HOST_NV
-  if (owner.create_nvidia_buffer == nullptr || bytes > near_host_bytes)
-    return allocate(owner, bytes);
-  memory_handle handle = state_of<allocations>(owner).spare_near_host.take(near_host_bytes);
-  if (handle == nullptr) {
-    handle.reset(create("clCreateBufferNV", owner.create_nvidia_buffer, owner.context(),
-                        CL_MEM_READ_WRITE, located_on_host, near_host_bytes, nullptr));
-  }
-  memory result(owner, std::move(handle));
+  if (owner.create_nvidia_buffer == nullptr) return allocate(owner, bytes);
+  memory result(owner,
+                memory_handle(create("clCreateBufferNV", owner.create_nvidia_buffer, owner.context(),
+                                     CL_MEM_READ_WRITE, located_on_host, bytes, nullptr)));
   result.is_near_host_ = true;
   return result;
 }
@@ -82,10 +75,6 @@ memory memory::adopt(device& owner, cl_mem foreign) {
 }
 
 memory::~memory() {
-  if (handle_ != nullptr && is_near_host_) {
-    state_of<allocations>(*owner_).spare_near_host.keep(std::move(handle_), near_host_bytes,
-                                                        64 * near_host_bytes);
-  }
   if (handle_ == nullptr || allocated_bytes_ == 0) return;
   auto& state = state_of<allocations>(*owner_);
   state.bytes_in_use -= allocated_bytes_;

@@ -15,9 +15,7 @@ struct storage_header {
   std::atomic<std::uint64_t> epoch{1};
   /// The address of the elements on the host. It never changes, though what it holds can be stale.
   std::byte* host = nullptr;
-  /// A hint, set before any use: a device writes the few elements once, and only the host reads
-  /// them.
-  bool is_for_host = false;
+  
 };
 
 /// Some bytes of a storage, named by their host address.
@@ -35,11 +33,14 @@ struct buffer_layout {
   std::uint64_t granted_epoch;
 };
 
-/// These two give a storage with one handle, or null for no elements.
+/// These three give a storage with one handle, or null for no elements.
 storage_header* create_storage(std::size_t count, std::size_t element_size, std::size_t alignment,
                                bool zeroed);
 storage_header* adopt_storage(_cl_mem* memory, std::size_t count, std::size_t element_size,
                               std::size_t alignment);
+/// For a launch's few results, which only the host reads. It is kept for the next such launch.
+storage_header* borrow_result_storage(std::size_t count, std::size_t element_size,
+                                      std::size_t alignment);
 void add_handle(storage_header& storage) noexcept;
 void drop_handle(storage_header& storage) noexcept;
 

@@ -4,7 +4,6 @@
 // which costs less than another launch. Nothing is atomic, so results repeat exactly.
 #pragma once
 
-#include <array>
 #include <clk/buffer.hpp>
 #include <clk/groups.hpp>
 #include <clk/query/folds.hpp>
@@ -12,7 +11,6 @@
 #include <clk/query/staged_tile.hpp>
 #include <clk/query/sum_kernels.hpp>
 #include <cstddef>
-#include <numeric>
 #include <type_traits>
 
 namespace clk::detail {
@@ -105,9 +103,7 @@ struct folded_parts {
 
   /// Waits for the device.
   [[nodiscard]] typename Fold::state total(const Fold& fold) const {
-    typename Fold::state result = fold.empty();
-    for (const auto& part : states.read()) result = fold.join(result, part);
-    return result;
+    return detail::join_all(fold, states.read());
   }
 };
 
@@ -146,14 +142,7 @@ typename Fold::state sum_in_tiles(const P& pipeline, const Fold& fold) {
   const auto states = buffer_access::for_host<typename Fold::state>(split.parts);
   detail::launch_parts(split, kernel::tile::items, parts,
                        kernel{pipeline, fold, split.size, states});
-
-  // With one running total, each join would wait for the last.
-  std::array<typename Fold::state, 8> totals;
-  totals.fill(fold.empty());
-  const auto sums = states.read();
-  for (std::size_t i = 0; i < sums.size(); ++i)
-    totals[i % totals.size()] = fold.join(totals[i % totals.size()], sums[i]);
-  return std::accumulate(totals.begin(), totals.end(), fold.empty(), joiner<Fold>{fold});
+  return detail::join_all(fold, states.read());
 }
 
 template <class P, class Fold>

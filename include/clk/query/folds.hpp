@@ -19,6 +19,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <type_traits>
 
 namespace clk::detail {
@@ -115,6 +116,22 @@ struct ordered_fold {
   static const T& value(const state& s) { return s.joined.get(); }
   static std::size_t count(const state& s) { return s.count; }
 };
+
+/// For the host.
+template <class Fold>
+typename Fold::state join_all(const Fold& fold, std::span<const typename Fold::state> states) {
+  typename Fold::state total = fold.empty();
+  for (const auto& part : states) total = fold.join(total, part);
+  return total;
+}
+
+/// A double is as exact as the compensation, and many times quicker.
+inline compensated_fold<float>::state join_all(
+    const compensated_fold<float>&, std::span<const compensated_fold<float>::state> states) {
+  double total = 0;
+  for (const auto [sum, error] : states) total += static_cast<double>(sum) + static_cast<double>(error);
+  return {static_cast<float>(total), 0};
+}
 
 template <class Op, class T>
 inline constexpr bool adds_numbers =
