@@ -11,8 +11,8 @@ namespace clk::detail {
 namespace {
 
 /// Whether two of `uses` overlap, and one of those is written.
-template <class Use, class Overlap>
-bool has_conflict(const std::pmr::vector<Use>& uses, Overlap overlap) {
+template <class Uses, class Overlap>
+bool has_conflict(const Uses& uses, Overlap overlap) {
   for (auto first = uses.begin(); first != uses.end(); ++first) {
     for (auto second = uses.begin(); second != first; ++second) {
       if ((writes(first->how) || writes(second->how)) && overlap(*first, *second)) return true;
@@ -25,10 +25,6 @@ bool has_conflict(const std::pmr::vector<Use>& uses, Overlap overlap) {
 
 arguments::arguments(const launch_request& request, bool for_device)
     : request_(request), for_device_(for_device) {
-  list.reserve(32);
-  values.reserve(1024);
-  buffers.reserve(16);
-  host_ranges.reserve(16);
   request.desc.marshal(request.kernel, *this);
 }
 
@@ -50,8 +46,8 @@ bool arguments::has_zero_offsets() const {
 void arguments::value(const void* bytes, std::size_t size) {
   if (!for_device_) return;
   list.push_back({argument::kind::value, values.size(), size});
-  values.resize(values.size() + size);
-  std::memcpy(values.data() + values.size() - size, bytes, size);
+  const auto* const first = static_cast<const std::byte*>(bytes);
+  values.insert(values.end(), first, first + size);
 }
 
 void arguments::large_value(const void* bytes, std::size_t size) {
@@ -73,8 +69,11 @@ void arguments::buffer(const void* handle, std::size_t element_size, access how)
   lengths.add(layout.size, how);
   auto& target = static_cast<storage&>(*layout.storage);
   list.push_back({argument::kind::buffer, buffers.size(), layout.size});
-  buffers.push_back(
-      {target.shared_from_this(), target.bytes_at(layout.data, layout.size * element_size), how});
+  // The handle outlives the launch, unless a progress callback drops it.
+  buffers.push_back({request_.options != nullptr
+                         ? target.shared_from_this()
+                         : std::shared_ptr<storage>(std::shared_ptr<void>(), &target),
+                     target.bytes_at(layout.data, layout.size * element_size), how});
 }
 
 void arguments::host_range(const void* first, std::size_t count, std::size_t element_size,

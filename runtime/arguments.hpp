@@ -1,13 +1,12 @@
 // The arguments of one launch, as its generated code reports them.
 #pragma once
 
-#include <array>
+#include <boost/container/small_vector.hpp>
 #include <clk/detail/abi.hpp>
 #include <clk/detail/launch.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <memory_resource>
-#include <vector>
+#include <span>
 
 #include "host_ranges.hpp"
 #include "opencl/geometry.hpp"
@@ -32,19 +31,22 @@ struct argument {
   [[nodiscard]] bool is_range() const { return is != kind::value && is != kind::large_value; }
 };
 
+/// Boost's iterators do not count as contiguous, so `std::span` needs telling.
+template <class T, std::size_t InPlace>
+struct short_list : boost::container::small_vector<T, InPlace> {
+  operator std::span<const T>() const { return {this->data(), this->size()}; }
+};
+
 /// It lives on the stack, and reaches for the heap only when there are very many arguments.
 class arguments final : public args {
-  std::array<std::byte, 4096> space_;
-  std::pmr::monotonic_buffer_resource arena_{space_.data(), space_.size()};
-
  public:
   /// The host reads values where they are, so they are collected only `for_device`.
   arguments(const launch_request& request, bool for_device);
 
-  std::pmr::vector<argument> list{&arena_};
-  std::pmr::vector<std::byte> values{&arena_};
-  std::pmr::vector<storage_use> buffers{&arena_};
-  std::pmr::vector<host_range_use> host_ranges{&arena_};
+  short_list<argument, 32> list;
+  short_list<std::byte, 2048> values;
+  short_list<storage_use, 16> buffers;
+  short_list<host_range_use, 16> host_ranges;
   std::size_t local_bytes = 0;
   proof proved = proof::none;
   opencl::range_lengths lengths;

@@ -8,8 +8,6 @@ namespace clk {
 
 detail::timing_request::timing_request() { start_timing_commands(); }
 
-event::event(detail::operation& watched) : operation_(&watched) { watched.retain(); }
-
 event::event(const event& other) : operation_(other.operation_) {
   if (operation_ != nullptr) operation_->retain();
 }
@@ -48,7 +46,7 @@ event event::add_callback(std::function<void()> callback) const {
     earlier = detail::operation::create(detail::current_lane());
     earlier->mark_retired();
   }
-  return event(*detail::call_after(earlier, std::move(callback)));
+  return event(detail::call_after(earlier, std::move(callback)).detach());
 }
 
 void finish() {

@@ -12,15 +12,6 @@
 namespace clk::detail {
 namespace {
 
-/// Sets the entries that the caller need not have set, so that products of all three are right.
-launch_shape normalized(launch_shape shape) {
-  for (int d = 0; d < 3; ++d) {
-    if (d >= shape.rank) shape.extent[d] = 1;
-    if (d >= shape.rank || !shape.has_groups) shape.group_extent[d] = 1;
-  }
-  return shape;
-}
-
 std::string describe(const std::array<std::uint64_t, 3>& sizes, int rank) {
   return join(std::span(sizes).first(rank), " x ");
 }
@@ -116,10 +107,10 @@ operation_ptr run_in_slices(const checked_launch& launch, launcher& device) {
 event run_on(const checked_launch& launch, launcher&& device) {
   count(&counters::launches);
   if (launch.request.options == nullptr) {
-    const operation_ptr work = device.run({.end = launch.request.shape.extent});
+    operation_ptr work = device.run({.end = launch.request.shape.extent});
     device.finish();
     if (!launch.args.host_ranges.empty()) work->failures.throw_pending();
-    return event(*work);
+    return event(work.detach());
   }
   operation_ptr whole;
   try {
@@ -129,13 +120,11 @@ event run_on(const checked_launch& launch, launcher&& device) {
     throw;
   }
   device.finish();
-  return event(*whole);
+  return event(whole.detach());
 }
 
-event check_and_run(const launch_request& given, bool is_read_at_once) {
-  lane& target = current_lane(given.queue);
-  launch_request request = given;
-  request.shape = normalized(given.shape);
+event check_and_run(const launch_request& request, bool is_read_at_once) {
+  lane& target = current_lane(request.queue);
   kernel_info& kernel = info_for(request.desc);
   if (request.shape.has_groups) check_groups(request.shape, kernel, target.device());
   if (std::ranges::count(request.shape.extent, 0) != 0) return {};

@@ -41,11 +41,14 @@ operation_ptr operation::create(lane& owner) {
     fresh = std::make_unique<operation>();
   }
   fresh->owner = &owner;
-  return operation_ptr(*fresh.release());
+  fresh->references_.store(1, std::memory_order_relaxed);
+  return operation_ptr::adopt(*fresh.release());
 }
 
 void operation::release() noexcept {
-  if (references_.fetch_sub(1, std::memory_order_acq_rel) != 1 || lost_threads_in_fork()) return;
+  const bool was_last = references_.load(std::memory_order_acquire) == 1 ||
+                        references_.fetch_sub(1, std::memory_order_acq_rel) == 1;
+  if (!was_last || lost_threads_in_fork()) return;
   std::unique_ptr<operation> self(this);
   static_cast<operation_details&>(*this) = {};
   uses.clear();

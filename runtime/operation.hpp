@@ -38,6 +38,14 @@ class operation_ptr {
   }
   ~operation_ptr();
 
+  /// These two pass a reference on, which spares a launch two atomic operations.
+  static operation_ptr adopt(operation& retained) {
+    operation_ptr result;
+    result.target_ = &retained;
+    return result;
+  }
+  [[nodiscard]] operation* detach() { return std::exchange(target_, nullptr); }
+
   explicit operator bool() const { return target_ != nullptr; }
   operation& operator*() const { return *target_; }
   operation* operator->() const { return target_; }

@@ -8,14 +8,13 @@
 #include <string>
 
 #include "devices.hpp"
+#include "support/arithmetic.hpp"
 
 namespace clk::detail {
 namespace {
 
 // Offsets and counts within a part or a wave then fit in 32 bits.
 constexpr std::size_t largest_part = std::size_t{1} << 31;
-
-std::size_t divide_up(std::size_t a, std::size_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 
 partition split(std::size_t size, std::size_t granule, std::size_t wanted_parts) {
   const std::size_t granules = divide_up(divide_up(size, granule), wanted_parts);

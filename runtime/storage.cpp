@@ -111,7 +111,7 @@ void storage::bring_to(lane& target, interval range) {
   catch_up_with_other_code(&target);
   replica& copy = replica_on(*target.driver());
   if (valid_in(copy).contains(range)) return;
-  epoch.fetch_add(1, std::memory_order_relaxed);
+  begin_epoch();
   if (copy.memory.is_host_memory()) {
     fetch(range);
     return;
@@ -199,7 +199,7 @@ void storage::order_after_users(operation& work, access how) {
 }
 
 void storage::record(operation& work, interval range, access how) {
-  epoch.fetch_add(1, std::memory_order_relaxed);
+  begin_epoch();
   if (writes(how)) make_only_copy(valid_in(replica_on(*work.owner->driver())), range);
   note_user(work, how);
 }
@@ -247,7 +247,7 @@ cl_mem storage::expose(lane& target) {
   copy.memory.forbid_reuse();
   copy.exposed = exposed_ = true;
   make_only_copy(valid_in(copy), whole);
-  epoch.fetch_add(1, std::memory_order_relaxed);
+  begin_epoch();
   return copy.memory.get();
 }
 

@@ -38,7 +38,9 @@ class storage : public storage_header,
 
   void add_handle() noexcept;
   void drop_handle() noexcept;
-  [[nodiscard]] bool has_one_handle() const { return handles_.load(std::memory_order_acquire) == 1; }
+  [[nodiscard]] bool has_one_handle() const {
+    return handles_.load(std::memory_order_acquire) == 1;
+  }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] interval bytes_at(const void* first, std::size_t bytes) const {
@@ -77,6 +79,10 @@ class storage : public storage_header,
     bool exposed = false;
   };
 
+  /// The mutex keeps other writers out.
+  void begin_epoch() {
+    epoch.store(epoch.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  }
   replica& replica_on(opencl::device& device);
   interval_set& valid_in(replica& copy) {
     return copy.memory.is_host_memory() ? on_host_ : copy.valid;

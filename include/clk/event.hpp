@@ -29,7 +29,8 @@ class event {
  public:
   /// An event that is already done.
   event() = default;
-  explicit event(detail::operation& watched);
+  /// For the runtime. It takes over one reference.
+  explicit event(detail::operation* retained) : operation_(retained) {}
   event(const event& other);
   event(event&& other) noexcept : operation_(std::exchange(other.operation_, nullptr)) {}
   event& operator=(event other) noexcept {

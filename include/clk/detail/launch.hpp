@@ -19,7 +19,7 @@ namespace clk::detail {
 
 class lane;
 
-/// Dimension 0 is the slowest. Entries from `rank` on are ignored.
+/// Dimension 0 is the slowest. Entries that do not apply stay 1.
 struct launch_shape {
   int rank = 1;
   std::array<std::uint64_t, 3> extent{1, 1, 1};
