@@ -36,24 +36,28 @@ Bytes set_by_store(const Type* type, std::uint64_t offset) {
   return set;
 }
 
+using Counts = std::unordered_map<const void*, int>;
+
+bool has_labels(const Function& function) {
+  return any_statement(function.body, [](const Stmt& each) { return each.is(Kind::label); });
+}
+
 /// Follows what one item stores to one range.
 class Stores {
  public:
-  Stores(const Variable* range, LinearIndexes& indexes) : range_(range), indexes_(indexes) {}
+  /// `mentions` counts those of each variable and each function, in all of the kernel.
+  Stores(const Variable* range, LinearIndexes& indexes, const Counts& mentions)
+      : range_(range), indexes_(indexes), mentions_(mentions) {}
 
-  /// Where the item's element is, if it sets all of it on every path, and the kernel's `mentions`
-  /// of the range are no more than those stores.
-  std::optional<LinearIndex> whole_element(const Block& item, int mentions) {
-    finish(run(item, {}));
-    return is_always_whole_ && count_ == mentions ? index_ : std::nullopt;
+  /// Where the item's element is, if it sets all of it on every path, and the kernel does nothing
+  /// else with the range.
+  std::optional<LinearIndex> whole_element(const Function& item) {
+    const Bytes whole = bytes_from(0, range_->type->element->size);
+    const bool is_whole = (run(item, {}) & whole) == whole;
+    return is_whole && index_ && count_ == mentions_.at(range_) ? index_ : std::nullopt;
   }
 
  private:
-  void finish(Bytes set) {
-    const Bytes whole = bytes_from(0, range_->type->element->size);
-    is_always_whole_ &= (set & whole) == whole;
-  }
-
   Bytes store(const Expr* place) {
     const Expr* root = root_of(place);
     const Expr* pointer = root->op == Op::deref ? root->operand() : nullptr;
@@ -68,22 +72,32 @@ class Stores {
     return set_by_store(place->type, offset_in_root(place));
   }
 
+  Bytes run(const Function& function, Bytes set) {
+    Bytes at_returns = ~Bytes();
+    set = run(function.body, set, at_returns);
+    return set & at_returns;
+  }
+
   /// Gives the bytes that are set at the end of the block: all, if it is never reached.
-  Bytes run(const Block& block, Bytes set) {
+  Bytes run(const Block& block, Bytes set, Bytes& at_returns) {
     for (const Stmt& statement : block) {
+      if (is_worth_entering(statement.value)) {
+        indexes_.enter(statement.value);
+        set = run(*statement.value->callee, set);
+      }
       if (statement.is(Kind::assign)) {
         set |= store(statement.target);
       } else if (statement.is(Kind::if_)) {
-        set = run(statement.body, set) & run(statement.other, set);
+        set = run(statement.body, set, at_returns) & run(statement.other, set, at_returns);
       } else if (statement.is(Kind::return_) || statement.is(Kind::fail)) {
-        if (statement.is(Kind::return_)) finish(set);
+        if (statement.is(Kind::return_)) at_returns &= set;
         set.set();
       } else {
         // A loop or a switch may skip any of its stores.
         for (const Block* part : {&statement.head, &statement.body, &statement.other}) {
           for_each_statement(*part, [&](const Stmt& nested) {
             if (nested.is(Kind::assign)) store(nested.target);
-            if (nested.is(Kind::return_)) finish(set);
+            if (nested.is(Kind::return_)) at_returns &= set;
           });
         }
       }
@@ -91,11 +105,16 @@ class Stores {
     return set;
   }
 
+  [[nodiscard]] bool is_worth_entering(const Expr* value) const {
+    return value != nullptr && value->op == Op::call && value->callee->effects.writes_memory &&
+           mentions_.at(value->callee) == 1 && !has_labels(*value->callee);
+  }
+
   const Variable* range_;
   LinearIndexes& indexes_;
+  const Counts& mentions_;
   std::optional<LinearIndex> index_;
   int count_ = 0;
-  bool is_always_whole_ = true;
 };
 
 bool is_candidate(const Argument& argument) {
@@ -107,21 +126,24 @@ bool is_candidate(const Argument& argument) {
 }  // namespace
 
 void find_outputs(Kernel& kernel) {
-  const Block& item = kernel.item->body;
   if (kernel.grouped || std::ranges::none_of(kernel.arguments, is_candidate) ||
-      any_statement(item, [](const Stmt& each) { return each.is(Kind::label); })) {
+      has_labels(*kernel.item)) {
     return;
   }
-  std::unordered_map<const Variable*, int> mentions;
-  for (const Function* function : reachable_functions({kernel.entry}))
-    for_each_node(function->body, [&](const Expr* node) { ++mentions[node->variable]; });
+  Counts mentions;
+  for (const Function* function : reachable_functions({kernel.entry})) {
+    for_each_node(function->body, [&](const Expr* node) {
+      if (node->variable != nullptr) ++mentions[node->variable];
+      if (node->callee != nullptr) ++mentions[node->callee];
+    });
+  }
 
   SymbolicBounds bounds;
   LinearIndexes indexes(kernel, bounds);
   for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
     if (!is_candidate(kernel.arguments[i])) continue;
     const Variable* range = kernel.arguments[i].variable;
-    if (const auto index = Stores(range, indexes).whole_element(item, mentions[range]))
+    if (const auto index = Stores(range, indexes, mentions).whole_element(*kernel.item))
       kernel.outputs.push_back({i, *index});
   }
   std::vector<std::size_t*> needed;

@@ -9,23 +9,47 @@ using namespace ir;
 
 LinearIndexes::LinearIndexes(const Kernel& kernel, SymbolicBounds& bounds)
     : kernel_(kernel), bounds_(bounds) {
-  const Usage usage(kernel.item->body);
+  std::vector<std::optional<LinearIndex>> indexes;
   for (int d = 0; d < kernel.rank; ++d) {
     LinearIndex form = uniform(zero_);
     form[1 + d] = one_;
-    const Variable* index = kernel.item->parameters[d];
-    if (usage.is_fixed(index)) variables_[index] = form;
+    indexes.emplace_back(form);
   }
+  learn(*kernel.item, indexes);
+}
+
+void LinearIndexes::enter(const Expr* call) {
+  std::vector<std::optional<LinearIndex>> given;
+  given.reserve(call->operands.size());
+  for (const Expr* argument : call->operands) given.push_back(of(argument));
+  learn(*call->callee, given);
+}
+
+void LinearIndexes::learn(const Function& function,
+                          const std::vector<std::optional<LinearIndex>>& given) {
+  const Usage usage(function.body);
+  const auto note = [&](const Variable* variable, const std::optional<LinearIndex>& form) {
+    variables_.erase(variable);
+    if (form && usage.is_fixed(variable)) variables_[variable] = *form;
+  };
+  for (std::size_t i = 0; i < given.size(); ++i) note(function.parameters[i], given[i]);
+
   std::unordered_map<const Variable*, int> declarations;
-  for_each_statement(kernel.item->body,
-                     [&](const Stmt& statement) { ++declarations[statement.variable]; });
-  for_each_statement(kernel.item->body, [&](const Stmt& statement) {
-    if (!statement.is(Stmt::Kind::declare) || statement.value == nullptr ||
-        !usage.is_fixed(statement.variable) || declarations[statement.variable] != 1) {
-      return;
-    }
-    if (const auto form = of(statement.value)) variables_[statement.variable] = *form;
+  for_each_statement(function.body, [&](const Stmt& each) { ++declarations[each.variable]; });
+  for_each_statement(function.body, [&](const Stmt& each) {
+    if (each.is(Stmt::Kind::declare) && each.value != nullptr && declarations[each.variable] == 1)
+      note(each.variable, of(each.value));
   });
+}
+
+/// Of a function that is one formula. It may have other calls, since none of its forms is kept.
+std::optional<LinearIndex> LinearIndexes::result_of(const Expr* call) {
+  const Block& body = call->callee->body;
+  const auto is_call = [](const Expr* node) { return node->op == Op::call; };
+  if (body.size() != 1 || !body.front().is(Stmt::Kind::return_) || any_node(body, is_call))
+    return std::nullopt;
+  enter(call);
+  return of(body.front().value);
 }
 
 bool LinearIndexes::is_uniform(const LinearIndex& form) const { return form == uniform(form[0]); }
@@ -79,6 +103,7 @@ std::optional<LinearIndex> LinearIndexes::of(const Expr* node) {
   if (const auto known = variables_.find(node->variable); known != variables_.end())
     return known->second;
   if (is_place(node)) return captured(node);
+  if (node->op == Op::call) return result_of(node);
   if (node->type->size < 4) return std::nullopt;
   if (node->op == Op::cast) return of(node->operand());
   const bool is_arithmetic =

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "passes/symbolic_bounds.hpp"
 
@@ -17,12 +18,17 @@ class LinearIndexes {
  public:
   LinearIndexes(const ir::Kernel& kernel, SymbolicBounds& bounds);
 
+  /// Lets `of` take the expressions of the callee, as this call runs them. It must be the only one.
+  void enter(const ir::Expr* call);
+
   /// The form of an expression of the kernel's item, if it has one.
   std::optional<LinearIndex> of(const ir::Expr* node);
 
  private:
   [[nodiscard]] bool is_uniform(const LinearIndex& form) const;
   [[nodiscard]] LinearIndex uniform(std::size_t node) const { return {node, zero_, zero_, zero_}; }
+  void learn(const ir::Function& function, const std::vector<std::optional<LinearIndex>>& given);
+  std::optional<LinearIndex> result_of(const ir::Expr* call);
   std::size_t number(std::int64_t value);
   LinearIndex sum(LinearIndex left, const LinearIndex& right);
   LinearIndex scaled(LinearIndex form, std::size_t factor);

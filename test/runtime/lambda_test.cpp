@@ -46,6 +46,17 @@ TEST(Lambda, FailsInTheSameWordsOnEveryDevice) {
               AllOf(HasSubstr("not the fifth"), HasSubstr("work-item 4")));
 }
 
+TEST(Lambda, ThatCrossesRowsVisitsEachIndexOnce) {
+  for (const auto [planes, rows, columns] : {std::array{1, 1, 1}, {2, 3, 500}, {3, 777, 21}}) {
+    const clk::buffer<int> visits(planes * rows * columns);
+    clk::parallel_for({planes, rows, columns},
+                      [=, height = rows, width = columns](int z, int y, int x) {
+                        ++visits[(z * width + x) * height + y];
+                      });
+    EXPECT_EQ(visits.to_vector(), ints(visits.size(), 1));
+  }
+}
+
 TEST(Lambda, AWarmLaunchAllocatesNothing) {
   const clk::buffer<int> values(100);
   const auto launch_many = [&] {

@@ -58,6 +58,25 @@ TEST(Output, IsNotUploadedIfTheLaunchSetsAllOfIt) {
   for (int i = 0; i < 1000; ++i) ASSERT_EQ(points[i], (point{i, 0, 0}));
 }
 
+// Only a launch that has proved its bounds can skip the upload.
+TEST(Output, IsProvedByAGuardThatFollowsItsIndex) {
+  const int rows = 30, columns = 700;
+  const ints in = counting(21'000);
+  ints out(in.size());
+  EXPECT_EQ(bytes_uploaded_by([&] {
+              clk::parallel_for({rows, columns}, [&](int y, int x) {
+                const int at = y * columns + x;
+                if (y == 0 || y == rows - 1 || x == 0 || x == columns - 1) {
+                  out[at] = in[at];
+                } else {
+                  out[at] = (in[at - 1] + in[at + 1] + in[at - columns] + in[at + columns]) / 4;
+                }
+              });
+            }),
+            if_copied(sizeof(int) * in.size()));
+  EXPECT_EQ(out, in);
+}
+
 TEST(Output, KeepsWhatTheLaunchDoesNotReach) {
   constexpr int size = 3000;
   const auto expect_kept = [&](int kept, const auto& launch) {

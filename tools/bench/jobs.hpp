@@ -61,6 +61,7 @@ void raytracer(const arena&);
 void wave_sum(const arena&);
 
 // matrices.cpp
+void transpose(const arena&);
 void matmul(const arena&);
 void sparse_matvec(const arena&);
 

@@ -24,6 +24,7 @@ constexpr job jobs[] = {
     {"black_scholes", black_scholes},
     {"nbody", nbody},
     {"raytracer", raytracer},
+    {"transpose", transpose},
     {"matmul", matmul},
     {"sparse_matvec", sparse_matvec},
     {"sum", sum},

@@ -29,6 +29,26 @@ void multiply(int side, const clk::buffer<float>& a, const clk::buffer<float>& b
 
 }  // namespace
 
+void transpose(const arena& here) {
+  const std::size_t n = here.count;
+  const int columns = here.side(1), rows = static_cast<int>(n / columns);
+  const std::vector<float> in = random_floats(n, 1);
+  race<float> contest(
+      tabulate(n, [&](std::size_t at) { return in[at % rows * columns + at / rows]; }));
+
+  const clk::buffer<float> clk_in(in), out(n);
+  contest.add("clk", out, [&] {
+    clk::parallel_for({rows, columns}, [=](int y, int x) {
+      out[x * rows + y] = clk_in[y * columns + x];
+    }).wait();
+  });
+
+  const opencl::array<float> cl_in(in), cl_out(n);
+  const opencl::kernel by_hand("transpose", {n / rows, n / columns}, {16, 16});
+  contest.add("OpenCL C", cl_out, [&] { by_hand(rows, columns, cl_in, cl_out); });
+  contest.hold(here.board, "transpose", 8 * n);
+}
+
 void matmul(const arena& here) {
   const int side = here.side(here.is_gpu ? 8 : 64);
   const std::size_t length = side, n = length * length;

@@ -13,6 +13,11 @@ kernel void stencil(int rows, int columns, global const float* in, global float*
   out[at] = 0.2f * (in[at] + in[at - 1] + in[at + 1] + in[at - columns] + in[at + columns]);
 }
 
+kernel void transpose(int rows, int columns, global const float* in, global float* out) {
+  int x = get_global_id(0), y = get_global_id(1);
+  if (y < rows && x < columns) out[x * rows + y] = in[y * columns + x];
+}
+
 kernel void gather(int count, global const uint* indexes, global const float* in,
                    global float* out) {
   int i = get_global_id(0);

@@ -52,6 +52,8 @@ void filtered_sum(const arena& here) {
 
   float host_total = 0, one_thread_total = 0;
   if (!here.is_gpu) {
+    // Or the first of these two would leave its data in the cache for the second.
+    const auto& own_values = contest.keep<std::vector<float>>(values);
     contest
         .add("omp simd, one thread", one_thread_total,
              [&] {
@@ -69,7 +71,7 @@ void filtered_sum(const arena& here) {
         .add("OpenMP", host_total,
              [&] {
                float running = 0;
-               const float* const data = values.data();  // or GCC does not vectorise the loop
+               const float* const data = own_values.data();  // or GCC does not vectorise the loop
 #pragma omp parallel for simd reduction(+ : running)
                for (std::size_t i = 0; i < n; ++i) {
                  const float square = data[i] * data[i];

@@ -26,6 +26,22 @@ void smooth(floats in, floats out) {
   });
 }
 
+int position(int y, int x, int columns) { return y * columns + x; }
+
+void set_cell(int y, int x, int columns, std::span<float> out) {
+  if (x == y) {
+    out[position(y, x, columns)] = 1;
+    return;
+  }
+  out[position(y, x, columns)] = 0;
+}
+
+// CHECK-LABEL: kernel void through_helpers_
+// HOST: out{{.}}output(
+void through_helpers(floats out, int side) {
+  clk::parallel_for({side, side}, [=](int y, int x) { set_cell(y, x, side, out); });
+}
+
 union number {
   char small;
   int large;
@@ -35,6 +51,10 @@ void no_outputs(floats out, clk::buffer<int> where, clk::buffer<number> numbers,
   clk::parallel_for(9, [=](int i) { out[i] += 1; });
   clk::parallel_for(9, [=](int i) { out[where[i]] = 1; });
   clk::parallel_for(9, [=](int i) { out[i * i] = 1; });
+  clk::parallel_for(9, [=](int i) {
+    set_cell(0, i, width, out);
+    set_cell(1, i, width, out);
+  });
   clk::parallel_for(9, [=](int i) { out[i + width / 2] = out[i + 9 + width] = 1; });
   clk::parallel_for(9, [=](int i) { out[static_cast<unsigned char>(i)] = 1; });
   clk::parallel_for(9, [=](int i) { numbers[i] = {.small = 1}; });
