@@ -42,6 +42,7 @@ std::unique_ptr<device> usable_device(cl_platform_id platform, cl_device_id id) 
   if (found->version.starts_with("OpenCL 1.0") || found->version.starts_with("OpenCL 1.1")) {
     throw error(concat(found->name, " has ", found->version, ", and clk needs 1.2"));
   }
+  keep_pocl_from_adding_barriers(found->platform_details);
   return found;
 }
 

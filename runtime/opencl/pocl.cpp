@@ -66,6 +66,11 @@ void remove_temporary_pocl_cache() {
   if (!path.empty()) std::filesystem::remove_all(path, ignored);
 }
 
+void keep_pocl_from_adding_barriers(std::string_view platform_version) {
+  if (platform_version.find("PoCL 7.") != std::string_view::npos)
+    setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", 0);
+}
+
 preserved_signals::preserved_signals() {
   sigaltstack(nullptr, &alternate_stack_);
   for (int signal = 1; signal <= SIGSYS; ++signal) sigaction(signal, nullptr, &actions_[signal]);

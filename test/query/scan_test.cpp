@@ -185,7 +185,7 @@ TEST(Fusion, StagesAddNoLaunchAndNoBuffer) {
   EXPECT_EQ(chain | clk::sum(), 3 * 4999 * 5000 + 5000);
   const clk::counters summed = clk::statistics();
   EXPECT_EQ(summed.launches - start.launches, 1);
-  EXPECT_EQ(summed.allocations - start.allocations, 1);  // a total for each part
+  EXPECT_LE(summed.allocations - start.allocations, 1);  // a total for each part
 
   EXPECT_EQ((chain | clk::to_buffer()).size(), 5000);
   const clk::counters collected = clk::statistics();

@@ -126,6 +126,16 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t siz
   return status;
 }
 
+cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, std::size_t size,
+                         void* value, std::size_t* size_out) {
+  const cl_int status = state.real.clGetPlatformInfo(platform, name, size, value, size_out);
+  if (status == CL_SUCCESS && value != nullptr && name == CL_PLATFORM_VERSION &&
+      has_quirk("pocl_7")) {
+    std::strstr(static_cast<char*>(value), "PoCL ")[std::strlen("PoCL ")] = '7';
+  }
+  return status;
+}
+
 cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
                       const std::size_t* offset, const std::size_t* global,
                       const std::size_t* local, cl_uint wait_count, const cl_event* wait_list,
@@ -172,6 +182,7 @@ void patch(cl_icd_dispatch& table) {
   const std::uintptr_t lead = reinterpret_cast<std::uintptr_t>(&table) % page;
   mprotect(reinterpret_cast<char*>(&table) - lead, lead + sizeof table, PROT_READ | PROT_WRITE);
   state.real = table;
+  table.clGetPlatformInfo = get_platform_info;
   table.clGetDeviceInfo = get_device_info;
   table.clEnqueueNDRangeKernel = enqueue_kernel;
   table.clGetEventInfo = get_event_info;

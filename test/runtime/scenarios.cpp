@@ -74,6 +74,12 @@ void count_pinned_threads() {
   std::cout << pinned << " on " << CPU_COUNT(&taken) << '\n';
 }
 
+void print_variable() {
+  require(!clk::devices().empty(), "drivers are loaded");
+  const char* const value = std::getenv(arguments.at(0).c_str());
+  std::cout << (value != nullptr ? value : "unset") << '\n';
+}
+
 void name_device() {
   const std::vector<clk::device> all = clk::devices();
   std::cout << std::ranges::find(all, clk::current_device()) - all.begin() << '\n';
@@ -240,16 +246,24 @@ void meet_minimum_limits() {
 
 int main(int argc, char** argv) {
 #define SCENARIO(name) {#name, name}
-  const std::map<std::string, void (*)()> scenarios{
-      SCENARIO(one_launch),          SCENARIO(in_locale),
-      SCENARIO(name_device),         SCENARIO(race_first_launch),
-      SCENARIO(return_after_launch), SCENARIO(exit_from_thread),
-      SCENARIO(use_global),          SCENARIO(leave_failure),
-      SCENARIO(reopen_plugin),       SCENARIO(launch_in_child),
-      SCENARIO(divide_by_zero),      SCENARIO(launch_without_waiting),
-      SCENARIO(churn_buffers),       SCENARIO(retry_after_errors),
-      SCENARIO(lack_fp64),           SCENARIO(meet_minimum_limits),
-      SCENARIO(count_pinned_threads)};
+  const std::map<std::string, void (*)()> scenarios{SCENARIO(one_launch),
+                                                    SCENARIO(in_locale),
+                                                    SCENARIO(name_device),
+                                                    SCENARIO(race_first_launch),
+                                                    SCENARIO(return_after_launch),
+                                                    SCENARIO(exit_from_thread),
+                                                    SCENARIO(use_global),
+                                                    SCENARIO(leave_failure),
+                                                    SCENARIO(reopen_plugin),
+                                                    SCENARIO(launch_in_child),
+                                                    SCENARIO(divide_by_zero),
+                                                    SCENARIO(launch_without_waiting),
+                                                    SCENARIO(churn_buffers),
+                                                    SCENARIO(retry_after_errors),
+                                                    SCENARIO(lack_fp64),
+                                                    SCENARIO(meet_minimum_limits),
+                                                    SCENARIO(count_pinned_threads),
+                                                    SCENARIO(print_variable)};
   std::cout << std::unitbuf;  // a forked child must not inherit pending output
   require(argc >= 2, "a scenario is named");
   arguments.assign(argv + 2, argv + argc);

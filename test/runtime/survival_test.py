@@ -169,6 +169,10 @@ class Sanitizers(Case):
 
 
 class MockDriver(Case):
+    def test_pocl_7_is_told_to_add_no_barriers(self):
+        name = "POCL_FORCE_PARALLEL_OUTER_LOOP"
+        self.assertEqual(self.scenario("print_variable", name, **MOCK, MOCK_QUIRK="pocl_7", **{name: None}), "0\n")
+
     def logged(self, failing="", **settings):
         """The errors that the scenario printed, the calls it made, and the objects it left."""
         log = self.folder / f"log {failing}"
