@@ -67,7 +67,6 @@ class arguments final : public args {
   [[nodiscard]] std::uint64_t extent(int dimension) const override;
   [[nodiscard]] std::uint64_t group_extent(int dimension) const override;
   void prove(proof what) override { proved = what; }
-
   void output(std::size_t position, const own_element& where) override;
 
   const launch_request& request_;

@@ -166,6 +166,7 @@ struct Stmt {
   const Diagnostic* refusal = nullptr;  // makes a `fail` an error, unless it proves unreachable
   bool fails_at_end = false;            // of a loop: it finishes its rounds after a bad index
   bool is_long_sum = false;             // of a loop: it adds up floats, for a run-time count
+  bool updates_in_memory = false;       // of a loop: each round may store to the same float
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
   [[nodiscard]] bool is_jump() const {

@@ -1,11 +1,13 @@
 #include "passes/mark_loops.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <unordered_set>
 
 #include "ir/walk.hpp"
 #include "passes/counted_loop.hpp"
+#include "passes/usage.hpp"
 
 namespace clkc::passes {
 
@@ -78,6 +80,51 @@ bool indexes_global_memory_by(const Block& body, const Expr* counter) {
   });
 }
 
+bool has_floats(const Type* type) {
+  return type->is_floating() || (type->is_array() && has_floats(type->element)) ||
+         std::ranges::any_of(type->fields,
+                             [](const Field& field) { return has_floats(field.type); });
+}
+
+bool stores_floats_in_memory(const Stmt& statement) {
+  return statement.is(Kind::assign) && has_floats(statement.target->type) &&
+         !is_constant_path(statement.target);
+}
+
+/// `storers` are the functions that store floats in memory, wherever that is.
+bool updates_in_memory(const Stmt& loop, const std::unordered_set<const Function*>& storers) {
+  const std::array parts{&loop.head, &loop.body, &loop.other};
+  std::unordered_set<const Variable*> moving;
+  for (const Stmt& step : loop.other) moving.insert(stored_by(step));
+  moving.erase(nullptr);
+  const auto moves = [&](const Expr* value) {
+    return any_node(value, [&](const Expr* node) { return moving.contains(node->variable); });
+  };
+  for_each_statement(loop.body, [&](const Stmt& each) {
+    if (each.is(Kind::declare) && moves(each.value)) moving.insert(each.variable);
+  });
+  const auto stays_put = [&](const Stmt& each) {
+    return stores_floats_in_memory(each) && !moves(each.target);
+  };
+  return std::ranges::any_of(parts, [&](const Block* part) {
+    return any_statement(*part, stays_put) ||
+           any_node(*part, [&](const Expr* node) { return storers.contains(node->callee); });
+  });
+}
+
+void mark_updates_in_memory(Module& module) {
+  std::unordered_set<const Function*> storers;
+  for (Function* function : module.functions()) {
+    for_each_statement(function->body, [&](Stmt& each) {
+      each.updates_in_memory =
+          each.is(Kind::loop) && each.text != "unroll" && updates_in_memory(each, storers);
+    });
+    if (any_statement(function->body, stores_floats_in_memory) ||
+        any_node(function->body, [&](const Expr* node) { return storers.contains(node->callee); }))
+      storers.insert(function);
+  }
+}
+
 class Marker {
  public:
   explicit Marker(Function& function) {
@@ -131,6 +178,7 @@ void mark_loops(Module& module) {
       walkers.insert(function);
   }
   for (Kernel& kernel : module.kernels) kernel.walks_rows = walkers.contains(kernel.item);
+  mark_updates_in_memory(module);
 }
 
 }  // namespace clkc::passes

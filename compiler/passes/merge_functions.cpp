@@ -20,7 +20,8 @@ class Fingerprint {
     for (const Variable* parameter : function.parameters) add_variable(parameter);
     for_each_statement(function.body, [&](const Stmt& statement) {
       add(statement.kind, statement.head.size(), statement.body.size(), statement.other.size(),
-          statement.target != nullptr, statement.value != nullptr, statement.is_long_sum);
+          statement.target != nullptr, statement.value != nullptr, statement.is_long_sum,
+          statement.updates_in_memory);
       add_text(statement.text);
       add_variable(statement.variable);
       for (const Expr* expression : {statement.target, statement.value})

@@ -1,4 +1,4 @@
-// What drivers need to be told for speed. None of it changes a result.
+// What drivers need to be told for speed, or to keep to what the code says.
 
 //# CLK_ASSUME_ALIGNED
 #if defined(CLK_NVIDIA) && defined(CLK_ZERO_OFFSETS)  // one load can then fetch several numbers
@@ -16,6 +16,14 @@
 #define CLK_UNROLL_SUM _Pragma("unroll 4")
 #else
 #define CLK_UNROLL_SUM
+#endif
+
+//# CLK_KEEP_ORDER
+// Intel's runtime would reorder a sum or a product that a loop keeps in memory.
+#if defined(CLK_X86) && defined(__SPIR__) && !defined(__FAST_RELAXED_MATH__)
+#define CLK_KEEP_ORDER _Pragma("clang loop vectorize(disable)")
+#else
+#define CLK_KEEP_ORDER
 #endif
 
 //# clk_prefetch_global

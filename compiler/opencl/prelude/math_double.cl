@@ -141,3 +141,6 @@ CLK_MATH double clk_pow(double x, double y) {
 #else
 #define clk_pow pow
 #endif
+
+//# clk_fmod : CLK_DEFINE_FMOD
+CLK_DEFINE_FMOD(clk_fmod, double)

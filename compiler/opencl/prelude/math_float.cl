@@ -347,3 +347,14 @@ CLK_MATH float clk_powf(float x, float y) {
 #else
 #define clk_powf pow
 #endif
+
+//# CLK_DEFINE_FMOD
+// Intel's runtime gives a denormal divisor itself where nothing is left over.
+#define CLK_DEFINE_FMOD(name, type)                             \
+  static type name(type x, type y) {                            \
+    const type rest = fmod(x, y);                               \
+    return fabs(rest) == fabs(y) ? copysign((type)0, x) : rest; \
+  }
+
+//# clk_fmodf : CLK_DEFINE_FMOD
+CLK_DEFINE_FMOD(clk_fmodf, float)

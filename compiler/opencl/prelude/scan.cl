@@ -1,12 +1,11 @@
 // Running totals in vectors, which no driver makes of a plain loop.
 
 //# CLK_DEFINE_SCAN
-// Replaces `count` terms, a multiple of 16, by their totals from `carry` on, and gives the last.
-// They must be aligned as a vector of 16.
-// `zero` changes no sum, not even the sign of a floating-point zero.
+// Replaces `count` terms by their totals from `carry` on, and gives the last. The terms are whole,
+// aligned vectors of 16. `zero` changes no sum, not even the sign of a floating-point zero.
 #define CLK_DEFINE_SCAN(type)                                                                      \
-  static type clk_scan_##type##_private(type* terms, uint count, type carry, type zero, \
-      int is_exclusive) { \
+  static type clk_scan_##type##_private(type* terms, uint count, type carry, type zero,            \
+                                        int is_exclusive) {                                        \
     type##16 before = carry;                                                                       \
     for (uint at = 0; at < count; at += 16) {                                                      \
       type##16 sums = *(type##16*)(terms + at);                                                    \

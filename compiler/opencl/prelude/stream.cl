@@ -43,7 +43,7 @@ static uint clk_block_length(size_t address, uint element_size, ulong left) {
 // Hides `output` behind a pointer by which the block's elements land in a private array. A CPU has
 // only one address space.
 #define CLK_STAGE(type, output)                                                                    \
-  type clk_stage_##output[CLK_BLOCK_SIZE] __attribute__((aligned(64)));                            \
+  type clk_stage_##output[CLK_BLOCK_SIZE] __attribute__((aligned(128)));                           \
   global type* const clk_home_##output = output + clk_own;                                         \
   global type* const output = (global type*)((size_t)clk_stage_##output - clk_own * sizeof(type))
 

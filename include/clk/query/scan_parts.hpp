@@ -180,9 +180,9 @@ void scan_parts(const P& pipeline, const Fold& fold, const folded_parts<Fold>& f
   }
   const auto chunks = groups(folded.split.parts, 1);
   if constexpr (scans_in_vectors<Fold>) {
-    clk::parallel_for(chunks, scan_numbers < Kind == scan_kind::exclusive, P,
-                      T > {pipeline, folded.split, folded.states, seed, results,
-                           streams_result(results.size() * sizeof(T))});
+    using kernel = scan_numbers<(Kind == scan_kind::exclusive), P, T>;
+    clk::parallel_for(chunks, kernel{pipeline, folded.split, folded.states, seed, results,
+                                     streams_result(results.size() * sizeof(T))});
   } else {
     clk::parallel_for(chunks, scan_chunks<Kind, P, Fold, store_in<T>>{pipeline, fold, folded.split,
                                                                       folded.states, seed, output});

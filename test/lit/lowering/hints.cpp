@@ -51,6 +51,9 @@ CLK_KERNEL void tiled(clk::item<1> it, std::span<float> out) {
   out[it.global_id()] = tile[63 - it.local_id()];
 }
 
+// CHECK-LABEL: static void choosing_item(
+// CHECK: CLK_KEEP_ORDER
+// CHECK-NEXT: for (
 // CHECK: CLK_NO_VECTORS kernel void choosing(
 CLK_KERNEL void choosing(int i, std::span<const float> in, std::span<float> out) {
   float even = 0, odd = 0;
@@ -59,7 +62,17 @@ CLK_KERNEL void choosing(int i, std::span<const float> in, std::span<float> out)
   out[i] = even - odd;
 }
 
-// HOST-COUNT-5: .walks_rows = false
+// CHECK-LABEL: static void spreading_item(
+// CHECK-NOT: CLK_KEEP_ORDER
+// CHECK: kernel void spreading(
+CLK_KERNEL void spreading(int i, int width, std::span<float> out) {
+  for (int k = 0; k < width; ++k) {
+    const int at = i * width + k;
+    out[at] += 1;
+  }
+}
+
+// HOST-COUNT-6: .walks_rows = false
 // HOST: .walks_rows = true
 CLK_KERNEL void row_sums(int row, std::span<const int> starts, std::span<const float> values,
                          std::span<float> out) {
