@@ -46,6 +46,7 @@ struct sum_chunks {
   void add_rows(partial* sums, std::size_t one, std::size_t other) const {
     detail::prefetch_block(pipeline, one, lanes);
     detail::prefetch_block(pipeline, other, lanes);
+#pragma GCC unroll 1  // or Intel's runtime unrolls it first, and then makes poor vectors
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       sums[lane] = plus(sums[lane], plus(term_at(one + lane), term_at(other + lane)));
     }
