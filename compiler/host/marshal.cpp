@@ -280,6 +280,7 @@ std::string MarshalWriter::outputs(const ir::Kernel& kernel) {
   std::string text = intervals(kernel, kernel.output_numbers, "c");
   for (const ir::Output& output : kernel.outputs) {
     std::vector<std::string> numbers;
+    numbers.reserve(output.index.size());
     for (const std::size_t node : output.index)
       numbers.push_back("bounds::residue(c" + std::to_string(node) + ")");
     text += "    out.output(" + std::to_string(output.argument) + ", {" + numbers[0] + ", {" +

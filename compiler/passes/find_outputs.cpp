@@ -117,7 +117,7 @@ class Stores {
   int count_ = 0;
 };
 
-bool is_candidate(const Argument& argument) {
+bool may_be_output(const Argument& argument) {
   if (argument.kind != Argument::Kind::range || !argument.written || argument.read) return false;
   const Type* element = argument.variable->type->element;
   return !element->is_array() && element->size <= largest_element;
@@ -126,7 +126,7 @@ bool is_candidate(const Argument& argument) {
 }  // namespace
 
 void find_outputs(Kernel& kernel) {
-  if (kernel.grouped || std::ranges::none_of(kernel.arguments, is_candidate) ||
+  if (kernel.grouped || std::ranges::none_of(kernel.arguments, may_be_output) ||
       has_labels(*kernel.item)) {
     return;
   }
@@ -141,7 +141,7 @@ void find_outputs(Kernel& kernel) {
   SymbolicBounds bounds;
   LinearIndexes indexes(kernel, bounds);
   for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
-    if (!is_candidate(kernel.arguments[i])) continue;
+    if (!may_be_output(kernel.arguments[i])) continue;
     const Variable* range = kernel.arguments[i].variable;
     if (const auto index = Stores(range, indexes, mentions).whole_element(*kernel.item))
       kernel.outputs.push_back({i, *index});

@@ -54,9 +54,9 @@ memory memory::allocate(device& owner, std::size_t bytes) {
 memory memory::allocate_for_host(device& owner, std::size_t bytes) {
   constexpr cl_bitfield located_on_host = 1;  // CL_MEM_LOCATION_HOST_NV
   if (owner.create_nvidia_buffer == nullptr) return allocate(owner, bytes);
-  memory result(owner,
-                memory_handle(create("clCreateBufferNV", owner.create_nvidia_buffer, owner.context(),
-                                     CL_MEM_READ_WRITE, located_on_host, bytes, nullptr)));
+  memory result(
+      owner, memory_handle(create("clCreateBufferNV", owner.create_nvidia_buffer, owner.context(),
+                                  CL_MEM_READ_WRITE, located_on_host, bytes, nullptr)));
   result.is_near_host_ = true;
   return result;
 }

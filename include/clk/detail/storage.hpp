@@ -15,7 +15,6 @@ struct storage_header {
   std::atomic<std::uint64_t> epoch{1};
   /// The address of the elements on the host. It never changes, though what it holds can be stale.
   std::byte* host = nullptr;
-  
 };
 
 /// Some bytes of a storage, named by their host address.

@@ -129,7 +129,8 @@ typename Fold::state join_all(const Fold& fold, std::span<const typename Fold::s
 inline compensated_fold<float>::state join_all(
     const compensated_fold<float>&, std::span<const compensated_fold<float>::state> states) {
   double total = 0;
-  for (const auto [sum, error] : states) total += static_cast<double>(sum) + static_cast<double>(error);
+  for (const auto [sum, error] : states)
+    total += static_cast<double>(sum) + static_cast<double>(error);
   return {static_cast<float>(total), 0};
 }
 

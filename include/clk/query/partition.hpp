@@ -54,7 +54,8 @@ void launch_parts(const partition& split, unsigned items, parts_per_unit use,
                   const Kernel& kernel) {
   const launch_request request =
       detail::request_for(nullptr, groups(split.parts * items, items), kernel);
-  const bool is_for_host = use == parts_per_unit::summed_by_host || use == parts_per_unit::read_by_host;
+  const bool is_for_host =
+      use == parts_per_unit::summed_by_host || use == parts_per_unit::read_by_host;
   is_for_host ? submit_for_host(request) : submit(request);
 }
 

@@ -32,7 +32,7 @@ struct sum_chunks {
     state total = fold.empty();
     do {
       partial sums[lanes];
-      for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] = Fold::zero;
+      for (partial& sum : sums) sum = Fold::zero;
       for (const std::size_t last = smaller(first + block_size, middle); first < last;
            first += lanes) {
         add_rows(sums, first, first + apart);
