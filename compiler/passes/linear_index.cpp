@@ -42,7 +42,7 @@ void LinearIndexes::learn(const Function& function,
   });
 }
 
-/// Of a function that is one formula. It may have other calls, since none of its forms is kept.
+/// Of a function that is one formula. It may have many callers, since each enters it anew.
 std::optional<LinearIndex> LinearIndexes::result_of(const Expr* call) {
   const Block& body = call->callee->body;
   const auto is_call = [](const Expr* node) { return node->op == Op::call; };

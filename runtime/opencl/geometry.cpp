@@ -15,6 +15,9 @@ constexpr std::uint64_t resident_items = 2048;
 constexpr std::uint64_t resident_row_walkers = 896;
 constexpr std::uint64_t row_walkers_group = 128;
 
+/// Many more than one, because indexes can differ in cost.
+constexpr std::uint64_t chunks_per_core = 64;
+
 /// Enough to keep a few vectors in flight.
 constexpr std::uint64_t fewest_lanes = 32;
 
@@ -22,11 +25,10 @@ constexpr std::uint64_t fewest_lanes = 32;
 /// places in a CPU's cache, and a GPU fetches memory in pieces of as many floats.
 constexpr std::uint64_t crossing_tile_width = 8;
 
-/// One item per group, each with a contiguous chunk. There are many more chunks than cores, because
-/// indexes can differ in cost.
+/// One item per group, each with a contiguous chunk.
 geometry cpu_geometry(const workload& work, const box& part, item_shape items) {
   const int rank = work.shape.rank;
-  std::uint64_t chunks = work.target.compute_units * 64;
+  std::uint64_t chunks = work.target.compute_units * chunks_per_core;
   if (work.traits.light) chunks = std::clamp<std::uint64_t>(part.volume() / 8192, 1, chunks / 4);
   geometry result;
   for (int d = 0; d < rank; ++d) {
@@ -48,7 +50,7 @@ geometry cpu_tile_geometry(const workload& work, const box& part) {
   result.per_item[last] = crossing_tile_width;
   const std::uint64_t strips =
       divide_up(part.volume() / part.length(last - 1), result.per_item[last]);
-  const std::uint64_t cuts = divide_up(work.target.compute_units * 64, strips);
+  const std::uint64_t cuts = divide_up(work.target.compute_units * chunks_per_core, strips);
   result.per_item[last - 1] = std::min(divide_up(part.length(last - 1), cuts), tallest);
   return result;
 }
@@ -150,7 +152,6 @@ bool suits_streams(const workload& work, const output_layout& outputs) {
   return work.traits.light && !work.traits.crosses_rows && outputs.are_exact &&
          outputs.first.strides[last] == 1 &&
          work.shape.extent[last] * outputs.bytes_per_item >= shortest_row_bytes &&
-
          work.target.streams(index_count(work.shape) * outputs.bytes_per_item);
 }
 

@@ -181,11 +181,13 @@ TEST(Fusion, StagesAddNoLaunchAndNoBuffer) {
                      clk::filter([](std::size_t i, int) { return i % 2 == 0; }) |
                      clk::transform([](const auto& entry) { return std::get<1>(entry) + 1; });
 
+  EXPECT_EQ(x | clk::sum(), 30'000);  // a sum in tiles keeps its totals' storage for the next
   const clk::counters start = clk::statistics();
   EXPECT_EQ(chain | clk::sum(), 3 * 4999 * 5000 + 5000);
   const clk::counters summed = clk::statistics();
   EXPECT_EQ(summed.launches - start.launches, 1);
-  EXPECT_LE(summed.allocations - start.allocations, 1);  // a total for each part
+  // A total for each part.
+  EXPECT_EQ(summed.allocations - start.allocations, clk::detail::use_tiles() ? 0 : 1);
 
   EXPECT_EQ((chain | clk::to_buffer()).size(), 5000);
   const clk::counters collected = clk::statistics();
