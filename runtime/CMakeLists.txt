@@ -64,7 +64,8 @@ set_target_properties(clk_runtime PROPERTIES
   VISIBILITY_INLINES_HIDDEN ON)
 target_compile_features(clk_runtime PUBLIC cxx_std_20)
 target_compile_definitions(clk_runtime PRIVATE CL_TARGET_OPENCL_VERSION=120)
-target_compile_options(clk_runtime PRIVATE -fno-semantic-interposition)
+# Both spare each launch some calls. The host context needs static TLS in any case.
+target_compile_options(clk_runtime PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
 target_include_directories(clk_runtime
   PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

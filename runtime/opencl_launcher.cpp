@@ -3,35 +3,12 @@
 #include <algorithm>
 #include <clk/error.hpp>
 #include <cstdio>
-#include <cstring>
 
 #include "exit.hpp"
 #include "support/arithmetic.hpp"
 #include "support/text.hpp"
 
 namespace clk::detail {
-
-/// `clk_launch` in the prelude's launch.cl.
-struct launch_parameter {
-  /// More than fit in 32 KiB of parameters, so that the device's own limit comes first.
-  static constexpr std::uint32_t most_ranges = 1400;
-
-  struct range {
-    std::uint64_t offset;
-    std::uint64_t size;
-  };
-
-  box indexes;
-  std::array<std::uint64_t, 3> chunk;
-  std::uint64_t fault_slot;
-  std::array<range, most_ranges> ranges;
-  own_element room_for_own_element;  // which follows the last range
-
-  static std::size_t bytes_for(const opencl::variant& built) {
-    return offsetof(launch_parameter, ranges) + std::max(built.ranges, 1U) * sizeof(range) +
-           (built.streams ? sizeof(own_element) : 0);
-  }
-};
 
 namespace {
 
@@ -66,7 +43,7 @@ opencl_launcher::opencl_launcher(const checked_launch& launch)
                " bytes of variables each does not fit the ", device_.max_private_bytes,
                " bytes of stack on ", device_.name, "; use a buffer, or raise ulimit -s")));
   }
-  variant_.ranges = std::ranges::count_if(launch.args.list, &argument::is_range);
+  choose_variant();
   check_parameters();
   try {
     choose_program();
@@ -79,17 +56,22 @@ opencl_launcher::opencl_launcher(const checked_launch& launch)
   if (shape_.has_groups) check_groups();
 }
 
-void opencl_launcher::choose_program() {
-  const kernel_traits& traits = launch_.kernel.traits;
+void opencl_launcher::choose_variant() {
+  variant_.rank = shape_.rank;
+  variant_.ranges = std::ranges::count_if(launch_.args.list,
+                                          [](const argument& each) { return each.is_range(); });
   // `restrict` lets a compiler carry values across a barrier, past other items' writes.
   variant_.distinct_ranges = group_size(shape_) == 1 && launch_.args.has_distinct_ranges();
   // It makes no difference on a CPU, where it would only cost builds.
   variant_.zero_offsets = !device_.is_cpu && launch_.args.has_zero_offsets();
   variant_.proved = launch_.args.proved;
   variant_.narrow_indexes = opencl::has_narrow_indexes(workload());
-
   variant_.streams =
       variant_.distinct_ranges && opencl::suits_streams(workload(), launch_.args.outputs);
+}
+
+void opencl_launcher::choose_program() {
+  const kernel_traits& traits = launch_.kernel.traits;
 
   const opencl::program* const newest = launch_.kernel.programs;
   max_group_size_ =
@@ -99,21 +81,22 @@ void opencl_launcher::choose_program() {
   do {
     variant_.shape = opencl::choose_item_shape(workload(), max_group_size_);
     program_ = &opencl::program::get(launch_.kernel, device_, variant_);
-    max_group_size_ = std::min(max_group_size_, program_->max_group_size());
+    if (program_->max_group_size() >= max_group_size_) break;
+    max_group_size_ = program_->max_group_size();
   } while (variant_.shape != opencl::choose_item_shape(workload(), max_group_size_));
   if (launch_.kernel.programs != newest) finish_before_driver_exits();
 }
 
 void opencl_launcher::check_parameters() const {
-  std::size_t bytes =
-      launch_parameter::bytes_for(variant_) + (launch_.kernel.traits.takes_fault_log ? 8 : 0);
+  std::size_t bytes = opencl::launch_parameter::bytes_for(variant_) +
+                      (launch_.kernel.traits.takes_fault_log ? 8 : 0);
   for (const argument& each : launch_.args.list) {
     bytes += each.is == argument::kind::value ? each.size : 8;
   }
-  if (variant_.ranges > launch_parameter::most_ranges) {
+  if (variant_.ranges > opencl::launch_parameter::most_ranges) {
     throw error(launch_.kernel.about(concat("the kernel uses ", variant_.ranges,
                                             " buffers and ranges, but the limit is ",
-                                            launch_parameter::most_ranges)));
+                                            opencl::launch_parameter::most_ranges)));
   }
   if (bytes > device_.max_parameter_bytes) {
     throw error(
@@ -183,31 +166,25 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
 
   const opencl::geometry geometry =
       opencl::choose_geometry(workload(), part, variant_.shape, max_group_size_);
-  launch_parameter parameter;
-  parameter.indexes = part;
-  parameter.chunk = geometry.per_item;
-  parameter.fault_slot = work.faults != nullptr ? work.serial % opencl::fault_log::slots : 0;
-  parameter.ranges.front() = {};
-  for (int d = 0; d < 3; ++d) {
-    parameter.indexes.end[d] = part.begin[d] + std::min(part.length(d), geometry.per_enqueue[d]);
-  }
+  box piece = part;
+  for (int d = 0; d < shape_.rank; ++d)
+    piece.end[d] = part.begin[d] + std::min(part.length(d), geometry.per_enqueue[d]);
 
-  const std::size_t parameter_bytes = launch_parameter::bytes_for(variant_);
-  if (variant_.streams) {
-    std::memcpy(reinterpret_cast<std::byte*>(&parameter) + parameter_bytes - sizeof(own_element),
-                &launch_.args.outputs.first, sizeof(own_element));
-  }
+  opencl::launch_parameter parameter(variant_);
+  parameter.set_fault_slot(work.faults != nullptr ? work.serial % opencl::fault_log::slots : 0);
+  parameter.set_indexes(piece, geometry.per_item);
+  if (variant_.streams) parameter.set_own_element(launch_.args.outputs.first);
   opencl::program::binder bound(*program_);
   if (work.faults != nullptr) bound.pointer(&work.faults->on_device());
   bind(bound, parameter);
-  bound.launch(&parameter, parameter_bytes);
-  work.last_command = enqueue_piece(to, parameter.indexes, geometry, !work.brief);
+  bound.launch(parameter.data(), parameter.size());
+  work.last_command = enqueue_piece(to, piece, geometry, !work.brief);
 
   try {
-    while (advance(parameter.indexes, part, geometry.per_enqueue)) {
-      bound.launch(&parameter, parameter_bytes);
-      opencl::event_handle next =
-          enqueue_piece({to.queue, 0, nullptr}, parameter.indexes, geometry, true);
+    while (advance(piece, part, geometry.per_enqueue)) {
+      parameter.set_indexes(piece, geometry.per_item);
+      bound.launch(parameter.data(), parameter.size());
+      opencl::event_handle next = enqueue_piece({to.queue, 0, nullptr}, piece, geometry, true);
       if (work.first_command == nullptr) work.first_command = std::move(work.last_command);
       work.last_command = std::move(next);
     }
@@ -216,13 +193,14 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
   }
 }
 
-void opencl_launcher::bind(opencl::program::binder& bound, launch_parameter& parameter) const {
+void opencl_launcher::bind(opencl::program::binder& bound,
+                           opencl::launch_parameter& parameter) const {
   const arguments& args = launch_.args;
-  launch_parameter::range* next_range = parameter.ranges.data();
+  std::size_t next_range = 0;
   const auto bind_range = [&](const opencl::memory* memory, std::uint64_t offset,
                               std::uint64_t count) {
     bound.pointer(memory);
-    *next_range++ = {offset, count};
+    parameter.set_range(next_range++, offset, count);
   };
   for (const argument& each : args.list) {
     switch (each.is) {
@@ -247,7 +225,7 @@ void opencl_launcher::bind(opencl::program::binder& bound, launch_parameter& par
         break;
       case argument::kind::local:
         bound.local(each.index);
-        *next_range++ = {0, each.size};
+        parameter.set_range(next_range++, 0, each.size);
         break;
     }
   }

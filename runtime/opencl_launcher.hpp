@@ -6,11 +6,10 @@
 #include "host_ranges.hpp"
 #include "launcher.hpp"
 #include "opencl/geometry.hpp"
+#include "opencl/launch_parameter.hpp"
 #include "opencl/program.hpp"
 
 namespace clk::detail {
-
-struct launch_parameter;
 
 /// Enqueues the variant of a kernel that suits the launch.
 class opencl_launcher final : public launcher {
@@ -25,12 +24,13 @@ class opencl_launcher final : public launcher {
   [[nodiscard]] opencl::workload workload() const {
     return {device_, launch_.kernel.traits, shape_, launch_.args.lengths, launch_.args.proved};
   }
+  void choose_variant();
   void choose_program();
   void check_parameters() const;
   void check_groups() const;
   [[nodiscard]] std::string too_many_items() const;
   void enqueue(operation& work, command_target to, const box& part);
-  void bind(opencl::program::binder& bound, launch_parameter& parameter) const;
+  void bind(opencl::program::binder& bound, opencl::launch_parameter& parameter) const;
   opencl::event_handle enqueue_piece(command_target to, const box& piece,
                                      const opencl::geometry& geometry, bool wants_event) const;
 

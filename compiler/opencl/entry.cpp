@@ -99,20 +99,20 @@ class EntryPrinter {
         printer_.declaration(variable, is_global ? prelude("CLK_RESTRICT") + " " : ""));
     if (!is_range) return;
     const std::string name = printer_.expressions.names.at(variable);
-    const std::string range = "launch.ranges[" + std::to_string(ranges_++) + "]";
+    const std::string position = "[" + std::to_string(ranges_++) + "]";
     if (is_global) {
       const std::string type = declarations_.spell(
           variable->type, {},
           {.points_to_const = declarations_.pointers.points_to_const(variable)});
-      line(name + " = " + prelude("CLK_OFFSET") + "(" + type + ", " + name + ", " + range +
-           ".offset);");
+      line(name + " = " + prelude("CLK_OFFSET") + "(" + type + ", " + name + ", launch.offsets" +
+           position + ");");
       const Type* element = variable->type->element;
       // The hint costs NVIDIA's faster read-only loads, which kernels with groups never get.
       const bool gains = kernel_.grouped || (element->is_aggregate() && element->size % 8 == 0);
       if (gains && element->align < 16) line(prelude("CLK_ASSUME_ALIGNED") + "(" + name + ");");
     }
     if (argument.size != nullptr && mentions(kernel_.entry->body, argument.size))
-      line(printer_.declaration(argument.size) + " = " + range + ".size;");
+      line(printer_.declaration(argument.size) + " = launch.sizes" + position + ";");
   }
 
   /// The same in each branch of an `#ifdef`.

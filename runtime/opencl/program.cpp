@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <clk/error.hpp>
+#include <cstring>
 #include <string_view>
 
 #include "opencl/program_cache.hpp"
@@ -24,7 +25,7 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   if (target.is_cpu) options += " -DCLK_CPU=1";
   if (target.is_x86) options += " -DCLK_X86=1";
 
-  options += concat(" -DCLK_RANGES=", std::max(built.ranges, 1U));
+  options += concat(" -DCLK_RANK=", int{built.rank}, " -DCLK_RANGES=", std::max(built.ranges, 1U));
   if (!can_fault(traits, built.proved)) options += " -DCLK_CANNOT_FAULT=1";
   if (built.proved != proof::none) options += " -DCLK_ARRAYS_IN_BOUNDS=1";
   if (built.proved == proof::all) options += " -DCLK_IN_BOUNDS=1";
@@ -33,7 +34,7 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   if (built.streams) options += " -DCLK_STREAM=1";
   // A signed counter cannot wrap, which lets a CPU's compiler vectorise the chunk.
   if (built.narrow_indexes) {
-    options += target.is_cpu ? " -DCLK_INDEX=int" : " -DCLK_INDEX=uint";
+    options += concat(" -DCLK_COUNT=uint -DCLK_INDEX=", target.is_cpu ? "int" : "uint");
   }
   switch (built.shape) {
     case item_shape::one_index:
@@ -165,9 +166,11 @@ void program::binder::set(cl_uint index, const void* key, std::size_t key_size, 
   if (index >= keys.size()) keys.resize(index + 1);
   const std::string_view current(static_cast<const char*>(key), key_size);
   if (keys[index] == current) return;
-  keys[index].clear();
-  check(clSetKernelArg(program_.kernel(), index, size, bytes), "clSetKernelArg");
-  keys[index] = current;
+  const cl_int status = clSetKernelArg(program_.kernel(), index, size, bytes);
+  if (status != CL_SUCCESS) keys[index].clear();
+  check(status, "clSetKernelArg");
+  keys[index].resize(key_size);
+  std::memcpy(keys[index].data(), key, key_size);
 }
 
 }  // namespace clk::detail::opencl

@@ -35,7 +35,9 @@ struct variant {
   bool zero_offsets = false;
   bool streams = false;  // its outputs go past the cache
   proof proved = proof::none;
-  std::uint32_t ranges = 0;  // the same for all of a kernel's
+  // The same for all of a kernel's.
+  std::uint8_t rank = 1;
+  std::uint32_t ranges = 0;
 
   friend bool operator==(const variant&, const variant&) = default;
 };

@@ -58,9 +58,9 @@ bool run(std::vector<std::string_view> arguments) {
   const clk::device device = clk::current_device();
   if (device.is_host()) throw std::runtime_error("the peers need an OpenCL device; run clk-info");
   const int power = is_quick ? 16 : device.is_gpu() ? 27 : 24;
-  const int rounds = is_quick ? 1 : 11;
-  std::printf("%s, driver %s, 2^%d elements, medians of %d\n\n", device.name().c_str(),
-              device.driver_version().c_str(), power, rounds);
+  const round_count rounds = is_quick ? round_count{1, 1} : round_count{11, 101};
+  std::printf("%s, driver %s, 2^%d elements, medians of %d to %d\n\n", device.name().c_str(),
+              device.driver_version().c_str(), power, rounds.fewest, rounds.most);
 
   scoreboard board(rounds);
   const arena here{board, std::size_t{1} << power, device.is_gpu(), device.is_nvidia()};

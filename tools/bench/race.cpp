@@ -18,9 +18,14 @@ double milliseconds_of(const contender& runner) {
 
 /// The contenders take turns, so that a disturbance hits them alike. Each turn opens with an
 /// untimed run, which builds kernels and takes the device over from the previous contender.
-std::vector<double> median_times(const std::deque<contender>& contenders, int rounds) {
+std::vector<double> median_times(const std::deque<contender>& contenders, round_count rounds) {
   std::vector<std::vector<double>> times(contenders.size());
-  for (int round = 0; round < rounds; ++round) {
+  const auto enough = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+  const auto goes_on = [&](int round) {
+    return round < rounds.fewest ||
+           (round < rounds.most && std::chrono::steady_clock::now() < enough);
+  };
+  for (int round = 0; goes_on(round); ++round) {
     for (std::size_t c = 0; c < contenders.size(); ++c) {
       omp_pause_resource_all(omp_pause_soft);  // idle OpenMP threads would spin
       milliseconds_of(contenders[c]);
@@ -37,7 +42,7 @@ std::vector<double> median_times(const std::deque<contender>& contenders, int ro
 
 }  // namespace
 
-scoreboard::scoreboard(int rounds) : rounds_(rounds) {
+scoreboard::scoreboard(round_count rounds) : rounds_(rounds) {
   std::puts("| job | clk, ms | of copy bandwidth | peer | peer, ms | clk / peer | target |");
   std::puts("| --- | ---: | ---: | --- | ---: | ---: | --- |");
 }

@@ -34,10 +34,16 @@ struct contender {
   }
 };
 
+/// A short job gets more than the fewest, since one disturbance can span many of its rounds.
+struct round_count {
+  int fewest;
+  int most;
+};
+
 /// Prints the table's rows. The first race must be a copy: its best time is the full bandwidth.
 class scoreboard {
  public:
-  explicit scoreboard(int rounds);
+  explicit scoreboard(round_count rounds);
 
   /// The first contender is clk. `bytes` is the least that the job must move, or 0 if moot.
   void hold(const std::string& job, std::size_t bytes, double tolerance,
@@ -47,7 +53,7 @@ class scoreboard {
   [[nodiscard]] double copy_gigabytes_per_second() const { return copy_bytes_per_ms_ / 1e6; }
 
  private:
-  int rounds_;
+  round_count rounds_;
   double copy_bytes_per_ms_ = 0;
   bool clk_was_right_ = true;
 };

@@ -10,7 +10,7 @@ using namespace clk::detail;
 using values = clk::buffer<int>;
 
 const char* const source[] = {R"(
-typedef struct { ulong unused[12]; } clk_launch;
+typedef struct { ulong unused[4]; } clk_launch;
 
 kernel void square(clk_launch launch, global int* values) {
   values[get_global_id(0)] *= values[get_global_id(0)];

@@ -6,20 +6,22 @@
 // They are one parameter, because drivers spend time on each.
 #ifndef CLK_RANGES
 #define CLK_RANGES 16
+#define CLK_RANK 3
+#endif
+#ifndef CLK_COUNT  // narrower when the launch and its ranges are small enough
+#define CLK_COUNT ulong
 #endif
 typedef struct {
-  ulong begin[3];
-  ulong end[3];
-  ulong chunk[3];    // indexes per work-item on a CPU
-  ulong fault_slot;  // this launch's record in the fault log
-  struct {
-    ulong offset;  // in bytes
-    ulong size;
-  } ranges[CLK_RANGES];
-#ifdef CLK_STREAM  // which element of the outputs an item sets
+  ulong offsets[CLK_RANGES];  // in bytes
+#ifdef CLK_STREAM             // which element of the outputs an item sets
   ulong own_first;
   ulong own_strides[3];
 #endif
+  CLK_COUNT sizes[CLK_RANGES];
+  CLK_COUNT fault_slot;  // this launch's record in the fault log
+  CLK_COUNT begin[CLK_RANK];
+  CLK_COUNT end[CLK_RANK];
+  CLK_COUNT chunk[CLK_RANK];  // indexes per work-item on a CPU
 } clk_launch;
 
 //# CLK_OFFSET
@@ -35,7 +37,7 @@ typedef struct {
 #endif
 
 //# CLK_INDEX
-#ifndef CLK_INDEX  // narrower when the launch and its ranges are small enough
+#ifndef CLK_INDEX  // as wide as CLK_COUNT
 #define CLK_INDEX ulong
 #endif
 
@@ -56,7 +58,7 @@ typedef struct {
 #define CLK_EACH(launch, d, axis, i, statement)                                        \
   {                                                                                    \
     const ulong i##_first = launch.begin[d] + get_global_id(axis) * launch.chunk[d];   \
-    const CLK_INDEX i##_end = min(i##_first + launch.chunk[d], launch.end[d]);         \
+    const CLK_INDEX i##_end = min(i##_first + launch.chunk[d], (ulong)launch.end[d]);  \
     CLK_PRAGMA_##axis                                                                  \
     for (CLK_INDEX i##_next = i##_first; i##_next < i##_end;                           \
          i##_next += axis == 0 ? CLK_LANES : 1) {                                      \

@@ -77,7 +77,7 @@ class args {
   /// One parameter: a global pointer to a read-only copy of data too large to pass by value.
   virtual void large_value(const void* bytes, std::size_t size) = 0;
 
-  /// A global pointer, and an offset from it and a count in the next of `clk_launch::ranges`.
+  /// A global pointer, and an offset from it and a count in the next places of `clk_launch`.
   /// `handle` points to a `clk::buffer` of any element type.
   virtual void buffer(const void* handle, std::size_t element_size, access how) = 0;
 
