@@ -27,4 +27,8 @@ Function clone(Builder& build, const Function& function) {
   return copy;
 }
 
+Block clone(Builder& build, const Block& block) {
+  return clone(build, Function{.body = block}).body;
+}
+
 }  // namespace clkc::ir

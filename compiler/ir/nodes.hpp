@@ -166,7 +166,8 @@ struct Stmt {
   const Diagnostic* refusal = nullptr;  // makes a `fail` an error, unless it proves unreachable
   bool fails_at_end = false;            // of a loop: it finishes its rounds after a bad index
   bool is_long_sum = false;             // of a loop: it adds up floats, for a run-time count
-  bool updates_in_memory = false;       // of a loop: each round may store to the same float
+  bool wants_wide_vectors = false;      // of a loop over lanes
+  bool carries_floats = false;          // of a loop: each round may store to the same float
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
   [[nodiscard]] bool is_jump() const {
@@ -199,15 +200,15 @@ struct Function {
     std::optional<std::string> captured = {};  // the start of those parts' names
   };
 
-  std::string name;
+  std::string name = {};
   const Type* owner = nullptr;  // the class it belongs to, for its name in OpenCL C
-  std::string display_name;
-  Location location;
+  std::string display_name = {};
+  Location location = {};
   Role role = Role::ordinary;
   const Type* result = nullptr;
-  std::vector<Variable*> parameters;
-  std::vector<WrittenParameter> written_parameters;  // empty while none was replaced
-  Block body;
+  std::vector<Variable*> parameters = {};
+  std::vector<WrittenParameter> written_parameters = {};  // empty while none was replaced
+  Block body = {};
   Effects effects = {true, true, true, false};
   bool simplified = false;
   Function* for_locals = nullptr;  // what to inline instead, when `self` is a local variable

@@ -59,6 +59,7 @@ class EntryPrinter {
     return "// " + commented(kernel_.display_name.substr(0, 200) + ", " + file) + ":" +
            std::to_string(where.line) + "\n" +
            wrapped((kernel_.chooses_private_pointers ? prelude("CLK_NO_VECTORS") + " " : "") +
+                       (kernel_.lockstep != nullptr ? prelude("CLK_WIDE_REGISTERS") + " " : "") +
                        "kernel void " + declarations_.name_of(kernel_.entry) + "(" +
                        joined(parameters_) + ") {",
                    0) +

@@ -147,7 +147,8 @@ void StatementPrinter::branch(const Stmt& statement, const std::string& lead) {
 void StatementPrinter::loop(const Stmt& statement, const Stmt* start) {
   if (!statement.text.empty()) line("#pragma " + std::string(statement.text));
   if (statement.is_long_sum) line(declarations_.prelude_name("CLK_UNROLL_SUM"));
-  if (statement.updates_in_memory) line(declarations_.prelude_name("CLK_KEEP_ORDER"));
+  if (statement.wants_wide_vectors) line(declarations_.prelude_name("CLK_WIDE_VECTORS"));
+  if (statement.carries_floats) line(declarations_.prelude_name("CLK_KEEP_ORDER"));
   scopes_.emplace_back(&scope());
   const std::string first = start != nullptr ? simple(*start) : "";
   const Expr* test = sole_condition(statement.head);

@@ -5,6 +5,8 @@
 // stretch of the items' own code becomes an inner loop over "lanes". Variables that live from one
 // stretch to the next get an array for each of their numbers.
 //
+// lockstep_plan.hpp says what is done about loops that the items do not all go round alike.
+//
 // The lockstep form has no checks, so it is only for launches that have proved them all.
 #pragma once
 

@@ -1,6 +1,7 @@
 #include "passes/lockstep_flatten.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 #include "ir/clone.hpp"
@@ -19,7 +20,7 @@ constexpr std::size_t heaviest_flattened = 2000;
 
 class Flattener {
  public:
-  explicit Flattener(Builder& build) : build_(build) {}
+  Flattener(Builder& build, bool inlines_all) : build_(build), inlines_all_(inlines_all) {}
 
   bool failed = false;
 
@@ -31,6 +32,7 @@ class Flattener {
     build_.rewrite(copy.body, [](const Expr* node, bool) {
       return node->op == Op::bounded ? node->operand() : node;
     });
+    move_returns_out_of_loops(build_, copy.body);
     const Usage usage(copy.body);
     for_each_block(copy.body, [&](Block& block) {
       Block out;
@@ -66,12 +68,17 @@ class Flattener {
     const auto has_call = [&](const Expr* part) {
       return any_node(part, [&](const Expr* node) { return must_inline(node); });
     };
+    bool may_skip_calls = false;
     for_each_node(value, [&](const Expr* node) {
-      if (node->is_conditional())
-        failed |= std::any_of(node->operands.begin() + 1, node->operands.end(), has_call);
+      if (!node->is_conditional()) return;
+      for (const Expr* skipped : node->operands | std::views::drop(1)) {
+        failed |= has_call(skipped);
+        may_skip_calls |= any_node(skipped, [](const Expr* each) { return each->op == Op::call; });
+      }
     });
     return build_.rewrite(value, true, [&](const Expr* node, bool) {
-      return !failed && must_inline(node) ? expand(node, usage, out) : node;
+      const bool is_wanted = must_inline(node) || (inlines_all_ && !may_skip_calls);
+      return !failed && node->op == Op::call && is_wanted ? expand(node, usage, out) : node;
     });
   }
 
@@ -129,6 +136,7 @@ class Flattener {
   }
 
   Builder& build_;
+  bool inlines_all_;
   std::unordered_map<const Function*, bool> inlined_;
   std::size_t weight_ = 0;
 };
@@ -139,8 +147,21 @@ bool is_long_loop(const Stmt& statement) {
   return statement.is(Kind::loop) && statement.text != "unroll";
 }
 
+bool has_long_loop(const Stmt& statement) {
+  return is_long_loop(statement) || any_statement(statement.head, is_long_loop) ||
+         any_statement(statement.body, is_long_loop) ||
+         any_statement(statement.other, is_long_loop);
+}
+
+std::optional<Block> with_all_calls_inlined(Builder& build, const Block& block) {
+  Flattener flattener(build, true);
+  Function flat = flattener.flattened({.body = block});
+  if (flattener.failed) return std::nullopt;
+  return std::move(flat.body);
+}
+
 std::optional<Function> flatten(Builder& build, const Function& item) {
-  Flattener flattener(build);
+  Flattener flattener(build, false);
   Function flat = flattener.flattened(item);
   if (flattener.failed || !remove_returns(flat.body, nullptr)) return std::nullopt;
   // A guard that only jumped has left an empty branch behind.

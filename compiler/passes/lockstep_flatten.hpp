@@ -9,9 +9,13 @@ namespace clkc::passes {
 
 /// A loop that the driver has not been asked to unroll away.
 bool is_long_loop(const ir::Stmt& statement);
+bool has_long_loop(const ir::Stmt& statement);
 
 /// A copy without checks, returns and `continue`s, with the calls inlined that loop or reach global
 /// memory. Nothing if that cannot be done, or grows too large.
 std::optional<ir::Function> flatten(ir::Builder& build, const ir::Function& item);
+
+/// A copy of part of such a function, with no call left but those that `?:`, `&&` or `||` may skip.
+std::optional<ir::Block> with_all_calls_inlined(ir::Builder& build, const ir::Block& block);
 
 }  // namespace clkc::passes

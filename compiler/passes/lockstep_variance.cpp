@@ -14,20 +14,15 @@ namespace {
 
 constexpr std::size_t dearest_branch = 150;
 
-bool has_long_loop(const Stmt& statement) {
-  return is_long_loop(statement) || any_statement(statement.head, is_long_loop) ||
-         any_statement(statement.body, is_long_loop) ||
-         any_statement(statement.other, is_long_loop);
-}
-
-/// Roughly in instructions. The prelude's own math functions are long polynomials. Past
+/// The prelude's own math functions are long polynomials. Past
 /// `dearest_branch` it follows no more calls, whose number can grow exponentially with depth.
 template <class Code>
-std::size_t cost_of(const Code& code) {
+std::size_t instructions_in(const Code& code) {
   constexpr std::size_t math_cost = 80;
   std::size_t cost = 0;
   for_each_node(code, [&](const Expr* node) {
-    if (node->op == Op::call && cost <= dearest_branch) cost += 1 + cost_of(node->callee->body);
+    if (node->op == Op::call && cost <= dearest_branch)
+      cost += 1 + instructions_in(node->callee->body);
     if (node->op == Op::builtin && node->builtin->name.starts_with("clk_")) cost += math_cost;
     if (node->is_binary()) ++cost;
   });
@@ -36,7 +31,11 @@ std::size_t cost_of(const Code& code) {
 
 }  // namespace
 
-Variance::Variance(const Function& flat) : varying_{flat.parameters.back()} {
+std::size_t cost_of(const Block& block) { return instructions_in(block); }
+
+Variance::Variance(const Function& flat, const Lanes& lanes)
+    : lanes_(lanes), varying_(lanes.own_counters) {
+  varying_.insert({flat.parameters.back(), lanes.lane});
   for_each_node(flat.body, [&](const Expr* node) {
     const Variable* root = node->op == Op::address ? root_of(node->operand())->variable : nullptr;
     if (root != nullptr && root->is_automatic()) {
@@ -57,7 +56,8 @@ Variance::Variance(const Function& flat) : varying_{flat.parameters.back()} {
 void Variance::spread(const Block& block) {
   const auto note = [&](const Stmt& each) {
     const Variable* stored = stored_by(each);
-    if (stored != nullptr && stored->is_automatic()) varying_.insert(stored);
+    if (stored != nullptr && stored->is_automatic() && !lanes_.tallies.contains(stored))
+      varying_.insert(stored);
   };
   for (const Stmt& statement : block) {
     const bool shared = is_shared(statement);
@@ -83,24 +83,20 @@ bool Variance::is_shared(const Stmt& statement) const {
       const Variable* stored = stored_by(statement);
       return stored != nullptr && stored->is_automatic() && !varies(stored);
     }
-    case Kind::if_:
     case Kind::loop:
-      return all_shared(statement.head) &&
-             (has_long_loop(statement) ||
-              (all_shared(statement.body) && all_shared(statement.other)));
+      if (!all_shared(statement.head) || any_statement(statement.head, is_long_loop) ||
+          is_left_by(statement.body, Kind::break_) || is_left_by(statement.body, Kind::continue_) ||
+          std::ranges::any_of(statement.other, [&](const Stmt& each) {
+            return each.is(Kind::loop_condition) && !is_shared(each);
+          }))
+        return false;
+      [[fallthrough]];
+    case Kind::if_:
+      return has_long_loop(statement) ||
+             (all_shared(statement.body) && all_shared(statement.other));
     default:
       return statement.is(Kind::loop_condition);
   }
-}
-
-bool Variance::keeps_step(const Block& block) const {
-  return std::ranges::all_of(block, [&](const Stmt& statement) {
-    if (is_shared(statement))
-      return keeps_step(statement.head) && keeps_step(statement.body) &&
-             keeps_step(statement.other);
-    return !has_long_loop(statement) && !statement.is(Kind::loop_condition) &&
-           !is_left_by(statement, Kind::break_) && !is_left_by(statement, Kind::continue_);
-  });
 }
 
 bool Variance::is_scattered(const Expr* value) const {
@@ -119,28 +115,25 @@ bool Variance::is_scattered(const Expr* value) const {
          std::ranges::any_of(value->operands, [&](const Expr* part) { return is_scattered(part); });
 }
 
-bool Variance::stays_close(const Block& body) const {
-  return !any_statement(body, [&](const Stmt& loop) {
-    return is_long_loop(loop) && any_node(loop.body, [&](const Expr* node) {
-             return node->op == Op::deref && node->operand()->type->space == Space::global &&
-                    is_scattered(node->operand());
-           });
+bool Variance::stays_close(const Block& block) const {
+  return !any_node(block, [&](const Expr* node) {
+    return node->op == Op::deref && node->operand()->type->space == Space::global &&
+           is_scattered(node->operand());
   });
 }
 
-bool Variance::branches_cheaply(const Block& body) const {
+bool Variance::branches_cheaply(const Block& block) const {
   const auto is_dear = [&](const Stmt& each) {
     const bool branches = each.is(Kind::if_) || each.is(Kind::switch_);
     return (branches && varies(each.value) &&
-            cost_of(each.body) + cost_of(each.other) > dearest_branch) ||
+            instructions_in(each.body) + instructions_in(each.other) > dearest_branch) ||
            any_node(each.value, [&](const Expr* node) {
              return node->op == Op::select &&
-                    cost_of(node->operand(1)) + cost_of(node->operand(2)) > dearest_branch;
+                    instructions_in(node->operand(1)) + instructions_in(node->operand(2)) >
+                        dearest_branch;
            });
   };
-  return !any_statement(body, [&](const Stmt& loop) {
-    return is_long_loop(loop) && any_statement(loop.body, is_dear);
-  });
+  return !any_statement(block, is_dear);
 }
 
 }  // namespace clkc::passes

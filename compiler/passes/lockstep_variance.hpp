@@ -1,16 +1,20 @@
-// The second step of `add_lockstep`: what differs between the lanes, and what they share.
+// For `add_lockstep`: what differs between the lanes, and what they share.
 #pragma once
 
 #include <unordered_set>
 
 #include "ir/nodes.hpp"
+#include "passes/lockstep_lanes.hpp"
 
 namespace clkc::passes {
+
+/// Roughly in instructions, and exact only for cheap code.
+std::size_t cost_of(const ir::Block& block);
 
 class Variance {
  public:
   /// The last parameter of `flat` is the index that counts up from lane to lane.
-  explicit Variance(const ir::Function& flat);
+  Variance(const ir::Function& flat, const Lanes& lanes);
 
   [[nodiscard]] bool varies(const ir::Variable* variable) const {
     return varying_.contains(variable);
@@ -19,21 +23,18 @@ class Variance {
   /// Whether the statement itself runs once for all lanes. Those in it may not.
   [[nodiscard]] bool is_shared(const ir::Stmt& statement) const;
 
-  /// Whether all lanes go round every long loop alike.
-  [[nodiscard]] bool keeps_step(const ir::Block& block) const;
+  /// Whether neighbouring lanes reach neighbouring parts of global memory.
+  [[nodiscard]] bool stays_close(const ir::Block& block) const;
 
-  /// Whether, in those loops, neighbouring lanes reach neighbouring parts of global memory. If not,
-  /// each item is better off walking its own part in peace.
-  [[nodiscard]] bool stays_close(const ir::Block& body) const;
-
-  /// Whether what only some lanes do in those loops is cheap, since a vector does it for all.
-  [[nodiscard]] bool branches_cheaply(const ir::Block& body) const;
+  /// Whether what only some lanes do is cheap, since a vector does it for all.
+  [[nodiscard]] bool branches_cheaply(const ir::Block& block) const;
 
  private:
   [[nodiscard]] bool varies(const ir::Expr* value) const;
   [[nodiscard]] bool is_scattered(const ir::Expr* value) const;
   void spread(const ir::Block& block);
 
+  const Lanes& lanes_;
   std::unordered_set<const ir::Variable*> varying_;
   std::unordered_set<const ir::Variable*> scattered_;  // may be far apart in neighbouring lanes
 };

@@ -61,16 +61,6 @@ bool is_made_of_floats(const Type* type) {
   return (type->fields.empty() ? type : type->fields.front().type)->is_floating();
 }
 
-bool sums_floats(const Block& body) {
-  std::unordered_set<const Variable*> of_one_round;
-  for_each_statement(body, [&](const Stmt& each) { of_one_round.insert(each.variable); });
-  return any_statement(body, [&](const Stmt& each) {
-    return each.is(Kind::assign) && is_made_of_floats(each.target->type) &&
-           !of_one_round.contains(root_of(each.target)->variable) &&
-           any_node(each.value, [&](const Expr* node) { return same(node, each.target); });
-  });
-}
-
 bool indexes_global_memory_by(const Block& body, const Expr* counter) {
   return any_node(body, [&](const Expr* node) {
     if (node->op != Op::pointer_add || node->type->space != Space::global) return false;
@@ -92,7 +82,7 @@ bool stores_floats_in_memory(const Stmt& statement) {
 }
 
 /// `storers` are the functions that store floats in memory, wherever that is.
-bool updates_in_memory(const Stmt& loop, const std::unordered_set<const Function*>& storers) {
+bool carries_floats(const Stmt& loop, const std::unordered_set<const Function*>& storers) {
   const std::array parts{&loop.head, &loop.body, &loop.other};
   std::unordered_set<const Variable*> moving;
   for (const Stmt& step : loop.other) moving.insert(stored_by(step));
@@ -100,11 +90,16 @@ bool updates_in_memory(const Stmt& loop, const std::unordered_set<const Function
   const auto moves = [&](const Expr* value) {
     return any_node(value, [&](const Expr* node) { return moving.contains(node->variable); });
   };
+  std::unordered_set<const Variable*> of_one_round;
   for_each_statement(loop.body, [&](const Stmt& each) {
-    if (each.is(Kind::declare) && moves(each.value)) moving.insert(each.variable);
+    if (!each.is(Kind::declare)) return;
+    of_one_round.insert(each.variable);
+    if (moves(each.value)) moving.insert(each.variable);
   });
   const auto stays_put = [&](const Stmt& each) {
-    return stores_floats_in_memory(each) && !moves(each.target);
+    if (!each.is(Kind::assign) || !has_floats(each.target->type)) return false;
+    return is_constant_path(each.target) ? !of_one_round.contains(stored_by(each))
+                                         : !moves(each.target);
   };
   return std::ranges::any_of(parts, [&](const Block* part) {
     return any_statement(*part, stays_put) ||
@@ -112,12 +107,12 @@ bool updates_in_memory(const Stmt& loop, const std::unordered_set<const Function
   });
 }
 
-void mark_updates_in_memory(Module& module) {
+void mark_carried_floats(Module& module) {
   std::unordered_set<const Function*> storers;
   for (Function* function : module.functions()) {
     for_each_statement(function->body, [&](Stmt& each) {
-      each.updates_in_memory =
-          each.is(Kind::loop) && each.text != "unroll" && updates_in_memory(each, storers);
+      each.carries_floats =
+          each.is(Kind::loop) && each.text != "unroll" && carries_floats(each, storers);
     });
     if (any_statement(function->body, stores_floats_in_memory) ||
         any_node(function->body, [&](const Expr* node) { return storers.contains(node->callee); }))
@@ -170,6 +165,16 @@ class Marker {
 
 }  // namespace
 
+bool sums_floats(const Block& body) {
+  std::unordered_set<const Variable*> of_one_round;
+  for_each_statement(body, [&](const Stmt& each) { of_one_round.insert(each.variable); });
+  return any_statement(body, [&](const Stmt& each) {
+    return each.is(Kind::assign) && is_made_of_floats(each.target->type) &&
+           !of_one_round.contains(root_of(each.target)->variable) &&
+           any_node(each.value, [&](const Expr* node) { return same(node, each.target); });
+  });
+}
+
 void mark_loops(Module& module) {
   std::unordered_set<const Function*> walkers;
   for (Function* function : module.functions()) {
@@ -178,7 +183,7 @@ void mark_loops(Module& module) {
       walkers.insert(function);
   }
   for (Kernel& kernel : module.kernels) kernel.walks_rows = walkers.contains(kernel.item);
-  mark_updates_in_memory(module);
+  mark_carried_floats(module);
 }
 
 }  // namespace clkc::passes

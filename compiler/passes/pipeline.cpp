@@ -15,6 +15,7 @@
 #include "passes/infer_spaces.hpp"
 #include "passes/lift_globals.hpp"
 #include "passes/lower_faults.hpp"
+#include "passes/mark_divisions.hpp"
 #include "passes/mark_loops.hpp"
 #include "passes/merge_functions.hpp"
 #include "passes/narrow_counters.hpp"
@@ -77,6 +78,7 @@ std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
   on_module("hoist_loop_checks", [&] { hoist_loop_checks(build); });
   on_module("lower_faults", [&] { lower_faults(build); });
   on_module("narrow_counters", [&] { narrow_counters(build); });
+  on_module("mark_divisions", [&] { mark_divisions(build); });
   on_module("stop_failed_groups", [&] { stop_failed_groups(build); });
   on_module("lift_globals", [&] { lift_globals(build); });
   on_module("polish", [&] { polish(build); });

@@ -44,7 +44,8 @@ struct Formula {
 struct State {
   std::unordered_map<const ir::Variable*, Span> variables;
   std::vector<std::pair<const ir::Expr*, Span>> facts;  // about expressions, from the guards passed
-  std::vector<const ir::Expr*> orderings;  // the guards passed that have the form `a < b`
+  std::vector<const ir::Expr*>
+      orderings;  // the guards passed that have the form `a < b` or `a <= b`
 
   std::vector<Formula> formulas;  // the latest few that still hold
 
@@ -99,6 +100,7 @@ class Prover {
   Span launch_query(const ir::Expr* node);
   Span exact(const ir::Expr* node, const State& state);
   Span arithmetic(const ir::Expr* node, const State& state);
+  std::optional<Span> midpoint(const ir::Expr* sum, const State& state);
   Span check(const ir::Expr* node, const State& state);
   Span evaluate(const ir::Expr* node, const State& state);
   Span compute(const ir::Expr* node, const State& state);
@@ -107,6 +109,8 @@ class Prover {
   [[nodiscard]] bool is_stable(const ir::Expr* node) const;
   void learn(const ir::Expr* node, ir::Op comparison, Span limit, const State& before,
              State& state);
+  void learn_terms(const ir::Expr* sum, Span values, const State& before, State& state);
+  void learn_dividend(const ir::Variable* part, const State& before, State& state);
   void keep_formula(const ir::Stmt& declaration, State& state) const;
   Span narrowed(const ir::Variable* variable, Span value, const State& state);
   const ir::Expr* predicate_of(const ir::Expr* call);
@@ -125,6 +129,7 @@ class Prover {
                                      const State& before, const State& inside);
   void keep_to_strides(const ir::Stmt& step, const State& before, const State& outside,
                        State& inside);
+  void bound_closing_ends(const ir::Stmt& loop, const State& before, State& inside);
   void run_loop(const ir::Stmt& loop, State& state);
   void run(const ir::Block& block, State& state);
 
@@ -139,6 +144,7 @@ class Prover {
       conditions_;  // what named bools stand for
   std::vector<std::tuple<const ir::Expr*, std::size_t, std::size_t>> obligations_;
   std::int64_t budget_ = step_budget;
+  bool is_guessing_ = false;  // so no verdict counts
 };
 
 }  // namespace clkc::passes

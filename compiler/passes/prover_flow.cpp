@@ -1,5 +1,6 @@
 // The prover's way through calls, branches and loops.
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "passes/prover.hpp"
@@ -82,7 +83,7 @@ bool Prover::ends(const Block& block) const {
 bool Prover::runs_on() const { return kernel_.item->effects.synchronises; }
 
 void Prover::run_if(const Stmt& statement, State& state) {
-  if (is_assertion(statement)) {
+  if (is_assertion(statement) && !is_guessing_) {
     findings_.note(statement.value, is_settled(statement.value, false, state)
                                         ? Verdict::always_holds
                                         : Verdict::unprovable);
@@ -176,10 +177,51 @@ void Prover::keep_to_strides(const Stmt& step, const State& before, const State&
           .node;
 }
 
+/// In `while (low < high)`, as in a binary search, guesses that neither end gets far past where the
+/// other began. The guess stands if one round keeps to it.
+void Prover::bound_closing_ends(const Stmt& loop, const State& before, State& inside) {
+  const Expr* test = loop.head.size() == 1 && loop.head.front().is(Kind::loop_condition)
+                         ? loop.head.front().value
+                         : nullptr;
+  if (test == nullptr || (test->op != Op::less && test->op != Op::less_equal) ||
+      is_left_by(loop.body, Kind::continue_))
+    return;
+  const std::array ends{test->operand(0)->variable, test->operand(1)->variable};
+  const auto is_moved = [&](const Variable* end) {
+    return before.variables.contains(end) && !inside.variables.contains(end);
+  };
+  if (!std::ranges::all_of(ends, is_moved)) return;
+
+  const Type* type = ends[0]->type;
+  if (test->op == Op::less_equal && !type->is_signed) return;  // `high` may step below 0
+  const Span both = bounds_.apply("either", bounds_.fit(before.variables.at(ends[0]), type),
+                                  bounds_.fit(before.variables.at(ends[1]), type));
+  const std::int64_t overshoot = test->op == Op::less_equal ? 1 : 0;
+  const std::array guesses{
+      bounds_.fit(bounds_.apply("add", both, bounds_.constant({0, overshoot})), type),
+      bounds_.fit(bounds_.apply("subtract", both, bounds_.constant({0, overshoot})), type)};
+  State round = inside;
+  for (const int i : {0, 1}) round.variables[ends[i]] = guesses[i];
+  const bool was_guessing = std::exchange(is_guessing_, true);
+  for (const Block* part : {&loop.head, &loop.body, &loop.other}) run(*part, round);
+  is_guessing_ = was_guessing;
+
+  Span error = bounds_.constant({0, 0});
+  for (const int i : {0, 1}) {
+    if (!round.variables.contains(ends[i])) return;
+    const Span next = bounds_.fit(round.variables.at(ends[i]), type);
+    error = bounds_.apply("either", error, bounds_.apply("unless_within", next, guesses[i]));
+  }
+  if (!error.low_known || !error.high_known) return;
+  for (const int i : {0, 1}) inside.variables[ends[i]] = bounds_.apply("add", guesses[i], error);
+}
+
 void Prover::run_loop(const Stmt& loop, State& state) {
   const State before = state;
   for (const Block* part : {&loop.head, &loop.body, &loop.other}) state.forget_written(*part);
   State inside = state;
+  bound_closing_ends(loop, before, inside);
+  if (!is_left_by(loop.body, Kind::break_)) state = inside;
   for (const Stmt& step : loop.other) {
     if (const auto values = counter_values(loop, step, before, state))
       inside.variables[step.target->variable] = *values;

@@ -1,5 +1,6 @@
 // What the prover learns from a condition.
 #include <algorithm>
+#include <array>
 
 #include "ir/constants.hpp"
 #include "passes/prover.hpp"
@@ -24,6 +25,23 @@ void narrow_formulas(const Variable* guarded, std::vector<Formula>& formulas) {
   }
 }
 
+/// The quotient or remainder that a variable was declared as, or null.
+const Expr* division_in(const Formula& formula) {
+  const Expr* value = formula.value->op == Op::cast ? formula.value->operand() : formula.value;
+  const bool divides = value->op == Op::divide || value->op == Op::remainder;
+  return divides && value->type->is_integer() ? value : nullptr;
+}
+
+/// The operands of `test` under this comparison, as `a < b` or `a <= b`; else null.
+const Expr* as_ordering(Builder& build, Op comparison, const Expr* test) {
+  if (comparison == Op::equal || comparison == Op::not_equal) return nullptr;
+  const bool rises = comparison == Op::less || comparison == Op::less_equal;
+  const Op op = rises ? comparison : mirrored_comparison(comparison);
+  const Expr* ordering =
+      build.binary(op, test->operand(rises ? 0 : 1), test->operand(rises ? 1 : 0));
+  return ordering->op == op ? ordering : nullptr;
+}
+
 }  // namespace
 
 bool Prover::is_stable(const Expr* node) const {
@@ -42,10 +60,12 @@ void Prover::learn(const Expr* node, Op comparison, Span limit, const State& bef
   if (node->op == Op::variable) {
     state.variables[node->variable] = refined;
     narrow_formulas(node->variable, state.formulas);
+    learn_dividend(node->variable, before, state);
     return;
   }
   if (state.facts.size() >= most_facts) state.facts.erase(state.facts.begin());
   state.facts.emplace_back(node, refined);
+  if (node->op == Op::add || node->op == Op::subtract) learn_terms(node, refined, before, state);
   if (node->op != Op::cast || !is_whole_number(node->operand()->type)) return;
   if (preserves_value(node->operand()->type, node->type))
     return learn(node->operand(), comparison, limit, before, state);
@@ -55,6 +75,49 @@ void Prover::learn(const Expr* node, Op comparison, Span limit, const State& bef
     learn(node->operand(), Op::equal, {signed_view.node, refined.high_known, refined.high_known},
           before, state);
   }
+}
+
+/// `x + 1 < width` also narrows `x`, unless the sum may have wrapped.
+void Prover::learn_terms(const Expr* sum, Span values, const State& before, State& state) {
+  const std::array terms{exact(sum->operand(0), before), exact(sum->operand(1), before)};
+  if (std::ranges::any_of(terms, [](Span term) { return !term.low_known || !term.high_known; }))
+    return;
+  const bool adds = sum->op == Op::add;
+  const Span unwrapped = bounds_.apply(adds ? "add" : "subtract", terms[0], terms[1]);
+  values = bounds_.apply("add", values,
+                         bounds_.apply("unless_within", unwrapped, bounds_.of_type(sum->type)));
+  for (std::size_t i = 0; i < (adds ? 2 : 1); ++i) {
+    const Variable* variable = sum->operand(i)->variable;
+    if (variable == nullptr || !variable->is_automatic()) continue;
+    learn(sum->operand(i), Op::equal,
+          bounds_.apply(adds ? "subtract" : "add", values, terms[1 - i]), before, state);
+  }
+}
+
+/// After `y = i / width` and `x = i % width`, a guard on either also narrows `i`.
+void Prover::learn_dividend(const Variable* part, const State& before, State& state) {
+  const auto own = std::ranges::find(state.formulas, part, &Formula::variable);
+  const Expr* division = own != state.formulas.end() ? division_in(*own) : nullptr;
+  if (division == nullptr) return;
+  const Span dividend = exact(division->operand(0), before);
+  const Span divisor = exact(division->operand(1), before);
+  Span quotient = bounds_.apply("divide", dividend, divisor);
+  Span remainder = bounds_.apply("remainder", dividend, divisor);
+  if (!quotient.low_known || !quotient.high_known) return;
+  for (const Formula& formula : state.formulas) {
+    const Expr* other = division_in(formula);
+    if (other == nullptr || !std::ranges::equal(other->operands, division->operands, same) ||
+        !state.variables.contains(formula.variable))
+      continue;
+    const Type* type = formula.variable->type;
+    Span& values = other->op == Op::divide ? quotient : remainder;
+    const Span held = bounds_.apply("add", bounds_.fit(state.variables[formula.variable], type),
+                                    bounds_.apply("unless_within", values, bounds_.of_type(type)));
+    values = bounds_.refine(values, Op::equal, held);
+  }
+  learn(division->operand(0), Op::equal,
+        bounds_.apply("add", bounds_.apply("multiply", quotient, divisor), remainder), before,
+        state);
 }
 
 void Prover::keep_formula(const Stmt& declaration, State& state) const {
@@ -129,13 +192,9 @@ State Prover::assuming(const Expr* test, bool holds, State state) {
   if (!test->is_comparison() || !test->operand()->type->is_integer()) return state;
   const Op comparison = holds ? test->op : opposite_comparison(test->op);
   State refined = state;
-  if ((comparison == Op::less || comparison == Op::greater) && is_stable(test) &&
-      refined.orderings.size() < most_facts) {
-    const std::size_t smaller = comparison == Op::less ? 0 : 1;
-    refined.orderings.push_back(
-        build_.binary(Op::less, test->operand(smaller), test->operand(1 - smaller)));
-    if (refined.orderings.back()->op != Op::less) refined.orderings.pop_back();
-  }
+  if (const Expr* ordering = as_ordering(build_, comparison, test);
+      ordering != nullptr && is_stable(test) && refined.orderings.size() < most_facts)
+    refined.orderings.push_back(ordering);
   learn(test->operand(0), comparison, exact(test->operand(1), state), state, refined);
   learn(test->operand(1), mirrored_comparison(comparison), exact(test->operand(0), state), state,
         refined);

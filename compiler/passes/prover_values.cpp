@@ -66,7 +66,36 @@ Span Prover::exact(const Expr* node, const State& state) {
   return is_whole_number(node->type) ? bounds_.fit(value, node->type) : value;
 }
 
+/// `low + (high - low) / 2`, whose two uses of `low` plain intervals would take to be unrelated.
+std::optional<Span> Prover::midpoint(const Expr* sum, const State& state) {
+  const Expr* low = sum->operand(0);
+  const Expr* half = sum->operand(1);
+  const bool halves = (half->op == Op::divide && half->operand(1)->is_literal(2)) ||
+                      (half->op == Op::shift_right && half->operand(1)->is_literal(1));
+  if (sum->op != Op::add || !halves || half->operand()->op != Op::subtract ||
+      !same(half->operand()->operand(1), low))
+    return std::nullopt;
+  const Expr* high = half->operand()->operand(0);
+  if (std::ranges::none_of(state.orderings, [&](const Expr* ordering) {
+        return same(ordering->operand(0), low) && same(ordering->operand(1), high);
+      }))
+    return std::nullopt;
+  const Span lows = exact(low, state);
+  const Span highs = exact(high, state);
+  const Span distance =
+      bounds_.apply("at_least", bounds_.apply("subtract", highs, lows), bounds_.constant({0, 0}));
+  const Span mean =
+      bounds_.apply("shift_right", bounds_.apply("add", lows, highs), bounds_.constant({1, 1}));
+  const bool is_known = mean.low_known && mean.high_known;
+  return Span{
+      bounds_
+          .apply("add", mean, bounds_.apply("unless_within", distance, bounds_.of_type(sum->type)))
+          .node,
+      is_known, is_known};
+}
+
 Span Prover::arithmetic(const Expr* node, const State& state) {
+  if (const std::optional<Span> middle = midpoint(node, state)) return *middle;
   if (node->op == Op::add || node->op == Op::subtract || node->op == Op::multiply) {
     const Span left = evaluate(node->operand(0), state);
     const Span right = evaluate(node->operand(1), state);
@@ -105,6 +134,7 @@ Span Prover::arithmetic(const Expr* node, const State& state) {
 
 Span Prover::check(const Expr* node, const State& state) {
   const Span index = exact(node->operand(0), state);
+  if (is_guessing_) return index;
   const Span size = exact(node->operand(1), state);
   const auto fixed_index = bounds_.constant_value(index);
   const auto fixed_size = bounds_.constant_value(size);
@@ -115,7 +145,7 @@ Span Prover::check(const Expr* node, const State& state) {
                                                                        : Verdict::unprovable;
   }
   const auto repeats_guard = [&](const Expr* ordering) {
-    return !ordering->operand()->type->is_signed &&
+    return ordering->op == Op::less && !ordering->operand()->type->is_signed &&
            same(widened(ordering->operand(0)), widened(node->operand(0))) &&
            same(widened(ordering->operand(1)), widened(node->operand(1)));
   };

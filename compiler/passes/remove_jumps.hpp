@@ -1,9 +1,12 @@
 // Replaces jumps to the end of a block by moving what follows each into the other branch.
 #pragma once
 
-#include "ir/nodes.hpp"
+#include "ir/builder.hpp"
 
 namespace clkc::passes {
+
+/// Makes each loop that returns break instead, and return right after.
+void move_returns_out_of_loops(ir::Builder& build, ir::Block& body);
 
 /// Turns returns into stores to `result`. Fails on one in a loop or a switch, and then leaves the
 /// block half done.

@@ -46,6 +46,7 @@ Span SymbolicBounds::apply(const std::string& name, Span first, Span second) {
       {"bit_or", bounds::bit_or},
       {"either", bounds::either},
       {"fit", bounds::fit},
+      {"unless_within", bounds::unless_within},
       {"at_most", bounds::at_most},
       {"at_least", bounds::at_least},
       {"below", bounds::below},

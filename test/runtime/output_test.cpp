@@ -77,6 +77,21 @@ TEST(Output, IsProvedByAGuardThatFollowsItsIndex) {
   EXPECT_EQ(out, in);
 }
 
+TEST(Output, IsProvedByGuardsOnSumsAndOnPartsOfItsIndex) {
+  int rows = 30, columns = 700;
+  const ints in = counting(21'000);
+  ints out(in.size());
+  EXPECT_EQ(bytes_uploaded_by([&] {
+              clk::parallel_for(rows * columns, [&](int at) {
+                const int y = at / columns, x = at % columns;
+                const bool is_inner = y > 0 && y + 1 < rows && x - 1 >= 0 && x + 1 < columns;
+                out[at] = is_inner ? (in[at - columns - 1] + in[at + columns + 1]) / 2 : in[at];
+              });
+            }),
+            if_copied(sizeof(int) * in.size()));
+  EXPECT_EQ(out, in);
+}
+
 TEST(Output, KeepsWhatTheLaunchDoesNotReach) {
   constexpr int size = 3000;
   const auto expect_kept = [&](int kept, const auto& launch) {

@@ -7,17 +7,18 @@ find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_executable(clk-bench
-  arithmetic.cpp boost_peers.cpp main.cpp matrices.cpp memory.cpp opencl_peers.cpp ordering.cpp
-  overheads.cpp race.cpp reductions.cpp waves.cpp)
-add_gpu_kernels(clk-bench
-  SOURCES arithmetic.cpp matrices.cpp memory.cpp ordering.cpp overheads.cpp reductions.cpp waves.cpp)
+  arithmetic.cpp boost_peers.cpp loops.cpp main.cpp matrices.cpp memory.cpp opencl_peers.cpp
+  ordering.cpp overheads.cpp race.cpp reductions.cpp waves.cpp)
+add_gpu_kernels(clk-bench SOURCES
+  arithmetic.cpp loops.cpp matrices.cpp memory.cpp ordering.cpp overheads.cpp reductions.cpp
+  waves.cpp)
 target_compile_definitions(clk-bench PRIVATE
   CL_TARGET_OPENCL_VERSION=120 CLK_BENCH_CUDA=$<BOOL:${CLK_BENCH_CUDA}>)
 target_compile_options(clk-bench PRIVATE -O3 -march=${CLK_BENCH_ARCH})
 target_include_directories(clk-bench PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/samples)
 target_link_libraries(clk-bench PRIVATE Boost::headers glm::glm OpenCL::OpenCL OpenMP::OpenMP_CXX)
-set_property(SOURCE waves.cpp PROPERTY COMPILE_OPTIONS -ffp-contract=off)
+set_property(SOURCE loops.cpp waves.cpp PROPERTY COMPILE_OPTIONS -ffp-contract=off)
 
 foreach(variant checked unchecked)
   add_library(bench_${variant} OBJECT indexing.cpp)

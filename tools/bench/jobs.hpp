@@ -60,6 +60,12 @@ void nbody(const arena&);
 void raytracer(const arena&);
 void wave_sum(const arena&);
 
+// loops.cpp
+void mandelbrot(const arena&);
+void blur(const arena&);
+void dense_matvec(const arena&);
+void binary_search(const arena&);
+
 // matrices.cpp
 void transpose(const arena&);
 void matmul(const arena&);

@@ -177,3 +177,55 @@ kernel void sparse_matvec(int rows, global const uint* starts, global const uint
   for (uint k = starts[row]; k < starts[row + 1]; ++k) sum += values[k] * x[columns[k]];
   y[row] = sum;
 }
+
+kernel void mandelbrot(int side, global int* out) {
+#pragma OPENCL FP_CONTRACT OFF
+  int x = get_global_id(0), y = get_global_id(1);
+  if (x >= side || y >= side) return;
+  float c_re = 3.0f * x / side - 2, c_im = 2.0f * y / side - 1, re = 0, im = 0;
+  int steps = 0;
+  for (; steps < 256 && re * re + im * im < 4; ++steps) {
+    float next_re = re * re - im * im + c_re;
+    im = 2 * re * im + c_im;
+    re = next_re;
+  }
+  out[y * side + x] = steps;
+}
+
+kernel void blur(int side, int radius, global const float* in, global float* out) {
+  int x = get_global_id(0), y = get_global_id(1);
+  if (x >= side || y >= side) return;
+  float sum = 0;
+  if (y >= radius && x >= radius && y + radius < side && x + radius < side) {
+    for (int dy = -radius; dy <= radius; ++dy) {
+      for (int dx = -radius; dx <= radius; ++dx) sum += in[(y + dy) * side + x + dx];
+    }
+  }
+  out[y * side + x] = sum;
+}
+
+kernel void dense_matvec(int rows, int columns, global const float* a, global const float* x,
+                         global float* y) {
+#pragma OPENCL FP_CONTRACT OFF
+  int row = get_global_id(0);
+  if (row >= rows) return;
+  float sum = 0;
+  for (int k = 0; k < columns; ++k) sum += a[row * columns + k] * x[k];
+  y[row] = sum;
+}
+
+kernel void binary_search(int count, int table_size, global const float* table,
+                          global const float* keys, global int* out) {
+  int i = get_global_id(0);
+  if (i >= count) return;
+  int low = 0, high = table_size;
+  while (low < high) {
+    int middle = low + (high - low) / 2;
+    if (table[middle] < keys[i]) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  out[i] = low;
+}

@@ -18,8 +18,17 @@
 #define CLK_UNROLL_SUM
 #endif
 
+//# CLK_WIDE_VECTORS CLK_WIDE_REGISTERS
+#if defined(CLK_LOCKSTEP) && defined(__AVX512F__)  // of which PoCL would use half the width
+#define CLK_WIDE_VECTORS _Pragma("clang loop vectorize_width(16)")
+#define CLK_WIDE_REGISTERS __attribute__((min_vector_width(512)))
+#else
+#define CLK_WIDE_VECTORS
+#define CLK_WIDE_REGISTERS
+#endif
+
 //# CLK_KEEP_ORDER
-// Intel's runtime would reorder a sum or a product that a loop keeps in memory.
+// Intel's runtime would reorder a loop's sum or product of floats.
 #if defined(CLK_X86) && defined(__SPIR__) && !defined(__FAST_RELAXED_MATH__)
 #define CLK_KEEP_ORDER _Pragma("clang loop vectorize(disable)")
 #else

@@ -121,7 +121,7 @@ typedef struct {
 
 //# CLK_LANES_FROM : CLK_EACH
 #ifdef CLK_LOCKSTEP
-#define CLK_LANES 64
+#define CLK_LANES 256
 #define CLK_LANES_FROM(i) min((CLK_INDEX)CLK_LANES, i##_end - i##_next)
 #endif
 

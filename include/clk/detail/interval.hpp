@@ -109,6 +109,11 @@ constexpr interval either(interval a, interval b) {
 /// A value as a type with the range `type` holds it: if it may have wrapped, it could be any.
 constexpr interval fit(interval a, interval type) { return a.within(type) ? a : type; }
 
+/// The error of a conclusion that holds only if `a` is within `limits`.
+constexpr interval unless_within(interval a, interval limits) {
+  return a.within(limits) ? exactly(0) : anything;
+}
+
 // What is left of `a` where a comparison with `b` holds.
 constexpr interval at_most(interval a, interval b) {
   return b.empty() ? nothing : interval{a.low, least(a.high, b.high)};

@@ -28,6 +28,22 @@ CLK_KERNEL void through_lambda(int i, std::span<const float> in, std::span<float
   out[i] = at(0) + at(1);
 }
 
+// CHECK-LABEL: static void bisect_item(
+// CHECK-NOT: clk_bad_index
+// CHECK: kernel void bisect(
+CLK_KERNEL void bisect(int i, std::span<const float> table, std::span<int> out) {
+  int low = 0, high = static_cast<int>(table.size()) - 1;
+  while (low <= high) {
+    const int middle = (low + high) / 2;
+    if (table[middle] < static_cast<float>(i)) {
+      low = middle + 1;
+    } else {
+      high = middle - 1;
+    }
+  }
+  out[i] = low;
+}
+
 // CHECK-LABEL: static void sparse_item(
 // CHECK: if (k < k_end) {
 // CHECK-NEXT: clk_bad_index(fault, {{[0-9]+}}, k, columns_size)

@@ -32,6 +32,7 @@ CLK_KERNEL void skipping(int i, std::span<const std::size_t> steps, std::span<in
 
 // CHECK-LABEL: static void roots_item(
 // CHECK: CLK_UNROLL_SUM
+// CHECK-NEXT: CLK_KEEP_ORDER
 // CHECK-NEXT: for (
 // CHECK: clk_straight_sqrt(
 // CHECK: if (sum > 1.0f) sum = sqrt(sum);

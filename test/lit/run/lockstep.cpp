@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <span>
 
@@ -25,6 +26,15 @@ void advance(state& moving, float by) {
   moving.low = moving.high + 1U;
   moving.high += 3;
 }
+
+struct generator {
+  unsigned seed;
+
+  unsigned next() {
+    seed = seed * 1664525 + 1013904223;
+    return seed >> 16;
+  }
+};
 
 float weighted(numbers in, float weight) {
   if (in.empty()) return -1;
@@ -76,6 +86,70 @@ CLK_KERNEL void summing_in_memory(int i, numbers in, results out) {
   } while (left-- > 1);
 }
 
+// CHECK-DAG: void escaping_in_lockstep(
+CLK_KERNEL void escaping(int i, numbers in, results out) {
+  const std::complex<float> c(static_cast<float>(i % 700) / 300 - 2,
+                              static_cast<float>(in.size()) / 99);
+  std::complex<float> z;
+  if (i % 97 == 0) z = {INFINITY, NAN};  // whose square takes a rare path
+  for (int step = 0; step < 60; ++step) {
+    z = z * z + c;
+    if (std::norm(z) > 4) {
+      out[i] = static_cast<float>(step);
+      return;
+    }
+  }
+  out[i] = std::isnan(z.real()) ? -1 : z.real();
+}
+
+// A round that is taken back must leave nothing behind, in a struct or in memory.
+// CHECK-DAG: void wandering_in_lockstep(
+CLK_KERNEL void wandering(int i, numbers in, results out) {
+  out[i] = 0;
+  for (const float value : in) {
+    generator random{static_cast<unsigned>(i)};
+    float place = value;
+    do {
+      if (random.next() % 64 == 0) out[i] += 1;
+      place += static_cast<float>(random.next() % 8) - 3.5f;
+    } while (std::abs(place) < 9);
+    out[i] += place + static_cast<float>(random.next());
+  }
+}
+
+// CHECK-DAG: void bisecting_in_lockstep(
+CLK_KERNEL void bisecting(int i, numbers in, results out) {
+  std::size_t low = 0, high = in.size();
+  while (low < high) {
+    const std::size_t middle = low + (high - low) / 2;
+    if (in[middle] * 100 < static_cast<float>(i % 101)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  out[i] = static_cast<float>(low);
+}
+
+// Runs of all lengths pass the guards.
+// CHECK-DAG: void guarded_in_lockstep(
+CLK_KERNEL void guarded(int i, numbers in, results out) {
+  int scale = 1;
+  if (i % 100 < i / 200) return;
+  if (i % 37 != 0) {
+    scale = 3;
+    out[i] = weighted(in, static_cast<float>(i));
+  }
+  out[i] += static_cast<float>(scale);
+}
+
+// CHECK-DAG: void along_rows_in_lockstep(
+CLK_KERNEL void along_rows(int row, int width, numbers in, results out) {
+  float sum = 0;
+  for (int k = 0; k < width; ++k) sum += in[row * width + k];
+  for (int k = 0; k < width; ++k) out[row * width + k] = in[row * width + k] / sum;
+}
+
 CLK_KERNEL void leaving_alone(int i, numbers in, results out) {
   float sum = 0;
   for (const float value : in) {
@@ -85,9 +159,10 @@ CLK_KERNEL void leaving_alone(int i, numbers in, results out) {
   out[i] = sum;
 }
 
-CLK_KERNEL void guarded_alone(int i, numbers in, results out) {
-  if (i % 3 == 0) return;
-  out[i] = weighted(in, 2);
+CLK_KERNEL void counting_bits_alone(int i, numbers, results out) {
+  int count = 0;
+  for (int bits = i; bits != 0; bits &= bits - 1) ++count;
+  out[i] = static_cast<float>(count);
 }
 
 CLK_KERNEL void pointing_alone(int i, numbers in, results out) {
@@ -97,10 +172,10 @@ CLK_KERNEL void pointing_alone(int i, numbers in, results out) {
   out[i] = even - odd;
 }
 
-CLK_KERNEL void along_rows_alone(int row, int width, numbers in, results out) {
-  float sum = 0;
-  for (int k = 0; k < width; ++k) sum += in[row * width + k];
-  out[row] = sum;
+CLK_KERNEL void counting_rows_alone(int row, int width, numbers in, results out) {
+  int count = 0;
+  for (int k = 0; k < width; ++k) count += in[row * width + k] > 0 ? 1 : 0;
+  out[row] = static_cast<float>(count);
 }
 
 CLK_KERNEL void with_table_alone(int i, numbers in, results out) {
@@ -144,6 +219,14 @@ void compare(int line = __builtin_LINE()) {
   }
 }
 
+void compare_rows(int rows, int width) {
+  const std::vector<float> in = noise(rows * width);
+  std::vector<float> found(in.size()), wanted(in.size());
+  clk::launch<along_rows>(rows, width, in, found);
+  for (int row = 0; row < rows; ++row) along_rows(row, width, in, wanted);
+  expect(found == wanted);
+}
+
 void compare_blur(int height, int width) {
   const std::vector<float> in = noise((height + 2) * width);
   std::vector<float> found(height * width), wanted(found.size());
@@ -160,8 +243,12 @@ int main() {
   compare<with_moving_indexes>();
   compare<summing_in_memory>();
   compare<leaving_alone>();
-  compare<guarded_alone>();
+  compare<escaping>();
+  compare<wandering>();
+  compare<bisecting>();
+  compare<guarded>();
   compare<pointing_alone>();
+  for (const int rows : {3, 1003}) compare_rows(rows, 300);
   for (const int width : {5, 33, 203}) compare_blur(150, width);
 
   // A launch that cannot prove its indexes falls back to the form that checks them.

@@ -111,5 +111,50 @@ int main() {
       --x;
     }
   });
+  check([](int i, Inputs in, auto& out) {
+    if (i + in.a < 6) out[4 * i] = 1;
+    if (i - in.b >= 1) out[30 - 4 * i] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    const auto x = static_cast<unsigned>(i);
+    if (x - in.c < 2U || x + static_cast<unsigned>(in.a) > 20U) out[5 * x] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    const auto x = static_cast<unsigned>(i);
+    if (x + static_cast<unsigned>(in.a) < 3U) out[6 * x] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    const int width = in.a + 4, x = i % width, y = i / width;
+    if (x > 0 && y > 0) out[3 * (i - width - in.b)] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    const unsigned at = 50U * i, width = in.c + 1;
+    const auto y = static_cast<unsigned char>(at / width);
+    if (y < 60) out[at / 10] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    int low = in.a, high = 4 * in.b;
+    while (low < high) {
+      const int middle = low + (high - low) / 2;
+      out[middle] = 1;
+      if (middle < 5 * i) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+  });
+  check([](int i, Inputs in, auto& out) {
+    int low = 0, high = 3 * in.b;
+    while (low <= high) {
+      const int middle = (low + high) / 2;
+      if (middle < 4 * i) {
+        low = middle + 1 + static_cast<int>(in.c);
+      } else {
+        high = middle - 1;
+      }
+    }
+    out[low] = 1;
+  });
   return failures;
 }
