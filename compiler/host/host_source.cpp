@@ -98,8 +98,8 @@ class FooterWriter {
     for (const ir::Function* function : ir::reachable_functions({kernel.entry})) {
       if (function == kernel.lockstep) continue;
 
+      has_loops |= ir::has_statement(function->body, ir::Stmt::Kind::loop);
       ir::for_each_statement(function->body, [&](const ir::Stmt& statement) {
-        has_loops |= statement.is(ir::Stmt::Kind::loop);
         if (statement.variable != nullptr) private_bytes += statement.variable->type->size;
       });
     }

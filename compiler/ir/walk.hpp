@@ -59,6 +59,10 @@ bool any_statement(const Block& block, const Test& test) {
   return found;
 }
 
+inline bool has_statement(const Block& block, Stmt::Kind kind) {
+  return any_statement(block, [&](const Stmt& statement) { return statement.is(kind); });
+}
+
 enum class Access : std::uint8_t { read, write, address };
 
 /// What is left of a place after taking off its members and indexes.

@@ -206,8 +206,7 @@ bool is_light(const Kernel& kernel) {
   constexpr std::size_t heaviest_light = 300;
   std::size_t weight = 0;
   for (const Function* function : reachable_functions({kernel.entry})) {
-    if (any_statement(function->body, [](const Stmt& each) { return each.is(Stmt::Kind::loop); }))
-      return false;
+    if (has_statement(function->body, Stmt::Kind::loop)) return false;
     weight += weight_of(function->body);
   }
   return weight < heaviest_light;

@@ -38,10 +38,6 @@ Bytes set_by_store(const Type* type, std::uint64_t offset) {
 
 using Counts = std::unordered_map<const void*, int>;
 
-bool has_labels(const Function& function) {
-  return any_statement(function.body, [](const Stmt& each) { return each.is(Kind::label); });
-}
-
 /// Follows what one item stores to one range.
 class Stores {
  public:
@@ -107,7 +103,7 @@ class Stores {
 
   [[nodiscard]] bool is_worth_entering(const Expr* value) const {
     return value != nullptr && value->op == Op::call && value->callee->effects.writes_memory &&
-           mentions_.at(value->callee) == 1 && !has_labels(*value->callee);
+           mentions_.at(value->callee) == 1 && !has_statement(value->callee->body, Kind::label);
   }
 
   const Variable* range_;
@@ -127,7 +123,7 @@ bool may_be_output(const Argument& argument) {
 
 void find_outputs(Kernel& kernel) {
   if (kernel.grouped || std::ranges::none_of(kernel.arguments, may_be_output) ||
-      has_labels(*kernel.item)) {
+      has_statement(kernel.item->body, Kind::label)) {
     return;
   }
   Counts mentions;

@@ -21,7 +21,7 @@ class Fingerprint {
     for_each_statement(function.body, [&](const Stmt& statement) {
       add(statement.kind, statement.head.size(), statement.body.size(), statement.other.size(),
           statement.target != nullptr, statement.value != nullptr, statement.is_long_sum,
-          statement.carries_floats);
+          statement.carries_floats, statement.wants_wide_vectors);
       add_text(statement.text);
       add_variable(statement.variable);
       for (const Expr* expression : {statement.target, statement.value})

@@ -43,10 +43,9 @@ BoundsProof Prover::proof() const {
 
 Span Prover::call(const Function& function, const std::vector<Span>& arguments,
                   const std::vector<const Expr*>& given) {
-  Activation activation{
-      &findings_.usages.try_emplace(&function, function.body).first->second,
-      any_statement(function.body, [](const Stmt& each) { return each.is(Kind::label); }),
-      {}};
+  Activation activation{&findings_.usages.try_emplace(&function, function.body).first->second,
+                        has_statement(function.body, Kind::label),
+                        {}};
   for (std::size_t i = 0; i < given.size(); ++i) {
     const Variable* parameter = function.parameters[i];
     if (!parameter->type->is_record() || !activation.usage->is_fixed(parameter)) continue;
@@ -76,8 +75,7 @@ void Prover::set(const Variable* variable, Span value, State& state) const {
 
 /// In a kernel with barriers an item runs on after it fails, so an assert guards nothing.
 bool Prover::ends(const Block& block) const {
-  return leaves(block) &&
-         !(runs_on() && any_statement(block, [](const Stmt& each) { return each.is(Kind::fail); }));
+  return leaves(block) && !(runs_on() && has_statement(block, Kind::fail));
 }
 
 bool Prover::runs_on() const { return kernel_.item->effects.synchronises; }

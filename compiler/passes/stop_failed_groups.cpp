@@ -75,8 +75,7 @@ std::optional<std::size_t> meeting_place(const Stmt& loop) {
   if (std::ranges::any_of(loop.head, always_synchronises)) return 0;
   const auto barrier = std::ranges::find_if(loop.body, always_synchronises);
   if (barrier != loop.body.end()) return barrier - loop.body.begin() + 1;
-  const bool skips_rest =
-      any_statement(loop.body, [](const Stmt& each) { return each.is(Kind::break_); });
+  const bool skips_rest = has_statement(loop.body, Kind::break_);
   if (!skips_rest && std::ranges::any_of(loop.other, always_synchronises)) return 0;
   return std::nullopt;
 }
