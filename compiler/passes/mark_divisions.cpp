@@ -89,7 +89,10 @@ class DivisionMarker {
     std::vector<const Expr*> operands = node->operands;
     for (const Expr*& operand : operands) operand = marked(operand);
     if (!gains(node)) return build_.with_operands(node, std::move(operands));
-    const char* name = node->op == Op::divide ? "clk_quotient" : "clk_remainder";
+    const std::string operation = node->op == Op::divide ? "div" : "mod";
+    const std::string name = node->type->size == 8   ? "clk_" + operation + "_index"
+                             : node->type->is_signed ? "clk_" + operation
+                                                     : "clk_u" + operation;
     return build_.builtin(build_.module.add(Builtin{name}), node->type, std::move(operands));
   }
 

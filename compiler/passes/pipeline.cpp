@@ -26,6 +26,7 @@
 #include "passes/simplify.hpp"
 #include "passes/stop_failed_groups.hpp"
 #include "passes/straighten_roots.hpp"
+#include "passes/widen_row_loads.hpp"
 #include "races/find_races.hpp"
 
 namespace clkc::passes {
@@ -76,8 +77,9 @@ std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
   on_module("add_lockstep",
             [&] { each_kernel([&](Kernel& kernel) { add_lockstep(build, kernel); }); });
   on_module("hoist_loop_checks", [&] { hoist_loop_checks(build); });
-  on_module("lower_faults", [&] { lower_faults(build); });
   on_module("narrow_counters", [&] { narrow_counters(build); });
+  on_module("widen_row_loads", [&] { widen_row_loads(build); });
+  on_module("lower_faults", [&] { lower_faults(build); });
   on_module("mark_divisions", [&] { mark_divisions(build); });
   on_module("stop_failed_groups", [&] { stop_failed_groups(build); });
   on_module("lift_globals", [&] { lift_globals(build); });

@@ -1,23 +1,41 @@
 // Integer division by a number that is the same for a whole launch.
 
-//# clk_quotient clk_remainder : clk_launch
-#if defined(CLK_X86) && defined(cl_khr_fp64) && defined(CLK_CANNOT_FAULT)  // so it may get vectors
-// The reciprocal is worked out once for a chunk. It is too large by 2^-40 of itself: enough that no
-// multiple falls short, and too little to carry another 32-bit number to the next quotient.
+//# CLK_RECIPROCAL
+// An x86 has no vector form of integer division, so a chunk multiplies by this instead. It is too
+// large by 2^-40 of itself: enough that no multiple of `b` falls short, and too little to carry any
+// other 32-bit number to the next quotient.
+#if defined(CLK_X86) && defined(cl_khr_fp64) && defined(CLK_CANNOT_FAULT)
 #define CLK_RECIPROCAL(b) ((1 + 0x1p-40) / (b))
-#define CLK_OVERLOAD static __attribute__((overloadable, always_inline))
-CLK_OVERLOAD int clk_quotient(int a, int b) { return a * CLK_RECIPROCAL(b); }
-CLK_OVERLOAD uint clk_quotient(uint a, uint b) { return a * CLK_RECIPROCAL(b); }
+#endif
+
+//# clk_div clk_mod : CLK_RECIPROCAL
+#ifdef CLK_RECIPROCAL
+static int clk_div(int a, int b) { return a * CLK_RECIPROCAL(b); }
+static int clk_mod(int a, int b) { return a - clk_div(a, b) * b; }
+#else
+#define clk_div(a, b) ((a) / (b))
+#define clk_mod(a, b) ((a) % (b))
+#endif
+
+//# clk_udiv clk_umod : CLK_RECIPROCAL
+#ifdef CLK_RECIPROCAL
+static uint clk_udiv(uint a, uint b) { return a * CLK_RECIPROCAL(b); }
+static uint clk_umod(uint a, uint b) { return a - clk_udiv(a, b) * b; }
+#else
+#define clk_udiv(a, b) ((a) / (b))
+#define clk_umod(a, b) ((a) % (b))
+#endif
+
+//# clk_div_index clk_mod_index : CLK_RECIPROCAL clk_launch
 // Here `a` is no larger than an index of the launch.
-CLK_OVERLOAD ulong clk_quotient(ulong a, ulong b) {
+#ifdef CLK_RECIPROCAL
+static ulong clk_div_index(ulong a, ulong b) {
   return sizeof(CLK_COUNT) == 4 ? (uint)(int)((int)a * CLK_RECIPROCAL(b)) : a / b;
 }
-CLK_OVERLOAD int clk_remainder(int a, int b) { return a - clk_quotient(a, b) * b; }
-CLK_OVERLOAD uint clk_remainder(uint a, uint b) { return a - clk_quotient(a, b) * b; }
-CLK_OVERLOAD ulong clk_remainder(ulong a, ulong b) {
-  return (CLK_COUNT)a - (CLK_COUNT)clk_quotient(a, b) * (CLK_COUNT)b;
+static ulong clk_mod_index(ulong a, ulong b) {
+  return (CLK_COUNT)a - (CLK_COUNT)clk_div_index(a, b) * (CLK_COUNT)b;
 }
 #else
-#define clk_quotient(a, b) ((a) / (b))
-#define clk_remainder(a, b) ((a) % (b))
+#define clk_div_index(a, b) ((a) / (b))
+#define clk_mod_index(a, b) ((a) % (b))
 #endif

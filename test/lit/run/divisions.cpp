@@ -11,9 +11,9 @@
 int wrapped(int x, int size) { return (x + size) % size; }
 
 // CHECK-LABEL: static int wrapped(
-// CHECK-NEXT: return clk_remainder(x + size, size);
+// CHECK-NEXT: return clk_mod(x + size, size);
 // CHECK-LABEL: static void mixed_item(
-// CHECK: out[i] = clk_quotient(i, width) + i / in[i] + in[i] / width + i / 3 + wrapped(
+// CHECK: out[i] = clk_div_index(i, width) + i / in[i] + in[i] / width + i / 3 +
 CLK_KERNEL void mixed(std::size_t i, std::span<const std::size_t> in, std::size_t width,
                       std::span<std::size_t> out) {
   out[i] = i / width + i / in[i] + in[i] / width + i / 3 +

@@ -1,0 +1,31 @@
+// Reading a work-item's own row. A GPU takes as long over one element of each row as over four.
+
+//# clk_reads_by_fours : clk_launch
+// That form of a loop has no checks. In a small launch, no 32-bit index into a range can wrap.
+#if !defined(CLK_CPU) && (defined(CLK_IN_BOUNDS) || defined(CLK_CANNOT_FAULT))
+#define clk_reads_by_fours() (sizeof(CLK_COUNT) == 4)
+#else
+#define clk_reads_by_fours() false
+#endif
+
+//# clk_starts_four
+#define clk_starts_four(pointer) ((size_t)(pointer) % (4 * sizeof *(pointer)) == 0)
+
+//# CLK_LOAD_FOUR
+#define CLK_LOAD_FOUR(vector, to, from)                        \
+  do {                                                         \
+    const vector clk_four = *(global const vector*)(from);     \
+    (to)[0] = clk_four.s0;                                     \
+    (to)[1] = clk_four.s1;                                     \
+    (to)[2] = clk_four.s2;                                     \
+    (to)[3] = clk_four.s3;                                     \
+  } while (0)
+
+//# clk_load_floats : CLK_LOAD_FOUR
+#define clk_load_floats(to, from) CLK_LOAD_FOUR(float4, to, from)
+
+//# clk_load_doubles : CLK_LOAD_FOUR
+#define clk_load_doubles(to, from) CLK_LOAD_FOUR(double4, to, from)
+
+//# clk_load_ints : CLK_LOAD_FOUR
+#define clk_load_ints(to, from) CLK_LOAD_FOUR(int4, to, from)
