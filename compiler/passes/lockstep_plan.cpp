@@ -6,6 +6,7 @@
 #include "ir/walk.hpp"
 #include "passes/counted_loop.hpp"
 #include "passes/lockstep_flatten.hpp"
+#include "passes/lockstep_prefetch.hpp"
 #include "passes/lockstep_rounds.hpp"
 #include "passes/lockstep_variance.hpp"
 #include "passes/mark_loops.hpp"
@@ -84,7 +85,8 @@ class Planner {
                               !any_statement(statement.other, is_long_loop);
     if (is_innermost) {
       loses_ |= !variance.branches_cheaply(statement.body);
-      return variance.stays_close(statement.body) || take_few_rows(block, at, range);
+      const std::vector<const Expr*> rows = variance.scattered_pointers(statement.body);
+      return rows.empty() || take_few_rows(block, at, range, rows);
     }
     const bool body_gains = plan(statement.body, range, guards);
     return plan(statement.other, range, guards) || body_gains;
@@ -127,7 +129,8 @@ class Planner {
   }
 
   /// For a shared loop in which the lanes reach places that are far apart.
-  bool take_few_rows(Block& block, std::size_t at, LaneRange range) {
+  bool take_few_rows(Block& block, std::size_t at, LaneRange range,
+                     const std::vector<const Expr*>& rows) {
     const std::optional<CountedLoop> counted = as_counted_loop(block[at]);
     if (at == 0 || !counted || first_value(block[at - 1], *counted) == nullptr ||
         !block[at - 1].variable->loop_scoped) {
@@ -138,12 +141,27 @@ class Planner {
     lanes_.own_counters.insert(alone.front().variable);
     const bool is_light = cost_of(block[at].body) <= dearest_unrolled_round;
     const bool is_short = counted->limit->is_literal() && counted->limit->bits <= longest_short_row;
-    if (!sums_floats(block[at].body) || (is_light && is_short)) return false;
+    if (!sums_floats(block[at].body) || (is_light && is_short) ||
+        !counted->counter->type->is_integer())
+      return false;
+    std::optional<Block> prefetches = prefetches_of(build_, rows, block[at].body);
+    if (!prefetches) return false;
 
     const Location location = block[at].location;
     const Expr* from = new_index("from", true);
     const Expr* full = plus(from, rows_at_a_time);
-    Block together = clone(build_, alone);
+    // The hardware cannot follow several short rows at once.
+    const Expr* next_full = plus(from, 2 * rows_at_a_time);
+    const LaneRange next_rows{full, new_index("ahead"), LaneRange::Form::unrolled};
+
+    const Expr* is_due = both(starts_cache_line(build_, counted->counter, rows.front()),
+                              build_.binary(Op::less_equal, next_full, range.to));
+    Block together = alone;
+    Block& round = together.back().body;
+    round.insert(round.begin(), if_then(is_due, std::move(*prefetches), {}, location));
+    together = clone(build_, together);
+    Block& ahead = together.back().body.front().body;
+    ahead.insert(ahead.begin(), narrow_to(next_rows, next_full, location));
     const auto form = is_light ? LaneRange::Form::unrolled : LaneRange::Form::short_vector;
     together.insert(together.begin(), narrow_to({from, new_index("to"), form}, full, location));
     alone.insert(alone.begin(), narrow_to({from, new_index("to")}, range.to, location));

@@ -76,6 +76,9 @@ bool Variance::is_shared(const Stmt& statement) const {
   const auto all_shared = [&](const Block& block) {
     return std::ranges::all_of(block, [&](const Stmt& each) { return is_shared(each); });
   };
+  const auto narrows = [&](const Block& block) {
+    return !block.empty() && lanes_.narrowings.contains(block.front().variable);
+  };
   if (varies(statement.value) || varies(statement.target)) return false;
   switch (statement.kind) {
     case Kind::declare:
@@ -92,7 +95,7 @@ bool Variance::is_shared(const Stmt& statement) const {
         return false;
       [[fallthrough]];
     case Kind::if_:
-      return has_long_loop(statement) ||
+      return has_long_loop(statement) || narrows(statement.body) ||
              (all_shared(statement.body) && all_shared(statement.other));
     default:
       return statement.is(Kind::loop_condition);
@@ -115,11 +118,15 @@ bool Variance::is_scattered(const Expr* value) const {
          std::ranges::any_of(value->operands, [&](const Expr* part) { return is_scattered(part); });
 }
 
-bool Variance::stays_close(const Block& block) const {
-  return !any_node(block, [&](const Expr* node) {
-    return node->op == Op::deref && node->operand()->type->space == Space::global &&
-           is_scattered(node->operand());
+std::vector<const Expr*> Variance::scattered_pointers(const Block& block) const {
+  std::vector<const Expr*> found;
+  for_each_node(block, [&](const Expr* node) {
+    const Expr* pointer = node->op == Op::deref ? node->operand() : nullptr;
+    if (pointer != nullptr && pointer->type->space == Space::global && is_scattered(pointer) &&
+        std::ranges::none_of(found, [&](const Expr* known) { return same(known, pointer); }))
+      found.push_back(pointer);
   });
+  return found;
 }
 
 bool Variance::branches_cheaply(const Block& block) const {

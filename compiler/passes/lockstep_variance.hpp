@@ -2,6 +2,7 @@
 #pragma once
 
 #include <unordered_set>
+#include <vector>
 
 #include "ir/nodes.hpp"
 #include "passes/lockstep_lanes.hpp"
@@ -23,8 +24,8 @@ class Variance {
   /// Whether the statement itself runs once for all lanes. Those in it may not.
   [[nodiscard]] bool is_shared(const ir::Stmt& statement) const;
 
-  /// Whether neighbouring lanes reach neighbouring parts of global memory.
-  [[nodiscard]] bool stays_close(const ir::Block& block) const;
+  /// The pointers by which neighbouring lanes reach parts of global memory that are far apart.
+  [[nodiscard]] std::vector<const ir::Expr*> scattered_pointers(const ir::Block& block) const;
 
   /// Whether what only some lanes do is cheap, since a vector does it for all.
   [[nodiscard]] bool branches_cheaply(const ir::Block& block) const;
