@@ -6,7 +6,7 @@
 
 namespace clkc::passes {
 
-/// Runs after all folding, which would take the type for a `uint`, and before `widen_row_loads`.
+/// Runs after all folding, which would take the type for a `uint`, and before `widen_rows`.
 void narrow_counters(ir::Builder& build);
 
 }  // namespace clkc::passes

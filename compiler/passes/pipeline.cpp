@@ -26,7 +26,7 @@
 #include "passes/simplify.hpp"
 #include "passes/stop_failed_groups.hpp"
 #include "passes/straighten_roots.hpp"
-#include "passes/widen_row_loads.hpp"
+#include "passes/widen_rows.hpp"
 #include "races/find_races.hpp"
 
 namespace clkc::passes {
@@ -78,7 +78,7 @@ std::vector<Diagnostic> run_pipeline(Module& module, bool checks_races) {
             [&] { each_kernel([&](Kernel& kernel) { add_lockstep(build, kernel); }); });
   on_module("hoist_loop_checks", [&] { hoist_loop_checks(build); });
   on_module("narrow_counters", [&] { narrow_counters(build); });
-  on_module("widen_row_loads", [&] { widen_row_loads(build); });
+  on_module("widen_rows", [&] { widen_rows(build); });
   on_module("lower_faults", [&] { lower_faults(build); });
   on_module("mark_divisions", [&] { mark_divisions(build); });
   on_module("stop_failed_groups", [&] { stop_failed_groups(build); });

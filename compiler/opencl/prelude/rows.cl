@@ -1,11 +1,11 @@
-// Reading a work-item's own row. A GPU takes as long over one element of each row as over four.
+// Going along a work-item's own row. A GPU takes as long over one element of each row as over four.
 
-//# clk_reads_by_fours : clk_launch
+//# clk_goes_by_fours : clk_launch
 // That form of a loop has no checks. In a small launch, no 32-bit index into a range can wrap.
 #if !defined(CLK_CPU) && (defined(CLK_IN_BOUNDS) || defined(CLK_CANNOT_FAULT))
-#define clk_reads_by_fours() (sizeof(CLK_COUNT) == 4)
+#define clk_goes_by_fours() (sizeof(CLK_COUNT) == 4)
 #else
-#define clk_reads_by_fours() false
+#define clk_goes_by_fours() false
 #endif
 
 //# clk_starts_four
@@ -29,3 +29,16 @@
 
 //# clk_load_ints : CLK_LOAD_FOUR
 #define clk_load_ints(to, from) CLK_LOAD_FOUR(int4, to, from)
+
+//# CLK_STORE_FOUR
+#define CLK_STORE_FOUR(vector, to, from) \
+  (*(global vector*)(to) = (vector)((from)[0], (from)[1], (from)[2], (from)[3]))
+
+//# clk_store_floats : CLK_STORE_FOUR
+#define clk_store_floats(to, from) CLK_STORE_FOUR(float4, to, from)
+
+//# clk_store_doubles : CLK_STORE_FOUR
+#define clk_store_doubles(to, from) CLK_STORE_FOUR(double4, to, from)
+
+//# clk_store_ints : CLK_STORE_FOUR
+#define clk_store_ints(to, from) CLK_STORE_FOUR(int4, to, from)

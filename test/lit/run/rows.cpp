@@ -1,4 +1,4 @@
-// A GPU that reads each item's row four elements at a time computes what the host does, wherever
+// A GPU that takes each item's row four elements at a time computes what the host does, wherever
 // the rows start and end.
 // RUN: export CLK_EMULATE_GPU=1 && %{run-gcc} -O1 -ffp-contract=off
 // RUN: %clkc %s --emit-cl - -- %flags | FileCheck %s
@@ -41,6 +41,16 @@ CLK_KERNEL void over_span(std::size_t row, numbers<double> a, numbers<double>, i
   out[row] = sum;
 }
 
+// CHECK-LABEL: static void accumulate_item(
+// CHECK: clk_store_ints(
+CLK_KERNEL void accumulate(int row, numbers<unsigned> in, int width, std::span<unsigned> out) {
+  unsigned sum = 0;
+  for (int k = 0; k < width; ++k) {
+    sum += in[row * width + k];
+    out[row * width + k] = sum;
+  }
+}
+
 // It must read what it has just written.
 // CHECK-LABEL: static void running_item(
 // CHECK-NOT: clk_load_
@@ -50,6 +60,17 @@ CLK_KERNEL void running(int row, int width, std::span<float> sums) {
 }
 
 namespace {
+
+/// Each item's output overlaps its own input, `shift` elements on.
+void compare_overlapping(int shift) {
+  constexpr int width = 41;
+  const clk::buffer<unsigned> found(width + shift);
+  for (std::size_t i = 0; i < found.size(); ++i) found[i] = 0x9e3779b9U * i;
+  std::vector<unsigned> wanted = found.to_vector();
+  clk::launch<accumulate>(1, found.slice(0, width), width, found.slice(shift, width));
+  accumulate(0, wanted, width, std::span(wanted).subspan(shift));
+  expect(found.to_vector() == wanted);
+}
 
 template <auto Kernel, class T>
 void compare(int line = __builtin_LINE()) {
@@ -74,6 +95,7 @@ int main() {
   compare<weighted, float>();
   compare<paired, std::uint32_t>();
   compare<over_span, double>();
+  for (const int shift : {0, 1, 3, 4, 44}) compare_overlapping(shift);
 
   // A launch that cannot prove its indexes still checks each one.
   const std::vector<float> short_of_one(799), weights(80);
