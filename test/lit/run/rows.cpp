@@ -11,6 +11,16 @@ template <class T>
 using numbers = std::span<const T>;
 using results = std::span<double>;
 
+// CHECK-LABEL: static void accumulate_item(
+// CHECK: clk_store_ints(
+CLK_KERNEL void accumulate(int row, numbers<unsigned> in, int width, std::span<unsigned> out) {
+  unsigned sum = 0;
+  for (int k = 0; k < width; ++k) {
+    sum += in[row * width + k];
+    out[row * width + k] = sum;
+  }
+}
+
 // CHECK-LABEL: static void weighted_item(
 // CHECK: clk_load_floats(
 // CHECK-NOT: clk_load_
@@ -39,16 +49,6 @@ CLK_KERNEL void over_span(std::size_t row, numbers<double> a, numbers<double>, i
   double sum = 0;
   for (const double value : a.subspan(row * width, width)) sum = sum / 2 + value;
   out[row] = sum;
-}
-
-// CHECK-LABEL: static void accumulate_item(
-// CHECK: clk_store_ints(
-CLK_KERNEL void accumulate(int row, numbers<unsigned> in, int width, std::span<unsigned> out) {
-  unsigned sum = 0;
-  for (int k = 0; k < width; ++k) {
-    sum += in[row * width + k];
-    out[row * width + k] = sum;
-  }
 }
 
 // It must read what it has just written.
