@@ -31,7 +31,7 @@ bool has_vector_form(std::string_view builtin) {
       "fmax",     "fmin", "isfinite", "isinf",    "isnan", "max",    "min",
       "popcount", "rint", "round",    "sqrt",     "trunc", "signbit"};
   return instructions.contains(builtin) ||
-         (builtin.starts_with("clk_") && !builtin.starts_with("clk_fmod"));
+         (builtin.starts_with("clk_") && builtin != "clk_fmod");
 }
 
 /// The variables from outside a block that it stores to.

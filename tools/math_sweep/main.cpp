@@ -290,6 +290,7 @@ int main(int argc, char** argv) try {
   SAMPLE(float, powf, pow, (x, y), 16);
   SAMPLE(float, atan2f, atan2, (x, y), 6);
   SAMPLE(float, hypotf, hypot, (x, y), 4);
+  SAMPLE(float, fmodf, fmod, (x, y), 0.5);  // exact, since the true rest is a float
   SAMPLE(double, sin, sin, (x), 4);
   SAMPLE(double, cos, cos, (x), 4);
   SAMPLE(double, exp, exp, (x), 3);

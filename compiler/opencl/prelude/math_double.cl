@@ -142,5 +142,9 @@ CLK_MATH double clk_pow(double x, double y) {
 #define clk_pow pow
 #endif
 
-//# clk_fmod : CLK_DEFINE_FMOD
-CLK_DEFINE_FMOD(clk_fmod, double)
+//# clk_fmod
+// Intel's runtime gives a denormal divisor itself where nothing is left over.
+static double clk_fmod(double x, double y) {
+  const double rest = fmod(x, y);
+  return fabs(rest) == fabs(y) ? copysign(0.0, x) : rest;
+}

@@ -348,13 +348,20 @@ CLK_MATH float clk_powf(float x, float y) {
 #define clk_powf pow
 #endif
 
-//# CLK_DEFINE_FMOD
-// Intel's runtime gives a denormal divisor itself where nothing is left over.
-#define CLK_DEFINE_FMOD(name, type)                             \
-  static type name(type x, type y) {                            \
-    const type rest = fmod(x, y);                               \
-    return fabs(rest) == fabs(y) ? copysign((type)0, x) : rest; \
-  }
-
-//# clk_fmodf : CLK_DEFINE_FMOD
-CLK_DEFINE_FMOD(clk_fmodf, float)
+//# clk_fmodf : CLK_MATH
+#ifdef CLK_MATH
+// Each step takes 50 bits off the quotient, which has at most 277, and leaves an exact rest.
+CLK_MATH float clk_fmodf(float x, float y) {
+  const double divisor = fabs(y), inverse = 1 / divisor;
+  double rest = fabs(x);
+  rest = fma(-__builtin_rint(rest * (inverse * 0x1p-250)), divisor * 0x1p250, rest);
+  rest = fma(-__builtin_rint(rest * (inverse * 0x1p-200)), divisor * 0x1p200, rest);
+  rest = fma(-__builtin_rint(rest * (inverse * 0x1p-150)), divisor * 0x1p150, rest);
+  rest = fma(-__builtin_rint(rest * (inverse * 0x1p-100)), divisor * 0x1p100, rest);
+  rest = fma(-__builtin_rint(rest * (inverse * 0x1p-50)), divisor * 0x1p50, rest);
+  rest = fma(-__builtin_rint(rest * inverse), divisor, rest);
+  return fabs(x) < fabs(y) ? x : copysign((float)(rest < 0 ? rest + divisor : rest), x);
+}
+#else
+#define clk_fmodf fmod
+#endif
