@@ -22,6 +22,9 @@
 #if defined(CLK_LOCKSTEP) && defined(__AVX512F__)  // of which PoCL would use half the width
 #define CLK_WIDE_VECTORS _Pragma("clang loop vectorize_width(16)")
 #define CLK_WIDE_REGISTERS __attribute__((min_vector_width(512)))
+#elif defined(CLK_LOCKSTEP) && defined(__AVX2__)  // where it would rather branch than gather
+#define CLK_WIDE_VECTORS _Pragma("clang loop vectorize_width(8)")
+#define CLK_WIDE_REGISTERS
 #else
 #define CLK_WIDE_VECTORS
 #define CLK_WIDE_REGISTERS
