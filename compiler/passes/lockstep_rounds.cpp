@@ -22,6 +22,9 @@ namespace {
 /// A vector runs a branch for all lanes, however few take it.
 constexpr std::size_t dearest_kept_branch = 40;
 
+/// It also bounds the search of calls within calls.
+constexpr std::size_t dearest_kept_call = 120;
+
 /// With fewer than one lane in this many still going, they are faster one by one.
 constexpr std::uint64_t lanes_for_each_going = 8;
 
@@ -30,8 +33,7 @@ bool has_vector_form(std::string_view builtin) {
       "abs",      "ceil", "clz",      "copysign", "fabs",  "floor",  "fma",
       "fmax",     "fmin", "isfinite", "isinf",    "isnan", "max",    "min",
       "popcount", "rint", "round",    "sqrt",     "trunc", "signbit"};
-  return instructions.contains(builtin) ||
-         (builtin.starts_with("clk_") && builtin != "clk_fmod");
+  return instructions.contains(builtin) || (builtin.starts_with("clk_") && builtin != "clk_fmod");
 }
 
 /// The variables from outside a block that it stores to.
@@ -112,6 +114,7 @@ class Round {
         return !node->builtin->pure || !has_vector_form(node->builtin->name);
       case Op::call:
         return has_side_effects(node) || node->callee->effects.reads_memory ||
+               cost_of(node->callee->body) > dearest_kept_call ||
                any_statement(node->callee->body,
                              [&](const Stmt& each) { return suits_no_vector(each); });
       default:
