@@ -21,6 +21,9 @@ namespace {
 /// A longer round has enough work of its own to hide its loads.
 constexpr std::size_t heaviest_widened = 120;
 
+/// Shorter rows share their cache lines with neighbouring items.
+constexpr std::uint64_t shortest_widened = 16;
+
 /// How the names of the prelude's loads and stores of four such numbers end, or null.
 const char* plural_of(const Type* element) {
   if (element->is_floating()) return element->size == 4 ? "floats" : "doubles";
@@ -74,15 +77,15 @@ class RowLoop {
     for (const Expr* row : rows_) {
       if (row != rows_.front()) others_are_aligned = both(others_are_aligned, starts_four(row));
     }
-    const Stmt by_fours{
-        .kind = Kind::loop,
-        .location = location,
-        .head = {{.kind = Kind::loop_condition, .value = both(test_, has_four_left())}},
-        .body = four_rounds()};
+    const Stmt by_fours{.kind = Kind::loop,
+                        .location = location,
+                        .head = {{.kind = Kind::loop_condition, .value = has_rounds_left(4)}},
+                        .body = four_rounds()};
     Block steps = clone(build_, Block{lead_in});
     steps.push_back(rows_.size() == 1 ? by_fours
                                       : if_then(others_are_aligned, {by_fours}, {}, location));
-    return if_then(question("clk_goes_by_fours", {}), std::move(steps), {}, location);
+    return if_then(both(question("clk_goes_by_fours", {}), has_rounds_left(shortest_widened)),
+                   std::move(steps), {}, location);
   }
 
  private:
@@ -162,8 +165,7 @@ class RowLoop {
 
   const Expr* starts_four(const Expr* row) { return question("clk_starts_four", {row}); }
 
-  /// Where the loop's own test holds.
-  const Expr* has_four_left() {
+  const Expr* has_rounds_left(std::uint64_t count) {
     const Expr* limit = test_->operand(1);
     const Type* type = counter_->type;
     if (type->is_integer() && type->is_signed)
@@ -171,8 +173,8 @@ class RowLoop {
     const Expr* left = type->is_pointer() ? build_.pointer_difference(limit, counter_)
                                           : build_.binary(Op::subtract, build_.cast(type, limit),
                                                           build_.cast(type, counter_));
-    return build_.binary(Op::greater, left,
-                         build_.literal(left->type, test_->op == Op::less_equal ? 2 : 3));
+    const std::uint64_t least = test_->op == Op::less_equal ? count - 1 : count;
+    return both(test_, build_.binary(Op::greater_equal, left, build_.literal(left->type, least)));
   }
 
   const Expr* declare_four(const Expr* row, const char* name, Block& out) {

@@ -77,7 +77,7 @@ void compare(int line = __builtin_LINE()) {
   constexpr int rows = 70;
   const clk::buffer<T> all(2 * rows * 37 + 8);
   for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<T>(i * 7919 % 1009);
-  for (const int width : {0, 1, 3, 4, 7, 16, 37}) {
+  for (const int width : {0, 3, 15, 16, 17, 18, 37}) {
     for (const int shift : {0, 1, 4}) {
       const clk::buffer<T> a = all.slice(shift, rows * width);
       const clk::buffer<T> b = all.slice(all.size() / 8 * 4, rows * width);
