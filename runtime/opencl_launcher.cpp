@@ -66,6 +66,8 @@ void opencl_launcher::choose_variant() {
   variant_.zero_offsets = !device_.is_cpu && launch_.args.has_zero_offsets();
   variant_.proved = launch_.args.proved;
   variant_.narrow_indexes = opencl::has_narrow_indexes(workload());
+  // With them, PoCL spends more instructions on each round of a loop that checks its bounds.
+  variant_.narrow_counts = variant_.narrow_indexes && !device_.is_cpu;
   variant_.streams =
       variant_.distinct_ranges && opencl::suits_streams(workload(), launch_.args.outputs);
 }

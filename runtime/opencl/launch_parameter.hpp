@@ -53,7 +53,7 @@ class launch_parameter {
     explicit layout(const variant& built)
         : ranges(built.ranges != 0 ? built.ranges : 1),
           rank(built.rank),
-          count_size(built.narrow_indexes ? 4 : 8),
+          count_size(built.narrow_counts ? 4 : 8),
           first_count(8 * ranges + (built.streams ? sizeof(own_element) : 0)),
           bytes(next_multiple(first_count + (ranges + 1 + 3 * rank) * count_size, 8)) {}
 

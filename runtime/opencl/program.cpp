@@ -34,8 +34,9 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   if (built.streams) options += " -DCLK_STREAM=1";
   // A signed counter cannot wrap, which lets a CPU's compiler vectorise the chunk.
   if (built.narrow_indexes) {
-    options += concat(" -DCLK_COUNT=uint -DCLK_INDEX=", target.is_cpu ? "int" : "uint");
+    options += target.is_cpu ? " -DCLK_INDEX=int" : " -DCLK_INDEX=uint";
   }
+  if (built.narrow_counts) options += " -DCLK_COUNT=uint";
   switch (built.shape) {
     case item_shape::one_index:
       return options;

@@ -31,6 +31,7 @@ inline constexpr std::size_t gpu_group_size = 256;
 struct variant {
   item_shape shape = item_shape::one_index;
   bool narrow_indexes = false;
+  bool narrow_counts = false;  // in its launch parameter
   bool distinct_ranges = false;
   bool zero_offsets = false;
   bool streams = false;  // its outputs go past the cache

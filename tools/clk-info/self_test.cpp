@@ -10,7 +10,11 @@ using namespace clk::detail;
 using values = clk::buffer<int>;
 
 const char* const source[] = {R"(
+#ifdef CLK_COUNT
 typedef struct { ulong unused[4]; } clk_launch;
+#else
+typedef struct { ulong unused[6]; } clk_launch;
+#endif
 
 kernel void square(clk_launch launch, global int* values) {
   values[get_global_id(0)] *= values[get_global_id(0)];

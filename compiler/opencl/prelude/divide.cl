@@ -26,14 +26,14 @@ static uint clk_umod(uint a, uint b) { return a - clk_udiv(a, b) * b; }
 #define clk_umod(a, b) ((a) % (b))
 #endif
 
-//# clk_div_index clk_mod_index : CLK_RECIPROCAL clk_launch
+//# clk_div_index clk_mod_index : CLK_RECIPROCAL CLK_INDEX
 // Here `a` is no larger than an index of the launch.
 #ifdef CLK_RECIPROCAL
 static ulong clk_div_index(ulong a, ulong b) {
-  return sizeof(CLK_COUNT) == 4 ? (uint)(int)((int)a * CLK_RECIPROCAL(b)) : a / b;
+  return sizeof(CLK_INDEX) == 4 ? (uint)(int)((int)a * CLK_RECIPROCAL(b)) : a / b;
 }
 static ulong clk_mod_index(ulong a, ulong b) {
-  return (CLK_COUNT)a - (CLK_COUNT)clk_div_index(a, b) * (CLK_COUNT)b;
+  return sizeof(CLK_INDEX) == 4 ? (uint)a - (uint)clk_div_index(a, b) * (uint)b : a % b;
 }
 #else
 #define clk_div_index(a, b) ((a) / (b))

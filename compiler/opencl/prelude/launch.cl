@@ -8,7 +8,7 @@
 #define CLK_RANGES 16
 #define CLK_RANK 3
 #endif
-#ifndef CLK_COUNT  // narrower when the launch and its ranges are small enough
+#ifndef CLK_COUNT  // on GPUs, as wide as CLK_INDEX
 #define CLK_COUNT ulong
 #endif
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
 #endif
 
 //# CLK_INDEX
-#ifndef CLK_INDEX  // as wide as CLK_COUNT
+#ifndef CLK_INDEX  // narrower when the launch and its ranges are small enough
 #define CLK_INDEX ulong
 #endif
 
