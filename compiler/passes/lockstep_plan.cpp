@@ -55,9 +55,24 @@ class Planner {
   Planner(Builder& build, Function& flat, Lanes& lanes)
       : build_(build), flat_(flat), lanes_(lanes), index_type_(lanes.lane->type) {}
 
-  bool run() { return plan(flat_.body, lanes_.all, 0) && !loses_; }
+  bool run() {
+    return plan(flat_.body, lanes_.all, 0) && !loses_ &&
+           still_stands(flat_.body, Variance(flat_, lanes_));
+  }
 
  private:
+  /// What one loop leaves to each lane may be what an earlier plan took as shared.
+  [[nodiscard]] bool still_stands(const Block& block, const Variance& variance) const {
+    const auto narrows = [&](const Stmt& each) {
+      return lanes_.narrowings.contains(each.variable);
+    };
+    return std::ranges::all_of(block, [&](const Stmt& each) {
+      return variance.is_shared(each)
+                 ? still_stands(each.body, variance) && still_stands(each.other, variance)
+                 : !any_statement({each}, narrows);
+    });
+  }
+
   /// Whether some innermost loop of the block gains.
   bool plan(Block& block, LaneRange range, int guards) {
     bool gains = false;

@@ -150,6 +150,18 @@ CLK_KERNEL void along_rows(int row, int width, numbers in, results out) {
   for (int k = 0; k < width; ++k) out[row * width + k] = in[row * width + k] / sum;
 }
 
+// Each lane must count `spent` for itself, so the loop that tests it cannot be shared.
+CLK_KERNEL void budgeting_alone(int row, numbers in, results out) {
+  float sum = 0;
+  for (std::size_t spent = 0; spent < in.size();) {
+    for (std::size_t k = 0; k < in.size() / 2 + 1; ++k) {
+      sum += in[(row * 20 + k) & (in.size() - 1)];
+      ++spent;
+    }
+  }
+  out[row] = sum;
+}
+
 CLK_KERNEL void leaving_alone(int i, numbers in, results out) {
   float sum = 0;
   for (const float value : in) {
@@ -242,6 +254,7 @@ int main() {
   compare<with_struct>();
   compare<with_moving_indexes>();
   compare<summing_in_memory>();
+  compare<budgeting_alone>();
   compare<leaving_alone>();
   compare<escaping>();
   compare<wandering>();
