@@ -141,8 +141,8 @@ class RowLoop {
   /// aligned fours either coincide or do not overlap.
   bool find_store() {
     const Stmt& last = loop_.body.back();
-    if (!last.is(Kind::assign) || !add_row(last.target) ||
-        effects_of({loop_.body.begin(), loop_.body.end() - 1}).writes_memory)
+    const Block earlier(loop_.body.begin(), loop_.body.end() - 1);
+    if (!last.is(Kind::assign) || !add_row(last.target) || effects_of(earlier).writes_memory)
       return false;
     stored_ = last.target->operand();
     const auto reads_other_memory = [&](const Expr* node) {
@@ -151,9 +151,7 @@ class RowLoop {
       return node->op == Op::deref && !is_among(loaded_, node->operand());
     };
     return !any_node(test_, reads_other_memory) && !any_node(stored_, reads_other_memory) &&
-           !any_statement(loop_.body, [&](const Stmt& each) {
-             return any_node(each.value, reads_other_memory);
-           });
+           !any_node(earlier, reads_other_memory) && !any_node(last.value, reads_other_memory);
   }
 
   const Expr* both(const Expr* a, const Expr* b) { return build_.binary(Op::logical_and, a, b); }

@@ -59,6 +59,18 @@ CLK_KERNEL void running(int row, int width, std::span<float> sums) {
   for (int k = 1; k < width; ++k) sums[row * width + k] += sums[row * width + k - 1];
 }
 
+// So must one that reads only to choose where a variable's element goes.
+// CHECK-LABEL: static void marking_item(
+// CHECK-NOT: clk_store_
+// CHECK: kernel void marking(
+CLK_KERNEL void marking(int row, std::span<unsigned> marks, int width) {
+  unsigned latest[2] = {};
+  for (int k = 1; k < width; ++k) {
+    latest[marks[row * width + k - 1] & 1] = k;
+    marks[row * width + k] = latest[0];
+  }
+}
+
 namespace {
 
 /// Each item's output overlaps its own input, `shift` elements on.
