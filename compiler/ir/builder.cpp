@@ -386,4 +386,16 @@ Stmt if_then(const Expr* condition, Block body, Block other, Location location) 
           .other = std::move(other)};
 }
 
+Stmt loop_while(const Expr* condition, Block body, Block step, Location location) {
+  return {.kind = Stmt::Kind::loop,
+          .location = location,
+          .head = {{.kind = Stmt::Kind::loop_condition, .value = condition}},
+          .body = std::move(body),
+          .other = std::move(step)};
+}
+
+const Expr* without_check(const Expr* node, bool /*is_value*/) {
+  return node->op == Op::bounded ? node->operand() : node;
+}
+
 }  // namespace clkc::ir

@@ -69,5 +69,9 @@ class Builder {
 Stmt declare(Variable* variable, const Expr* value, Location location);
 Stmt assign(const Expr* target, const Expr* value, Location location);
 Stmt if_then(const Expr* condition, Block body, Block other, Location location);
+Stmt loop_while(const Expr* condition, Block body, Block step, Location location);
+
+/// A `Rewriter` that takes out bounds checks.
+const Expr* without_check(const Expr* node, bool is_value);
 
 }  // namespace clkc::ir

@@ -122,6 +122,7 @@ struct Expr {
   [[nodiscard]] bool is_part() const { return op == Op::member || op == Op::index; }
   [[nodiscard]] bool is_comparison() const { return op >= Op::equal && op <= Op::greater_equal; }
   [[nodiscard]] bool is_binary() const { return op >= Op::add && op <= Op::logical_or; }
+  [[nodiscard]] bool is_division() const { return op == Op::divide || op == Op::remainder; }
   /// Whether the first operand decides which others are evaluated.
   [[nodiscard]] bool is_conditional() const {
     return op == Op::select || op == Op::logical_and || op == Op::logical_or;

@@ -76,6 +76,13 @@ bool has_side_effects(const Expr* node) {
   return !effects.pure();
 }
 
+bool is_unproved(const Expr* node) { return node->op == Op::bounded && !node->proved_at_launch; }
+
+const Expr* sole_condition(const Block& block) {
+  return block.size() == 1 && block.front().is(Kind::loop_condition) ? block.front().value
+                                                                     : nullptr;
+}
+
 bool leaves(const Stmt& statement) {
   switch (statement.kind) {
     case Kind::break_:

@@ -105,6 +105,12 @@ bool mentions(const Code& code, const Variable* variable) {
 /// Whether the node itself is a call that must stay a statement.
 bool has_side_effects(const Expr* node);
 
+/// Whether the node is a bounds check that no launch proves.
+bool is_unproved(const Expr* node);
+
+/// The test of a block that is just a loop's condition; else null.
+const Expr* sole_condition(const Block& block);
+
 /// Whether control never runs off the end of the statement.
 bool leaves(const Stmt& statement);
 bool leaves(const Block& block);

@@ -20,11 +20,6 @@ bool is_expression(const Stmt& statement) {
   return statement.is(Kind::assign) || statement.is(Kind::evaluate);
 }
 
-const Expr* sole_condition(const Block& block) {
-  return block.size() == 1 && block.front().is(Kind::loop_condition) ? block.front().value
-                                                                     : nullptr;
-}
-
 }  // namespace
 
 StatementPrinter::StatementPrinter(Declarations& declarations, const Function& function)

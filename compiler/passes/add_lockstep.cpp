@@ -14,7 +14,7 @@ namespace {
 
 /// Checks that the launch cannot prove, printing, and whatever could hide a private address.
 bool rules_out_lockstep(const Expr* node) {
-  if (node->op == Op::bounded) return !node->proved_at_launch;
+  if (is_unproved(node)) return true;
   if (node->op == Op::cast) return node->operand()->type->is_pointer();
   return node->op == Op::builtin && (node->builtin->atomic || node->builtin->name == "printf" ||
                                      node->builtin->name == "clk_from_private");

@@ -16,8 +16,6 @@ namespace {
 /// A longer round has enough work of its own to hide a load.
 constexpr std::size_t heaviest_overlapped = 80;
 
-bool is_unproved(const Expr* node) { return node->op == Op::bounded && !node->proved_at_launch; }
-
 /// Of the form `for (; counter < limit; ++counter)`, with only declarations and stores to variables
 /// inside.
 bool is_simple(const Stmt& loop) {
@@ -32,8 +30,7 @@ bool is_simple(const Stmt& loop) {
 
 /// Whether a zero in place of a bad load could make this do harm.
 bool needs_true_values(const Expr* node) {
-  if (node->op == Op::divide || node->op == Op::remainder)
-    return node->type->is_integer() && !node->operand(1)->is_literal();
+  if (node->is_division()) return node->type->is_integer() && !node->operand(1)->is_literal();
   if (node->op == Op::index || node->op == Op::pointer_add)
     return node->operand(1)->op != Op::bounded && !node->operand(1)->is_literal();
   return node->op == Op::call;

@@ -29,9 +29,7 @@ class Flattener {
     weight_ += weight_of(copy.body);
     failed |= weight_ > heaviest_flattened;
     if (failed) return copy;
-    build_.rewrite(copy.body, [](const Expr* node, bool) {
-      return node->op == Op::bounded ? node->operand() : node;
-    });
+    build_.rewrite(copy.body, without_check);
     move_returns_out_of_loops(build_, copy.body);
     const Usage usage(copy.body);
     for_each_block(copy.body, [&](Block& block) {

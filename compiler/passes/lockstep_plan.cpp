@@ -36,14 +36,6 @@ constexpr std::size_t dearest_unrolled_round = 30;
 constexpr int most_nested_guards = 2;
 constexpr int most_plans = 16;
 
-Stmt loop_while(const Expr* condition, Block body, Block step, Location location) {
-  return {.kind = Kind::loop,
-          .location = location,
-          .head = {{.kind = Kind::loop_condition, .value = condition}},
-          .body = std::move(body),
-          .other = std::move(step)};
-}
-
 void replace(Block& block, std::size_t at, std::size_t count, const Block& others) {
   const auto first = block.begin() + static_cast<std::ptrdiff_t>(at);
   block.insert(block.erase(first, first + static_cast<std::ptrdiff_t>(count)), others.begin(),

@@ -38,7 +38,7 @@ std::optional<Block> prefetches_of(Builder& build, const std::vector<const Expr*
   const auto must_wait = [&](const Expr* node) {
     if (node->op == Op::variable) return of_one_round.contains(node->variable);
     return node->op == Op::deref || node->op == Op::index || node->op == Op::call ||
-           node->op == Op::divide || node->op == Op::remainder;
+           node->is_division();
   };
   const Builtin* prefetch = build.module.add(Builtin{.name = "clk_prefetch_global", .pure = false});
   Block prefetches;

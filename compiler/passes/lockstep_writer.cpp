@@ -91,13 +91,10 @@ class LockstepWriter {
     const Expr* lane = build_.variable(lane_);
     const Expr* next = build_.binary(Op::add, lane, build_.literal(index_type_, 1));
     out.push_back(declare(lane_, range.from, location));
-    out.push_back(
-        {.kind = Kind::loop,
-         .location = location,
-         .head = {{.kind = Kind::loop_condition, .value = build_.binary(Op::less, lane, range.to)}},
-         .other = {assign(lane, next, location)},
-         .text = range.form == LaneRange::Form::unrolled ? "unroll" : "",
-         .wants_wide_vectors = is_repeated && range.form == LaneRange::Form::wide});
+    Stmt& stretch = out.emplace_back(loop_while(build_.binary(Op::less, lane, range.to), {},
+                                                {assign(lane, next, location)}, location));
+    if (range.form == LaneRange::Form::unrolled) stretch.text = "unroll";
+    stretch.wants_wide_vectors = is_repeated && range.form == LaneRange::Form::wide;
   }
 
   static bool starts_long_loop(const Stmt& statement, const Block& block) {

@@ -83,9 +83,7 @@ class FaultLowering {
   }
 
   const Expr* unchecked(const Expr* expression) {
-    return build_.rewrite(expression, true, [](const Expr* node, bool) {
-      return is_check(node) ? node->operand() : node;
-    });
+    return build_.rewrite(expression, true, without_check);
   }
 
   /// True if the check fails, which it then records.
@@ -117,9 +115,7 @@ class FaultLowering {
       // Computing it early must be harmless, since the access may be conditional.
       const bool could_fail = any_node(index, [](const Expr* part) {
         return part->op == Op::deref || part->op == Op::index || part->op == Op::call ||
-               part->op == Op::bounded ||
-               ((part->op == Op::divide || part->op == Op::remainder) &&
-                !part->operand(1)->is_literal());
+               part->op == Op::bounded || (part->is_division() && !part->operand(1)->is_literal());
       });
       if (index->weight <= longest_repeated || could_fail || !index->type->is_integer())
         return node;

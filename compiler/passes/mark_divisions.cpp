@@ -1,5 +1,6 @@
 #include "passes/mark_divisions.hpp"
 
+#include <functional>
 #include <ranges>
 #include <unordered_map>
 
@@ -11,8 +12,6 @@ namespace clkc::passes {
 using namespace ir;
 
 namespace {
-
-bool is_division(const Expr* node) { return node->op == Op::divide || node->op == Op::remainder; }
 
 /// What holds for every value of a variable, in every call of its function.
 struct Traits {
@@ -66,7 +65,7 @@ class DivisionMarker {
   [[nodiscard]] bool is_within_launch(const Expr* value) const {
     if (!value->type->is_integer() || value->type->size < 4) return false;
     if (value->op == Op::variable) return traits_of(value->variable).is_within_launch;
-    return (value->op == Op::cast || (is_division(value) && !value->type->is_signed)) &&
+    return (value->op == Op::cast || (value->is_division() && !value->type->is_signed)) &&
            is_within_launch(value->operand());
   }
 
@@ -78,14 +77,14 @@ class DivisionMarker {
   }
 
   [[nodiscard]] bool gains(const Expr* node) const {
-    if (!is_division(node) || !node->type->is_integer() || node->operand(1)->is_literal() ||
+    if (!node->is_division() || !node->type->is_integer() || node->operand(1)->is_literal() ||
         !is_uniform(node->operand(1)) || is_uniform(node->operand(0)))
       return false;
     return node->type->size == 4 || (node->type == build_.types.u64() && is_within_launch(node));
   }
 
   const Expr* marked(const Expr* node) {
-    if (!any_node(node, is_division)) return node;
+    if (!any_node(node, std::mem_fn(&Expr::is_division))) return node;
     std::vector<const Expr*> operands = node->operands;
     for (const Expr*& operand : operands) operand = marked(operand);
     if (!gains(node)) return build_.with_operands(node, std::move(operands));

@@ -135,9 +135,7 @@ std::optional<Span> Prover::counter_values(const Stmt& loop, const Stmt& step, c
   }
   if (op != Op::add && op != Op::subtract) return std::nullopt;
   // An unsigned counter may wrap, unless the loop's own test stops it first.
-  const Expr* test = loop.head.size() == 1 && loop.head.front().is(Kind::loop_condition)
-                         ? loop.head.front().value
-                         : nullptr;
+  const Expr* test = sole_condition(loop.head);
   const bool is_stopped = test != nullptr && amount->is_literal(1) &&
                           test->op == (op == Op::add ? Op::less : Op::greater) &&
                           test->operand(0)->variable == counter;
@@ -178,9 +176,7 @@ void Prover::keep_to_strides(const Stmt& step, const State& before, const State&
 /// In `while (low < high)`, as in a binary search, guesses that neither end gets far past where the
 /// other began. The guess stands if one round keeps to it.
 void Prover::bound_closing_ends(const Stmt& loop, const State& before, State& inside) {
-  const Expr* test = loop.head.size() == 1 && loop.head.front().is(Kind::loop_condition)
-                         ? loop.head.front().value
-                         : nullptr;
+  const Expr* test = sole_condition(loop.head);
   if (test == nullptr || (test->op != Op::less && test->op != Op::less_equal) ||
       is_left_by(loop.body, Kind::continue_))
     return;

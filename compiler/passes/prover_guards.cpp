@@ -28,8 +28,7 @@ void narrow_formulas(const Variable* guarded, std::vector<Formula>& formulas) {
 /// The quotient or remainder that a variable was declared as, or null.
 const Expr* division_in(const Formula& formula) {
   const Expr* value = formula.value->op == Op::cast ? formula.value->operand() : formula.value;
-  const bool divides = value->op == Op::divide || value->op == Op::remainder;
-  return divides && value->type->is_integer() ? value : nullptr;
+  return value->is_division() && value->type->is_integer() ? value : nullptr;
 }
 
 /// The operands of `test` under this comparison, as `a < b` or `a <= b`; else null.

@@ -33,7 +33,7 @@ const char* plural_of(const Type* element) {
 /// Whether every round runs to its end, in a launch that has proved its bounds.
 bool runs_straight(const Stmt& loop) {
   const auto may_fail = [](const Expr* node) {
-    return (node->op == Op::bounded && !node->proved_at_launch) || has_side_effects(node);
+    return is_unproved(node) || has_side_effects(node);
   };
   const auto is_plain = [](const Stmt& each) {
     return each.is(Kind::declare) || each.is(Kind::assign) || each.is(Kind::if_);
@@ -46,11 +46,7 @@ class RowLoop {
  public:
   RowLoop(Builder& build, Stmt loop, const Strides& strides)
       : build_(build), loop_(std::move(loop)), strides_(strides) {
-    for (Block* part : {&loop_.head, &loop_.body}) {
-      build.rewrite(*part, [](const Expr* node, bool) {
-        return node->op == Op::bounded ? node->operand() : node;
-      });
-    }
+    for (Block* part : {&loop_.head, &loop_.body}) build.rewrite(*part, without_check);
     loop_.is_long_sum = false;
     counter_ = loop_.other.front().target;
     test_ = loop_.head.front().value;
@@ -77,10 +73,7 @@ class RowLoop {
     for (const Expr* row : rows_) {
       if (row != rows_.front()) others_are_aligned = both(others_are_aligned, starts_four(row));
     }
-    const Stmt by_fours{.kind = Kind::loop,
-                        .location = location,
-                        .head = {{.kind = Kind::loop_condition, .value = has_rounds_left(4)}},
-                        .body = four_rounds()};
+    const Stmt by_fours = loop_while(has_rounds_left(4), four_rounds(), {}, location);
     Block steps = clone(build_, Block{lead_in});
     steps.push_back(rows_.size() == 1 ? by_fours
                                       : if_then(others_are_aligned, {by_fours}, {}, location));

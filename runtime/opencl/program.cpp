@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <clk/error.hpp>
-#include <cstring>
 #include <string_view>
 
 #include "opencl/program_cache.hpp"
@@ -167,11 +166,9 @@ void program::binder::set(cl_uint index, const void* key, std::size_t key_size, 
   if (index >= keys.size()) keys.resize(index + 1);
   const std::string_view current(static_cast<const char*>(key), key_size);
   if (keys[index] == current) return;
-  const cl_int status = clSetKernelArg(program_.kernel(), index, size, bytes);
-  if (status != CL_SUCCESS) keys[index].clear();
-  check(status, "clSetKernelArg");
-  keys[index].resize(key_size);
-  std::memcpy(keys[index].data(), key, key_size);
+  keys[index].clear();
+  check(clSetKernelArg(program_.kernel(), index, size, bytes), "clSetKernelArg");
+  keys[index] = current;
 }
 
 }  // namespace clk::detail::opencl

@@ -58,7 +58,7 @@ typedef struct {
 #define CLK_EACH(launch, d, axis, i, statement)                                        \
   {                                                                                    \
     const ulong i##_first = launch.begin[d] + get_global_id(axis) * launch.chunk[d];   \
-    const CLK_INDEX i##_end = min(i##_first + launch.chunk[d], (ulong)launch.end[d]);  \
+    const CLK_INDEX i##_end = min(i##_first + launch.chunk[d], launch.end[d]);         \
     CLK_PRAGMA_##axis                                                                  \
     for (CLK_INDEX i##_next = i##_first; i##_next < i##_end;                           \
          i##_next += axis == 0 ? CLK_LANES : 1) {                                      \
