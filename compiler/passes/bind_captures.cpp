@@ -4,11 +4,13 @@
 
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "passes/bind_references.hpp"
 #include "passes/captures.hpp"
 #include "passes/choose_arguments.hpp"
 #include "passes/inline_calls.hpp"
 #include "passes/narrow_parameters.hpp"
 #include "passes/simplify.hpp"
+#include "passes/trim_copies.hpp"
 #include "passes/usage.hpp"
 
 namespace clkc::passes {
@@ -174,7 +176,12 @@ void bind_captures(Builder& build, Kernel& kernel) {
   simplify(build, *kernel.item);
   absorb_kernel_body(build, *kernel.item);
   Captures captures(build, kernel);
-  Binder(build, captures).bind(*kernel.item);
+  Binder binder(build, captures);
+  binder.bind(*kernel.item);
+  // Each round sees through one more level of nested lambdas.
+  while (bind_references(build, kernel, captures, [&](Function& each) { binder.bind(each); })) {
+  }
+  trim_copies(build, kernel);
   choose_arguments(build, kernel, captures);
 }
 

@@ -15,7 +15,8 @@ constexpr std::uint64_t largest_by_value = 64;
 
 bool is_only_read(const Function& function, const Variable* parameter, const Uses& uses) {
   const Type* object = parameter->type->element;
-  if (!parameter->is_reference || function.effects.writes_memory ||
+  // Across a barrier, other work-items may change the object.
+  if (!parameter->is_reference || function.effects.writes_memory || function.effects.synchronises ||
       uses.writes + uses.addresses > 0 || object->size > largest_by_value || object->size == 0 ||
       contains_array(object)) {
     return false;
