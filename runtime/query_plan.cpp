@@ -3,9 +3,11 @@
 #include <clk/device.hpp>
 #include <clk/error.hpp>
 #include <clk/query/partition.hpp>
+#include <clk/query/probes.hpp>
 #include <cstdlib>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "devices.hpp"
 #include "support/arithmetic.hpp"
@@ -33,7 +35,39 @@ std::optional<bool> tiles_requested() {
   return name == "gpu";
 }
 
+/// Looks only at how a kernel uses its ranges.
+class write_finder final : public args {
+ public:
+  void value(const void*, std::size_t) override {}
+  void large_value(const void*, std::size_t) override {}
+  void buffer(const void*, std::size_t, access how) override { note(how); }
+  void host_range(const void*, std::size_t, std::size_t, access how, std::size_t) override {
+    note(how);
+  }
+  void local_buffer(const void*, std::size_t) override {}
+  [[nodiscard]] std::uint64_t extent(int) const override { return 1; }
+  [[nodiscard]] std::uint64_t group_extent(int) const override { return 1; }
+  void prove(proof) override {}
+  void output(std::size_t, const own_element&) override {}
+
+  bool found = false;
+
+ private:
+  void note(access how) { found |= how == access::write || how == access::read_write; }
+};
+
 }  // namespace
+
+bool writes_or_prints(const kernel_desc& desc, const void* kernel) {
+  write_finder writes;
+  desc.marshal(kernel, writes);
+  return writes.found || desc.traits.uses_printf;
+}
+
+bool refuses_groups(const error& problem) {
+  return std::string_view(problem.what()).find(" work-items is too large") !=
+         std::string_view::npos;
+}
 
 bool use_tiles() {
   static const std::optional<bool> requested = tiles_requested();

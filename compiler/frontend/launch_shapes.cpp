@@ -1,5 +1,9 @@
 #include "frontend/launch_shapes.hpp"
 
+#include <clang/AST/RecordLayout.h>
+
+#include <array>
+
 #include "frontend/host_values.hpp"
 
 namespace clkc::frontend {
@@ -8,8 +12,8 @@ namespace {
 using ir::HostValue;
 using ir::Op;
 
-/// From a query's `|` to the launch of its kernel.
-constexpr int most_calls_to_a_launch = 3;
+constexpr std::array steps_with_functions = {"clk::transform",  "clk::filter", "clk::for_each",
+                                             "clk::find_first", "clk::any_of", "clk::all_of"};
 
 bool calls(const clang::Expr* node, llvm::StringRef name) {
   const auto* call = dyn_cast<clang::CallExpr>(node);
@@ -19,10 +23,14 @@ bool calls(const clang::Expr* node, llvm::StringRef name) {
 
 bool is_query_step(const clang::Expr* node) { return calls(node, "clk::detail::operator|"); }
 
+std::int64_t offset_of(const clang::FieldDecl* field) {
+  const clang::ASTContext& ast = field->getASTContext();
+  return static_cast<std::int64_t>(ast.getFieldOffset(field) / ast.getCharWidth());
+}
+
 class ShapeReader {
  public:
-  ShapeReader(const clang::ASTContext& ast, const VariableUses& uses)
-      : ast_(ast), values_(ast, uses) {}
+  ShapeReader(const clang::ASTContext& ast, const VariableUses& uses) : values_(ast, uses) {}
 
   ir::LaunchShape read_launch(const clang::CallExpr* launch, bool is_named) {
     read_sizes({plain(launch->getArg(0))});
@@ -35,7 +43,7 @@ class ShapeReader {
     return std::move(shape_);
   }
 
-  /// None if the query's source is out of sight, since its elements could then be any indexes.
+  /// None if the query's source is out of sight.
   std::optional<ir::LaunchShape> read_query(const clang::CallExpr* end,
                                             const clang::CXXRecordDecl* kernel) {
     if (!read_step({end}, {kernel, 0})) return std::nullopt;
@@ -56,11 +64,7 @@ class ShapeReader {
     std::int64_t offset;
   };
 
-  [[nodiscard]] std::int64_t offset_of(const clang::FieldDecl* field) const {
-    return static_cast<std::int64_t>(ast_.getFieldOffset(field) / ast_.getCharWidth());
-  }
-
-  [[nodiscard]] Part member(Part whole, int position) const {
+  static Part member(Part whole, int position) {
     const clang::FieldDecl* field = *std::next(whole.type->field_begin(), position);
     return {field->getType()->getAsCXXRecordDecl(), whole.offset + offset_of(field)};
   }
@@ -126,8 +130,8 @@ class ShapeReader {
       return false;
     }
     const Written step = origin({pipe->getArg(1), written.is_earlier});
-    if (calls(step.node, "clk::transform") || calls(step.node, "clk::filter") ||
-        calls(step.node, "clk::for_each")) {
+    const auto is_called = [&](const char* name) { return calls(step.node, name); };
+    if (llvm::any_of(steps_with_functions, is_called)) {
       give(member(object, 1).offset,
            {cast<clang::CallExpr>(step.node)->getArg(0), step.is_earlier});
     }
@@ -160,7 +164,6 @@ class ShapeReader {
     return true;
   }
 
-  const clang::ASTContext& ast_;
   HostValues values_;
   ir::LaunchShape shape_;
 };
@@ -188,21 +191,50 @@ void find_calls(const clang::Stmt* node, std::vector<const clang::CallExpr*>& fo
   if (const auto* call = dyn_cast<clang::CallExpr>(node)) found.push_back(call);
 }
 
-/// The kernel of a query's end, if it has one work-item for each element.
-const clang::CXXRecordDecl* elementwise_kernel(const clang::CallExpr* call, int depth) {
-  if (const auto* kernel = dyn_cast_or_null<clang::CXXRecordDecl>(launched_by(call))) {
-    const std::string name = plain_name(kernel);
-    const bool is_elementwise =
-        name == "clk::detail::call_on_elements" || name == "clk::detail::store_elements";
-    return is_elementwise ? kernel : nullptr;
-  }
-  if (depth == 0 || call->getDirectCallee() == nullptr) return nullptr;
+/// The kernel that an instance of `clk::detail::check_races` names.
+const clang::CXXRecordDecl* probe_of(const clang::FunctionDecl* check) {
+  return check->getTemplateSpecializationArgs()->get(0).getAsType()->getAsCXXRecordDecl();
+}
+
+/// The kernel with one work-item for each element of a query, if this `|` applies its end.
+const clang::CXXRecordDecl* probe_of_end(const clang::CallExpr* pipe) {
   std::vector<const clang::CallExpr*> inner;
-  find_calls(call->getDirectCallee()->getBody(), inner);
+  find_calls(pipe->getDirectCallee()->getBody(), inner);
   for (const clang::CallExpr* each : inner) {
-    if (const auto* kernel = elementwise_kernel(each, depth - 1)) return kernel;
+    if (calls(each, "clk::detail::check_races")) return probe_of(each->getDirectCallee());
   }
   return nullptr;
+}
+
+void start_iotas_at_zero(const clang::CXXRecordDecl* part, std::int64_t offset,
+                         ir::LaunchShape& shape) {
+  if (part == nullptr || part->isLambda() || !part->hasDefinition()) return;
+  if (plain_name(part) == "clk::detail::iota_source") shape.given[offset] = {};
+  const clang::ASTContext& ast = part->getASTContext();
+  const clang::ASTRecordLayout& layout = ast.getASTRecordLayout(part);
+  for (const clang::CXXBaseSpecifier& each : part->bases()) {
+    const clang::CXXRecordDecl* base = each.getType()->getAsCXXRecordDecl();
+    if (!each.isVirtual())
+      start_iotas_at_zero(base, offset + layout.getBaseClassOffset(base).getQuantity(), shape);
+  }
+  for (const clang::FieldDecl* field : part->fields()) {
+    start_iotas_at_zero(field->getType()->getAsCXXRecordDecl(), offset + offset_of(field), shape);
+  }
+}
+
+/// A query whose source is out of sight may count from 0, or from anywhere.
+void guess_other_queries(const Context& context, LaunchShapes& shapes) {
+  const auto* checks =
+      dyn_cast_or_null<clang::FunctionTemplateDecl>(context.find("clk::detail::check_races"));
+  if (checks == nullptr) return;
+  for (const clang::FunctionDecl* check : checks->specializations()) {
+    std::vector<ir::LaunchShape>& known = shapes[probe_of(check)->getCanonicalDecl()];
+    if (!known.empty()) continue;
+    ir::LaunchShape from_zero;
+    start_iotas_at_zero(probe_of(check), 0, from_zero);
+    if (!from_zero.given.empty()) known.push_back(std::move(from_zero));
+    known.emplace_back();
+  }
 }
 
 }  // namespace
@@ -215,8 +247,7 @@ LaunchShapes find_launch_shapes(const Context& context,
     find_calls(function->getBody(), all_calls);
     std::optional<VariableUses> uses;
     for (const clang::CallExpr* call : all_calls) {
-      const clang::CXXRecordDecl* query =
-          is_query_step(call) ? elementwise_kernel(call, most_calls_to_a_launch) : nullptr;
+      const clang::CXXRecordDecl* query = is_query_step(call) ? probe_of_end(call) : nullptr;
       const clang::Decl* kernel = query != nullptr ? query : launched_by(call);
       if (kernel == nullptr) continue;
       if (!uses) uses.emplace(function);
@@ -228,6 +259,7 @@ LaunchShapes find_launch_shapes(const Context& context,
       if (shape && !llvm::is_contained(known, *shape)) known.push_back(std::move(*shape));
     }
   }
+  guess_other_queries(context, shapes);
   return shapes;
 }
 

@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 find_program(CLK_OCLGRIND oclgrind REQUIRED)
 find_program(CLK_CLANG clang++-19 REQUIRED)
 
-add_executable(query_test random_test.cpp reduce_test.cpp scan_test.cpp sort_test.cpp)
+add_executable(query_test
+  effects_test.cpp random_test.cpp reduce_test.cpp scan_test.cpp sort_test.cpp)
 target_link_libraries(query_test PRIVATE GTest::gmock_main)
 target_compile_options(query_test PRIVATE -O1)
 add_gpu_kernels(query_test)
@@ -20,6 +21,13 @@ endforeach()
 add_test(NAME query.streams COMMAND query_test --gtest_filter=Scan.*)
 set_tests_properties(query.streams PROPERTIES
   ENVIRONMENT "CLK_DEVICE=opencl;OCL_ICD_VENDORS=$<TARGET_FILE:mock_driver>;MOCK_QUIRK=tiny_cache")
+
+# This driver allows each kernel fewer work-items than a tile has. Fusion counts the tiles' buffers.
+add_library(small_groups MODULE small_groups.cpp)
+target_link_libraries(small_groups PRIVATE ${CMAKE_DL_LIBS})
+add_test(NAME query.small_groups COMMAND query_test --gtest_filter=-HugeQuery.*:LongQuery.*:Fusion.*)
+set_tests_properties(query.small_groups PROPERTIES
+  ENVIRONMENT "CLK_DEVICE=opencl;CLK_ALGORITHMS=gpu;LD_PRELOAD=$<TARGET_FILE:small_groups>")
 
 # Oclgrind exits with 0 whatever it finds, but each of its reports names the kernel.
 add_test(NAME query.oclgrind.gpu_algorithms

@@ -45,6 +45,37 @@ TEST(Sum, KeepsInfinityAndNaN) {
   EXPECT_TRUE(std::isnan(x | clk::sum()));
 }
 
+TEST(Reduce, KeepsTheSignOfZero) {
+  for (const std::size_t size : sizes_for<float>()) {
+    const clk::buffer<float> zeroes(size, -0.F);
+    EXPECT_TRUE(std::signbit(zeroes | clk::reduce(-0.F))) << size;
+    EXPECT_TRUE(std::signbit(zeroes | clk::reduce(-0.0))) << size;
+    EXPECT_FALSE(std::signbit(zeroes | clk::reduce(0.F))) << size;
+    EXPECT_FALSE(std::signbit(zeroes | clk::sum())) << size;
+  }
+  EXPECT_FALSE(std::signbit(clk::buffer{1.F, -1.F} | clk::reduce(-0.F)));
+}
+
+/// As a matrix may be, it is one by default.
+struct starts_at_one {
+  int value = 1;
+
+  starts_at_one operator+(starts_at_one other) const { return {value + other.value}; }
+  starts_at_one operator-(starts_at_one other) const { return {value - other.value}; }
+};
+
+struct names_its_zero {
+  int value = 99;
+
+  static names_its_zero Zero() { return {0}; }  // NOLINT(readability-identifier-naming): as Eigen's
+  names_its_zero operator+(names_its_zero other) const { return {value + other.value}; }
+};
+
+TEST(Sum, OfNothingIsZeroWhateverTheDefaultConstructorGives) {
+  EXPECT_EQ((clk::buffer<starts_at_one>() | clk::sum()).value, 0);
+  EXPECT_EQ((clk::buffer<names_its_zero>() | clk::sum()).value, 0);
+}
+
 TEST(LongQuery, FloatSumIsAccurateAndRepeats) {
   constexpr std::size_t size = 1 << 25;
   const clk::buffer<float> x(size, 0.1F);
@@ -155,6 +186,13 @@ TEST(Histogram, CountsInFewBinsAndInMany) {
       ASSERT_TRUE(same(clk::buffer<int>(values) | clk::histogram(bins), expected)) << size;
     }
   }
+}
+
+TEST(HugeQuery, CountsBeyond32BitsInOneBin) {
+  const std::uint64_t size = (std::uint64_t{1} << 32) + 5;
+  const auto counts =
+      clk::iota(size) | clk::transform([](std::uint64_t) { return 0; }) | clk::histogram(1);
+  EXPECT_EQ(counts[0], size);
 }
 
 TEST(Histogram, RefusesOtherValues) {

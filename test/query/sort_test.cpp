@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <list>
 #include <map>
 #include <numeric>
 
@@ -105,6 +106,52 @@ TEST(MergeSort, SortsOnlyItsSliceWithACapturingComparator) {
   const clk::buffer<int> values{3, 0, 1, 2, 3, 1};
   clk::sort(values.slice(1, 4), [=](int a, int b) { return ranks[a] < ranks[b]; });
   EXPECT_EQ(values.to_vector(), (std::vector{3, 1, 3, 2, 0, 1}));
+}
+
+/// With NaN among the keys it is no ordering. With a count of its calls, it is not even a function.
+struct unreliable_less {
+  clk::buffer<unsigned> calls;
+
+  bool operator()(float a, float b) const {
+    return calls.empty() ? a < b : ++clk::atomic_ref(calls[0]) * 2654435761U >> 31 != 0;
+  }
+};
+
+TEST(MergeSort, KeepsEveryRecordWhateverTheComparisonSays) {
+  for (const std::size_t size : sizes_around(clk::detail::merge_tile::size)) {
+    for (const unsigned one_nan_in : {3U, 2000U, 0U}) {
+      const auto keys = generate(size, [&](std::uint64_t bits) {
+        return one_nan_in != 0 && bits % one_nan_in == 0 ? NAN : static_cast<float>(bits >> 44);
+      });
+      std::vector<unsigned> all(size);
+      std::iota(all.begin(), all.end(), 0);
+      std::vector<unsigned> order = all;
+      const clk::buffer<float> sorted(keys);
+      clk::sort_by_key(sorted, order,
+                       unreliable_less{clk::buffer<unsigned>(one_nan_in == 0 ? 1 : 0)});
+      for (std::size_t i = 0; i < size; ++i) {
+        ASSERT_EQ(std::bit_cast<unsigned>(sorted[i]), std::bit_cast<unsigned>(keys[order[i]])) << i;
+      }
+      std::ranges::sort(order);
+      ASSERT_TRUE(same(order, all)) << "one NaN in " << one_nan_in;
+    }
+  }
+}
+
+TEST(Sort, TakesHostRanges) {
+  std::vector<std::int64_t> numbers{9, 3, 2, 1, 0};
+  clk::sort(std::span(numbers).subspan(1, 3));
+  EXPECT_EQ(numbers, (std::vector<std::int64_t>{9, 1, 2, 3, 0}));
+
+  float keys[] = {2, 3, 1};
+  std::list<unsigned> values{20, 30, 10};
+  clk::sort_by_key(keys, values);
+  EXPECT_EQ(keys[0], 1);
+  EXPECT_EQ(values, (std::list<unsigned>{10, 20, 30}));
+
+  const auto [groups, totals] = clk::reduce_by_key(std::vector{5, 5, 6}, std::array{1, 2, 4});
+  EXPECT_EQ(groups.to_vector(), (std::vector{5, 6}));
+  EXPECT_EQ(totals.to_vector(), (std::vector{3, 4}));
 }
 
 TEST(SortByKey, NeedsAValueForEachKey) {

@@ -4,8 +4,8 @@
 #include <clk/buffer.hpp>
 #include <clk/launch.hpp>
 #include <clk/query/scan_parts.hpp>
-#include <clk/query/sources.hpp>
 #include <clk/query/stages.hpp>
+#include <clk/query/steps.hpp>
 #include <cstddef>
 #include <type_traits>
 #include <utility>
@@ -36,6 +36,9 @@ buffer<typename P::value_type> collect(const P& pipeline) {
 template <bool OnHost>
 struct collect_end : query_end {
   template <class P>
+  static constexpr bool rereads = P::filtered;
+
+  template <class P>
   [[nodiscard]] auto apply(const P& pipeline) const {
     constexpr bool valid = plain_data<typename P::value_type>;
     static_assert(valid,
@@ -51,32 +54,29 @@ struct collect_end : query_end {
   }
 };
 
+/// It is its own probe.
 template <class P, class F>
 struct call_on_elements {
+  static constexpr bool may_race = true;
+
   P pipeline;
   F function;
 
   void operator()(std::size_t i) const {
-    detail::visit_element(pipeline, i, [&](auto& element) { detail::call(function, element); });
+    detail::visit_reference(pipeline, i, [&](auto& element) { detail::call(function, element); });
   }
 };
 
-/// Whether a pipeline yields the very elements of a range that may be written.
-template <class P>
-inline constexpr bool yields_writable = false;
-template <class T, bool InHostMemory>
-inline constexpr bool yields_writable<range_source<T, InHostMemory>> = !std::is_const_v<T>;
-template <class Base, class Predicate>
-inline constexpr bool yields_writable<filtered_by<Base, Predicate>> = yields_writable<Base>;
-
 template <class F>
 struct for_each_end : query_end {
+  template <class P>
+  using probe = call_on_elements<P, F>;
+
   F function;
 
   template <class P>
   auto apply(const P& pipeline) const {
-    using T = typename P::value_type;
-    constexpr bool valid = callable_with<F, std::conditional_t<yields_writable<P>, T, const T>>;
+    constexpr bool valid = callable_with<F, std::remove_reference_t<const reference_of<P>&>>;
     static_assert(valid,
                   "clk::for_each cannot call this with an element: pass a lambda that is not "
                   "mutable, or clk::fn<function>; only a range's own elements can be changed");

@@ -54,18 +54,20 @@ struct numbers_of_survivors {
 template <class Base>
 struct enumerated {
   using value_type = std::tuple<std::size_t, typename Base::value_type>;
+  using reference = std::tuple<std::size_t, reference_of<Base>>;
   static constexpr bool filtered = Base::filtered;
   static constexpr bool in_host_memory = Base::in_host_memory;
+  static constexpr callees calls = filtered ? Base::calls.repeated() : Base::calls;
 
   Base base;
   std::conditional_t<filtered, numbers_of_survivors, numbers_by_position> numbers;
 
   void prepare() {
     base.prepare();
-    numbers.bits = clk::iota((size() + 63) / 64) | clk::transform(survivor_bits<Base>{base}) |
-                   clk::to_buffer();
+    numbers.bits =
+        detail::collect(clk::iota((size() + 63) / 64) | clk::transform(survivor_bits<Base>{base}));
     numbers.counts =
-        numbers.bits | clk::transform(count_bits{}) | clk::exclusive_scan(std::size_t{0});
+        clk::exclusive_scan(std::size_t{0}).apply(numbers.bits | clk::transform(count_bits{}));
   }
   [[nodiscard]] std::size_t size() const { return base.size(); }
   [[nodiscard]] value_type at(std::size_t i) const { return value_type(i, base.at(i)); }
@@ -75,6 +77,18 @@ struct enumerated {
       const value_type numbered(numbers.of(i), element);
       sink(numbered);
     });
+  }
+  [[nodiscard]] reference refer(std::size_t i) const {
+    return reference(i, detail::reference_at(base, i));
+  }
+  void lend(std::size_t i, const auto& sink) const {
+    detail::visit_reference(base, i, [&](auto& element) {
+      const reference numbered(numbers.of(i), element);
+      sink(numbered);
+    });
+  }
+  [[nodiscard]] auto settled() const {
+    return enumerated<decltype(base.settled())>{base.settled(), {}};
   }
 };
 

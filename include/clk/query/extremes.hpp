@@ -7,7 +7,7 @@
 #include <clk/buffer.hpp>
 #include <clk/groups.hpp>
 #include <clk/query/partition.hpp>
-#include <clk/query/sources.hpp>
+#include <clk/query/steps.hpp>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -65,8 +65,10 @@ struct best_in_chunks {
   Contest rules;
   partition split;
   buffer<entry> winners;
+  bool has_effects;
 
   void operator()(item<1> it) const {
+    const bool may_reread = !P::calls.any || !has_effects;
     const std::size_t begin = split.begin(it.group_id());
     const std::size_t end = split.end(it.group_id());
     entry best{entry::none, {}};
@@ -74,7 +76,7 @@ struct best_in_chunks {
       const std::size_t last = first + smaller(end - first, block_size);
       detail::prefetch_block(pipeline, first, block_size);
       // Few blocks improve on the best so far, and a test for that vectorises.
-      if (best.position != entry::none && !any_beats(first, last, best)) continue;
+      if (may_reread && best.position != entry::none && !any_beats(first, last, best)) continue;
       for (std::size_t i = first; i < last; ++i) {
         detail::visit_element(pipeline, i, [&](const auto& element) {
           rules.enter(best, static_cast<std::uint32_t>(i - begin), element);
@@ -125,17 +127,19 @@ template <class P, class Contest>
 buffer<typename Contest::entry> best_in_parts(const P& pipeline, const Contest& rules) {
   using tile = tile_of<typename P::value_type>;
   if constexpr (tile::fits) {
-    if (use_tiles()) {
+    buffer<typename Contest::entry> winners;
+    const auto in_tiles = [&] {
       const partition split =
           split_into_tiles(pipeline.size(), tile::size, parts_per_unit::read_by_host);
-      const best_in_tiles<P, Contest> kernel{
-          pipeline, rules, split, buffer_access::for_host<typename Contest::entry>(split.parts)};
-      detail::launch_parts(split, tile::items, parts_per_unit::read_by_host, kernel);
-      return kernel.winners;
-    }
+      winners = buffer_access::for_host<typename Contest::entry>(split.parts);
+      detail::launch_parts(split, tile::items, parts_per_unit::read_by_host,
+                           best_in_tiles<P, Contest>{pipeline, rules, split, winners});
+    };
+    if (try_tiles(in_tiles)) return winners;
   }
   const partition split = split_into_chunks(pipeline.size());
-  const best_in_chunks<P, Contest> kernel{pipeline, rules, split, {split.parts, uninitialized}};
+  const best_in_chunks<P, Contest> kernel{
+      pipeline, rules, split, {split.parts, uninitialized}, detail::has_effects(pipeline)};
   clk::parallel_for(groups(split.parts, 1), kernel);
   return kernel.winners;
 }
@@ -152,6 +156,7 @@ struct extreme_end : query_end {
                   "clk::min and clk::max need plain data with an operator<, or a lambda that "
                   "compares two elements");
     if constexpr (valid) {
+      check_races<pair_probe<T, Less, bool>>();
       const contest<T, Largest, Less> rules{less};
       const buffer<candidate<T>> winners = detail::best_in_parts(pipeline, rules);
       candidate<T> best{candidate<T>::none, {}};

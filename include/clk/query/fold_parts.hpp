@@ -97,7 +97,6 @@ struct fold_tiles {
 
 template <class Fold>
 struct folded_parts {
-  bool tiled;
   partition split;
   buffer<typename Fold::state> states;
 
@@ -113,7 +112,7 @@ folded_parts<Fold> fold_in_chunks(const P& pipeline, const Fold& fold) {
   const buffer<typename Fold::state> states(split.parts, uninitialized);
   using kernel = std::conditional_t<Fold::additive, sum_chunks<P, Fold>, fold_chunks<P, Fold>>;
   clk::parallel_for(groups(split.parts, 1), kernel{pipeline, fold, split, states});
-  return {false, split, states};
+  return {split, states};
 }
 
 template <class P, class Fold>
@@ -123,15 +122,7 @@ folded_parts<Fold> fold_in_tiles(const P& pipeline, const Fold& fold, parts_per_
   const buffer<typename Fold::state> states(split.parts, uninitialized);
   detail::launch_parts(split, tile::items, parts,
                        fold_tiles<P, Fold>{pipeline, fold, split, states});
-  return {true, split, states};
-}
-
-template <class P, class Fold>
-folded_parts<Fold> fold_parts(const P& pipeline, const Fold& fold, parts_per_unit parts) {
-  if constexpr (tile_of<typename Fold::element>::fits) {
-    if (use_tiles()) return detail::fold_in_tiles(pipeline, fold, parts);
-  }
-  return detail::fold_in_chunks(pipeline, fold);
+  return {split, states};
 }
 
 template <class P, class Fold>
@@ -147,12 +138,16 @@ typename Fold::state sum_in_tiles(const P& pipeline, const Fold& fold) {
 
 template <class P, class Fold>
 typename Fold::state fold_all(const P& pipeline, const Fold& fold) {
+  typename Fold::state total = fold.empty();
   if constexpr (Fold::additive) {
-    return use_tiles() ? detail::sum_in_tiles(pipeline, fold)
-                       : detail::fold_in_chunks(pipeline, fold).total(fold);
-  } else {
-    return detail::fold_parts(pipeline, fold, parts_per_unit::read_by_host).total(fold);
+    if (try_tiles([&] { total = detail::sum_in_tiles(pipeline, fold); })) return total;
+  } else if constexpr (tile_of<typename Fold::element>::fits) {
+    const auto in_tiles = [&] {
+      total = detail::fold_in_tiles(pipeline, fold, parts_per_unit::read_by_host).total(fold);
+    };
+    if (try_tiles(in_tiles)) return total;
   }
+  return detail::fold_in_chunks(pipeline, fold).total(fold);
 }
 
 }  // namespace clk::detail

@@ -68,16 +68,16 @@ struct compensated_fold {
   using element = T;
   using partial = T;
   static constexpr bool additive = true;
-  static constexpr partial zero = 0;
+  static constexpr partial zero = -T{0};
 
-  static state empty() { return {0, 0}; }
+  static state empty() { return {zero, 0}; }
   static state join(state a, state b) {
     // Knuth's two-sum, then as much of the error as fits moves back into the sum.
     const T sum = a.sum + b.sum;
     if (!std::isfinite(sum)) return {sum, 0};
     const T b_part = sum - a.sum;
     const T error = (a.sum - (sum - b_part)) + (b.sum - b_part) + (a.error + b.error);
-    const T corrected = sum + error;
+    const T corrected = sum - (T{0} - error);  // sum + error would lose the sign of -0
     return {corrected, error - (corrected - sum)};
   }
   static T value(state s) { return s.sum; }
@@ -128,9 +128,9 @@ typename Fold::state join_all(const Fold& fold, std::span<const typename Fold::s
 /// A double is as exact as the compensation, and many times quicker.
 inline compensated_fold<float>::state join_all(
     const compensated_fold<float>&, std::span<const compensated_fold<float>::state> states) {
-  double total = 0;
+  double total = -0.0;
   for (const auto [sum, error] : states)
-    total += static_cast<double>(sum) + static_cast<double>(error);
+    total += static_cast<double>(sum) - (0.0 - static_cast<double>(error));
   return {static_cast<float>(total), 0};
 }
 

@@ -4,11 +4,12 @@
 // is one item, so it needs no atomics there. Bins that do not fit go straight to the result.
 #pragma once
 
+#include <bit>
 #include <clk/atomic.hpp>
 #include <clk/buffer.hpp>
 #include <clk/groups.hpp>
 #include <clk/query/partition.hpp>
-#include <clk/query/sources.hpp>
+#include <clk/query/steps.hpp>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -45,7 +46,7 @@ struct count_bins {
           ++own[bin];
         }
       } else if (bin < counts.size()) {
-        atomic_ref(counts.data()[bin]).fetch_add(1);
+        add_to_result(bin, 1);
       } else {
         out_of_range = true;
       }
@@ -65,9 +66,20 @@ struct count_bins {
     }
 
     for (std::size_t bin = id; bin < local_counts.size(); bin += items) {
-      if (own[bin] != 0) atomic_ref(counts.data()[bin]).fetch_add(own[bin]);
+      if (own[bin] != 0) add_to_result(bin, own[bin]);
     }
     if (out_of_range) throw error("clk::histogram met a value outside [0, bins)");
+  }
+
+  /// Adds to each half of the count by itself, since some devices have no 64-bit atomics.
+  void add_to_result(std::size_t bin, std::uint32_t count) const {
+    static_assert(std::endian::native == std::endian::little);
+    auto* const halves = reinterpret_cast<std::uint32_t*>(counts.data() + bin);
+    if (split.size <= UINT32_MAX) {
+      atomic_ref(halves[0]).fetch_add(count);  // a GPU need not wait for a result that is unused
+    } else if (atomic_ref(halves[0]).fetch_add(count) > UINT32_MAX - count) {
+      atomic_ref(halves[1]).fetch_add(1);
+    }
   }
 };
 
@@ -93,11 +105,8 @@ struct histogram_end : query_end {
                   "with clk::transform");
     if constexpr (valid) {
       buffer<std::uint64_t> counts(bins);
-      if (use_tiles()) {
-        launch_count_bins<true>(pipeline, counts);
-      } else {
+      if (!try_tiles([&] { launch_count_bins<true>(pipeline, counts); }))
         launch_count_bins<false>(pipeline, counts);
-      }
       return counts;
     } else {
       return mistake{};

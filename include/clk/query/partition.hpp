@@ -8,6 +8,7 @@
 
 #include <clk/buffer.hpp>
 #include <clk/detail/slot.hpp>
+#include <clk/error.hpp>
 #include <clk/groups.hpp>
 #include <clk/query/pipeline.hpp>
 #include <cstddef>
@@ -34,6 +35,23 @@ struct partition {
 
 /// Whether the current device gets the tiled algorithms. `CLK_ALGORITHMS` overrides the choice.
 bool use_tiles();
+
+/// Whether a launch was refused, before it ran, because its groups are too large for the kernel.
+bool refuses_groups(const error& problem);
+
+/// Calls `launch` if the device gets the tiled algorithms. False if it does not, or if its driver
+/// allows one of these kernels too few work-items, which it tells only once it has built them.
+template <class Launch>
+bool try_tiles(const Launch& launch) {
+  if (!use_tiles()) return false;
+  try {
+    launch();
+    return true;
+  } catch (const error& problem) {
+    if (!refuses_groups(problem)) throw;
+    return false;
+  }
+}
 
 /// More parts keep a GPU evenly busy to the end, but each leaves a result to be dealt with.
 enum class parts_per_unit {

@@ -7,11 +7,20 @@
 //   value_type             the element
 //   filtered               whether a position may yield nothing
 //   in_host_memory         whether its source is uploaded by every launch
+//   calls                  what its functions are like
 //   size()
 //   read(i)                the source's own element, apart so that a GPU can load several at once
 //   feed(i, raw, sink)     runs the stages on what read(i) gave; calls sink(element) at most once
 //   at(i)                  if not filtered: the element
 //   prepare()              if filtered: work to do on the host before an end's first launch
+//   settled()              if it has functions: runs each once for each element, and gives a
+//                          pipeline of the same elements and references without them
+//
+// If its elements are, or hold, those of a range, it also lends these to `for_each`:
+//
+//   reference              the element, with references in place of copies
+//   refer(i)               if not filtered: that
+//   lend(i, sink)          if filtered: calls sink(that) at most once
 #pragma once
 
 #include <cstddef>
@@ -48,6 +57,21 @@ inline constexpr bool plain_data<std::tuple<Fields...>> =
 
 template <class P>
 inline constexpr bool is_pipeline = requires { P::filtered; };
+
+/// The user's functions in a pipeline.
+struct callees {
+  bool any = false;
+  bool captures = false;
+  bool repeats = false;  // one pass over the pipeline calls one of them twice for an element
+
+  constexpr callees operator+(callees other) const {
+    return {any || other.any, captures || other.captures, repeats || other.repeats};
+  }
+  [[nodiscard]] constexpr callees repeated() const { return {any, captures, any}; }
+};
+
+template <class F>
+inline constexpr callees callee{true, !std::is_empty_v<F>, false};
 
 /// Stands in after a mistake has been reported, so that the rest of the chain adds no more errors.
 struct mistake {
@@ -102,6 +126,55 @@ concept order_on = std::is_class_v<Less> &&
 template <class P, class Sink>
 void visit_element(const P& pipeline, std::size_t i, const Sink& sink) {
   pipeline.feed(i, pipeline.read(i), sink);
+}
+
+template <class P>
+concept lends = requires { typename P::reference; };
+
+template <class P>
+struct reference_trait : std::type_identity<typename P::value_type> {};
+template <lends P>
+struct reference_trait<P> : std::type_identity<typename P::reference> {};
+
+template <class P>
+using reference_of = typename reference_trait<P>::type;
+
+template <class P>
+reference_of<P> reference_at(const P& pipeline, std::size_t i) {
+  if constexpr (lends<P>) {
+    return pipeline.refer(i);
+  } else {
+    return pipeline.at(i);
+  }
+}
+
+/// Calls `sink` with a `const reference_of<P>&` for position `i`, if it has an element.
+template <class P, class Sink>
+void visit_reference(const P& pipeline, std::size_t i, const Sink& sink) {
+  if constexpr (!lends<P>) {
+    detail::visit_element(pipeline, i, sink);
+  } else if constexpr (P::filtered) {
+    pipeline.lend(i, sink);
+  } else {
+    const reference_of<P>& element = pipeline.refer(i);
+    sink(element);
+  }
+}
+
+/// The pipeline in a state in which a kernel may run it.
+template <class P>
+P prepared(P pipeline) {
+  if constexpr (P::filtered) pipeline.prepare();
+  return pipeline;
+}
+
+template <class P>
+auto settle(const P& pipeline) {
+  if constexpr (P::calls.any) {
+    return pipeline.settled();
+  } else {
+    return pipeline;
+  }
 }
 
 }  // namespace detail

@@ -261,27 +261,32 @@ void radix_sort(const sort_arrays<Key, Value>& arrays, bool downwards) {
   using bits = typename radix_digit<Key>::bits;
   // Spelt through `Key`, so that only files that sort compile the table's scan.
   using entry = std::conditional_t<std::is_void_v<Key>, void, std::uint32_t>;
-  const bool tiled = use_tiles();
   const std::size_t size = arrays.keys.size();
   // With values, a tile's stores are short enough to gain from neighbouring tiles running together.
   constexpr parts_per_unit parts = sort_arrays<Key, Value>::has_values
                                        ? parts_per_unit::sorting_pairs
                                        : parts_per_unit::sorting_keys;
-  const partition split =
-      tiled ? split_into_tiles(size, radix_tile<Key, Value>::size, parts) : split_into_chunks(size);
-  const buffer<entry> table(radix * split.parts, uninitialized);
+  buffer<entry> table;
+  const auto fit_table = [&](const partition& split) {
+    if (table.size() != radix * split.parts) table = {radix * split.parts, uninitialized};
+  };
 
   sort_arrays<Key, Value> from = arrays;
   sort_arrays<Key, Value> to = arrays.make_scratch();
   for (unsigned shift = 0; shift < 8 * sizeof(Key); shift += 8) {
     const radix_digit<Key> digit{shift, downwards ? ~bits{0} : bits{0}};
-    if (tiled) {
+    const auto in_tiles = [&] {
+      const partition split = split_into_tiles(size, radix_tile<Key, Value>::size, parts);
       const auto shape = groups(split.parts * radix, radix);
+      fit_table(split);
       clk::parallel_for(shape, count_digits_in_tiles<Key>{{from.keys}, digit, split, table});
       const auto places = table | clk::exclusive_scan(std::size_t{0});
       clk::parallel_for(shape, scatter_tiles<Key, Value>{from, to, digit, split, places});
-    } else {
+    };
+    if (!try_tiles(in_tiles)) {
+      const partition split = split_into_chunks(size);
       const auto shape = groups(split.parts, 1);
+      fit_table(split);
       clk::parallel_for(shape, count_digits_in_chunks<Key>{from.keys, digit, split, table});
       const auto places = table | clk::exclusive_scan(std::size_t{0});
       clk::parallel_for(shape, scatter_chunks<Key, Value>{from, to, digit, split, places});

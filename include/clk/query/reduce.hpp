@@ -2,7 +2,7 @@
 #pragma once
 
 #include <clk/query/fold_parts.hpp>
-#include <clk/query/sources.hpp>
+#include <clk/query/steps.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -21,6 +21,23 @@ std::optional<T> join_all(const P& pipeline, const Op& op) {
   return total.joined.get();
 }
 
+/// The sum of no elements. A default constructor may leave members unset, as Eigen's does, or give
+/// an identity matrix, as GLM's can.
+template <class T>
+T zero_of() {
+  if constexpr (requires { static_cast<T>(T::Zero()); }) {
+    return static_cast<T>(T::Zero());
+  } else {
+    const T blank = buffer<T>(1).read()[0];
+    if constexpr (requires { static_cast<T>(blank - blank); }) {
+      return static_cast<T>(blank - blank);  // NOLINT(misc-redundant-expression)
+    } else {
+      return blank;
+    }
+  }
+}
+
+/// Of floats, -0 if there are none, which changes no other number that it is added to.
 template <class T, class P>
 T add_all(const P& pipeline) {
   using fold = std::conditional_t<std::is_integral_v<T>, plus_fold<T>, compensated_fold<T>>;
@@ -37,11 +54,21 @@ template <class Init, class Element>
 struct joint<Init, Element> : std::common_type<Init, Element> {};
 
 struct count_end : query_end {
+  struct is_present {
+    bool operator()(const auto&) const { return true; }
+  };
+  template <class P>
+  using probe = element_probe<P, is_present, bool>;
+
   template <class P>
   [[nodiscard]] std::size_t apply(const P& pipeline) const {
     if constexpr (P::filtered) {
       return detail::fold_all(pipeline, count_fold<char>{});
     } else {
+      if constexpr (P::calls.any) {
+        if (detail::has_effects(pipeline))
+          clk::parallel_for(pipeline.size(), effect_probe<P>{pipeline}).wait();
+      }
       return pipeline.size();
     }
   }
@@ -61,9 +88,10 @@ struct sum_end : query_end {
       return add_all<std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>(
           pipeline);
     } else if constexpr (std::is_floating_point_v<T>) {
-      return add_all<T>(pipeline);
+      return T{0} + add_all<T>(pipeline);
     } else {
-      return join_all<T>(pipeline, std::plus<>{}).value_or(T{});
+      const std::optional<T> total = join_all<T>(pipeline, std::plus<>{});
+      return total ? *total : zero_of<T>();
     }
   }
 };
@@ -86,6 +114,7 @@ struct reduce_end : query_end {
       using plus = plus_fold<T>;
       return plus::value(plus::join(plus::term(init), plus::term(add_all<T>(pipeline))));
     } else {
+      check_races<pair_probe<T, Op>>();
       const T first = static_cast<T>(init);
       const std::optional<T> rest = join_all<T>(pipeline, op);
       return rest ? static_cast<T>(op(first, *rest)) : first;

@@ -182,28 +182,52 @@ groups_of<Keys, Values> reduce_groups_in_chunks(const Keys& keys, const Values& 
 
 template <class Keys, class Values, class Op>
 groups_of<Keys, Values> reduce_groups(const Keys& keys, const Values& values, const Op& op) {
+  if constexpr (tile_of<segment<typename Values::value_type>>::fits) {
+    groups_of<Keys, Values> result;
+    // Tiles count in 32 bits, so that more elements fit in one.
+    if (keys.size() <= UINT32_MAX &&
+        try_tiles([&] { result = detail::reduce_groups_in_tiles(keys, values, op); })) {
+      return result;
+    }
+  }
+  return detail::reduce_groups_in_chunks(keys, values, op);
+}
+
+template <class Keys, class Values, class Op>
+groups_of<Keys, Values> reduce_keyed(const Keys& keys, const Values& values, const Op& op) {
+  check_races<element_probe<Keys>>();
+  check_races<element_probe<Values>>();
+  check_races<pair_probe<typename Values::value_type, Op>>();
   if (keys.size() != values.size()) {
     throw error("clk::reduce_by_key needs a value for each key, but got " +
                 std::to_string(keys.size()) + " keys and " + std::to_string(values.size()) +
                 " values");
   }
   if (keys.size() == 0) return {};
-  if constexpr (tile_of<segment<typename Values::value_type>>::fits) {
-    // Tiles count in 32 bits, so that more elements fit in one.
-    if (use_tiles() && keys.size() <= UINT32_MAX)
-      return detail::reduce_groups_in_tiles(keys, values, op);
+  if constexpr (!known_pure<Keys> || !known_pure<Values>) {
+    if (detail::has_effects(keys) || detail::has_effects(values))
+      return detail::reduce_groups(detail::stored(keys), detail::stored(values), op);
   }
-  return detail::reduce_groups_in_chunks(keys, values, op);
+  return detail::reduce_groups(keys, values, op);
+}
+
+template <class Input>
+auto pipeline_or_range(const Input& input) {
+  if constexpr (host_range_type<const Input&>) {
+    return clk::on_device(input);
+  } else {
+    return detail::as_pipeline(input);
+  }
 }
 
 }  // namespace detail
 
 /// For each run of equal keys, its first key and its values joined by `op`, as a pair of buffers.
-/// Keys and values are buffers, or pipelines without a filter.
+/// Keys and values are buffers, host ranges, or pipelines without a filter.
 template <class Keys, class Values, class Op = std::plus<>>
 auto reduce_by_key(const Keys& keys, const Values& values, const Op& op = {}) {
-  using key_source = detail::pipeline_of<Keys>;
-  using value_source = detail::pipeline_of<Values>;
+  using key_source = decltype(detail::pipeline_or_range(keys));
+  using value_source = decltype(detail::pipeline_or_range(values));
   using key = typename key_source::value_type;
   using value = typename value_source::value_type;
 
@@ -220,7 +244,8 @@ auto reduce_by_key(const Keys& keys, const Values& values, const Op& op = {}) {
                   "clk::reduce_by_key needs plain data, an operator== for the keys, and an "
                   "operator that joins two values");
     if constexpr (unfiltered && valid) {
-      return detail::reduce_groups(detail::as_pipeline(keys), detail::as_pipeline(values), op);
+      return detail::reduce_keyed(detail::pipeline_or_range(keys),
+                                  detail::pipeline_or_range(values), op);
     } else {
       return std::pair<detail::mistake, detail::mistake>{};
     }

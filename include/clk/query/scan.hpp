@@ -3,7 +3,7 @@
 
 #include <clk/query/reduce.hpp>
 #include <clk/query/scan_parts.hpp>
-#include <clk/query/sources.hpp>
+#include <clk/query/steps.hpp>
 #include <functional>
 #include <utility>
 
@@ -21,6 +21,9 @@ auto fold_for_scan(const Op& op) {
 
 template <class Op>
 struct inclusive_scan_end : query_end {
+  template <class P>
+  static constexpr bool rereads = true;
+
   Op op;
 
   template <class P>
@@ -31,6 +34,7 @@ struct inclusive_scan_end : query_end {
                   "clk::inclusive_scan needs elements of plain data, and an operator that joins "
                   "two of them");
     if constexpr (valid) {
+      check_races<pair_probe<T, Op>>();
       const auto fold = fold_for_scan<T, P>(op);
       return scan_to_buffer<scan_kind::inclusive>(pipeline, fold, fold.empty());
     } else {
@@ -41,6 +45,9 @@ struct inclusive_scan_end : query_end {
 
 template <class Init, class Op>
 struct exclusive_scan_end : query_end {
+  template <class P>
+  static constexpr bool rereads = true;
+
   Init init;
   Op op;
 
@@ -52,6 +59,7 @@ struct exclusive_scan_end : query_end {
                   "clk::exclusive_scan needs init and the elements to share a type of plain data, "
                   "and an operator that joins two values of it");
     if constexpr (valid) {
+      check_races<pair_probe<T, Op>>();
       const auto fold = fold_for_scan<T, P>(op);
       auto seed = fold.empty();
       fold.add(seed, static_cast<T>(init));

@@ -172,20 +172,16 @@ struct store_in {
 };
 
 template <scan_kind Kind, class P, class Fold, class T>
-void scan_parts(const P& pipeline, const Fold& fold, const folded_parts<Fold>& folded,
-                const typename Fold::state& seed, const buffer<T>& results) {
-  const store_in<T> output{results};
-  if constexpr (tile_of<T>::fits) {
-    if (folded.tiled) return detail::scan_in_tiles<Kind>(pipeline, fold, folded, seed, output);
-  }
+void scan_in_chunks(const P& pipeline, const Fold& fold, const folded_parts<Fold>& folded,
+                    const typename Fold::state& seed, const buffer<T>& results) {
   const auto chunks = groups(folded.split.parts, 1);
   if constexpr (scans_in_vectors<Fold>) {
     using kernel = scan_numbers<(Kind == scan_kind::exclusive), P, T>;
     clk::parallel_for(chunks, kernel{pipeline, folded.split, folded.states, seed, results,
                                      streams_result(results.size() * sizeof(T))});
   } else {
-    clk::parallel_for(chunks, scan_chunks<Kind, P, Fold, store_in<T>>{pipeline, fold, folded.split,
-                                                                      folded.states, seed, output});
+    clk::parallel_for(chunks, scan_chunks<Kind, P, Fold, store_in<T>>{
+                                  pipeline, fold, folded.split, folded.states, seed, {results}});
   }
 }
 
@@ -193,13 +189,25 @@ template <scan_kind Kind, class P, class Fold>
 buffer<typename Fold::element> scan_to_buffer(const P& pipeline, const Fold& fold,
                                               const typename Fold::state& seed) {
   using element = typename Fold::element;
-  const folded_parts<Fold> folded = detail::fold_parts(
-      pipeline, fold, P::filtered ? parts_per_unit::read_by_host : parts_per_unit::read_by_device);
-  std::size_t size = pipeline.size();
-  if constexpr (P::filtered) size = fold.count(folded.total(fold));
-
-  buffer<element> results(size, uninitialized);
-  if (size != 0) detail::scan_parts<Kind>(pipeline, fold, folded, seed, results);
+  buffer<element> results;
+  const auto allocate = [&](const folded_parts<Fold>& folded) {
+    std::size_t size = pipeline.size();
+    if constexpr (P::filtered) size = fold.count(folded.total(fold));
+    results = {size, uninitialized};
+    return size != 0;
+  };
+  if constexpr (tile_of<element>::fits) {
+    const auto in_tiles = [&] {
+      const folded_parts<Fold> folded = detail::fold_in_tiles(
+          pipeline, fold,
+          P::filtered ? parts_per_unit::read_by_host : parts_per_unit::read_by_device);
+      if (allocate(folded))
+        detail::scan_in_tiles<Kind>(pipeline, fold, folded, seed, store_in<element>{results});
+    };
+    if (try_tiles(in_tiles)) return results;
+  }
+  const folded_parts<Fold> folded = detail::fold_in_chunks(pipeline, fold);
+  if (allocate(folded)) detail::scan_in_chunks<Kind>(pipeline, fold, folded, seed, results);
   return results;
 }
 

@@ -88,10 +88,11 @@ std::optional<std::size_t> first_position(const P& matches) {
   search_wave<P> wave{matches, 0, 0, buffer<std::uint32_t>{no_match}};
   for (; wave.first < matches.size(); wave.first += wave.size) {
     wave.size = smaller(next_wave_size(wave.first, P::in_host_memory), matches.size() - wave.first);
-    if (use_tiles()) {
+    const auto in_tiles = [&] {
       clk::parallel_for(groups(round_up(wave.size, tile::size) / tile::per_item, tile::items),
                         search_tiles<P>{wave});
-    } else {
+    };
+    if (!try_tiles(in_tiles)) {
       const partition split = split_into_chunks(wave.size);
       clk::parallel_for(groups(split.parts, 1), search_chunks<P>{wave, split});
     }
@@ -124,6 +125,45 @@ std::optional<typename P::value_type> element_at(const P& pipeline,
   return kernel.result.read()[0].get();
 }
 
+template <class P>
+struct keep_matches {
+  search_wave<P> wave;
+  buffer<slot<typename P::value_type>> elements;
+
+  void operator()(std::size_t i) const {
+    detail::visit_element(wave.matches, wave.first + i, [&](const auto& element) {
+      elements.data()[i].set(element);
+      wave.report(static_cast<std::uint32_t>(i));
+    });
+  }
+};
+
+/// For elements that must not be worked out again: each wave has room for all of its matches.
+template <class P>
+std::optional<typename P::value_type> first_kept_match(const P& matches) {
+  constexpr std::size_t largest_wave = 1 + (64 << 20) / sizeof(typename P::value_type);
+  keep_matches<P> kernel{{matches, 0, 0, buffer<std::uint32_t>{no_match}}, {}};
+  for (search_wave<P>& wave = kernel.wave; wave.first < matches.size(); wave.first += wave.size) {
+    wave.size = smaller(smaller(next_wave_size(wave.first, P::in_host_memory), largest_wave),
+                        matches.size() - wave.first);
+    if (kernel.elements.size() < wave.size) kernel.elements = {wave.size, uninitialized};
+    clk::parallel_for(wave.size, kernel);
+    if (const std::uint32_t offset = wave.earliest.read()[0]; offset != no_match) {
+      return kernel.elements.slice(offset, 1).read()[0].get();
+    }
+  }
+  return std::nullopt;
+}
+
+template <class P, class Predicate>
+std::optional<typename P::value_type> first_match(const P& pipeline, const Predicate& predicate) {
+  const filtered_by<P, Predicate> matches{pipeline, predicate};
+  if constexpr (!known_pure<P>) {
+    if (detail::has_effects(pipeline)) return detail::first_kept_match(matches);
+  }
+  return detail::element_at(pipeline, detail::first_position(matches));
+}
+
 template <class Predicate>
 struct negated {
   Predicate predicate;
@@ -135,6 +175,9 @@ enum class search_kind { find_first, any_of, all_of };
 
 template <search_kind Kind, class Predicate>
 struct search_end : query_end {
+  template <class P>
+  using probe = element_probe<P, Predicate, bool>;
+
   Predicate predicate;
 
   template <class P>
@@ -149,7 +192,7 @@ struct search_end : query_end {
     if constexpr (!callable || !storable) {
       return mistake{};
     } else if constexpr (Kind == search_kind::find_first) {
-      return element_at(pipeline, first_position(filtered_by<P, Predicate>{pipeline, predicate}));
+      return detail::first_match(pipeline, predicate);
     } else if constexpr (Kind == search_kind::any_of) {
       return first_position(filtered_by<P, Predicate>{pipeline, predicate}).has_value();
     } else {

@@ -21,14 +21,17 @@ namespace detail {
 template <class T, bool InHostMemory>
 struct range_source {
   using value_type = std::remove_const_t<T>;
+  using reference = T&;
   static constexpr bool filtered = false;
   static constexpr bool in_host_memory = InHostMemory;
+  static constexpr callees calls{};
 
   std::conditional_t<InHostMemory, std::span<T>, buffer<T>> elements;
 
   [[nodiscard]] std::size_t size() const { return elements.size(); }
   [[nodiscard]] T& at(std::size_t i) const { return elements.data()[i]; }
   [[nodiscard]] T& read(std::size_t i) const { return elements.data()[i]; }
+  [[nodiscard]] T& refer(std::size_t i) const { return elements.data()[i]; }
   void feed(std::size_t, auto&& raw, const auto& sink) const { sink(raw); }
 };
 
@@ -37,6 +40,7 @@ struct iota_source {
   using value_type = T;
   static constexpr bool filtered = false;
   static constexpr bool in_host_memory = false;
+  static constexpr callees calls{};
 
   T first;
   std::size_t count;
@@ -52,8 +56,10 @@ struct iota_source {
 template <class... Inputs>
 struct zip_source {
   using value_type = std::tuple<typename Inputs::value_type...>;
+  using reference = std::tuple<reference_of<Inputs>...>;
   static constexpr bool filtered = false;
   static constexpr bool in_host_memory = (Inputs::in_host_memory || ...);
+  static constexpr callees calls = (Inputs::calls + ...);
 
   std::tuple<Inputs...> inputs;
 
@@ -63,7 +69,21 @@ struct zip_source {
   }
   [[nodiscard]] value_type read(std::size_t i) const { return at(i); }
   void feed(std::size_t, const value_type& raw, const auto& sink) const { sink(raw); }
+  [[nodiscard]] reference refer(std::size_t i) const {
+    return gather_references(i, std::index_sequence_for<Inputs...>{});
+  }
+  [[nodiscard]] auto settled() const {
+    return std::apply(
+        [](const Inputs&... each) {
+          return zip_source<decltype(detail::settle(each))...>{{detail::settle(each)...}};
+        },
+        inputs);
+  }
 
+  template <std::size_t... Input>
+  [[nodiscard]] reference gather_references(std::size_t i, std::index_sequence<Input...>) const {
+    return reference(detail::reference_at(std::get<Input>(inputs), i)...);
+  }
   template <std::size_t... Input>
   [[nodiscard]] value_type gather(std::size_t i, std::index_sequence<Input...>) const {
     return value_type(std::get<Input>(inputs).at(i)...);
@@ -73,8 +93,10 @@ struct zip_source {
 template <class Outer, class Inner>
 struct product_source {
   using value_type = std::tuple<typename Outer::value_type, typename Inner::value_type>;
+  using reference = std::tuple<reference_of<Outer>, reference_of<Inner>>;
   static constexpr bool filtered = false;
   static constexpr bool in_host_memory = Outer::in_host_memory || Inner::in_host_memory;
+  static constexpr callees calls = (Outer::calls + Inner::calls).repeated();
 
   Outer outer;
   Inner inner;
@@ -85,6 +107,14 @@ struct product_source {
   }
   [[nodiscard]] value_type read(std::size_t i) const { return at(i); }
   void feed(std::size_t, const value_type& raw, const auto& sink) const { sink(raw); }
+  [[nodiscard]] reference refer(std::size_t i) const {
+    return reference(detail::reference_at(outer, i / inner.size()),
+                     detail::reference_at(inner, i % inner.size()));
+  }
+  [[nodiscard]] auto settled() const {
+    return product_source<decltype(detail::settle(outer)), decltype(detail::settle(inner))>{
+        detail::settle(outer), detail::settle(inner)};
+  }
 };
 
 template <class T>
@@ -106,36 +136,6 @@ auto as_pipeline(const Input& input) {
 
 template <class Input>
 using pipeline_of = decltype(detail::as_pipeline(std::declval<const Input&>()));
-
-/// The input as a pipeline that an end may launch.
-template <class Input>
-pipeline_of<Input> prepared(const Input& input) {
-  pipeline_of<Input> result = detail::as_pipeline(input);
-  if constexpr (pipeline_of<Input>::filtered) result.prepare();
-  return result;
-}
-
-/// A stage or an end: `apply` takes the pipeline to the left of `|`.
-struct query_step {};
-
-template <class Input, std::derived_from<query_step> Step>
-auto operator|(const Input& input, const Step& step) {
-  if constexpr (is_mistake<pipeline_of<Input>>) {
-    return mistake{};
-  } else if constexpr (Step::is_end) {
-    return step.apply(detail::prepared(input));
-  } else {
-    return step.apply(detail::as_pipeline(input));
-  }
-}
-
-struct query_stage : query_step {
-  static constexpr bool is_end = false;
-};
-
-struct query_end : query_step {
-  static constexpr bool is_end = true;
-};
 
 }  // namespace detail
 

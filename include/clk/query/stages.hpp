@@ -1,8 +1,9 @@
 // The stages that look at one element at a time.
 #pragma once
 
+#include <clk/error.hpp>
 #include <clk/query/pipeline.hpp>
-#include <clk/query/sources.hpp>
+#include <clk/query/steps.hpp>
 #include <cstddef>
 #include <type_traits>
 #include <utility>
@@ -15,6 +16,7 @@ struct transformed {
   using value_type = call_result<F, typename Base::value_type>;
   static constexpr bool filtered = Base::filtered;
   static constexpr bool in_host_memory = Base::in_host_memory;
+  static constexpr callees calls = Base::calls + callee<F>;
 
   Base base;
   F function;
@@ -32,13 +34,32 @@ struct transformed {
       sink(result);
     });
   }
+
+  [[nodiscard]] auto settled() const {
+    using on_settled_base = transformed<decltype(detail::settle(base)), F>;
+    if constexpr (!plain_data<value_type>) {
+      const on_settled_base rest{detail::settle(base), function};
+      if (detail::has_effects(rest)) {
+        throw error(
+            "this query must store the results of a clk::transform that has side effects, but they "
+            "are not plain data");
+      }
+      return rest;
+    } else if constexpr (Base::calls.repeats) {
+      return detail::stored_elements(on_settled_base{base.settled(), function});
+    } else {
+      return detail::stored_elements(*this);
+    }
+  }
 };
 
 template <class Base, class Predicate>
 struct filtered_by {
   using value_type = typename Base::value_type;
+  using reference = reference_of<Base>;
   static constexpr bool filtered = true;
   static constexpr bool in_host_memory = Base::in_host_memory;
+  static constexpr callees calls = Base::calls + callee<Predicate>;
 
   Base base;
   Predicate keep;
@@ -52,6 +73,18 @@ struct filtered_by {
     base.feed(i, raw, [&](auto& element) {
       if (detail::call(keep, std::as_const(element))) sink(element);
     });
+  }
+  void lend(std::size_t i, const auto& sink) const {
+    detail::visit_reference(base, i, [&](auto& element) {
+      const value_type& value = element;
+      if (detail::call(keep, value)) sink(element);
+    });
+  }
+
+  [[nodiscard]] auto settled() const {
+    using settled_base = decltype(detail::settle(base));
+    const filtered_by<settled_base, Predicate> rest{detail::settle(base), keep};
+    return stored_filter<settled_base>{rest.base, detail::stored_verdicts(rest)};
   }
 };
 
