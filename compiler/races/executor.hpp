@@ -42,30 +42,51 @@ class Executor {
 
   struct LoopSummary;
 
+  /// A value, with the read of shared memory that gave all of it and is not yet recorded.
+  struct Copy {
+    Value value;
+    std::optional<Access> source = {};
+  };
+
+  struct Source {
+    Access read;
+    bool is_argument;  // so perhaps a reference, which is read only where it is used
+  };
+
   // memory.cpp
   Value locate(const ir::Expr* place);
   Value moved(Value pointer, const Value& count, std::uint64_t size);
   Term without_wrap(Term index);
+  Value read(const ir::Expr* node, const Value& place);
   Value load(const Value& place, const ir::Type* type);
   Value captured(const ir::Variable* variable, std::uint64_t offset, const ir::Type* type);
   void store(const Value& place, const ir::Type* type, const Value& value);
   void assign(const ir::Stmt& statement);
   void forget_escaped();
+  [[nodiscard]] bool is_recording(const ir::Type* type) const;
   Access* record(Access::Kind kind, const Value& place, const ir::Type* type);
   Term address_of(const Value& place);
   [[nodiscard]] bool is_own_part(Term term) const;
   [[nodiscard]] bool is_shared(const ir::Variable* object) const;
 
+  // copies.cpp
+  Copy evaluate_copy(const ir::Expr* node);
+  void declare(const ir::Stmt& statement);
+  void read_source(const Value& place, const ir::Type* type);
+  void copy_bytes(const ir::Expr* call, const std::vector<Copy>& arguments);
+  void order_accesses();
+
   // expressions.cpp
   Value evaluate(const ir::Expr* node);
   Value look_again(const ir::Expr* node);
   Value operate(const ir::Expr* node);
+  Value combine(const ir::Expr* node, const Value& a, const Value& b);
   Value choose(const ir::Expr* node);
   Value assemble(const ir::Expr* node);
   Term position(const ir::Expr* node);
   Value builtin(const ir::Expr* node);
   Value call(const ir::Expr* node);
-  Value enter(const ir::Expr* node, const std::vector<Value>& arguments);
+  Value enter(const ir::Expr* node, const std::vector<Copy>& arguments);
   void barrier();
   void note_uses(std::initializer_list<Term> terms);
 
@@ -107,10 +128,13 @@ class Executor {
   State state_;
   Exits exits_;
   std::set<const ir::Variable*> escaped_;
-  std::map<const ir::Variable*, int> object_numbers_;
+  std::map<const ir::Variable*, Source> sources_;  // of the variables that are copies
+  /// By the object, and the inputs of an offset that is unknown.
+  std::map<std::pair<const ir::Variable*, std::set<std::uint32_t>>, int> region_numbers_;
   ir::Variable result_;  // holds what a function returns
   ir::CallChain calls_;
   ir::Location here_;
+  int accesses_ = 0;
   int phase_ = 0;
   int branches_ = 0;
   int loop_depth_ = 0;

@@ -60,30 +60,43 @@ Value Executor::builtin(const Expr* node) {
     takes_pointer = true;
   }
   if (callee.synchronises) barrier();
+  result.picks_input |= callee.name.ends_with("min") || callee.name.ends_with("max");
   // Nothing says what those give, such as a ticket that no other item has.
   return takes_pointer || callee.synchronises ? Value{} : result;
 }
 
 Value Executor::call(const Expr* node) {
   const ir::Function& callee = *node->callee;
-  std::vector<Value> arguments;
+  std::vector<Copy> arguments;
   Value blend;
   for (const Expr* operand : node->operands)
-    blend = blend.mixed_with(arguments.emplace_back(evaluate(operand)));
+    blend = blend.mixed_with(arguments.emplace_back(evaluate_copy(operand)).value);
   move_to(node->location);
   if (callee.role == ir::Function::Role::vouches) return {};
+  if (callee.role == ir::Function::Role::copy_bytes) copy_bytes(node, arguments);
   const bool is_collective = callee.effects.synchronises && callee.location.in_library;
   const bool only_computes =
       callee.effects.pure() && !callee.effects.reads_memory && callee.result->is_floating();
+  const bool may_skip_reads = std::ranges::any_of(arguments, [&](const Copy& each) {
+    return each.source && (!callee.location.in_library || each.source->type->is_aggregate());
+  });
+  if (!is_collective && budget_ >= 0 && (!only_computes || may_skip_reads) && can_follow(callee)) {
+    const Value result = enter(node, arguments);
+    blend.picks_input |= result.picks_input;
+    return only_computes ? blend : result;
+  }
+  for (const Copy& each : arguments) {
+    // Nothing says which members it uses.
+    if (each.source && !each.source->type->is_aggregate()) trace_.accesses.push_back(*each.source);
+  }
   if (only_computes) return blend;
-  if (!is_collective && budget_ >= 0 && can_follow(callee)) return enter(node, arguments);
   if (callee.effects.writes_memory) forget_escaped();
   if (is_collective) barrier();
   if (callee.effects.synchronises && !is_collective) ++phase_;
   return {};
 }
 
-Value Executor::enter(const Expr* node, const std::vector<Value>& arguments) {
+Value Executor::enter(const Expr* node, const std::vector<Copy>& arguments) {
   const ir::Function& callee = *node->callee;
   const State entry = state_;
   Exits outer = std::exchange(exits_, {});
@@ -92,7 +105,10 @@ Value Executor::enter(const Expr* node, const std::vector<Value>& arguments) {
       {callee.display_name, &callee != kernel_.item ? node->location : ir::Location{}});
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const ir::Variable* parameter = callee.parameters[i];
-    (state_.variables[parameter] = {}).set_part(0, parameter->type, arguments[i]);
+    (state_.variables[parameter] = {}).set_part(0, parameter->type, arguments[i].value);
+    sources_.erase(parameter);
+    if (const auto& source = arguments[i].source)
+      sources_.emplace(parameter, Source{*source, true});
   }
   run(callee.body);
   rejoin(entry, exits_.returns);
@@ -127,8 +143,23 @@ Value Executor::choose(const Expr* node) {
 
 Value Executor::operate(const Expr* node) {
   if (node->operands.empty()) return {};
-  Value a = evaluate(node->operands.front());
-  const Value b = node->operands.size() > 1 ? evaluate(node->operands.back()) : a;
+  const Value a = evaluate(node->operands.front());
+  const bool is_binary = node->operands.size() > 1;
+  const Value b = is_binary ? evaluate(node->operands.back()) : a;
+  Value result = combine(node, a, b);
+  if (result.term || !is_whole(node->type) || (is_binary && !a.term && !b.term)) return result;
+  // What holds for one choice is not demanded of the others.
+  const Term is_defined = state_.reach.is_defined;
+  for (const Term left : a.candidates()) {
+    for (const Term right : is_binary ? b.candidates() : std::vector{left})
+      result.choices.push_back(combine(node, {left, a.object}, {right, b.object}).term);
+  }
+  state_.reach.is_defined = is_defined;
+  if (std::ranges::count(result.choices, Term()) > 0) result.choices.clear();
+  return result;
+}
+
+Value Executor::combine(const Expr* node, const Value& a, const Value& b) {
   const ir::Type* from = node->operand()->type;
   if (node->op != Op::cast) note_uses({a.term, b.term});
   if (from->is_pointer() && node->type->is_pointer() && node->op == Op::cast) return a;
@@ -152,6 +183,7 @@ Value Executor::operate(const Expr* node) {
     if (result) return {is_exact ? result : wrap(result, range_of(node->type))};
   }
   Value blend = a.mixed_with(b);
+  blend.picks_input |= node->op == Op::bit_or || node->op == Op::bit_and;
   if (node->op == Op::add || node->op == Op::subtract || node->op == Op::multiply)
     blend.has_own_part |= is_own_part(a.term) || is_own_part(b.term);
   return blend;
@@ -182,17 +214,9 @@ Value Executor::evaluate(const Expr* node) {
       node->variable->storage == ir::Variable::Storage::captured) {
     return {number(0), node->variable};
   }
-  if (ir::is_place(node)) {
-    const Value place = locate(node);
-    const ir::Location outer = here_;
-    move_to(ir::root_of(node)->location);
-    Value value = load(place, node->type);
-    here_ = outer;
-    return value;
-  }
+  if (ir::is_place(node)) return read(node, locate(node));
   switch (node->op) {
     case Op::literal:
-
       if (is_whole(node->type)) return {wrap(number(node->bits), range_of(node->type))};
       return {.inputs = {number(node->bits)}};
     case Op::zero:

@@ -5,6 +5,7 @@
 #include "races/executor.hpp"
 #include "races/far_items.hpp"
 #include "races/messages.hpp"
+#include "races/pivots.hpp"
 #include "races/witness.hpp"
 
 namespace clkc::races {
@@ -156,11 +157,41 @@ class Judge {
            });
   }
 
+  /// The items must collide for an even pivot and for an odd one.
+  std::optional<Witness> find_around(Question question, Term pivot) {
+    std::optional<Witness> pair;
+    for (const Int value : {2, 1}) {
+      question.fixed[pivot] = launch_.terms.constant(value);
+      pair = search_.find(question);
+      if (!pair) return std::nullopt;
+      pair->has_pivot = true;
+    }
+    return pair;
+  }
+
+  /// Whether two items may update one element, where data picks each one's from a few.
+  bool has_shared_choice(const Access& update) {
+    Access first = update;
+    Access second = update;
+    for (const Term one : update.place.choices) {
+      for (const Term other : update.place.choices) {
+        first.place.term = one;
+        second.place.term = other;
+        if (search_.find(collision(first, second))) return true;
+      }
+    }
+    return false;
+  }
+
   /// Two items that collide, and how sure it is that the launch has both.
   std::optional<std::pair<Witness, Certainty>> find_items(const Access& write,
                                                           const Access& other) {
     Question question = collision(write, other);
     if (std::optional<Witness> pair = search_.find(question)) return {{*pair, Certainty::certain}};
+    if (const std::optional<Pivot> pivot = find_pivot(launch_, write, other)) {
+      if (std::optional<Witness> pair = find_around(question, pivot->unknown))
+        return {{*pair, pivot->certainty}};
+    }
     if (question.groups == Groups::same) return std::nullopt;
     std::optional<FarCollision> far = find_far_collision(launch_, trace_, write, other);
     if (!far) return std::nullopt;
@@ -208,9 +239,12 @@ class Judge {
                   : std::nullopt;
     }
     if (!write.place.is_loaded || write.place.has_own_part) return std::nullopt;
-    if (!search_.find({{reaching(write), reaching(write)}, groups_for(write, write)}))
-      return std::nullopt;
-    return describe_scatter(module_, write);
+    const bool is_shared =
+        write.place.choices.empty()
+            ? search_.find({{reaching(write), reaching(write)}, groups_for(write, write)})
+                  .has_value()
+            : has_shared_choice(write);
+    return is_shared ? std::optional(describe_scatter(module_, write)) : std::nullopt;
   }
 
   /// Local memory that is indexed by data, in the phase in which items fill or empty it.
@@ -245,13 +279,17 @@ std::optional<Diagnostic> first_error(const ir::Module& module, const ir::Kernel
   std::vector<ir::LaunchShape> shapes = kernel.shapes;
   shapes.resize(std::clamp<std::size_t>(shapes.size(), 1, most_shapes));
   const std::size_t warnings_before = warnings.size();
+  // The shapes of a query that is out of sight are guesses, so it must race in all of them.
+  const bool are_guesses = kernel.location.in_library && !shapes.front().is_direct;
   std::optional<Diagnostic> error;
   for (const ir::LaunchShape& shape : shapes) {
+    if (are_guesses) warnings.resize(warnings_before);
     try {
-      if (!error) error = Judge(module, kernel, shape, terms, solver).first_error(warnings);
+      error = Judge(module, kernel, shape, terms, solver).first_error(warnings);
     } catch (const Unrepresentable&) {
-      continue;  // arithmetic so wild proves nothing
+      error.reset();  // arithmetic so wild proves nothing
     }
+    if (error.has_value() != are_guesses) break;
   }
   if (error) error->kernel = kernel.location;
   for (std::size_t i = warnings_before; i < warnings.size(); ++i)

@@ -1,6 +1,5 @@
 // The executor's places, loads and stores.
 #include <algorithm>
-#include <numeric>
 
 #include "ir/walk.hpp"
 #include "races/executor.hpp"
@@ -47,23 +46,30 @@ bool Executor::is_shared(const Variable* object) const {
           }));
 }
 
-Access* Executor::record(Access::Kind kind, const Value& place, const Type* type) {
-  if (!is_shared(place.object) || type->size == 0 || type->is_empty || state_.is_dead ||
-      quiet_ > 0 || budget_ < 0) {
-    return nullptr;
-  }
-  return &trace_.accesses.emplace_back(Access{kind, place, name_of(kernel_, place.object), type,
-                                              state_.reach, phase_, here_, calls_,
-                                              loop_depth_ > 0});
+bool Executor::is_recording(const Type* type) const {
+  return type->size != 0 && !type->is_empty && !state_.is_dead && quiet_ == 0 && budget_ >= 0;
 }
 
-/// As if each object lay far from all others. An unknown offset gets a stand-in made of its inputs.
+Access* Executor::record(Access::Kind kind, const Value& place, const Type* type) {
+  if (!is_shared(place.object) || !is_recording(type)) return nullptr;
+  return &trace_.accesses.emplace_back(Access{kind, place, name_of(kernel_, place.object), type,
+                                              state_.reach, phase_, here_, calls_, loop_depth_ > 0,
+                                              accesses_++});
+}
+
+/// As if each object lay far from all others. So does each unknown offset into it, which then
+/// varies with the item as its inputs do.
 Term Executor::address_of(const Value& place) {
-  const int object =
-      object_numbers_.try_emplace(place.object, object_numbers_.size()).first->second;
-  const Term start = number(Int{object + 1} << 80);
-  if (place.term) return start + place.term;
-  return std::accumulate(place.inputs.begin(), place.inputs.end(), start);
+  Term offset = place.term ? place.term : number(0);
+  std::set<std::uint32_t> inputs;
+  for (const Term input : place.inputs) {
+    inputs.insert(input->serial);
+    offset = offset + input + -Sum(input).constant;
+  }
+  const int region =
+      region_numbers_.try_emplace({place.object, std::move(inputs)}, region_numbers_.size())
+          .first->second;
+  return number(Int{region + 1} << 80) + offset;
 }
 
 Value Executor::captured(const Variable* variable, std::uint64_t offset, const Type* type) {
@@ -77,7 +83,16 @@ Value Executor::captured(const Variable* variable, std::uint64_t offset, const T
   return whole;
 }
 
+Value Executor::read(const Expr* node, const Value& place) {
+  const ir::Location outer = here_;
+  move_to(ir::root_of(node)->location);
+  Value value = load(place, node->type);
+  here_ = outer;
+  return value;
+}
+
 Value Executor::load(const Value& place, const Type* type) {
+  read_source(place, type);
   const Variable* object = place.object;
   const std::optional<std::uint64_t> offset = fixed_offset(place);
   if (const auto own = state_.variables.find(object); own != state_.variables.end())
@@ -88,7 +103,7 @@ Value Executor::load(const Value& place, const Type* type) {
     return offset ? captured(object, *offset, type) : place.as_unknown();
   }
   record(Access::Kind::read, place, type);
-  return {.inputs = {address_of(place)}, .is_loaded = true};
+  return {.inputs = {address_of(place)}, .is_loaded = true, .picks_input = place.picks_input};
 }
 
 void Executor::store(const Value& place, const Type* type, const Value& value) {
@@ -110,6 +125,7 @@ void Executor::assign(const ir::Stmt& statement) {
                        ir::any_node(statement.value, [&](const Expr* node) {
                          return ir::same(node, statement.target);
                        });
+    write->may_keep_value = value.picks_input;
   }
   store(place, statement.target->type, value);
 }
@@ -152,6 +168,14 @@ Value Executor::moved(Value pointer, const Value& count, std::uint64_t size) {
   Value lost = pointer.mixed_with(count);
   lost.object = pointer.object;
   lost.has_own_part |= is_own_part(pointer.term) || is_own_part(count.term);
+  if (!pointer.term && !count.term) return lost;
+  // What holds for one choice is not demanded of the others.
+  const Term is_defined = state_.reach.is_defined;
+  for (const Term start : pointer.candidates()) {
+    for (const Term step : count.candidates())
+      lost.choices.push_back(moved({start}, {step}, size).term);
+  }
+  state_.reach.is_defined = is_defined;
   return lost;
 }
 

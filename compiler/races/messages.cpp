@@ -21,6 +21,7 @@ std::string item_name(const Witness::Indexes& indexes) {
 }
 
 std::string example_launch(const Witness& witness) {
+  if (witness.has_pivot) return ", if the captured index picks that element";
   return witness.extent.empty() ? "" : ", in a launch of say " + joined(witness.extent, " x ");
 }
 

@@ -24,6 +24,7 @@ Trace Executor::run() {
     demand(is_within(launch_.dimensions[d].id, range_of(index->type)));
   }
   run(kernel_.entry->body);
+  order_accesses();
   launch_.take_samples();
   return std::move(trace_);
 }
@@ -172,14 +173,13 @@ void Executor::run(const Stmt& statement) {
   };
   switch (statement.kind) {
     case Kind::declare:
+      return declare(statement);
     case Kind::return_:
       if (statement.value != nullptr) {
         const Value value = evaluate(statement.value);
-        store({number(0), statement.is(Kind::declare) ? statement.variable : &result_},
-              statement.value->type, value);
+        store({number(0), &result_}, statement.value->type, value);
       }
-      if (statement.is(Kind::return_)) leave(exits_.returns);
-      return;
+      return leave(exits_.returns);
     case Kind::assign:
       return assign(statement);
     case Kind::evaluate:

@@ -9,6 +9,7 @@ using ir::Op;
 namespace {
 
 constexpr std::size_t most_inputs = 24;
+constexpr std::size_t most_choices = 4;
 
 void add_inputs(const Value& from, Value& to) {
   const auto add = [&](Term input) {
@@ -19,13 +20,27 @@ void add_inputs(const Value& from, Value& to) {
   std::ranges::for_each(from.inputs, add);
   for (const Value::Part& part : from.parts) add_inputs(part.value, to);
   to.is_loaded |= from.is_loaded;
+  to.picks_input |= from.picks_input;
   to.has_own_part |= from.has_own_part;
   to.hides_test |= from.hides_test || (from.term && from.term.is_truth());
 }
 
 /// Without what is known about single parts.
 Value rest_of(const Value& whole) {
-  return {whole.term, {}, {}, whole.inputs, whole.is_loaded, whole.has_own_part, whole.hides_test};
+  return {
+      whole.term,       {}, {}, whole.inputs, whole.is_loaded, whole.has_own_part, whole.hides_test,
+      whole.picks_input};
+}
+
+std::vector<Term> either_candidates(const Value& first, const Value& second) {
+  std::vector<Term> all = first.candidates();
+  const std::vector<Term> others = second.candidates();
+  if (all.empty() || others.empty()) return {};
+  for (const Term each : others) {
+    if (std::ranges::count(all, each) == 0) all.push_back(each);
+  }
+  if (all.size() > most_choices) all.clear();
+  return all;
 }
 
 /// C++ rounds towards zero.
@@ -76,8 +91,14 @@ Value chosen(const Value& test, const Value& first, const Value& second) {
     if (test.term) return {select(test.term, first.term, second.term), first.object};
   }
   Value result = rest_of(first).mixed_with(rest_of(second));
-  if (first.object == second.object) result.object = first.object;
-  if (first.term != second.term || first.inputs != second.inputs) add_inputs(test, result);
+  if (first.object == second.object) {
+    result.object = first.object;
+    result.choices = either_candidates(first, second);
+  }
+  if (first.term != second.term || first.inputs != second.inputs) {
+    add_inputs(test, result);
+    result.picks_input |= !test.term;
+  }
   for (const Value::Part& each : first.parts) {
     result.parts.push_back(
         {each.offset, each.type, chosen(test, each.value, second.part(each.offset, each.type))});

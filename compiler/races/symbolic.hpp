@@ -20,10 +20,15 @@ struct Value {
   std::vector<Part> parts;               // the scalars in an aggregate
 
   // Of a value without a term.
-  std::vector<Term> inputs = {};  // two items with equal inputs have equal values
-  bool is_loaded = false;         // it comes from shared memory
-  bool has_own_part = false;      // something that differs by item is added or multiplied in
-  bool hides_test = false;        // a test on the item went into it, which few items may pass
+  std::vector<Term> inputs = {};   // two items with equal inputs have equal values
+  bool is_loaded = false;          // it comes from shared memory
+  bool has_own_part = false;       // something that differs by item is added or multiplied in
+  bool hides_test = false;         // a test on the item went into it, which few items may pass
+  bool picks_input = false;        // it may be one of its inputs unchanged, as a minimum is
+  std::vector<Term> choices = {};  // it is one of these few, if there are any
+
+  /// The terms that it may be; none if it could be anything.
+  [[nodiscard]] std::vector<Term> candidates() const { return term ? std::vector{term} : choices; }
 
   /// An unknown value computed from this and `other`.
   [[nodiscard]] Value mixed_with(const Value& other) const;
@@ -70,8 +75,10 @@ struct Access {
   ir::Location location;
   ir::CallChain calls;
   bool is_in_loop;
+  int serial;                     // its place in the order of the code
   std::vector<Term> stored = {};  // the inputs of what it writes
   bool is_update = false;         // it stores what it computes from the same element
+  bool may_keep_value = false;    // it may store what was there, as in `x = min(x, y)`
 };
 
 struct Barrier {

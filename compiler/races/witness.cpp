@@ -235,8 +235,10 @@ bool has_special_values(const Question::Side& side) {
 }  // namespace
 
 std::optional<Witness> WitnessSearch::find(const Question& question) {
-  const std::vector<TermMap>& samples =
-      question.apart ? question.apart->samples : launch_.samples();
+  std::vector<TermMap> samples = question.apart ? question.apart->samples : launch_.samples();
+  for (TermMap& values : samples) {
+    for (const auto& [unknown, value] : question.fixed) values[unknown] = value;
+  }
   if (samples.empty() || std::ranges::any_of(question.sides, has_special_values) ||
       --questions_left_ < 0) {
     return std::nullopt;

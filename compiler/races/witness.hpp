@@ -27,6 +27,7 @@ struct Witness {
 
   std::array<Indexes, 2> items;
   Indexes extent;  // of the launch in which they collide, if other sizes make it other items
+  bool has_pivot = false;  // the first item is the one that a captured index picks
 };
 
 struct Question {
@@ -53,6 +54,7 @@ struct Question {
   bool allows_far = false;
   Int reach = 1;  // how far apart near neighbours may be
   std::optional<Apart> apart = {};
+  TermMap fixed = {};  // unknowns that have one value in all samples
 };
 
 class WitnessSearch {

@@ -32,3 +32,27 @@ RACE_FREE(even_indexes_of_a_stored_query) {
   const auto even = clk::iota(at_run_time(8)) | clk::transform([](int i) { return 2 * i; });
   even | clk::for_each([=](int i) { x[i] += x[i + 1]; });
 }
+
+RACE_FREE(field_updated_on_the_way_to_a_maximum) {
+  auto u = ramp(600);
+  (void)(clk::iota(600) | clk::transform([=](int i) { return u[i] += 1; }) | clk::max());
+}
+
+RACE_FREE(stores_through_a_zip) {
+  auto x = ramp(16), y = ramp(16);
+  clk::zip(x, y) | clk::for_each([](auto both) { std::get<1>(both) += std::get<0>(both); });
+}
+
+static void scale_by_the_first(const auto& later, const clk::buffer<float>& x) {
+  later | clk::for_each([=](int i) { x[i] /= x[0]; });
+}
+
+RACE_FREE(iota_out_of_sight_that_skips_zero) { scale_by_the_first(clk::iota(1, 8), ramp(8)); }
+
+RACE_FREE(last_of_an_iota_in_a_zip) {
+  const int n = at_run_time(8);
+  auto x = ramp(n), last = ramp(1);
+  clk::zip(clk::iota(n), x) | clk::for_each([=](int i, float value) {
+    if (i >= n - 1) last[0] += value;
+  });
+}
