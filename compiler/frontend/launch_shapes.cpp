@@ -144,9 +144,11 @@ class ShapeReader {
     };
     const auto* call = dyn_cast<clang::CallExpr>(written.node);
     if (calls(written.node, "clk::iota")) {
+      // The unknown that is read first is taken for the size.
+      const HostValue last = value(call->getArg(call->getNumArgs() - 1));
       const HostValue first = call->getNumArgs() == 2 ? value(call->getArg(0)) : HostValue{};
       shape_.given[object.offset] = first;
-      shape_.extent = {{Op::subtract, 0, {value(call->getArg(call->getNumArgs() - 1)), first}}};
+      shape_.extent = {{Op::subtract, 0, {last, first}}};
       return true;
     }
     const auto is_stored = [](const clang::Expr* node) {

@@ -23,7 +23,12 @@ bool is_factor(Term offset, Term factors) {
 
 /// A test against some other unknown may be what keeps the pivot's item out.
 bool has_other_limits(const Launch& launch, const Access& write, const Access& read) {
-  TermSet limits = variables_in(write.reach.condition, uses_unknown);
+  TermSet limits;
+  TermSet seen;
+  for_each_term(write.reach.condition, seen, [&](Term each) {
+    if (each.is_truth() && !each->operands.front().is_truth() && each.uses(uses_id))
+      limits.merge(variables_in(each, uses_unknown));
+  });
   const auto allow = [&](Term term) {
     for (const Term each : variables_in(term, uses_unknown)) limits.erase(each);
   };
@@ -36,18 +41,33 @@ bool has_other_limits(const Launch& launch, const Access& write, const Access& r
   return !limits.empty();
 }
 
+/// Whether the pivot and the item's index are the row and the column of a square of constant size.
+bool is_in_square(Term offset, const Launch::Dimension& dimension, Term pivot) {
+  const auto carries = [&](Term column, Term row) {
+    return evaluated(offset, {{column, column + dimension.extent}}) ==
+           evaluated(offset, {{row, row + 1}});
+  };
+  return dimension.extent.is_constant() &&
+         (carries(dimension.id, pivot) || carries(pivot, dimension.id));
+}
+
 Certainty weigh(const Launch& launch, const Launch::Dimension& dimension, const Access& write,
                 const Access& read, Term pivot) {
   // It is on the diagonal, or the launch is as long as the matrix is wide.
   const bool is_diagonal = has(write.place.term, pivot) && is_factor(read.place.term, pivot);
-  if (is_diagonal || is_factor(read.place.term, dimension.extent)) return Certainty::certain;
+  if (is_diagonal || is_factor(read.place.term, dimension.extent) ||
+      is_in_square(write.place.term, dimension, pivot)) {
+    return Certainty::certain;
+  }
 
   const Term bytes = launch.bytes_in(write.place.object);
   if (!bytes) return Certainty::none;
   const TermSet of_size = variables_in(bytes, uses_unknown);
   const auto is_in_extent = [&](Term unknown) { return has(dimension.extent, unknown); };
-  if (!bytes.is_constant() && std::ranges::none_of(of_size, is_in_extent))
-    return Certainty::possible;
+  if (!bytes.is_constant() && std::ranges::none_of(of_size, is_in_extent)) {
+    // A matrix often has a row or a column more than its launch.
+    return read.place.term.uses(uses_item) ? Certainty::none : Certainty::possible;
+  }
   if (bytes.is_constant() && !dimension.extent.is_constant()) return Certainty::none;
 
   // Otherwise the buffer must end where the launch does.

@@ -112,6 +112,8 @@ TEST(Effects, LeaveAnElementAsTheFilterSawIt) {
   EXPECT_EQ(
       x | clk::enumerate() | clk::filter(take_even) | clk::transform(second) | clk::to_vector(),
       (std::vector{4, 6}));
+  x.assign({1, 3, 8, 5});
+  EXPECT_EQ(x | clk::enumerate() | clk::find_first(take_even), std::tuple(2U, 8));
 }
 
 TEST(Effects, IncludePrinting) {

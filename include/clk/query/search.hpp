@@ -158,8 +158,8 @@ std::optional<typename P::value_type> first_kept_match(const P& matches) {
 template <class P, class Predicate>
 std::optional<typename P::value_type> first_match(const P& pipeline, const Predicate& predicate) {
   const filtered_by<P, Predicate> matches{pipeline, predicate};
-  if constexpr (!known_pure<P>) {
-    if (detail::has_effects(pipeline)) return detail::first_kept_match(matches);
+  if constexpr (!known_pure<filtered_by<P, Predicate>>) {
+    if (detail::has_effects(matches)) return detail::first_kept_match(matches);
   }
   return detail::element_at(pipeline, detail::first_position(matches));
 }

@@ -251,3 +251,17 @@ RACE_FREE(shortest_paths_that_skip_the_pivot) {
     });
   }
 }
+
+RACE_FREE(rows_divided_by_an_extra_column) {
+  const int n = at_run_time(6), width = at_run_time(7), last = at_run_time(6);
+  auto a = ramp(n * width);
+  clk::parallel_for({n, n}, [=](int i, int j) { a[i * width + j] /= a[i * width + last]; });
+}
+
+RACE_FREE(pivot_row_copied_to_the_others) {
+  const int n = at_run_time(6), k = at_run_time(1);
+  auto a = ramp(n * n);
+  clk::parallel_for(n, [=](int i) {
+    if (i != k) std::copy_n(&a[k * n], n, &a[i * n]);
+  });
+}

@@ -224,3 +224,31 @@ RACY(reference_to_either_of_two_shared_totals) {
     total += 1;
   });
 }
+
+RACY(pivot_row_of_a_constant_size) {
+  auto a = ramp(36, 2);
+  for (int k = 0; k < 6; ++k) clk::parallel_for(6, [=](int j) { a[k * 6 + j] /= a[k * 6 + k]; });
+}
+
+RACY(pivot_row_in_a_query) {
+  const int n = at_run_time(6);
+  auto a = ramp(n * n, 2);
+  for (int k = 0; k < n; ++k)
+    clk::iota(k, n) | clk::for_each([=](int j) { a[k * n + j] /= a[k * n + k]; });
+}
+
+RACY(projection_taken_from_its_own_column_too) {
+  const int rows = at_run_time(6), columns = at_run_time(4), k = at_run_time(1);
+  auto a = ramp(rows * columns);
+  clk::parallel_for(columns, [=](int j) {
+    float dot = 0;
+    for (int i = 0; i < rows; ++i) dot += a[i * columns + k] * a[i * columns + j];
+    for (int i = 0; i < rows; ++i) a[i * columns + j] -= dot * a[i * columns + k];
+  });
+}
+
+RACY(neighbour_read_on_the_way_to_a_sum) {
+  auto x = ramp(601);
+  const auto take_next = [=](int i) { return std::exchange(x[i], 0.F) + x[i + 1]; };
+  (void)(clk::iota(600) | clk::transform(take_next) | clk::sum());
+}
