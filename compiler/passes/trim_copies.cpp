@@ -14,10 +14,10 @@ using namespace ir;
 namespace {
 
 /// Numbers, or a struct of such whose members each have bytes of their own.
-bool is_separable(const Type* type) {
+bool splits_into_numbers(const Type* type) {
   if (!type->is_record()) return type->is_number();
   return !type->is_union && std::ranges::all_of(type->fields, [](const Field& field) {
-    return field.type->is_empty || (!field.overlaid && is_separable(field.type));
+    return field.type->is_empty || (!field.overlaid && splits_into_numbers(field.type));
   });
 }
 
@@ -78,7 +78,7 @@ class CopyTrimmer {
 
   Bytes used_by(const Stmt& statement, const Function& function, const Expr* place) {
     const Expr* value = statement.value;
-    if (value == place && statement.is(Stmt::Kind::declare) && is_separable(place->type) &&
+    if (value == place && statement.is(Stmt::Kind::declare) && splits_into_numbers(place->type) &&
         statement.variable->type == place->type) {
       return used_bytes(function, statement.variable);
     }
@@ -96,7 +96,7 @@ class CopyTrimmer {
 
   const Expr* trimmed(const Expr* source, const Function& user, const Variable* copy) {
     if (!source->type->is_record() || source->type != copy->type || !is_place(source) ||
-        !may_be_shared(source) || !is_separable(source->type)) {
+        !may_be_shared(source) || !splits_into_numbers(source->type)) {
       return source;
     }
     const Bytes& used = used_bytes(user, copy);
