@@ -30,10 +30,14 @@ target_sources(clk_runtime PRIVATE
   operation.cpp
   outputs.cpp
   queue.cpp
+  spare_memory.cpp
   storage.cpp
+  storage_pointers.cpp
   storage_uses.cpp
   host/endings.cpp
   host/memory.cpp
+  host/page_faults.cpp
+  host/page_guard.cpp
   host/parallel.cpp
   opencl/api.cpp
   opencl/device.cpp
@@ -50,6 +54,7 @@ target_sources(clk_runtime PRIVATE
   support/kernel_info.cpp
   support/process.cpp
   support/profile.cpp
+  support/threads.cpp
   host/fiber_stacks.cpp
   host/work_groups.cpp
   query_plan.cpp

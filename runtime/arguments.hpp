@@ -52,6 +52,8 @@ class arguments final : public args {
   opencl::range_lengths lengths;
   opencl::output_layout outputs;
 
+  /// Whether the kernel reaches memory through anything but a buffer's handle.
+  [[nodiscard]] bool must_wait() const { return has_span_of_buffer_ || !host_ranges.empty(); }
   /// Whether nothing that is written can also be reached through another argument.
   [[nodiscard]] bool has_distinct_ranges() const;
   /// Whether each range is known to start where its device memory does.
@@ -71,6 +73,7 @@ class arguments final : public args {
 
   const launch_request& request_;
   bool for_device_;
+  bool has_span_of_buffer_ = false;
 };
 
 }  // namespace clk::detail

@@ -12,6 +12,7 @@
 #include "host/parallel.hpp"
 #include "opencl/discovery.hpp"
 #include "opencl/transfer.hpp"
+#include "spare_memory.hpp"
 #include "storage_uses.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -34,6 +35,14 @@ storage_use use_of(storage_range range, access how) {
 }
 
 std::byte* host_address(const storage_use& use) { return use.target->host + use.bytes.begin; }
+
+/// Plain `access::write` promises to overwrite the whole range.
+void use_briefly(storage_range range, access how) {
+  refuse_after_fork();
+  storage& target = storage_of(range.storage);
+  const std::scoped_lock lock(target.mutex);
+  target.use_on_host(target.bytes_at(range.first, range.bytes), how, how == access::write);
+}
 
 std::size_t checked_bytes(std::size_t count, std::size_t element_size) {
   std::size_t bytes = 0;
@@ -119,7 +128,7 @@ storage_header* create_storage(std::size_t count, std::size_t element_size, std:
   refuse_after_fork();
   const std::size_t bytes = checked_bytes(count, element_size);
   reclaim_abandoned(bytes);
-  const auto created = std::make_shared<storage>(bytes, alignment, zeroed);
+  const auto created = retry_with_more_memory([&] { return std::make_shared<storage>(bytes, alignment, zeroed); });
   created->add_handle();
   detail::count(&counters::allocations);
   return created.get();
@@ -177,14 +186,21 @@ void drop_handle(storage_header& storage) noexcept { storage_of(&storage).drop_h
 std::uint64_t acquire_on_host(storage_range range, access how) {
   refuse_after_fork();
   storage& target = storage_of(range.storage);
+  const interval bytes = target.bytes_at(range.first, range.bytes);
   const std::scoped_lock lock(target.mutex);
-  target.use_on_host(target.bytes_at(range.first, range.bytes), how, how == access::write);
+  target.use_on_host(bytes, how, false);
+  target.lend(bytes, how);
   return target.epoch.load(std::memory_order_relaxed);
 }
 
+void fetch_to_host(storage_range range) { use_briefly(range, access::read); }
+
 void assign_bytes(storage_range to, const void* from) {
   if (to.bytes == 0) return;
-  acquire_on_host(to, access::write);
+  // The source may be an old span of the same elements, whose pages are about to be opened.
+  const storage& target = storage_of(to.storage);
+  if (target.bytes_at(from, 0).begin < target.size()) fetch_to_host({to.storage, from, to.bytes});
+  use_briefly(to, access::write);
   std::memmove(const_cast<void*>(to.first), from, to.bytes);
 }
 

@@ -109,7 +109,7 @@ event run_on(const checked_launch& launch, launcher&& device) {
   if (launch.request.options == nullptr) {
     operation_ptr work = device.run({.end = launch.request.shape.extent});
     device.finish();
-    if (!launch.args.host_ranges.empty()) work->failures.throw_pending();
+    if (launch.args.must_wait()) work->failures.throw_pending();
     return event(work.detach());
   }
   operation_ptr whole;

@@ -140,11 +140,13 @@ operation_ptr opencl_launcher::run(const box& part) {
   if (traits.uses_printf) std::fflush(stdout);
 
   try {
-    if (reaches_host && !host_ranges_) host_ranges_.emplace(device_, launch_.args.host_ranges);
-    locked_uses(launch_.args.buffers).submit(*work, [&](command_target to) {
-      enqueue(*work, to, part);
-    });
-    if (reaches_host || traits.uses_printf) {
+    if (reaches_host && !host_ranges_) {
+      retry_with_more_memory([&] { host_ranges_.emplace(device_, launch_.args.host_ranges); });
+    }
+    const bool is_awaited = launch_.args.must_wait() || traits.uses_printf;
+    locked_uses(launch_.args.buffers)
+        .submit(*work, [&](command_target to) { enqueue(*work, to, part); }, is_awaited);
+    if (is_awaited) {
       target.wait(*work);
     } else if (!work->brief && !device_.is_nvidia) {  // whose driver starts work unasked
       target.flush();
@@ -252,7 +254,7 @@ opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box
       (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES)) {
     throw error(too_many_items());
   }
-  throw error(launch_.kernel.about(
+  opencl::throw_failure(status, launch_.kernel.about(
       concat("clEnqueueNDRangeKernel failed: ", opencl::describe_status(status))));
 }
 

@@ -69,8 +69,12 @@ void storage::drop_handle() noexcept {
 void storage::use_on_host(interval range, access how, bool overwritten) {
   catch_up_with_other_code(nullptr);
   if (!overwritten) fetch(range);
+  // Once a page is open, old pointers reach all of it.
+  const bool opens_pages = is_guarded();
+  if (opens_pages) fetch_lent_around(range, range);
   wait_for_users(how);
   failures.throw_pending();
+  if (opens_pages) open_pages(range, how);
   if (writes(how)) make_only_copy(on_host_, range);
   block_->note_touched();
 }
@@ -88,14 +92,21 @@ void storage::fetch(interval range) {
   }
   if (zeroed_ && !block_->starts_zeroed()) {
     for (const interval piece : on_host_.gaps(range)) {
-      std::memset(host + piece.begin, 0, piece.size());
+      write_on_host(piece, [&](std::byte* start) { std::memset(start + piece.begin, 0, piece.size()); });
     }
   }
   on_host_.add(range);
   initialized_.add(range);
 }
 
+void storage::write_on_host(interval range, const std::function<void(std::byte*)>& write) {
+  if (!is_guarded()) return write(host);
+  if (!guard_->is_aside()) wait_for_users_in_place();
+  guard_->write_unseen(range, write);
+}
+
 void storage::download(const opencl::memory& from, interval range) {
+  if (is_guarded()) wait_for_users_in_place();
   cl_command_queue behind_writer = nullptr;
   // In a profile, the transfer's time must not include the kernel's.
   if (last_write_ && last_write_->owner->driver() == &from.owner() &&
@@ -103,7 +114,10 @@ void storage::download(const opencl::memory& from, interval range) {
     behind_writer = last_write_->owner->queue_behind(*last_write_);
   }
   if (behind_writer == nullptr) wait_for(last_write_);
-  opencl::download(from, range.begin, host + range.begin, range.size(), behind_writer);
+  const auto read_into = [&](std::byte* start) {
+    opencl::download(from, range.begin, start + range.begin, range.size(), behind_writer);
+  };
+  write_on_host(range, std::ref(read_into));
   if (behind_writer != nullptr) last_write_->owner->retire_through(last_write_->serial);
 }
 
@@ -120,6 +134,10 @@ void storage::bring_to(lane& target, interval range) {
     for (const interval piece : initialized_.within(missing)) {
       wait_for_users(access::write);  // two queues may not touch a memory object while one writes
       fetch(piece);
+      if (is_guarded()) {
+        fetch_lent_around(piece, piece);
+        open_pages(piece, access::read);
+      }
       opencl::upload(copy.memory, piece.begin, host + piece.begin, piece.size());
       copy.valid.add(piece);
     }
@@ -145,6 +163,13 @@ void storage::fill_with_zeroes(lane& target, replica& copy, interval range) {
                                          range.size(), to.wait_count, to.wait_list);
   });
   note_user(*work, access::write);
+}
+
+const opencl::memory& storage::memory_on(opencl::device& device) {
+  replica& copy = replica_on(device);
+  if (!guard_ || !guard_->is_aside()) return copy.memory;
+  if (!copy.aside) copy.aside.emplace(opencl::memory::in_place(device, guard_->aside(), size_));
+  return *copy.aside;
 }
 
 storage::replica& storage::replica_on(opencl::device& device) {
@@ -230,6 +255,8 @@ void storage::catch_up_with_other_code(const lane* except) {
 
 cl_mem storage::expose(lane& target) {
   const interval whole{0, size_};
+  if (is_guarded() && guards_in_place_) lift_guard();
+  if (is_lent()) guard_before_use(*target.driver(), whole, access::read_write, true);
   bring_to(target, whole);
   wait_for_users(access::write);
   failures.throw_pending();
@@ -248,6 +275,7 @@ cl_mem storage::expose(lane& target) {
   copy.exposed = exposed_ = true;
   make_only_copy(valid_in(copy), whole);
   begin_epoch();
+  if (is_lent() && guard_->works()) guard_after_use(whole, access::read_write);
   return copy.memory.get();
 }
 

@@ -4,12 +4,15 @@
 #include <atomic>
 #include <clk/detail/storage.hpp>
 #include <cstddef>
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "host/memory.hpp"
+#include "host/page_guard.hpp"
 #include "lane.hpp"
 #include "opencl/memory.hpp"
 #include "operation.hpp"
@@ -44,7 +47,7 @@ class storage : public storage_header,
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] interval bytes_at(const void* first, std::size_t bytes) const {
-    const auto begin = static_cast<std::size_t>(static_cast<const std::byte*>(first) - host);
+    const std::size_t begin = reinterpret_cast<std::uintptr_t>(first) - reinterpret_cast<std::uintptr_t>(host);
     return {begin, begin + bytes};
   }
 
@@ -58,10 +61,18 @@ class storage : public storage_header,
   /// If it is `overwritten`, its old contents are not fetched.
   void use_on_host(interval range, access how, bool overwritten);
 
+  /// Says that the program may keep a pointer to `range`, which must then stay true.
+  void lend(interval range, access how);
+  [[nodiscard]] bool is_lent() const { return guard_.has_value(); }
+  /// On a lent storage, call these first and last of all for a use by a device. Any write of the
+  /// operation counts for `how`. It `is_awaited` if the program goes on only after it.
+  void guard_before_use(opencl::device& device, interval range, access how, bool is_awaited);
+  void guard_after_use(interval range, access how);
+
   /// Makes `range` valid on the lane's device, in time for that lane's next operation.
   void bring_to(lane& target, interval range);
   /// Allocates it on first use.
-  const opencl::memory& memory_on(opencl::device& device) { return replica_on(device).memory; }
+  const opencl::memory& memory_on(opencl::device& device) ;
 
   /// Call these two around submitting an operation that uses `range`.
   void order(operation& work, access how);
@@ -77,6 +88,7 @@ class storage : public storage_header,
     opencl::memory memory;
     interval_set valid;  // unused if the memory is the host's
     bool exposed = false;
+    std::optional<opencl::memory> aside = {};  // for when the host's pages are
   };
 
   /// The mutex keeps other writers out.
@@ -89,12 +101,24 @@ class storage : public storage_header,
   }
   void make_only_copy(interval_set& valid, interval range);
   void fetch(interval range);
+  void write_on_host(interval range, const std::function<void(std::byte*)>& write);
   void download(const opencl::memory& from, interval range);
   void fill_with_zeroes(lane& target, replica& copy, interval range);
   void wait_for_users(access how);
   void order_after_users(operation& work, access how);
   void note_user(operation& work, access how);
   void catch_up_with_other_code(const lane* except);
+
+  // In storage_pointers.cpp.
+  [[nodiscard]] bool is_guarded() const { return guard_ && guard_->is_active(); }
+  [[nodiscard]] bool is_lent_against(interval range, access how) const;
+  void lift_guard();
+  void wait_for_users_in_place();
+  /// Fetches what is lent on the pages of `range`, so that `open_pages` may follow.
+  void fetch_lent_around(interval range, interval except);
+  void open_pages(interval range, access how);
+  static bool serve_fault(const void* address);
+  void open_after_fault(interval byte);
 
   std::size_t size_;
   bool zeroed_;
@@ -105,8 +129,13 @@ class storage : public storage_header,
 
   interval_set initialized_;  // valid somewhere
   interval_set on_host_;
-  std::list<replica> replicas_;
   bool exposed_ = false;
+
+  interval_set lent_;
+  interval_set lent_writable_;
+  std::optional<host::page_guard> guard_;  // from the first loan on
+  std::list<replica> replicas_;            // which may use the guard's addresses
+  bool guards_in_place_ = false;
 
   operation_ptr last_write_;
   std::vector<operation_ptr> reads_;  // the latest on each lane

@@ -1,5 +1,6 @@
 #include "storage_uses.hpp"
 
+#include <algorithm>
 #include <functional>
 
 namespace clk::detail {
@@ -41,7 +42,30 @@ void locked_uses::use_on_host() const {
   }
 }
 
-void locked_uses::prepare(operation& work) const {
+bool locked_uses::is_written(const storage& target) const {
+  return std::ranges::any_of(
+      uses_, [&](const storage_use& use) { return use.target.get() == &target && writes(use.how); });
+}
+
+void locked_uses::record(operation& work) const {
+  for (const storage_use& use : uses_) {
+    if (use.how != access::none) use.target->record(work, use.bytes, use.how);
+  }
+  for (const storage_use& use : uses_) {
+    if (use.target->is_lent() && use.how != access::none) {
+      use.target->guard_after_use(use.bytes, use.how);
+    }
+  }
+}
+
+void locked_uses::prepare(operation& work, bool is_awaited) const {
+  work.uses.clear();  // of a first attempt
+  for (const storage_use& use : uses_) {
+    if (!use.target->is_lent()) continue;
+    const access how = is_written(*use.target) ? access::read_write : access::read;
+    use.target->guard_before_use(*work.owner->driver(),
+                                 use.how != access::none ? use.bytes : interval{}, how, is_awaited);
+  }
   for (const storage_use& use : uses_) {
     const bool needs_contents = use.how != access::none && !use.overwritten;
     use.target->bring_to(*work.owner, needs_contents ? use.bytes : interval{});

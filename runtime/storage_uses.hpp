@@ -6,6 +6,7 @@
 
 #include "lane.hpp"
 #include "operation.hpp"
+#include "spare_memory.hpp"
 #include "storage.hpp"
 
 namespace clk::detail {
@@ -29,17 +30,20 @@ class locked_uses {
   void use_on_host() const;
 
   /// Makes them ready on `work`'s device, and submits it in program order. See `lane::submit`.
+  /// It `is_awaited` if the caller is about to wait for it.
   template <class Enqueue>
-  void submit(operation& work, Enqueue enqueue) const {
-    prepare(work);
-    work.owner->submit(work, enqueue);
-    for (const storage_use& use : uses_) {
-      if (use.how != access::none) use.target->record(work, use.bytes, use.how);
-    }
+  void submit(operation& work, Enqueue enqueue, bool is_awaited = false) const {
+    retry_with_more_memory([&] {
+      prepare(work, is_awaited);
+      work.owner->submit(work, enqueue);
+    });
+    record(work);
   }
 
  private:
-  void prepare(operation& work) const;
+  void prepare(operation& work, bool is_awaited) const;
+  void record(operation& work) const;
+  [[nodiscard]] bool is_written(const storage& target) const;
   [[nodiscard]] storage* next_after(const storage* previous) const;
 
   std::span<const storage_use> uses_;

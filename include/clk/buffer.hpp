@@ -45,13 +45,16 @@ concept contiguous_range_of =
 
 struct buffer_access;
 
+template <class T, std::size_t Extent = std::dynamic_extent>
+class held_span;
+
 }  // namespace detail
 
 /// A shared handle to elements of plain data: copies refer to the same elements, and a const handle
 /// can still write them. `buffer<const T>` cannot.
 ///
 /// On the host, `[]`, `begin` and `data` wait for launches, fetch the elements and count as a
-/// write. The pointers they give last until the next launch that uses the buffer.
+/// write. The pointers they give stay true for as long as any handle exists.
 template <class T>
 class buffer {
  public:
@@ -109,10 +112,12 @@ class buffer {
 
   buffer(buffer&& other) noexcept { swap(other); }
 
-  buffer& operator=(buffer other) noexcept {
+  /// Makes this handle refer to other elements. On a temporary that would do nothing.
+  buffer& operator=(buffer other) & noexcept {
     swap(other);
     return *this;
   }
+  buffer& operator=(buffer) && = delete;  // to copy into a slice, use its assign()
 
   ~buffer() {
 #ifndef __CLKC__
@@ -120,7 +125,7 @@ class buffer {
 #endif
   }
 
-  void swap(buffer& other) noexcept {
+  void swap(buffer& other) & noexcept {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
 #ifndef __CLKC__
@@ -161,12 +166,15 @@ class buffer {
   [[nodiscard]] T& back() const { return (*this)[size_ - 1]; }
 
   /// Waits and fetches, but leaves the copies on devices valid.
-  [[nodiscard]] std::span<const T> read() const {
+  [[nodiscard]] std::span<const T> read() const& {
 #ifndef __CLKC__
     if (must_acquire()) detail::acquire_on_host(range(), detail::access::read);
 #endif
     return {data_, size_};
   }
+
+  /// The same for a temporary. The span holds a handle, so a range-for over it is safe.
+  [[nodiscard]] detail::held_span<T> read() const&& { return {read(), *this}; }
 
   // The overloads without const keep std::span's own constructor, which calls data(), from winning.
   operator std::span<const T>() const { return read(); }
@@ -193,7 +201,7 @@ class buffer {
   }
 
   [[nodiscard]] std::vector<value_type> to_vector() const {
-    const std::span<const T> values = read();
+    const std::span<const T> values = peek();
     return std::vector<value_type>(values.begin(), values.end());
   }
 
@@ -293,6 +301,14 @@ class buffer {
 
   [[nodiscard]] detail::storage_range range() const { return {storage_, data_, size_bytes()}; }
 
+  /// `read()` for a caller that keeps no pointer.
+  [[nodiscard]] std::span<const T> peek() const {
+#ifndef __CLKC__
+    if (must_acquire()) detail::fetch_to_host(range());
+#endif
+    return {data_, size_};
+  }
+
   /// A handle made inside a kernel owns nothing: the launch keeps the elements alive.
   template <class Other>
   void share([[maybe_unused]] const buffer<Other>& other) noexcept {
@@ -332,11 +348,49 @@ buffer(std::initializer_list<T>) -> buffer<T>;
 
 namespace detail {
 
+/// A span that keeps its buffer's elements alive, as do its parts.
+template <class T, std::size_t Extent>
+class held_span : public std::span<const T, Extent> {
+  using span = std::span<const T, Extent>;
+
+ public:
+  held_span() = default;
+  held_span(span elements, buffer<T> owner = {}) : span(elements), owner_(std::move(owner)) {}
+
+  [[nodiscard]] held_span<T> first(std::size_t count) const { return {span::first(count), owner_}; }
+  [[nodiscard]] held_span<T> last(std::size_t count) const { return {span::last(count), owner_}; }
+  [[nodiscard]] held_span<T> subspan(std::size_t offset, std::size_t count = std::dynamic_extent) const {
+    return {span::subspan(offset, count), owner_};
+  }
+
+  template <std::size_t Count>
+  [[nodiscard]] held_span<T, Count> first() const {
+    return {span::template first<Count>(), owner_};
+  }
+  template <std::size_t Count>
+  [[nodiscard]] held_span<T, Count> last() const {
+    return {span::template last<Count>(), owner_};
+  }
+  template <std::size_t Offset, std::size_t Count = std::dynamic_extent>
+  [[nodiscard]] auto subspan() const {
+    const auto part = span::template subspan<Offset, Count>();
+    return held_span<T, decltype(part)::extent>(part, owner_);
+  }
+
+ private:
+  buffer<T> owner_;
+};
+
 struct buffer_access {
   /// The host address of the elements, without waiting or fetching. A launch maps it back.
   template <class T>
   static T* address(const buffer<T>& elements) {
     return elements.data_;
+  }
+
+  template <class T>
+  static std::span<const T> peek(const buffer<T>& elements) {
+    return elements.peek();
   }
 
   /// For the few results of a launch that only the host will read.
@@ -360,7 +414,7 @@ template <class T, detail::host_range_type To>
 void copy(const buffer<T>& from, To&& to) {
   const auto size = static_cast<std::size_t>(std::ranges::size(to));
   if (from.size() != size) detail::throw_unequal_sizes("copy", from.size(), size);
-  const std::span<const T> values = from.read();
+  const std::span<const T> values = detail::buffer_access::peek(from);
   if constexpr (detail::contiguous_range_of<To&, std::remove_const_t<T>>) {
     if (size != 0) {
       __builtin_memmove(static_cast<void*>(std::ranges::data(to)), values.data(),
@@ -376,7 +430,7 @@ void copy(const buffer<T>& from, To&& to) {
 template <class Char, class Traits, class T>
 std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
                                              const buffer<T>& values) {
-  const std::span<const T> elements = values.read();
+  const std::span<const T> elements = detail::buffer_access::peek(values);
   const char* separator = "";
   out << '[';
   for (const T& value : elements) {
@@ -392,3 +446,9 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
 }
 
 }  // namespace clk
+
+// As for the std::span that it is.
+template <class T, std::size_t Extent>
+inline constexpr bool std::ranges::enable_borrowed_range<clk::detail::held_span<T, Extent>> = true;
+template <class T, std::size_t Extent>
+inline constexpr bool std::ranges::enable_view<clk::detail::held_span<T, Extent>> = true;

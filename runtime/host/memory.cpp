@@ -2,22 +2,30 @@
 
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <clk/error.hpp>
+#include <atomic>
 #include <cstdlib>
 
 #include "support/arithmetic.hpp"
+#include "support/out_of_memory.hpp"
 #include "support/process.hpp"
 #include "support/reuse_pool.hpp"
 #include "support/text.hpp"
+
+extern "C" [[gnu::weak]] void __lsan_do_leak_check();
 
 namespace clk::detail::host {
 namespace {
 
 constexpr std::size_t smallest_mapping = 256 << 10;
-constexpr std::size_t page_alignment = 4096;
 constexpr std::size_t driver_alignment = 128;  // what CPU drivers need to work in place
+
+// This bounds the memory that small blocks waste, and the mappings that protecting them takes: up
+// to three each, of the 65,530 that Linux allows a process.
+constexpr std::size_t most_with_pages = 8192;
+std::atomic<std::size_t> heap_blocks_with_pages{0};
 
 using mapping_pool = reuse_pool<std::unique_ptr<std::byte, block::release>>;
 
@@ -32,34 +40,54 @@ std::size_t total_memory() {
   return total;
 }
 
+std::size_t page_size() {
+  static const auto size = static_cast<std::size_t>(getpagesize());
+  return size;
+}
+
+bool release_spare_blocks() { return immortal<mapping_pool>().shrink_to(0); }
+
 block::block(std::size_t bytes, std::size_t alignment) {
-  if (bytes < smallest_mapping || alignment > page_alignment) {
-    void* memory = nullptr;
-    if (posix_memalign(&memory, std::max(alignment, driver_alignment), bytes) == 0) {
-      memory_.reset(static_cast<std::byte*>(memory));
-    }
-  } else {
-    const std::size_t mapped_bytes = size_class(bytes);
-    memory_ = immortal<mapping_pool>().take(mapped_bytes);
-    touched_ = memory_ != nullptr;
-    if (touched_) return;
-    void* memory = mmap(nullptr, mapped_bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory != MAP_FAILED) {
-      madvise(memory, mapped_bytes, MADV_HUGEPAGE);  // only a hint
-      memory_ = {static_cast<std::byte*>(memory), release{mapped_bytes}};
-      starts_zeroed_ = true;
-    }
-  }
+  do {
+    const bool is_mapped = bytes >= smallest_mapping && alignment <= page_size();
+    is_mapped ? map(next_multiple(size_class(bytes), page_size())) : take_from_heap(bytes, alignment);
+  } while (memory_ == nullptr && release_spare_blocks());
   if (memory_ == nullptr) {
-    immortal<mapping_pool>().shrink_to(0);
-    throw error(concat("the host is out of memory for a buffer of ", bytes, " bytes"));
+    throw out_of_memory(concat("the host is out of memory for a buffer of ", bytes, " bytes"));
   }
+}
+
+void block::take_from_heap(std::size_t bytes, std::size_t alignment) {
+  // A sanitizer needs the exact size to see an overrun, and would trip over a protected page when
+  // it looks for leaks.
+  const bool gets_pages = __lsan_do_leak_check == nullptr && heap_blocks_with_pages < most_with_pages;
+  const std::size_t size = gets_pages ? next_multiple(bytes, page_size()) : bytes;
+  void* memory = nullptr;
+  alignment = std::max(alignment, gets_pages ? page_size() : driver_alignment);
+  if (posix_memalign(&memory, alignment, size) != 0) return;
+  memory_.reset(static_cast<std::byte*>(memory));
+  if (!gets_pages) return;
+  own_bytes_ = size;
+  ++heap_blocks_with_pages;
+}
+
+void block::map(std::size_t bytes) {
+  own_bytes_ = bytes;
+  memory_ = immortal<mapping_pool>().take(bytes);
+  touched_ = memory_ != nullptr;
+  if (touched_) return;
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) return;
+  madvise(memory, bytes, MADV_HUGEPAGE);  // only a hint
+  memory_ = {static_cast<std::byte*>(memory), release{bytes}};
+  starts_zeroed_ = true;
 }
 
 block::~block() {
   const std::size_t mapped_bytes = memory_.get_deleter().mapped_bytes;
-  if (mapped_bytes != 0 && touched_) {
+  if (mapped_bytes == 0 && own_bytes_ != 0) --heap_blocks_with_pages;
+  if (mapped_bytes != 0 && touched_ && memory_ != nullptr) {
     immortal<mapping_pool>().keep(std::move(memory_), mapped_bytes, total_memory() / 16);
   }
 }

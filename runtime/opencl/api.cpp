@@ -2,6 +2,7 @@
 
 #include <clk/error.hpp>
 
+#include "support/out_of_memory.hpp"
 #include "support/text.hpp"
 
 namespace clk::detail::opencl {
@@ -43,7 +44,14 @@ std::string describe_status(cl_int status) {
 }
 
 void throw_status(cl_int status, std::string_view call) {
-  throw error(concat(call, " failed: ", describe_status(status)));
+  throw_failure(status, concat(call, " failed: ", describe_status(status)));
+}
+
+void throw_failure(cl_int status, const std::string& message) {
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY) {
+    throw out_of_memory(message);
+  }
+  throw error(message);
 }
 
 cl_int status_of(cl_event event) {

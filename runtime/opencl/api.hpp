@@ -16,6 +16,8 @@ namespace clk::detail::opencl {
 std::string describe_status(cl_int status);
 
 [[noreturn]] void throw_status(cl_int status, std::string_view call);
+/// Throws `message` as the kind of error that `status` stands for.
+[[noreturn]] void throw_failure(cl_int status, const std::string& message);
 
 inline void check(cl_int status, std::string_view call) {
   if (status != CL_SUCCESS) throw_status(status, call);

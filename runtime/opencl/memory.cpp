@@ -81,6 +81,6 @@ memory::~memory() {
   if (reusable_) state.spare.keep(std::move(handle_), allocated_bytes_, owner_->memory_size / 4);
 }
 
-void release_spare_memory(device& owner) { state_of<allocations>(owner).spare.shrink_to(0); }
+bool release_spare_memory(device& owner) { return state_of<allocations>(owner).spare.shrink_to(0); }
 
 }  // namespace clk::detail::opencl

@@ -48,8 +48,7 @@ class memory {
   bool reusable_ = false;
 };
 
-/// Frees what is being kept for reuse, so that a retry after running out of memory has the best
-/// chance.
-void release_spare_memory(device& owner);
+/// Frees what is being kept for reuse, and says whether there was any.
+bool release_spare_memory(device& owner);
 
 }  // namespace clk::detail::opencl

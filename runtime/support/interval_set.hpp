@@ -29,6 +29,25 @@ class interval_set {
            (part != parts_.end() && part->begin <= range.begin && range.end <= part->end);
   }
 
+  [[nodiscard]] bool overlaps(interval range) const {
+    const auto part = std::ranges::upper_bound(parts_, range.begin, {}, &interval::end);
+    return part != parts_.end() && part->overlaps(range);
+  }
+
+  /// From the first to the last byte of `range` that is in the set.
+  [[nodiscard]] interval hull_within(interval range) const {
+    const auto first = std::ranges::upper_bound(parts_, range.begin, {}, &interval::end);
+    if (first == parts_.end() || !first->overlaps(range)) return {};
+    const auto last = std::ranges::lower_bound(parts_, range.end, {}, &interval::begin) - 1;
+    return {std::max(first->begin, range.begin), std::min(last->end, range.end)};
+  }
+
+  /// The run of bytes that holds `position`; empty if that is not in the set.
+  [[nodiscard]] interval part_at(std::size_t position) const {
+    const auto part = std::ranges::upper_bound(parts_, position, {}, &interval::end);
+    return part != parts_.end() && part->begin <= position ? *part : interval{};
+  }
+
   void add(interval range) {
     if (contains(range)) return;
     const auto first = std::ranges::lower_bound(parts_, range.begin, {}, &interval::end);

@@ -34,9 +34,12 @@ class reuse_pool {
     evict(budget);
   }
 
-  void shrink_to(std::size_t budget) {
+  /// Says whether that freed anything.
+  bool shrink_to(std::size_t budget) {
     const std::scoped_lock lock(mutex_);
+    const bool is_over = total_bytes_ > budget;
     evict(budget);
+    return is_over;
   }
 
  private:

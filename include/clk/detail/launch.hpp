@@ -40,6 +40,9 @@ struct launch_request {
   host_runner run_on_host;
   lane* queue;                    // null for the current device's default queue
   const launch_options* options;  // may be null; a shape with groups takes none
+  /// Where the spans start that stand for a named kernel's buffers. The launch does not wait for
+  /// these, as it does for the program's own spans.
+  std::span<const void* const> buffers_as_spans = {};
 };
 
 /// Checks the request against the device's and the kernel's limits, and runs or enqueues it.
@@ -246,6 +249,15 @@ decltype(auto) pass_as(Argument&& argument) {
   }
 }
 
+template <class Argument>
+const void* address_if_buffer(const Argument& argument) {
+  if constexpr (is_buffer<Argument>) {
+    return buffer_access::address(argument);
+  } else {
+    return nullptr;
+  }
+}
+
 // Indexes have been checked against their types, and arguments convert as in a plain call.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion"
@@ -261,7 +273,8 @@ struct function_call<Function, Shape, type_list<Parameter...>> {
   static event launch(lane* queue, const Shape& shape, Argument&&... arguments) {
     static_assert(sizeof...(Argument) == sizeof...(Parameter),
                   "launch takes one argument for each parameter that follows the kernel's indexes");
-    return launch_converted(queue, shape, pass_as<Parameter>(std::forward<Argument>(arguments))...);
+    const void* const buffers[] = {detail::address_if_buffer(arguments)..., nullptr};
+    return launch_converted(queue, shape, buffers, pass_as<Parameter>(std::forward<Argument>(arguments))...);
   }
 
   template <class... Index>
@@ -272,12 +285,12 @@ struct function_call<Function, Shape, type_list<Parameter...>> {
 
  private:
   // NOLINTNEXTLINE(performance-unnecessary-value-param): these are the kernel's own parameter types
-  static event launch_converted(lane* queue, const Shape& shape, Parameter... parameters) {
+  static event launch_converted(lane* queue, const Shape& shape, std::span<const void* const> buffers, Parameter... parameters) {
     const void* const pointers[] = {std::addressof(parameters)..., nullptr};
     using kernel = named_kernel<Function, shape_traits<Shape>::leading>;
     return submit({kernel::compiled_by_add_gpu_kernels(), static_cast<const void*>(pointers),
                    shape_traits<Shape>::describe(shape), runner_for<Shape, function_call>(), queue,
-                   nullptr});
+                   nullptr, buffers});
   }
 
   template <std::size_t... Position, class... Index>

@@ -43,9 +43,11 @@ storage_header* borrow_result_storage(std::size_t count, std::size_t element_siz
 void add_handle(storage_header& storage) noexcept;
 void drop_handle(storage_header& storage) noexcept;
 
-/// Waits and fetches; plain `access::write` promises to overwrite the whole range. Gives the epoch
-/// for which the access holds.
+/// Waits and fetches, and keeps pointers to the range true from now on. Gives the epoch for which
+/// they need no further call.
 std::uint64_t acquire_on_host(storage_range range, access how);
+/// The same for a caller that reads at once and keeps no pointer, which spares later launches work.
+void fetch_to_host(storage_range range);
 
 void assign_bytes(storage_range to, const void* from);
 void fill_bytes(storage_range to, const void* pattern, std::size_t pattern_size);
