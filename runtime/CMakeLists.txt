@@ -40,14 +40,17 @@ target_sources(clk_runtime PRIVATE
   host/page_guard.cpp
   host/parallel.cpp
   opencl/api.cpp
+  opencl/commands.cpp
   opencl/device.cpp
   opencl/discovery.cpp
   opencl/fault_log.cpp
   opencl/geometry.cpp
+  opencl/loop_check.cpp
   opencl/memory.cpp
   opencl/pocl.cpp
   opencl/program.cpp
   opencl/program_cache.cpp
+  opencl/quirks.cpp
   opencl/transfer.cpp
   opencl/workers.cpp
   support/failure.cpp

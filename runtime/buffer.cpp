@@ -78,11 +78,8 @@ void copy_on_device(lane& target, const storage_use& from, const storage_use& to
   work->label = "copy";
   work->bytes = from.bytes.size();
   locked_uses(uses).submit(*work, [&](command_target where) {
-    work->last_command =
-        opencl::enqueue("clEnqueueCopyBuffer", clEnqueueCopyBuffer, where.queue,
-                        from.target->memory_on(*target.driver()).get(),
-                        to.target->memory_on(*target.driver()).get(), from.bytes.begin,
-                        to.bytes.begin, from.bytes.size(), where.wait_count, where.wait_list);
+    work->set_commands(opencl::enqueue_copy(where, from.target->memory_on(*target.driver()).get(), from.bytes,
+                        to.target->memory_on(*target.driver()).get(), to.bytes.begin));
   });
   target.flush();
 }
@@ -92,10 +89,7 @@ void fill_on_device(lane& target, const storage_use& to, std::span<const std::by
   work->label = "fill";
   work->bytes = to.bytes.size();
   locked_uses({&to, 1}).submit(*work, [&](command_target where) {
-    work->last_command = opencl::enqueue("clEnqueueFillBuffer", clEnqueueFillBuffer, where.queue,
-                                         to.target->memory_on(*target.driver()).get(),
-                                         pattern.data(), pattern.size(), to.bytes.begin,
-                                         to.bytes.size(), where.wait_count, where.wait_list);
+    work->set_commands(opencl::enqueue_fill(where, to.target->memory_on(*target.driver()).get(), to.bytes, pattern));
   });
   target.flush();
 }

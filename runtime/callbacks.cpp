@@ -11,6 +11,7 @@
 #include "lane.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "support/threads.hpp"
 
 namespace clk::detail {
 namespace {
@@ -37,6 +38,8 @@ thread_local const lane* served_lane = nullptr;
 
 void run_job(callback_job& job) {
   failure_list& failures = job.result->failures;
+  const origin from = job.result->from;
+  act_for(from.thread);
   try {
     wait_until_retired(*job.earlier);
     failures.inherit(job.earlier->failures);
@@ -45,9 +48,9 @@ void run_job(callback_job& job) {
     job.callback();
     job.result->host_duration = profile_clock::now() - start;
   } catch (const std::exception& problem) {
-    failures.add(concat("a callback failed: ", problem.what()), served_lane);
+    failures.add(concat("a callback failed: ", problem.what()), from);
   } catch (...) {
-    failures.add("a callback threw an exception", served_lane);
+    failures.add("a callback threw an exception", from);
   }
   job.callback = nullptr;  // its captures go before anyone learns that it is done
 }
@@ -73,12 +76,16 @@ void run_job(callback_job& job) {
 operation_ptr call_after(const operation_ptr& earlier, std::function<void()> callback) {
   lane& owner = *earlier->owner;
   callback_job job{earlier, operation::create(owner), std::move(callback), current_device()};
+  job.result->from.queue = earlier->from.queue;
   note_threads_started();
   auto& workers = immortal<callback_workers>();
   const std::scoped_lock lock(workers.mutex);
   const auto [entry, is_new] = workers.by_lane.try_emplace(&owner);
   worker& chosen = entry->second;
-  if (is_new) std::thread(serve, &owner, std::ref(chosen)).detach();
+  if (is_new) {
+    const all_cores unbound;
+    std::thread(serve, &owner, std::ref(chosen)).detach();
+  }
   chosen.job_added.notify_one();
   return chosen.jobs.emplace_back(std::move(job)).result;
 }

@@ -6,6 +6,7 @@
 #include <clk/device.hpp>
 #include <clk/error.hpp>
 #include <cstdio>
+#include <tuple>
 
 #include "host/memory.hpp"
 #include "host/parallel.hpp"
@@ -33,13 +34,6 @@ struct host_properties : device_properties {
 
 thread_local device_properties* thread_choice = nullptr;
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return text;
-}
-
 /// The best device that is `wanted`, or null. MPI ranks take turns over GPUs of its kind.
 template <class Predicate>
 opencl::device* best_device(Predicate wanted) {
@@ -47,7 +41,8 @@ opencl::device* best_device(Predicate wanted) {
     return std::pair(device->is_gpu, device->is_gpu && !device->is_integrated);
   };
   const auto merit = [&](const opencl::device* device) {
-    return std::pair(kind(device), device->compute_units * device->clock_mhz);
+    return std::tuple(!device->has(opencl::quirk::cuts_loops_short), kind(device),
+ device->compute_units * opencl::lanes_per_unit(*device) * device->clock_mhz);
   };
   std::vector<opencl::device*> found;  // the best first, and equals in the driver's order
   for (const auto& device : opencl::installed().devices) {
@@ -59,7 +54,7 @@ opencl::device* best_device(Predicate wanted) {
   const opencl::device* best = found.front();
   if (!best->is_gpu) return found.front();
   std::erase_if(found, [&](const opencl::device* other) {
-    return kind(other) != kind(best) || other->platform != best->platform;
+    return kind(other) != kind(best) || other->platform != best->platform || other->vendor != best->vendor;
   });
   return found[local_rank().value_or(0) % found.size()];
 }
@@ -68,7 +63,7 @@ device_properties* device_called(const std::string& setting) {
   if (setting == "host") return &immortal<host_properties>();
   if (setting == "opencl") return best_device([](const opencl::device&) { return true; });
   if (setting == "gpu") return best_device([](const opencl::device& d) { return d.is_gpu; });
-  if (setting == "cpu") return best_device([](const opencl::device& d) { return d.is_cpu; });
+  if (setting == "cpu") return best_device([](const opencl::device& d) { return d.runs_on_threads && !d.is_gpu; });
 
   // A longer number is part of a name, such as 4090.
   if (setting.size() <= 2 && setting.find_first_not_of("0123456789") == std::string::npos) {
@@ -79,11 +74,8 @@ device_properties* device_called(const std::string& setting) {
   const auto mentions = [&](const std::string& text) {
     return lower_case(text).find(setting) != std::string::npos;
   };
-  if (auto* named = best_device([&](const opencl::device& d) { return mentions(d.name); })) {
-    return named;
-  }
   return best_device([&](const opencl::device& d) {
-    return mentions(d.vendor) || mentions(d.platform) ||
+    return mentions(d.name) || mentions(d.vendor) || setting == opencl::short_vendor(d) || mentions(d.platform) ||
            (setting == "pocl" && mentions(d.platform_details));
   });
 }
@@ -151,6 +143,8 @@ std::string info(const device& described) {
   if (!described.is_host()) {
     text += concat("    vendor          ", described.vendor(), "\n    driver          ",
                    described.driver_version(), "\n");
+    const std::string quirks = static_cast<detail::opencl::device&>(properties_of(described)).quirks.names();
+    if (!quirks.empty()) text += concat("    driver quirks   ", quirks, "\n");
   }
   return concat(text, "    compute units   ", described.compute_units(), "\n    memory          ",
                 readable_bytes(described.memory_size()), "\n    largest buffer  ",

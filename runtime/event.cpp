@@ -20,7 +20,7 @@ void event::wait() const {
   if (operation_ == nullptr) return;
   detail::refuse_after_fork();
   detail::wait_until_retired(*operation_);
-  operation_->failures.throw_pending();
+  operation_->failures.throw_to_waiter();
 }
 
 bool event::done() const {

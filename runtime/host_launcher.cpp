@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "host/endings.hpp"
+#include "host/fiber_stacks.hpp"
 #include "host/parallel.hpp"
 #include "support/arithmetic.hpp"
 #include "support/process.hpp"
@@ -102,8 +103,13 @@ void host_launcher::run_piece(std::uint64_t first, std::uint64_t last) const {
   thread_host_context = proved ? host_context::proved_kernel : host_context::kernel;
   const launch_request& request = launch_.request;
   const auto run_items = [&] { request.run_on_host(request.kernel, request.shape, first, last); };
+  const auto run_to_end = [&] { run_endable(std::ref(run_items)); };
+  // Nothing says how large this thread's own stack is.
+  constexpr std::size_t fits_any_stack = 16 << 10;
+  const std::size_t private_bytes = launch_.kernel.traits.private_bytes;
+  fiber_stack_size = stack_size_for(private_bytes);
   try {
-    run_endable(std::ref(run_items));
+    private_bytes <= fits_any_stack ? run_to_end() : run_on_fiber(std::ref(run_to_end));
     thread_host_context = host_context::ordinary_code;
   } catch (...) {
     thread_host_context = host_context::ordinary_code;

@@ -1,10 +1,14 @@
 #include "lane.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <clk/error.hpp>
 #include <optional>
+#include <thread>
 
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "support/threads.hpp"
 
 namespace clk::detail {
 namespace {
@@ -16,13 +20,15 @@ struct known_lanes {
   std::vector<lane*> idle;
 };
 
+std::atomic<std::uint64_t> last_queue_number{0};
+
 std::vector<lane*>::iterator find_on(std::vector<lane*>& lanes, const device_properties& device) {
   return std::ranges::find(lanes, &device, [](const lane* known) { return &known->device(); });
 }
 
 }  // namespace
 
-lane::lane(device_properties& device, std::string name) : device_(device), name_(std::move(name)) {
+lane::lane(device_properties& device, std::string name) : device_(device), name_(std::move(name)), queue_number_(++last_queue_number) {
   if (driver() != nullptr) open_queue();
 }
 
@@ -65,6 +71,7 @@ std::shared_ptr<lane> lane::borrow(device_properties& device) {
   if (const auto idle = find_on(known.idle, device); idle != known.idle.end()) {
     borrowed = *idle;
     known.idle.erase(idle);
+    borrowed->queue_number_ = ++last_queue_number;
   } else {
     borrowed = &create(device, concat("queue ", known.all.size() - known.defaults.size() + 1));
   }
@@ -149,12 +156,14 @@ operation_ptr lane::event_for(operation& work) {
 
 cl_command_queue lane::queue_behind(const operation& work) {
   const std::scoped_lock lock(mutex_);
-  return work.serial == submitted_ && !work.is_retired() && !exposed_ ? queue_.load() : nullptr;
+  const bool is_last = work.serial == submitted_ && !work.is_retired() && !exposed_;
+  return is_last && !may_be_loading_code() ? queue_.load() : nullptr;
 }
 
 void lane::wait(operation& work) {
   if (work.is_retired()) return;
   std::unique_lock lock(mutex_);
+  if (may_be_loading_code() && is_in_dynamic_loader()) watch_code_loading(lock);
   if (work.is_retired()) return;
   const operation_ptr watched = first_with_event(work.serial);
   const bool must_read_faults = work.faults != nullptr && work.faults->needs_fetching();
@@ -165,6 +174,24 @@ void lane::wait(operation& work) {
   lock.unlock();
   opencl::wait_until_over(watched->last_command.get());  // which flushes
   retire_through(watched->serial);
+}
+
+/// This thread holds the loader's lock, so a command that has yet to load its code never starts.
+void lane::watch_code_loading(std::unique_lock<std::mutex>& lock) {
+  using namespace std::chrono_literals;
+  constexpr auto pause = 5ms;
+  for (auto stalled = 0ms; may_be_loading_code(); stalled += pause) {
+    const operation_ptr next = first_with_event(retired_ + 1);
+    if (next && opencl::status_of(next->last_command.get()) <= CL_RUNNING) stalled = 0ms;
+    if (stalled > 2s) {
+      throw error(concat("a plug-in's global constructor or destructor waits for an earlier launch, which ",
+                         device_.name, " cannot start inside dlopen or dlclose; call clk::finish() before those"));
+    }
+    lock.unlock();
+    std::this_thread::sleep_for(pause);
+    poll();
+    lock.lock();
+  }
 }
 
 void lane::wait_for_all(std::unique_lock<std::mutex>& lock) {
@@ -247,7 +274,7 @@ void lane::retire(operation& work, std::uint64_t finished) {
   }
 
   for (const operation::use& use : work.uses) work.failures.inherit(use.target->failures);
-  if (failure) work.failures.add(std::move(*failure), this);
+  if (failure) work.failures.add(std::move(*failure), work.from);
   for (const operation::use& use : work.uses) {
     if (use.written) use.target->failures.inherit(work.failures);
   }

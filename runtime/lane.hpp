@@ -16,12 +16,7 @@
 
 namespace clk::detail {
 
-/// Where the first command of an operation goes, and what it must wait for.
-struct command_target {
-  cl_command_queue queue;
-  cl_uint wait_count;
-  const cl_event* wait_list;
-};
+using opencl::command_target;
 
 /// An operation is submitted, finishes on the device, and is then retired by whichever thread next
 /// waits or polls: that reads its faults and lets go of its buffers. Lanes are never destroyed.
@@ -41,6 +36,8 @@ class lane {
     return device_.is_host ? nullptr : static_cast<opencl::device*>(&device_);
   }
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// Stands for the queue that has the lane now.
+  [[nodiscard]] std::uint64_t queue_number() const { return queue_number_.load(std::memory_order_relaxed); }
 
   /// Gives the OpenCL queue to other code, whose commands `drain` then waits for too.
   cl_command_queue expose();
@@ -58,8 +55,11 @@ class lane {
   /// Submits a command that does nothing, and finishes after all before it.
   void submit_marker(operation& work);
 
-  /// Only for use inside `submit`.
+  // These three are only for use inside `submit`.
   opencl::fault_log& fault_log(std::size_t sink_bytes);
+  /// Says that the driver will need the dynamic loader for this operation.
+  void note_loads_code() { loads_code_through_ = submitted_ + 1; }
+  [[nodiscard]] bool may_be_loading_code() const { return loads_code_through_ > retired_; }
 
   /// Makes sure that what has been submitted starts without further calls.
   void flush();
@@ -91,6 +91,7 @@ class lane {
   }
   [[nodiscard]] operation_ptr first_with_event(std::uint64_t serial) const;
   void give_last_an_event();
+  void watch_code_loading(std::unique_lock<std::mutex>& lock);
   void wait_for_all(std::unique_lock<std::mutex>& lock);
 
   void retire(operation& work, std::uint64_t finished);
@@ -99,6 +100,7 @@ class lane {
 
   device_properties& device_;
   std::string name_;
+  std::atomic<std::uint64_t> queue_number_;
   std::atomic<cl_command_queue> queue_{nullptr};
   std::vector<opencl::queue_handle> owned_queues_;  // a second, if timing starts late
   std::atomic<bool> exposed_{false};
@@ -107,6 +109,7 @@ class lane {
   std::array<operation_ptr, capacity> in_flight_;  // by serial, modulo the capacity
   std::uint64_t submitted_ = 0;
   std::uint64_t retired_ = 0;
+  std::uint64_t loads_code_through_ = 0;
   bool timed_ = false;
   std::vector<cl_event> wait_list_;
   std::vector<std::unique_ptr<opencl::fault_log>> fault_logs_;  // one for each size of sink

@@ -87,7 +87,7 @@ operation_ptr run_in_slices(const checked_launch& launch, launcher& device) {
     const operation_ptr part = device.run(slice);
     launch.target.wait(*part);
     const auto elapsed = profile_clock::now() - start;
-    part->failures.throw_pending();
+    part->failures.throw_to_waiter();
     whole->host_duration += elapsed;
     done += slice.volume();
     if (options.progress) options.progress(done, total);
@@ -105,13 +105,14 @@ operation_ptr run_in_slices(const checked_launch& launch, launcher& device) {
 }
 
 event run_on(const checked_launch& launch, launcher&& device) {
-  count(&counters::launches);
   if (launch.request.options == nullptr) {
     operation_ptr work = device.run({.end = launch.request.shape.extent});
+    count(&counters::launches);
     device.finish();
-    if (launch.args.must_wait()) work->failures.throw_pending();
+    if (launch.args.must_wait()) work->failures.throw_to_waiter();
     return event(work.detach());
   }
+  count(&counters::launches);
   operation_ptr whole;
   try {
     whole = run_in_slices(launch, device);
@@ -123,8 +124,7 @@ event run_on(const checked_launch& launch, launcher&& device) {
   return event(whole.detach());
 }
 
-event check_and_run(const launch_request& request, bool is_read_at_once) {
-  lane& target = current_lane(request.queue);
+event check_and_run(const launch_request& request, lane& target, bool is_read_at_once) {
   kernel_info& kernel = info_for(request.desc);
   if (request.shape.has_groups) check_groups(request.shape, kernel, target.device());
   if (std::ranges::count(request.shape.extent, 0) != 0) return {};
@@ -137,10 +137,19 @@ event check_and_run(const launch_request& request, bool is_read_at_once) {
   return run_on(launch, opencl_launcher(launch));
 }
 
+event run_anywhere(const launch_request& request, bool is_read_at_once) {
+  lane& target = current_lane(request.queue);
+  try {
+    return check_and_run(request, target, is_read_at_once);
+  } catch (const loader_is_locked&) {
+    return check_and_run(request, lane::default_for(properties_of(host_device())), is_read_at_once);
+  }
+}
+
 }  // namespace
 
-event submit(const launch_request& request) { return check_and_run(request, false); }
+event submit(const launch_request& request) { return run_anywhere(request, false); }
 
-event submit_for_host(const launch_request& request) { return check_and_run(request, true); }
+event submit_for_host(const launch_request& request) { return run_anywhere(request, true); }
 
 }  // namespace clk::detail

@@ -5,12 +5,18 @@
 #include <cstdio>
 
 #include "exit.hpp"
+#include "opencl/loop_check.hpp"
+#include "opencl/pocl.hpp"
+#include "spare_memory.hpp"
 #include "support/arithmetic.hpp"
 #include "support/text.hpp"
+#include "support/threads.hpp"
 
 namespace clk::detail {
 
 namespace {
+
+using opencl::quirk;
 
 std::uint64_t group_size(const launch_shape& shape) {
   return shape.group_extent[0] * shape.group_extent[1] * shape.group_extent[2];
@@ -43,10 +49,14 @@ opencl_launcher::opencl_launcher(const checked_launch& launch)
                " bytes of variables each does not fit the ", device_.max_private_bytes,
                " bytes of stack on ", device_.name, "; use a buffer, or raise ulimit -s")));
   }
+  // Once a slice has run, it would be too late to say so.
+  if (launch.request.options != nullptr && device_.has(quirk::links_at_enqueue) && is_in_dynamic_loader()) {
+    throw loader_is_locked();
+  }
   choose_variant();
   check_parameters();
   try {
-    choose_program();
+    retry_with_more_memory([&] { choose_program(); });
   } catch (const error&) {
     // Some drivers refuse to build for this reason. The count includes arrays that they would drop,
     // so it cannot be checked beforehand.
@@ -109,6 +119,10 @@ void opencl_launcher::check_parameters() const {
 
 void opencl_launcher::check_groups() const {
   for (int d = 0; d < shape_.rank; ++d) {
+    if (shape_.extent[d] > device_.max_global_size) {
+      throw error(launch_.kernel.about(concat("the size ", shape_.extent[d], " is too large for a launch with groups on ",
+                                              device_.name, ", whose ids have 32 bits")));
+    }
     const std::size_t limit = device_.max_group_extent[shape_.rank - 1 - d];
     if (shape_.group_extent[d] > limit) {
       throw error(launch_.kernel.about(concat("the group size ", shape_.group_extent[d],
@@ -116,8 +130,9 @@ void opencl_launcher::check_groups() const {
                                               device_.name, ", which allows ", limit)));
     }
   }
-  // NVIDIA's driver understates a kernel's limit, so there the enqueue decides.
-  if (group_size(shape_) > max_group_size_ && !device_.is_nvidia) throw error(too_many_items());
+  if (group_size(shape_) > max_group_size_ && !device_.has(quirk::understates_group_limit)) {
+    throw error(too_many_items());
+  }
   check_local_memory(launch_, program_->static_local_bytes() + launch_.args.local_bytes);
 }
 
@@ -148,9 +163,11 @@ operation_ptr opencl_launcher::run(const box& part) {
         .submit(*work, [&](command_target to) { enqueue(*work, to, part); }, is_awaited);
     if (is_awaited) {
       target.wait(*work);
-    } else if (!work->brief && !device_.is_nvidia) {  // whose driver starts work unasked
+    } else if (!work->brief && !device_.has(quirk::starts_unasked)) {
       target.flush();
     }
+  } catch (const loader_is_locked&) {
+    throw;
   } catch (const error&) {
     if (reaches_host) target.settle();
     opencl::release_spare_memory(device_);
@@ -165,8 +182,9 @@ void opencl_launcher::finish() {
 
 void opencl_launcher::enqueue(operation& work, command_target to, const box& part) {
   const kernel_traits& traits = launch_.kernel.traits;
-  if (opencl::can_fault(traits, variant_.proved))
-    work.faults = &launch_.target.fault_log(traits.sink_bytes);
+  const bool can_fault = opencl::can_fault(traits, variant_.proved);
+  const bool checks_loops = device_.has(quirk::cuts_loops_short);
+  if (can_fault || checks_loops) work.faults = &launch_.target.fault_log(traits.sink_bytes);
 
   const opencl::geometry geometry =
       opencl::choose_geometry(workload(), part, variant_.shape, max_group_size_);
@@ -179,8 +197,9 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
   parameter.set_indexes(piece, geometry.per_item);
   if (variant_.streams) parameter.set_own_element(launch_.args.outputs.first);
   opencl::program::binder bound(*program_);
-  if (work.faults != nullptr) bound.pointer(&work.faults->on_device());
+  if (can_fault) bound.pointer(&work.faults->on_device());
   bind(bound, parameter);
+  if (checks_loops) opencl::bind_loop_check(bound, *work.faults, work.serial);
   bound.launch(parameter.data(), parameter.size());
   work.last_command = enqueue_piece(to, piece, geometry, !work.brief);
 
@@ -193,7 +212,7 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
       work.last_command = std::move(next);
     }
   } catch (const error& problem) {
-    work.failures.add(problem.what(), work.owner);  // part of it runs, so it counts as submitted
+    work.failures.add(problem.what(), work.from);  // part of it runs, so it counts as submitted
   }
 }
 
@@ -246,10 +265,34 @@ opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box
     global[axis] = next_multiple(divide_up(piece.length(d), geometry.per_item[d]), local[axis]);
   }
   cl_event command = nullptr;
+  const auto enqueue_now = [&] { enqueue_grid(to, global, local, wants_event ? &command : nullptr); };
+  if (!device_.has(quirk::links_at_enqueue)) {
+    enqueue_now();
+    return opencl::event_handle(command);
+  }
+
+  const opencl::grid_kind grid{local, std::ranges::max(global) < 65'535};
+  const bool is_new = !program_->has_run(grid);
+  if ((is_new || launch_.target.may_be_loading_code()) && is_in_dynamic_loader()) throw loader_is_locked();
+  if (is_new) {
+    opencl::check_room_to_compile(device_);
+    const opencl::linker_run linking;
+    enqueue_now();
+    program_->note_run(grid);
+    launch_.target.note_loads_code();
+    if (linking.must_be_awaited()) launch_.target.settle();
+  } else {
+    enqueue_now();
+  }
+  return opencl::event_handle(command);
+}
+
+void opencl_launcher::enqueue_grid(command_target to, const std::array<std::size_t, 3>& global,
+                                   const std::array<std::size_t, 3>& local, cl_event* command) const {
   const cl_int status = clEnqueueNDRangeKernel(to.queue, program_->kernel(), shape_.rank, nullptr,
                                                global.data(), local.data(), to.wait_count,
-                                               to.wait_list, wants_event ? &command : nullptr);
-  if (status == CL_SUCCESS) return opencl::event_handle(command);
+                                               to.wait_list, command);
+  if (status == CL_SUCCESS) return;
   if (group_size(shape_) > max_group_size_ &&
       (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES)) {
     throw error(too_many_items());

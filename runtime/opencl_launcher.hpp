@@ -11,6 +11,11 @@
 
 namespace clk::detail {
 
+/// Thrown, with nothing enqueued, inside `dlopen` or `dlclose` if the driver would need their lock.
+struct loader_is_locked : error {
+  loader_is_locked() : error("the driver cannot load a kernel inside dlopen or dlclose") {}
+};
+
 /// Enqueues the variant of a kernel that suits the launch.
 class opencl_launcher final : public launcher {
  public:
@@ -33,6 +38,7 @@ class opencl_launcher final : public launcher {
   void bind(opencl::program::binder& bound, opencl::launch_parameter& parameter) const;
   opencl::event_handle enqueue_piece(command_target to, const box& piece,
                                      const opencl::geometry& geometry, bool wants_event) const;
+  void enqueue_grid(command_target to, const std::array<std::size_t, 3>& global, const std::array<std::size_t, 3>& local, cl_event* command) const;
 
   const checked_launch& launch_;
   const launch_shape& shape_;

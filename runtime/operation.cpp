@@ -2,6 +2,7 @@
 
 #include <clk/error.hpp>
 
+#include "lane.hpp"
 #include "support/process.hpp"
 
 namespace clk::detail {
@@ -41,6 +42,7 @@ operation_ptr operation::create(lane& owner) {
     fresh = std::make_unique<operation>();
   }
   fresh->owner = &owner;
+  fresh->from = {owner.queue_number(), acting_thread()};
   fresh->references_.store(1, std::memory_order_relaxed);
   return operation_ptr::adopt(*fresh.release());
 }

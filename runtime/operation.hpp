@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "opencl/api.hpp"
+#include "opencl/commands.hpp"
 #include "opencl/fault_log.hpp"
 #include "support/failure.hpp"
 #include "support/kernel_info.hpp"
@@ -57,6 +58,7 @@ class operation_ptr {
 /// The parts of an operation that start afresh each time it is recycled.
 struct operation_details {
   lane* owner = nullptr;
+  origin from;
   std::uint64_t serial = 0;  // its position among its lane's commands; 0 if it ran on the host
 
   // On a device. If it took several commands, these are the first and the last. An event adds a few
@@ -89,6 +91,11 @@ class operation : public operation_details {
   [[nodiscard]] std::chrono::nanoseconds duration() const;
   /// When it began, by the host's clock. It must be a retired command, enqueued while profiling.
   [[nodiscard]] profile_clock::time_point start_time() const;
+
+  void set_commands(opencl::command_events events) {
+    first_command = std::move(events.first);
+    last_command = std::move(events.last);
+  }
 
   void retain() noexcept { references_.fetch_add(1, std::memory_order_relaxed); }
   void release() noexcept;

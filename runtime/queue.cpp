@@ -16,7 +16,7 @@ device queue::device() const { return clk::device(lane_->device()); }
 void queue::finish() const {
   detail::refuse_after_fork();
   lane_->drain();
-  detail::throw_pending_failures(lane_.get());
+  detail::throw_pending_failures(lane_->queue_number());
 }
 
 _cl_command_queue* queue::native() const {

@@ -158,9 +158,7 @@ void storage::fill_with_zeroes(lane& target, replica& copy, interval range) {
     const std::byte zeroes[16]{};  // wide patterns fill faster
     const std::size_t pattern_size = std::size_t{1}
                                      << std::countr_zero(range.begin | range.end | sizeof zeroes);
-    work->last_command = opencl::enqueue("clEnqueueFillBuffer", clEnqueueFillBuffer, to.queue,
-                                         copy.memory.get(), zeroes, pattern_size, range.begin,
-                                         range.size(), to.wait_count, to.wait_list);
+    work->set_commands(opencl::enqueue_fill(to, copy.memory.get(), range, {zeroes, pattern_size}));
   });
   note_user(*work, access::write);
 }

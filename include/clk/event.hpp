@@ -40,7 +40,7 @@ class event {
   ~event();
 
   /// Blocks until it is done. Throws if it failed, or used the results of a launch that did, unless
-  /// that failure has been thrown before.
+  /// that failure has been thrown to this thread before.
   void wait() const;
 
   /// Whether `wait` would return at once. It does not throw a kernel's failure.
@@ -77,7 +77,8 @@ class event {
   detail::operation* operation_ = nullptr;
 };
 
-/// Waits for every launch and callback of every queue, and throws the failures not yet thrown.
+/// Waits for every launch and callback of every queue, and throws the failures that no thread has been
+/// thrown, and those of this thread's own launches that it has not.
 void finish();
 
 }  // namespace clk

@@ -2,17 +2,18 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <atomic>
+#include <bit>
+#include <boost/context/fiber.hpp>
+#include <exception>
 
 #include "host/endings.hpp"
 
 namespace clk::detail {
 namespace {
 
-// Twice what a GPU allows an item. Only the pages that are touched cost memory.
-constexpr std::size_t stack_size = std::size_t{1} << 20;
 constexpr std::size_t guard_size = std::size_t{64} << 10;
-constexpr std::size_t mapping_size = guard_size + stack_size;
 
 // Each guard takes two of the 65,530 mappings that Linux allows a process, which a machine with
 // many cores would run out of.
@@ -26,14 +27,43 @@ bool take_guard() {
 
 }  // namespace
 
-fiber_stacks::~fiber_stacks() {
+constinit thread_local std::size_t fiber_stack_size = 0;
+
+std::size_t stack_size_for(std::size_t private_bytes) {
+  // The host's compiler may keep copies that clkc removes. Only touched pages cost memory.
+  constexpr std::size_t smallest = 1 << 20;
+  return std::bit_ceil(std::max(smallest, 4 * private_bytes + smallest / 2));
+}
+
+void run_on_fiber(const std::function<void()>& body) {
+  using boost::context::fiber;
+  thread_local fiber_stacks stacks;
+  std::exception_ptr failure;
+  fiber(std::allocator_arg, stacks.lend(0), [&](fiber&& caller) {
+    try {
+      body();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    return std::move(caller);
+  }).resume();
+  if (failure) std::rethrow_exception(failure);
+}
+
+void fiber_stacks::release() {
   for (const mapping& stack : mappings_) {
-    munmap(stack.first, mapping_size);
+    munmap(stack.first, guard_size + stack_size_);
     if (stack.guarded) ++spare_guards;
   }
+  mappings_.clear();
 }
 
 fiber_stacks::loan fiber_stacks::lend(std::size_t index) {
+  if (stack_size_ < fiber_stack_size) {  // only between launches, so none is in use
+    release();
+    stack_size_ = fiber_stack_size;
+  }
+  const std::size_t mapping_size = guard_size + stack_size_;
   while (mappings_.size() <= index) {
     void* first = mmap(nullptr, mapping_size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
@@ -45,7 +75,7 @@ fiber_stacks::loan fiber_stacks::lend(std::size_t index) {
   // Stacks that all began at the same offset in a page would compete for the same cache sets.
   const std::size_t stagger = index % 16 * 256;
   loan result;
-  result.stack.size = stack_size - stagger;
+  result.stack.size = stack_size_ - stagger;
   result.stack.sp = mappings_[index].first + mapping_size - stagger;
   return result;
 }

@@ -45,6 +45,11 @@ std::size_t page_size() {
   return size;
 }
 
+bool has_room_for(std::size_t bytes) {
+  void* const trial = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return trial != MAP_FAILED && munmap(trial, bytes) == 0;
+}
+
 bool release_spare_blocks() { return immortal<mapping_pool>().shrink_to(0); }
 
 block::block(std::size_t bytes, std::size_t alignment) {

@@ -12,6 +12,9 @@ std::size_t total_memory();
 
 std::size_t page_size();
 
+/// Whether the process may map this much more.
+bool has_room_for(std::size_t bytes);
+
 /// Frees what is being kept for reuse, and says whether there was any.
 bool release_spare_blocks();
 

@@ -1,5 +1,6 @@
 #include "opencl/device.hpp"
 
+#include <CL/cl_ext.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "opencl/workers.hpp"
 #include "support/text.hpp"
+#include "support/threads.hpp"
 
 namespace clk::detail::opencl {
 namespace {
@@ -69,22 +71,22 @@ device::device(cl_platform_id platform_id, cl_device_id device_id) : id(device_i
                             platform_info(platform_id, CL_PLATFORM_VERSION));
 
   const auto type = device_info<cl_device_type>(id, CL_DEVICE_TYPE);
-  const bool runs_on_threads = (type & CL_DEVICE_TYPE_GPU) == 0 && (type & CL_DEVICE_TYPE_CPU) != 0;
+  runs_on_threads = (type & CL_DEVICE_TYPE_GPU) == 0 && (type & CL_DEVICE_TYPE_CPU) != 0;
   const bool emulates_gpu = runs_on_threads && environment("CLK_EMULATE_GPU") == "1";
   is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0 || emulates_gpu;
   is_cpu = runs_on_threads && !emulates_gpu;
   is_integrated = device_info<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
-  is_nvidia = platform == "NVIDIA CUDA";
-  is_oclgrind = platform == "Oclgrind";
-  is_pocl_cpu = is_cpu && platform == "Portable Computing Language";
-  vectorises_items = is_cpu && platform == "Intel(R) OpenCL";
-#ifdef __x86_64__
-  is_x86 = is_pocl_cpu || vectorises_items;
-#endif
+  quirks = quirk_set(*this);
+  is_cpu = is_cpu && !has(quirk::cuts_loops_short);  // a chunk is a long loop
+  is_nvidia = has(quirk::takes_ptx);
+  if (is_nvidia) {
+    compute_capability = 10 * device_info<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                         device_info<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+  }
 
-  const auto extensions = device_info<std::string>(id, CL_DEVICE_EXTENSIONS);
-  has_double = extensions.find("cl_khr_fp64") != std::string::npos;
-  if (extensions.find("cl_nv_create_buffer") != std::string::npos) {
+  extensions = device_info<std::string>(id, CL_DEVICE_EXTENSIONS);
+  has_double = has_extension("cl_khr_fp64");
+  if (has_extension("cl_nv_create_buffer")) {
     create_nvidia_buffer = reinterpret_cast<nvidia_allocator>(
         clGetExtensionFunctionAddressForPlatform(platform_id, "clCreateBufferNV"));
   }
@@ -98,11 +100,12 @@ device::device(cl_platform_id platform_id, cl_device_id device_id) : id(device_i
   max_group_extent = {extents[0], extents[1], extents[2]};
   local_memory_size = device_info<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE);
   memory_size = device_info<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE);
-  // Intel's runtime tells only of a core's own cache.
-  cache_bytes = vectorises_items ? third_level_cache_bytes()
+  cache_bytes = has(quirk::understates_cache) ? third_level_cache_bytes()
                                  : device_info<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
 
-  max_buffer_size = device_info<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  max_global_size = device_info<cl_uint>(id, CL_DEVICE_ADDRESS_BITS) < 64 ? UINT32_MAX : UINT64_MAX;
+  // The difference of two pointers into a buffer has a sign.
+  max_buffer_size = std::min(device_info<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE), max_global_size / 2);
   base_alignment = std::max(device_info<cl_uint>(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 128U);
   max_parameter_bytes = device_info<std::size_t>(id, CL_DEVICE_MAX_PARAMETER_SIZE);
   // A CPU driver keeps a whole group's variables on one thread's stack, and crashes past its end.
@@ -112,12 +115,13 @@ device::device(cl_platform_id platform_id, cl_device_id device_id) : id(device_i
 void device::open_once() {
   const std::scoped_lock lock(open_mutex_);
   if (is_open_) return;
+  const all_cores for_new_threads;
   context_handle context(
       create("clCreateContext", clCreateContext, nullptr, 1, &id, nullptr, nullptr));
   queue_handle queue(create("clCreateCommandQueue", clCreateCommandQueue, context.get(), id, 0));
   shares_host_memory_ = is_cpu && base_alignment <= page_size &&
                         works_in_place(context.get(), queue.get(), base_alignment);
-  if (is_pocl_cpu) spread_pocl_workers(*this, context.get());
+  if (has(quirk::crowds_workers)) spread_pocl_workers(*this, context.get());
   context_ = std::move(context);
   transfer_queue_ = std::move(queue);
   is_open_.store(true, std::memory_order_release);

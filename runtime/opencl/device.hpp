@@ -9,8 +9,10 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <string_view>
 
 #include "opencl/api.hpp"
+#include "opencl/quirks.hpp"
 
 namespace clk::detail::opencl {
 
@@ -26,19 +28,28 @@ class device : public device_properties {
   nvidia_allocator create_nvidia_buffer = nullptr;
   std::string platform_details;  // its vendor and version
   std::string version;
-  bool is_cpu = false;
+  std::string extensions;
+  quirk_set quirks;
+  bool runs_on_threads = false;
+  bool is_cpu = false;  // and gets the launch shapes of one
   bool is_integrated = false;
-  bool is_oclgrind = false;
-  bool is_pocl_cpu = false;
-  bool vectorises_items = false;  // a CPU driver that does so even across loops and branches
-  bool is_x86 = false;            // and its driver has Clang's built-ins to prefetch and to stream
   bool rounds_correctly = false;  // float division and square root, on request
+  unsigned compute_capability = 0;  // NVIDIA's, such as 52 for 5.2
+  std::uint64_t max_global_size = 0;  // the most that its `size_t` holds
   std::size_t clock_mhz = 0;
   std::size_t cache_bytes = 0;     // of the last level
   std::size_t base_alignment = 0;  // of a memory object, in bytes
   std::size_t max_parameter_bytes = 0;
   std::size_t max_private_bytes = 0;              // for all the items of a group together
   std::array<std::size_t, 3> max_group_extent{};  // by OpenCL's dimensions
+
+  /// Its compiler has thrown an exception, which may have left the driver's locks held.
+  std::atomic<bool> is_compiler_broken{false};
+
+  [[nodiscard]] bool has(quirk wanted) const { return quirks.has(wanted); }
+  [[nodiscard]] bool has_extension(std::string_view wanted) const {
+    return extensions.find(wanted) != std::string::npos;
+  }
 
   // The first call of any of these opens the device.
   cl_context context() { return open().context_.get(); }
@@ -49,7 +60,7 @@ class device : public device_properties {
 
   /// Whether a result of this size would not stay in the cache, and can go past it.
   [[nodiscard]] bool streams(std::uint64_t bytes) const {
-    return is_x86 && cache_bytes != 0 && bytes >= cache_bytes;
+    return has(quirk::has_x86_builtins) && cache_bytes != 0 && bytes >= cache_bytes;
   }
 
   [[nodiscard]] bool owns(cl_context other) const { return is_open_ && context_.get() == other; }

@@ -3,9 +3,11 @@
 #include <CL/cl_ext.h>
 
 #include <clk/error.hpp>
+#include <cstdlib>
 
 #include "opencl/pocl.hpp"
 #include "support/text.hpp"
+#include "support/threads.hpp"
 
 namespace clk::detail::opencl {
 namespace {
@@ -42,7 +44,10 @@ std::unique_ptr<device> usable_device(cl_platform_id platform, cl_device_id id) 
   if (found->version.starts_with("OpenCL 1.0") || found->version.starts_with("OpenCL 1.1")) {
     throw error(concat(found->name, " has ", found->version, ", and clk needs 1.2"));
   }
-  keep_pocl_from_adding_barriers(found->platform_details);
+  if (found->has(quirk::cuts_loops_in_callees)) {
+    throw error(concat(found->name, " ends long loops early, without an error"));
+  }
+  if (found->has(quirk::adds_barriers)) setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", 0);
   return found;
 }
 
@@ -51,6 +56,7 @@ struct discovered : installation {
     note_threads_started();
     give_pocl_a_usable_cache();
     const preserved_signals signals;
+    const all_cores for_new_threads;
     attempt([&] {
       for (cl_platform_id platform : platform_ids()) add_devices(platform);
     });

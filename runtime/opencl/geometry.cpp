@@ -66,7 +66,7 @@ std::uint64_t index_count(const launch_shape& shape) { return box{.end = shape.e
 /// Chunks are faster without loops, or where each item reads much of its own.
 bool suits_vectors_of_items(const workload& work) {
   const std::uint64_t indexes = index_count(work.shape);
-  return work.target.vectorises_items && work.traits.has_vector_loops &&
+  return work.target.has(quirk::vectorises_items) && work.traits.has_vector_loops &&
          indexes >= gpu_group_size * work.target.compute_units &&
          work.lengths.longest_read / 4 < indexes;
 }
@@ -128,8 +128,7 @@ item_shape choose_item_shape(const workload& work, std::size_t max_group_size) {
   if (shape.has_groups) return item_shape::one_index;
   if (suits_vectors_of_items(work)) return item_shape::one_index;
   if (target.is_cpu) return suits_lockstep(work) ? item_shape::lockstep_chunk : item_shape::chunk;
-  // Oclgrind finds races between work-items, so there each index needs its own.
-  if (target.is_oclgrind || index_count(shape) < 4 * resident_items * target.compute_units) {
+  if (target.has(quirk::is_simulator) || target.has(quirk::cuts_loops_short) || index_count(shape) < 4 * resident_items * target.compute_units) {
     return item_shape::one_index;
   }
   const std::size_t widest_group = std::min(max_group_size, target.max_group_extent[0]);
@@ -147,7 +146,7 @@ bool has_narrow_indexes(const workload& work) {
 bool suits_streams(const workload& work, const output_layout& outputs) {
   constexpr std::uint64_t shortest_row_bytes = 2048;  // each end of a row is part of a cache line
   // Intel's runtime cannot tell two staged outputs apart, and would not vectorise the block.
-  if (work.target.vectorises_items && outputs.count > 1) return false;
+  if (work.target.has(quirk::vectorises_items) && outputs.count > 1) return false;
   const int last = work.shape.rank - 1;
   return work.traits.light && !work.traits.crosses_rows && outputs.are_exact &&
          outputs.first.strides[last] == 1 &&

@@ -32,9 +32,8 @@ memory::memory(device& owner, memory_handle handle)
 
 memory memory::allocate(device& owner, std::size_t bytes) {
   check_size(owner, bytes);
-  // Oclgrind can only report an overrun if the allocation is exact.
   const std::size_t rounded =
-      owner.is_oclgrind ? bytes : std::min(size_class(bytes), owner.max_buffer_size);
+      owner.has(quirk::is_simulator) ? bytes : std::min(size_class(bytes), owner.max_buffer_size);
   auto& state = state_of<allocations>(owner);
   memory_handle handle = state.spare.take(rounded);
   if (handle == nullptr) {

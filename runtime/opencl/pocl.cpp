@@ -1,15 +1,19 @@
 #include "opencl/pocl.hpp"
 
 #include <dlfcn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
+#include <mutex>
+#include <sstream>
 #include <string>
 #include <string_view>
 
 #include "opencl/program_cache.hpp"
 #include "support/process.hpp"
+#include "support/threads.hpp"
 
 namespace clk::detail::opencl {
 namespace {
@@ -36,15 +40,21 @@ void on_arithmetic_error(int signal, siginfo_t* info, void* context) {
   const bool in_kernel = info->si_code > 0 && dladdr(info->si_addr, &place) != 0 &&
                          place.dli_sname != nullptr &&
                          std::string_view(place.dli_sname).starts_with("_pocl_kernel_");
-  const struct sigaction& action = in_kernel ? driver_fpe_action : program_fpe_action;
-  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
-    sigaction(signal, &action, nullptr);
-    raise(signal);
-  } else if ((action.sa_flags & SA_SIGINFO) != 0) {
-    action.sa_sigaction(signal, info, context);
-  } else {
-    action.sa_handler(signal);
+  pass_signal_on(in_kernel ? driver_fpe_action : program_fpe_action, signal, info, context);
+}
+
+struct held_child_signal {
+  std::mutex mutex;
+  std::size_t holders = 0;
+  struct sigaction action{};  // the program's
+};
+
+bool path_has_linker() {
+  std::istringstream folders{std::string(environment("PATH"))};
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (::access((folder + "/ld").c_str(), X_OK) == 0) return true;
   }
+  return false;
 }
 
 }  // namespace
@@ -66,9 +76,35 @@ void remove_temporary_pocl_cache() {
   if (!path.empty()) std::filesystem::remove_all(path, ignored);
 }
 
-void keep_pocl_from_adding_barriers(std::string_view platform_version) {
-  if (platform_version.find("PoCL 7.") != std::string_view::npos)
-    setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", 0);
+linker_run::linker_run() {
+  auto& held = immortal<held_child_signal>();
+  const std::scoped_lock lock(held.mutex);
+  // Clang looks there too, which leaves the program's PATH as it is.
+  if (!path_has_linker()) setenv("COMPILER_PATH", "/usr/bin:/bin", 0);
+  if (held.holders == 0) {
+    sigaction(SIGCHLD, nullptr, &held.action);
+    if (held.action.sa_handler == SIG_DFL && (held.action.sa_flags & SA_NOCLDWAIT) == 0) return;
+    const struct sigaction by_default{};
+    sigaction(SIGCHLD, &by_default, nullptr);
+  }
+  ++held.holders;
+  holds_signal_ = true;
+}
+
+linker_run::~linker_run() {
+  if (!holds_signal_) return;
+  auto& held = immortal<held_child_signal>();
+  const std::scoped_lock lock(held.mutex);
+  if (--held.holders != 0) return;
+  sigaction(SIGCHLD, &held.action, nullptr);
+  // The program's own children may have ended meanwhile.
+  siginfo_t ended{};
+  if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0) return;
+  if (held.action.sa_handler == SIG_IGN || (held.action.sa_flags & SA_NOCLDWAIT) != 0) {
+    while (waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+  }
+  kill(getpid(), SIGCHLD);
 }
 
 preserved_signals::preserved_signals() {

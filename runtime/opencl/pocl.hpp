@@ -3,7 +3,6 @@
 
 #include <array>
 #include <csignal>
-#include <string_view>
 
 namespace clk::detail::opencl {
 
@@ -12,9 +11,21 @@ namespace clk::detail::opencl {
 void give_pocl_a_usable_cache();
 void remove_temporary_pocl_cache();
 
-/// PoCL 7 adds barriers to loops that have none, and then runs some code after them twice. This
-/// turns that off, as it is in earlier versions. Call it before building.
-void keep_pocl_from_adding_barriers(std::string_view platform_version);
+/// In this scope PoCL can find its linker, and wait for it. A program that ignores or handles
+/// SIGCHLD would take the linker's status away, so it gets that signal only afterwards.
+class linker_run {
+ public:
+  linker_run();
+  linker_run(const linker_run&) = delete;
+  linker_run& operator=(const linker_run&) = delete;
+  ~linker_run();
+
+  /// Whether the linker has to finish within the scope.
+  [[nodiscard]] bool must_be_awaited() const { return holds_signal_; }
+
+ private:
+  bool holds_signal_ = false;
+};
 
 /// Loading PoCL replaces the program's signal handlers, and makes the host's own `7 / 0` give 7.
 /// This puts them back at the end of its scope, and leaves PoCL only the SIGFPEs of its kernels.

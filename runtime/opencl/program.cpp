@@ -2,9 +2,15 @@
 
 #include <algorithm>
 #include <clk/error.hpp>
+#include <optional>
 #include <string_view>
+#include <tuple>
 
+#include "host/memory.hpp"
+#include "opencl/loop_check.hpp"
+#include "opencl/pocl.hpp"
 #include "opencl/program_cache.hpp"
+#include "support/out_of_memory.hpp"
 #include "support/profile.hpp"
 #include "support/text.hpp"
 
@@ -19,10 +25,12 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   } else if (target.rounds_correctly) {
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
-  if (target.is_oclgrind) options += " -cl-opt-disable";  // it cannot run some optimised code
-  if (target.is_nvidia) options += " -DCLK_NVIDIA=1";
+  if (target.has(quirk::fails_on_optimised_code)) options += " -cl-opt-disable";
+  if (target.has(quirk::takes_ptx)) {
+ options += concat(" -DCLK_NVIDIA=1 -DCLK_NVIDIA_SM=", target.compute_capability);
+}
   if (target.is_cpu) options += " -DCLK_CPU=1";
-  if (target.is_x86) options += " -DCLK_X86=1";
+  if (target.has(quirk::has_x86_builtins)) options += " -DCLK_X86=1";
 
   options += concat(" -DCLK_RANK=", int{built.rank}, " -DCLK_RANGES=", std::max(built.ranges, 1U));
   if (!can_fault(traits, built.proved)) options += " -DCLK_CANNOT_FAULT=1";
@@ -55,26 +63,42 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   return options;
 }
 
+/// An exception from inside the driver leaves the program locked, so that is never released.
+cl_int build_program(device& target, program_handle& built, const std::string& options) {
+  try {
+    return clBuildProgram(built.get(), 1, &target.id, options.c_str(), nullptr, nullptr);
+  } catch (const std::exception& problem) {
+    std::ignore = built.release();
+    target.is_compiler_broken = true;
+    throw error(concat("the compiler of ", target.name, " failed: ", problem.what()));
+  }
+}
+
+void check_extensions(const kernel_info& kernel, const device& target) {
+  for (const char* needed : {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"}) {
+    if (kernel.source.find(concat("EXTENSION ", needed)) == std::string::npos || target.has_extension(needed)) continue;
+    throw error(kernel.about(concat("the kernel uses 64-bit atomics, but ", target.name, " lacks them (", needed,
+                                    "); use a 32-bit type, or another device")));
+  }
+}
+
 /// Null if the driver does not take it.
 program_handle from_binary(device& target, const std::string& binary, const std::string& options) {
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   const std::size_t size = binary.size();
   program_handle built(
       clCreateProgramWithBinary(target.context(), 1, &target.id, &size, &bytes, nullptr, nullptr));
-  if (built == nullptr ||
-      clBuildProgram(built.get(), 1, &target.id, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
-    return nullptr;
-  }
+  if (built == nullptr || build_program(target, built, options) != CL_SUCCESS) return nullptr;
   count(&counters::programs_from_cache);
   return built;
 }
 
-program_handle from_source(device& target, const kernel_info& kernel, const std::string& options) {
-  const char* source = kernel.source.c_str();
+program_handle from_source(device& target, const kernel_info& kernel, const std::string& text, const std::string& options) {
+  check_room_to_compile(target);
+  const char* source = text.c_str();
   program_handle built(create("clCreateProgramWithSource", clCreateProgramWithSource,
                               target.context(), 1, &source, nullptr));
-  const cl_int status =
-      clBuildProgram(built.get(), 1, &target.id, options.c_str(), nullptr, nullptr);
+  const cl_int status = build_program(target, built, options);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     throw error(concat(kernel.about(concat(target.name, " cannot build the kernel")), "\n",
                        query<std::string>("clGetProgramBuildInfo", clGetProgramBuildInfo,
@@ -99,12 +123,12 @@ std::string binary_of(cl_program built) {
 }
 
 program_handle build(device& target, const kernel_info& kernel, const std::string& options) {
-  // Oclgrind can only quote the lines of a program that it has built from source.
-  if (!cache_is_enabled() || target.is_oclgrind) return from_source(target, kernel, options);
+  const std::string source = target.has(quirk::cuts_loops_short) ? with_loop_check(kernel) : kernel.source;
+  if (!cache_is_enabled() || target.has(quirk::is_simulator)) return from_source(target, kernel, source, options);
 
   const std::string key =
       concat(target.platform, "\n", target.platform_details, "\n", target.name, "\n",
-             target.version, "\n", target.driver_version, "\n", options, "\n", kernel.source);
+             target.version, "\n", target.driver_version, "\n", options, "\n", source);
   const auto from_cache = [&] {
     const std::optional<std::string> binary = load_cached_program(key);
     return binary ? from_binary(target, *binary, options) : nullptr;
@@ -112,7 +136,7 @@ program_handle build(device& target, const kernel_info& kernel, const std::strin
   if (program_handle loaded = from_cache()) return loaded;
   const build_turn turn(key);
   if (program_handle loaded = from_cache()) return loaded;
-  program_handle built = from_source(target, kernel, options);
+  program_handle built = from_source(target, kernel, source, options);
   if (const std::string binary = binary_of(built.get()); !binary.empty()) {
     store_cached_program(key, binary);
   }
@@ -121,6 +145,15 @@ program_handle build(device& target, const kernel_info& kernel, const std::strin
 
 }  // namespace
 
+void check_room_to_compile(device& target) {
+  constexpr std::size_t needed = 256 << 20;  // twice what PoCL 3.1 takes for a small kernel
+  if (target.is_compiler_broken) {
+    throw error(concat("the compiler of ", target.name, " has failed, and cannot be used again"));
+  }
+  if (!target.has(quirk::compiles_on_host_heap) || host::has_room_for(needed)) return;
+  throw out_of_memory(concat("the host is out of memory: ", target.name, " needs ", readable_bytes(needed), " to build a kernel"));
+}
+
 bool can_fault(const kernel_traits& traits, proof proved) {
   return traits.takes_fault_log && (proved != proof::all || traits.faults_when_proved);
 }
@@ -128,6 +161,9 @@ bool can_fault(const kernel_traits& traits, proof proved) {
 program::program(const kernel_info& kernel, device& target, variant built)
     : device_(&target), variant_(built) {
   const auto start = profile_clock::now();
+  check_extensions(kernel, target);
+  std::optional<linker_run> linking;
+  if (target.has(quirk::links_at_enqueue)) linking.emplace();
   const program_handle whole = build(target, kernel, build_options(kernel.traits, target, built));
   kernel_.reset(create("clCreateKernel", clCreateKernel, whole.get(), kernel.entry.c_str()));
   max_group_size_ = query<std::size_t>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo,

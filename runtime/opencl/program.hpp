@@ -1,6 +1,8 @@
 // Kernels built for a device.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -45,6 +47,17 @@ struct variant {
 
 bool can_fault(const kernel_traits& traits, proof proved);
 
+/// Throws unless the driver can be trusted to compile now.
+void check_room_to_compile(device& target);
+
+/// What a driver with `quirk::links_at_enqueue` makes new code for.
+struct grid_kind {
+  std::array<std::size_t, 3> group;
+  bool is_small;
+
+  friend bool operator==(const grid_kind&, const grid_kind&) = default;
+};
+
 class program {
  public:
   /// Builds it on first use, or loads it from the cache. It lasts as long as the process.
@@ -53,6 +66,10 @@ class program {
   [[nodiscard]] cl_kernel kernel() const { return kernel_.get(); }
   [[nodiscard]] std::size_t max_group_size() const { return max_group_size_; }
   [[nodiscard]] std::size_t static_local_bytes() const { return static_local_bytes_; }
+
+  // These two need a `binder`.
+  [[nodiscard]] bool has_run(const grid_kind& grid) const { return std::ranges::find(grids_, grid) != grids_.end(); }
+  void note_run(const grid_kind& grid) { grids_.push_back(grid); }
 
   /// Sets the arguments in order, skipping those that have not changed. OpenCL keeps arguments in
   /// the kernel object, so this holds a lock: keep it until the kernel is enqueued.
@@ -88,6 +105,7 @@ class program {
 
   std::mutex arguments_mutex_;
   std::vector<std::string> argument_keys_;  // the bytes that stand for each argument's last value
+  std::vector<grid_kind> grids_;
 };
 
 }  // namespace clk::detail::opencl

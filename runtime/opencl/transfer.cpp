@@ -141,7 +141,7 @@ void record_transfer(std::string_view label, const device& owner, std::size_t by
 }  // namespace
 
 bool is_staged(const device& owner, std::size_t bytes) {
-  return bytes >= smallest_staged && !owner.is_oclgrind;
+  return bytes >= smallest_staged && !owner.has(quirk::is_simulator);
 }
 
 void write_bytes(const memory& to, std::size_t offset, const void* from, std::size_t bytes) {
@@ -160,7 +160,7 @@ void read_bytes(const memory& from, std::size_t offset, void* to, std::size_t by
   auto& landing = state_of<pinned_memory<largest_small_read>>(from.owner());
   std::unique_lock lock(landing.mutex, std::defer_lock);
   const bool is_pinned =
-      bytes <= largest_small_read && !from.owner().is_oclgrind && lock.try_lock();
+      bytes <= largest_small_read && !from.owner().has(quirk::is_simulator) && lock.try_lock();
   void* const first_stop = is_pinned ? landing.data(from.owner()) : to;
   check(clEnqueueReadBuffer(queue, from.get(), CL_TRUE, offset, bytes, first_stop, 0, nullptr,
                             nullptr),

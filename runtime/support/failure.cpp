@@ -5,6 +5,7 @@
 #include <clk/error.hpp>
 #include <cstddef>
 #include <mutex>
+#include <ranges>
 
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -13,17 +14,28 @@ namespace clk::detail {
 
 struct failure_list::failure {
   std::string message;
-  const void* origin;
+  origin from;
   std::size_t launches = 1;
-  bool thrown = false;
+  std::vector<std::uint64_t> thrown_to = {};
+  bool is_settled = false;  // only events still throw it
+
+  [[nodiscard]] bool is_new_to(std::uint64_t thread) const {
+    return std::ranges::count(thrown_to, thread) == 0;
+  }
+  [[nodiscard]] bool is_due_to(std::uint64_t thread) const {
+    return !is_settled && (thrown_to.empty() || thread == from.thread);
+  }
 };
 
 namespace {
 
-using failure_vector = std::vector<std::shared_ptr<failure_list::failure>>;
+using failure = failure_list::failure;
+using failure_vector = std::vector<std::shared_ptr<failure>>;
 
 /// A loop can fail a million times before anyone looks. Past this many, failures are only counted.
 constexpr std::size_t max_listed = 4;
+/// Of those that another thread has been thrown, for launching threads that may never ask.
+constexpr std::size_t max_kept_for_launchers = 256;
 
 struct pending_failures {
   std::mutex mutex;  // guards every failure_list too
@@ -31,43 +43,63 @@ struct pending_failures {
 };
 
 std::atomic<bool> any_pending{false};  // spares a program without failures the mutex
+std::atomic<std::uint64_t> last_thread{0};
+thread_local std::uint64_t own_thread = 0;
 
-void forget_thrown(failure_vector& failures) {
-  std::erase_if(failures, [](const auto& failure) { return failure->thrown; });
+void forget_settled(failure_vector& failures) {
+  std::erase_if(failures, [](const auto& each) { return each->is_settled; });
 }
 
-void throw_from(const failure_vector& failures, const void* origin) {
+void update_pending() {
+  failure_vector& all = immortal<pending_failures>().all;
+  std::size_t kept = 0;
+  for (const auto& each : all | std::views::reverse) {
+    if (each->is_settled || each->thrown_to.empty()) continue;
+    each->is_settled = ++kept > max_kept_for_launchers;
+  }
+  forget_settled(all);
+  any_pending = !all.empty();
+}
+
+template <class Wanted>
+void throw_from(const failure_vector& failures, bool settles, Wanted is_wanted) {
+  const std::scoped_lock lock(immortal<pending_failures>().mutex);
   std::string message;
   std::size_t listed = 0;
   std::size_t launches = 0;
-  for (const auto& failure : failures) {
-    if (failure->thrown || (origin != nullptr && failure->origin != origin)) continue;
-    failure->thrown = true;
-    launches += failure->launches;
-    if (listed < max_listed && message.find(failure->message) == std::string::npos) {
-      message += (listed++ == 0 ? "" : "\n") + failure->message;
+  for (const auto& each : failures) {
+    if (!is_wanted(*each)) continue;
+    each->thrown_to.push_back(acting_thread());
+    each->is_settled |= settles || each->from.thread == acting_thread();
+    launches += each->launches;
+    if (listed < max_listed && message.find(each->message) == std::string::npos) {
+      message += (listed++ == 0 ? "" : "\n") + each->message;
     }
   }
   if (launches == 0) return;
   if (launches > listed) message += concat("\n", launches, " launches failed in all");
-
-  failure_vector& all = immortal<pending_failures>().all;
-  forget_thrown(all);
-  any_pending = !all.empty();
+  update_pending();
   throw error(message);
 }
 
 }  // namespace
 
-void failure_list::add(std::string message, const void* origin) {
+std::uint64_t acting_thread() {
+  if (own_thread == 0) own_thread = ++last_thread;
+  return own_thread;
+}
+
+void act_for(std::uint64_t thread) { own_thread = thread; }
+
+void failure_list::add(std::string message, origin from) {
   auto& pending = immortal<pending_failures>();
   const std::scoped_lock lock(pending.mutex);
-  forget_thrown(failures_);
-  if (failures_.size() >= max_listed && failures_.back()->origin == origin) {
+  if (failures_.size() >= max_listed && failures_.back()->from == from &&
+      failures_.back()->thrown_to.empty()) {
     ++failures_.back()->launches;
     return;
   }
-  failures_.push_back(std::make_shared<failure>(failure{std::move(message), origin}));
+  failures_.push_back(std::make_shared<failure>(failure{std::move(message), from}));
   pending.all.push_back(failures_.back());
   any_pending = true;
 }
@@ -75,25 +107,35 @@ void failure_list::add(std::string message, const void* origin) {
 void failure_list::inherit(const failure_list& other) {
   if (!any_pending) return;
   const std::scoped_lock lock(immortal<pending_failures>().mutex);
-  forget_thrown(failures_);
-  for (const auto& failure : other.failures_) {
-    if (!failure->thrown && std::ranges::find(failures_, failure) == failures_.end()) {
-      failures_.push_back(failure);
+  forget_settled(failures_);
+  for (const auto& each : other.failures_) {
+    if (!each->is_settled && std::ranges::find(failures_, each) == failures_.end()) {
+      failures_.push_back(each);
     }
   }
 }
 
 void failure_list::throw_pending() {
   if (!any_pending) return;
-  const std::scoped_lock lock(immortal<pending_failures>().mutex);
-  throw_from(failures_, nullptr);
+  throw_from(failures_, false, [](const failure& each) { return each.is_due_to(acting_thread()); });
 }
 
-void throw_pending_failures(const void* origin) {
+void failure_list::throw_to_waiter() {
+  if (failures_.empty()) return;
+  throw_from(failures_, true, [](const failure& each) { return each.is_new_to(acting_thread()); });
+}
+
+void throw_pending_failures(std::optional<std::uint64_t> queue) {
   if (!any_pending) return;
-  auto& pending = immortal<pending_failures>();
-  const std::scoped_lock lock(pending.mutex);
-  throw_from(pending.all, origin);
+  throw_from(immortal<pending_failures>().all, false, [&](const failure& each) {
+    return each.is_due_to(acting_thread()) && queue.value_or(each.from.queue) == each.from.queue;
+  });
+}
+
+void throw_unobserved_failures() {
+  if (!any_pending) return;
+  throw_from(immortal<pending_failures>().all, true,
+             [](const failure& each) { return each.thrown_to.empty(); });
 }
 
 }  // namespace clk::detail

@@ -34,6 +34,13 @@ inline std::string join(std::span<const std::uint64_t> numbers, std::string_view
   return result;
 }
 
+inline std::string lower_case(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return text;
+}
+
 /// "512 B", "48 KiB", "21.5 GiB".
 inline std::string readable_bytes(std::uint64_t bytes) {
   const char* const units[] = {" B", " KiB", " MiB", " GiB", " TiB"};

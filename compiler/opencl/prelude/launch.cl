@@ -10,6 +10,8 @@
 #endif
 #ifndef CLK_COUNT  // on GPUs, as wide as CLK_INDEX
 #define CLK_COUNT ulong
+#elif (CLK_RANGES + CLK_RANK) % 2 == 0
+#define CLK_ODD_COUNTS
 #endif
 typedef struct {
   ulong offsets[CLK_RANGES];  // in bytes
@@ -22,6 +24,9 @@ typedef struct {
   CLK_COUNT begin[CLK_RANK];
   CLK_COUNT end[CLK_RANK];
   CLK_COUNT chunk[CLK_RANK];  // indexes per work-item on a CPU
+#ifdef CLK_ODD_COUNTS  // some drivers leave tail padding out of an argument's size
+  uint unused;
+#endif
 } clk_launch;
 
 //# CLK_OFFSET
