@@ -34,6 +34,7 @@ target_sources(clk_runtime PRIVATE
   storage.cpp
   storage_pointers.cpp
   storage_uses.cpp
+  host/changes.cpp
   host/endings.cpp
   host/memory.cpp
   host/page_faults.cpp

@@ -36,6 +36,7 @@ void touch(const void* bytes, std::size_t size) {
 arguments::arguments(const launch_request& request, bool for_device)
     : request_(request), for_device_(for_device) {
   request.desc.marshal(request.kernel, *this);
+  place_empty_ranges();
 }
 
 bool arguments::has_distinct_ranges() const {
@@ -91,19 +92,43 @@ void arguments::host_range(const void* first, std::size_t count, std::size_t ele
   const std::size_t bytes = (count + terminator) * element_size;
   lengths.add(count, how);
   if (bytes == 0 || first == nullptr) {
-    list.push_back({argument::kind::empty_range, 0, 0});
+    list.push_back({argument::kind::empty_range, reinterpret_cast<std::uintptr_t>(first), 0});
+    has_unplaced_ranges_ |= first != nullptr && for_device_;
   } else if (std::shared_ptr<storage> target = storage::containing(first)) {
     const interval range = target->bytes_at(first, bytes);
     if (range.end > target->size()) {
       throw error(concat("a span of ", count, " elements reaches past the end of its buffer"));
     }
-    has_span_of_buffer_ |= std::ranges::count(request_.buffers_as_spans, first) == 0;
+    must_wait_ |= std::ranges::count(request_.buffers_as_spans, first) == 0;
     list.push_back({argument::kind::buffer, buffers.size(), count});
     buffers.push_back({std::move(target), range, how});
   } else {
     const auto address = reinterpret_cast<std::uintptr_t>(first);
+    must_wait_ = true;
     list.push_back({argument::kind::host_range, host_ranges.size(), count});
     host_ranges.push_back({{address, address + bytes}, terminator * element_size, how});
+  }
+}
+
+/// An empty span still has an address, which may be the end of a buffer that the launch uses.
+void arguments::place_empty_ranges() {
+  if (!std::exchange(has_unplaced_ranges_, false)) return;
+  for (argument& each : list) {
+    if (each.is != argument::kind::empty_range || each.index == 0) continue;
+    const std::uintptr_t address = each.index;
+    const auto holder = std::ranges::find_if(buffers, [&](const storage_use& use) {
+      return use.target->bytes_at(pointer_to(address), 0).begin <= use.target->size();
+    });
+    const std::shared_ptr<storage> target =
+        holder != buffers.end() ? holder->target : storage::containing(pointer_to(address));
+    if (target != nullptr) {
+      each = {argument::kind::buffer, buffers.size(), 0};
+      buffers.push_back({target, target->bytes_at(pointer_to(address), 0), access::none});
+    } else {
+      each = {argument::kind::host_range, host_ranges.size(), 0};
+      must_wait_ = true;  // its memory object lasts only as long as the call
+      host_ranges.push_back({{address, address}, 0, access::none});
+    }
   }
 }
 
@@ -124,7 +149,7 @@ void arguments::output(std::size_t position, const own_element& where) {
   // A launch that fails leaves some elements as they were.
   if (!for_device_ || opencl::can_fault(request_.desc.traits, proved)) return;
   const auto [kind, index, count] = list[position];
-  if (kind == argument::kind::empty_range || !stays_within(where, request_.shape, count)) {
+  if (count == 0 || !stays_within(where, request_.shape, count)) {
     outputs.are_exact = false;
     return;
   }
@@ -133,8 +158,37 @@ void arguments::output(std::size_t position, const own_element& where) {
   if (outputs.count++ == 0) outputs.first = where;
   outputs.bytes_per_item += bytes.size() / count;
   // With options, it may be stopped early.
-  if (request_.options == nullptr && covers(where, request_.shape, count))
-    (is_buffer ? buffers[index].overwritten : host_ranges[index].overwritten) = true;
+  if (request_.options != nullptr || !covers(where, request_.shape, count)) return;
+  (is_buffer ? buffers[index].overwritten : host_ranges[index].overwritten) = true;
+  if (!is_buffer)
+    host_ranges[index].stored_bytes = bytes.size() - host_ranges[index].read_only_tail;
+}
+
+void arguments::unit(std::size_t position, std::size_t bytes) {
+  if (list[position].is == argument::kind::host_range)
+    host_ranges[list[position].index].unit = bytes;
+}
+
+void arguments::update(std::size_t position) {
+  const auto [kind, index, count] = list[position];
+  if (!for_device_ || kind != argument::kind::host_range || request_.options != nullptr ||
+      opencl::can_fault(request_.desc.traits, proved)) {
+    return;
+  }
+  host_range_use& range = host_ranges[index];
+  if (count != 0) range.stored_bytes = range.unit * std::min<std::uint64_t>(count, extent(0));
+}
+
+void arguments::relate(std::size_t position, std::size_t other) {
+  if (!for_device_) return;
+  place_empty_ranges();
+  if (list[position].is != argument::kind::host_range ||
+      list[other].is != argument::kind::host_range)
+    return;
+  const interval a = host_ranges[list[position].index].addresses;
+  const interval b = host_ranges[list[other].index].addresses;
+  const interval between{std::min(a.end, b.end), std::max(a.begin, b.begin)};
+  if (!between.empty()) unbroken.push_back(between);
 }
 
 std::uint64_t arguments::extent(int dimension) const { return request_.shape.extent[dimension]; }

@@ -20,7 +20,7 @@ struct argument {
     large_value,  // `buffers[index]`, without an offset or a count
     buffer,       // `size` elements of `buffers[index]`
     host_range,   // `size` elements of `host_ranges[index]`
-    empty_range,  // a null pointer
+    empty_range,  // a null pointer; or until it is placed, the address `index`
     local,        // `size` elements, in `index` bytes
   };
 
@@ -47,13 +47,14 @@ class arguments final : public args {
   short_list<std::byte, 2048> values;
   short_list<storage_use, 16> buffers;
   short_list<host_range_use, 16> host_ranges;
+  short_list<interval, 4> unbroken;  // addresses between host ranges that must keep their distance
   std::size_t local_bytes = 0;
   proof proved = proof::none;
   opencl::range_lengths lengths;
   opencl::output_layout outputs;
 
   /// Whether the kernel reaches memory through anything but a buffer's handle.
-  [[nodiscard]] bool must_wait() const { return has_span_of_buffer_ || !host_ranges.empty(); }
+  [[nodiscard]] bool must_wait() const { return must_wait_; }
   /// Whether nothing that is written can also be reached through another argument.
   [[nodiscard]] bool has_distinct_ranges() const;
   /// Whether each range is known to start where its device memory does.
@@ -70,10 +71,15 @@ class arguments final : public args {
   [[nodiscard]] std::uint64_t group_extent(int dimension) const override;
   void prove(proof what) override { proved = what; }
   void output(std::size_t position, const own_element& where) override;
+  void unit(std::size_t position, std::size_t bytes) override;
+  void update(std::size_t position) override;
+  void relate(std::size_t position, std::size_t other) override;
+  void place_empty_ranges();
 
   const launch_request& request_;
   bool for_device_;
-  bool has_span_of_buffer_ = false;
+  bool must_wait_ = false;
+  bool has_unplaced_ranges_ = false;
 };
 
 }  // namespace clk::detail

@@ -78,8 +78,9 @@ void copy_on_device(lane& target, const storage_use& from, const storage_use& to
   work->label = "copy";
   work->bytes = from.bytes.size();
   locked_uses(uses).submit(*work, [&](command_target where) {
-    work->set_commands(opencl::enqueue_copy(where, from.target->memory_on(*target.driver()).get(), from.bytes,
-                        to.target->memory_on(*target.driver()).get(), to.bytes.begin));
+    work->set_commands(
+        opencl::enqueue_copy(where, from.target->memory_on(*target.driver()).get(), from.bytes,
+                             to.target->memory_on(*target.driver()).get(), to.bytes.begin));
   });
   target.flush();
 }
@@ -89,7 +90,8 @@ void fill_on_device(lane& target, const storage_use& to, std::span<const std::by
   work->label = "fill";
   work->bytes = to.bytes.size();
   locked_uses({&to, 1}).submit(*work, [&](command_target where) {
-    work->set_commands(opencl::enqueue_fill(where, to.target->memory_on(*target.driver()).get(), to.bytes, pattern));
+    work->set_commands(opencl::enqueue_fill(where, to.target->memory_on(*target.driver()).get(),
+                                            to.bytes, pattern));
   });
   target.flush();
 }
@@ -122,7 +124,8 @@ storage_header* create_storage(std::size_t count, std::size_t element_size, std:
   refuse_after_fork();
   const std::size_t bytes = checked_bytes(count, element_size);
   reclaim_abandoned(bytes);
-  const auto created = retry_with_more_memory([&] { return std::make_shared<storage>(bytes, alignment, zeroed); });
+  const auto created =
+      retry_with_more_memory([&] { return std::make_shared<storage>(bytes, alignment, zeroed); });
   created->add_handle();
   detail::count(&counters::allocations);
   return created.get();

@@ -42,7 +42,7 @@ opencl::device* best_device(Predicate wanted) {
   };
   const auto merit = [&](const opencl::device* device) {
     return std::tuple(!device->has(opencl::quirk::cuts_loops_short), kind(device),
- device->compute_units * opencl::lanes_per_unit(*device) * device->clock_mhz);
+                      device->compute_units * opencl::lanes_per_unit(*device) * device->clock_mhz);
   };
   std::vector<opencl::device*> found;  // the best first, and equals in the driver's order
   for (const auto& device : opencl::installed().devices) {
@@ -54,7 +54,8 @@ opencl::device* best_device(Predicate wanted) {
   const opencl::device* best = found.front();
   if (!best->is_gpu) return found.front();
   std::erase_if(found, [&](const opencl::device* other) {
-    return kind(other) != kind(best) || other->platform != best->platform || other->vendor != best->vendor;
+    return kind(other) != kind(best) || other->platform != best->platform ||
+           other->vendor != best->vendor;
   });
   return found[local_rank().value_or(0) % found.size()];
 }
@@ -63,7 +64,8 @@ device_properties* device_called(const std::string& setting) {
   if (setting == "host") return &immortal<host_properties>();
   if (setting == "opencl") return best_device([](const opencl::device&) { return true; });
   if (setting == "gpu") return best_device([](const opencl::device& d) { return d.is_gpu; });
-  if (setting == "cpu") return best_device([](const opencl::device& d) { return d.runs_on_threads && !d.is_gpu; });
+  if (setting == "cpu")
+    return best_device([](const opencl::device& d) { return d.runs_on_threads && !d.is_gpu; });
 
   // A longer number is part of a name, such as 4090.
   if (setting.size() <= 2 && setting.find_first_not_of("0123456789") == std::string::npos) {
@@ -75,8 +77,8 @@ device_properties* device_called(const std::string& setting) {
     return lower_case(text).find(setting) != std::string::npos;
   };
   return best_device([&](const opencl::device& d) {
-    return mentions(d.name) || mentions(d.vendor) || setting == opencl::short_vendor(d) || mentions(d.platform) ||
-           (setting == "pocl" && mentions(d.platform_details));
+    return mentions(d.name) || mentions(d.vendor) || setting == opencl::short_vendor(d) ||
+           mentions(d.platform) || (setting == "pocl" && mentions(d.platform_details));
   });
 }
 
@@ -143,7 +145,8 @@ std::string info(const device& described) {
   if (!described.is_host()) {
     text += concat("    vendor          ", described.vendor(), "\n    driver          ",
                    described.driver_version(), "\n");
-    const std::string quirks = static_cast<detail::opencl::device&>(properties_of(described)).quirks.names();
+    const std::string quirks =
+        static_cast<detail::opencl::device&>(properties_of(described)).quirks.names();
     if (!quirks.empty()) text += concat("    driver quirks   ", quirks, "\n");
   }
   return concat(text, "    compute units   ", described.compute_units(), "\n    memory          ",

@@ -28,7 +28,8 @@ std::vector<lane*>::iterator find_on(std::vector<lane*>& lanes, const device_pro
 
 }  // namespace
 
-lane::lane(device_properties& device, std::string name) : device_(device), name_(std::move(name)), queue_number_(++last_queue_number) {
+lane::lane(device_properties& device, std::string name)
+    : device_(device), name_(std::move(name)), queue_number_(++last_queue_number) {
   if (driver() != nullptr) open_queue();
 }
 
@@ -163,7 +164,7 @@ cl_command_queue lane::queue_behind(const operation& work) {
 void lane::wait(operation& work) {
   if (work.is_retired()) return;
   std::unique_lock lock(mutex_);
-  if (may_be_loading_code() && is_in_dynamic_loader()) watch_code_loading(lock);
+  if (may_be_loading_code() && is_in_dynamic_loader()) watch_code_loading(work, lock);
   if (work.is_retired()) return;
   const operation_ptr watched = first_with_event(work.serial);
   const bool must_read_faults = work.faults != nullptr && work.faults->needs_fetching();
@@ -177,15 +178,16 @@ void lane::wait(operation& work) {
 }
 
 /// This thread holds the loader's lock, so a command that has yet to load its code never starts.
-void lane::watch_code_loading(std::unique_lock<std::mutex>& lock) {
+void lane::watch_code_loading(const operation& work, std::unique_lock<std::mutex>& lock) {
   using namespace std::chrono_literals;
   constexpr auto pause = 5ms;
-  for (auto stalled = 0ms; may_be_loading_code(); stalled += pause) {
+  for (auto stalled = 0ms; may_be_loading_code() && !work.is_retired(); stalled += pause) {
     const operation_ptr next = first_with_event(retired_ + 1);
     if (next && opencl::status_of(next->last_command.get()) <= CL_RUNNING) stalled = 0ms;
     if (stalled > 2s) {
-      throw error(concat("a plug-in's global constructor or destructor waits for an earlier launch, which ",
-                         device_.name, " cannot start inside dlopen or dlclose; call clk::finish() before those"));
+      throw error(concat(
+          "a plug-in's global constructor or destructor waits for an earlier launch, which ",
+          device_.name, " cannot start inside dlopen or dlclose; call clk::finish() before those"));
     }
     lock.unlock();
     std::this_thread::sleep_for(pause);

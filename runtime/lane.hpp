@@ -37,7 +37,9 @@ class lane {
   }
   [[nodiscard]] const std::string& name() const { return name_; }
   /// Stands for the queue that has the lane now.
-  [[nodiscard]] std::uint64_t queue_number() const { return queue_number_.load(std::memory_order_relaxed); }
+  [[nodiscard]] std::uint64_t queue_number() const {
+    return queue_number_.load(std::memory_order_relaxed);
+  }
 
   /// Gives the OpenCL queue to other code, whose commands `drain` then waits for too.
   cl_command_queue expose();
@@ -91,7 +93,7 @@ class lane {
   }
   [[nodiscard]] operation_ptr first_with_event(std::uint64_t serial) const;
   void give_last_an_event();
-  void watch_code_loading(std::unique_lock<std::mutex>& lock);
+  void watch_code_loading(const operation& work, std::unique_lock<std::mutex>& lock);
   void wait_for_all(std::unique_lock<std::mutex>& lock);
 
   void retire(operation& work, std::uint64_t finished);

@@ -50,7 +50,8 @@ opencl_launcher::opencl_launcher(const checked_launch& launch)
                " bytes of stack on ", device_.name, "; use a buffer, or raise ulimit -s")));
   }
   // Once a slice has run, it would be too late to say so.
-  if (launch.request.options != nullptr && device_.has(quirk::links_at_enqueue) && is_in_dynamic_loader()) {
+  if (launch.request.options != nullptr && device_.has(quirk::links_at_enqueue) &&
+      is_in_dynamic_loader()) {
     throw loader_is_locked();
   }
   choose_variant();
@@ -120,7 +121,8 @@ void opencl_launcher::check_parameters() const {
 void opencl_launcher::check_groups() const {
   for (int d = 0; d < shape_.rank; ++d) {
     if (shape_.extent[d] > device_.max_global_size) {
-      throw error(launch_.kernel.about(concat("the size ", shape_.extent[d], " is too large for a launch with groups on ",
+      throw error(launch_.kernel.about(concat("the size ", shape_.extent[d],
+                                              " is too large for a launch with groups on ",
                                               device_.name, ", whose ids have 32 bits")));
     }
     const std::size_t limit = device_.max_group_extent[shape_.rank - 1 - d];
@@ -156,7 +158,8 @@ operation_ptr opencl_launcher::run(const box& part) {
 
   try {
     if (reaches_host && !host_ranges_) {
-      retry_with_more_memory([&] { host_ranges_.emplace(device_, launch_.args.host_ranges); });
+      retry_with_more_memory(
+          [&] { host_ranges_.emplace(device_, launch_.args.host_ranges, launch_.args.unbroken); });
     }
     const bool is_awaited = launch_.args.must_wait() || traits.uses_printf;
     locked_uses(launch_.args.buffers)
@@ -265,7 +268,9 @@ opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box
     global[axis] = next_multiple(divide_up(piece.length(d), geometry.per_item[d]), local[axis]);
   }
   cl_event command = nullptr;
-  const auto enqueue_now = [&] { enqueue_grid(to, global, local, wants_event ? &command : nullptr); };
+  const auto enqueue_now = [&] {
+    enqueue_grid(to, global, local, wants_event ? &command : nullptr);
+  };
   if (!device_.has(quirk::links_at_enqueue)) {
     enqueue_now();
     return opencl::event_handle(command);
@@ -273,32 +278,43 @@ opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box
 
   const opencl::grid_kind grid{local, std::ranges::max(global) < 65'535};
   const bool is_new = !program_->has_run(grid);
-  if ((is_new || launch_.target.may_be_loading_code()) && is_in_dynamic_loader()) throw loader_is_locked();
+  if ((is_new || launch_.target.may_be_loading_code()) && can_move_to_host() &&
+      is_in_dynamic_loader()) {
+    throw loader_is_locked();
+  }
   if (is_new) {
     opencl::check_room_to_compile(device_);
     const opencl::linker_run linking;
     enqueue_now();
     program_->note_run(grid);
     launch_.target.note_loads_code();
-    if (linking.must_be_awaited()) launch_.target.settle();
+    if (linking.must_be_awaited() && !is_in_dynamic_loader()) launch_.target.settle();
   } else {
     enqueue_now();
   }
   return opencl::event_handle(command);
 }
 
+/// Not if that would add a wait for a launch that cannot start.
+bool opencl_launcher::can_move_to_host() const {
+  const auto is_busy = [](const storage_use& use) { return use.target->is_busy(use.how); };
+  return !launch_.target.may_be_loading_code() || launch_.args.must_wait() ||
+         std::ranges::none_of(launch_.args.buffers, is_busy);
+}
+
 void opencl_launcher::enqueue_grid(command_target to, const std::array<std::size_t, 3>& global,
-                                   const std::array<std::size_t, 3>& local, cl_event* command) const {
-  const cl_int status = clEnqueueNDRangeKernel(to.queue, program_->kernel(), shape_.rank, nullptr,
-                                               global.data(), local.data(), to.wait_count,
-                                               to.wait_list, command);
+                                   const std::array<std::size_t, 3>& local,
+                                   cl_event* command) const {
+  const cl_int status =
+      clEnqueueNDRangeKernel(to.queue, program_->kernel(), shape_.rank, nullptr, global.data(),
+                             local.data(), to.wait_count, to.wait_list, command);
   if (status == CL_SUCCESS) return;
   if (group_size(shape_) > max_group_size_ &&
       (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES)) {
     throw error(too_many_items());
   }
-  opencl::throw_failure(status, launch_.kernel.about(
-      concat("clEnqueueNDRangeKernel failed: ", opencl::describe_status(status))));
+  opencl::throw_failure(status, launch_.kernel.about(concat("clEnqueueNDRangeKernel failed: ",
+                                                            opencl::describe_status(status))));
 }
 
 }  // namespace clk::detail

@@ -38,7 +38,9 @@ class opencl_launcher final : public launcher {
   void bind(opencl::program::binder& bound, opencl::launch_parameter& parameter) const;
   opencl::event_handle enqueue_piece(command_target to, const box& piece,
                                      const opencl::geometry& geometry, bool wants_event) const;
-  void enqueue_grid(command_target to, const std::array<std::size_t, 3>& global, const std::array<std::size_t, 3>& local, cl_event* command) const;
+  [[nodiscard]] bool can_move_to_host() const;
+  void enqueue_grid(command_target to, const std::array<std::size_t, 3>& global,
+                    const std::array<std::size_t, 3>& local, cl_event* command) const;
 
   const checked_launch& launch_;
   const launch_shape& shape_;

@@ -4,6 +4,7 @@
 
 #include "lane.hpp"
 #include "support/process.hpp"
+#include "support/threads.hpp"
 
 namespace clk::detail {
 namespace {
@@ -12,17 +13,8 @@ namespace {
 struct spare_operations {
   static constexpr std::size_t limit = 1024;
 
-  /// Null once the thread is ending, when destructors may still launch.
-  static spare_operations* of_this_thread() {
-    if (is_gone) return nullptr;
-    thread_local spare_operations own;
-    return &own;
-  }
-
   spare_operations() { list.reserve(limit); }
-  ~spare_operations() { is_gone = true; }
 
-  static inline thread_local bool is_gone = false;
   std::vector<std::unique_ptr<operation>> list;
 };
 
@@ -35,9 +27,9 @@ std::chrono::nanoseconds device_time(const opencl::event_handle& command, cl_pro
 
 operation_ptr operation::create(lane& owner) {
   std::unique_ptr<operation> fresh;
-  if (auto* spare = spare_operations::of_this_thread(); spare != nullptr && !spare->list.empty()) {
-    fresh = std::move(spare->list.back());
-    spare->list.pop_back();
+  if (auto& spare = of_this_thread<spare_operations>().list; !spare.empty()) {
+    fresh = std::move(spare.back());
+    spare.pop_back();
   } else {
     fresh = std::make_unique<operation>();
   }
@@ -58,9 +50,8 @@ void operation::release() noexcept {
   failures.clear();
   retired_.store(false, std::memory_order_relaxed);
 
-  auto* spare = spare_operations::of_this_thread();
-  if (spare != nullptr && spare->list.size() < spare_operations::limit)
-    spare->list.push_back(std::move(self));
+  auto& spare = of_this_thread<spare_operations>().list;
+  if (spare.size() < spare_operations::limit) spare.push_back(std::move(self));
 }
 
 std::chrono::nanoseconds operation::duration() const {

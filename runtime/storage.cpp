@@ -92,7 +92,8 @@ void storage::fetch(interval range) {
   }
   if (zeroed_ && !block_->starts_zeroed()) {
     for (const interval piece : on_host_.gaps(range)) {
-      write_on_host(piece, [&](std::byte* start) { std::memset(start + piece.begin, 0, piece.size()); });
+      write_on_host(piece,
+                    [&](std::byte* start) { std::memset(start + piece.begin, 0, piece.size()); });
     }
   }
   on_host_.add(range);
@@ -191,6 +192,11 @@ void storage::make_only_copy(interval_set& valid, interval range) {
   }
   valid.add(range);
   initialized_.add(range);
+}
+
+bool storage::is_busy(access how) const {
+  const auto is_running = [](const operation_ptr& work) { return work && !work->is_retired(); };
+  return is_running(last_write_) || (writes(how) && std::ranges::any_of(reads_, is_running));
 }
 
 void storage::wait_for_users(access how) {

@@ -47,7 +47,8 @@ class storage : public storage_header,
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] interval bytes_at(const void* first, std::size_t bytes) const {
-    const std::size_t begin = reinterpret_cast<std::uintptr_t>(first) - reinterpret_cast<std::uintptr_t>(host);
+    const std::size_t begin =
+        reinterpret_cast<std::uintptr_t>(first) - reinterpret_cast<std::uintptr_t>(host);
     return {begin, begin + bytes};
   }
 
@@ -61,6 +62,9 @@ class storage : public storage_header,
   /// If it is `overwritten`, its old contents are not fetched.
   void use_on_host(interval range, access how, bool overwritten);
 
+  /// Whether such a use would have to wait for a device.
+  [[nodiscard]] bool is_busy(access how) const;
+
   /// Says that the program may keep a pointer to `range`, which must then stay true.
   void lend(interval range, access how);
   [[nodiscard]] bool is_lent() const { return guard_.has_value(); }
@@ -72,7 +76,7 @@ class storage : public storage_header,
   /// Makes `range` valid on the lane's device, in time for that lane's next operation.
   void bring_to(lane& target, interval range);
   /// Allocates it on first use.
-  const opencl::memory& memory_on(opencl::device& device) ;
+  const opencl::memory& memory_on(opencl::device& device);
 
   /// Call these two around submitting an operation that uses `range`.
   void order(operation& work, access how);

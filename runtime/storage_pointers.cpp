@@ -33,7 +33,8 @@ void storage::lend(interval range, access how) {
   if (writes(how)) lent_writable_.add(range);
 }
 
-void storage::guard_before_use(opencl::device& device, interval range, access how, bool is_awaited) {
+void storage::guard_before_use(opencl::device& device, interval range, access how,
+                               bool is_awaited) {
   const replica& copy = replica_on(device);
   const bool in_place = copy.memory.is_host_memory();
   if (guards_in_place_ != in_place && guard_->is_active()) lift_guard();

@@ -43,8 +43,9 @@ void locked_uses::use_on_host() const {
 }
 
 bool locked_uses::is_written(const storage& target) const {
-  return std::ranges::any_of(
-      uses_, [&](const storage_use& use) { return use.target.get() == &target && writes(use.how); });
+  return std::ranges::any_of(uses_, [&](const storage_use& use) {
+    return use.target.get() == &target && writes(use.how);
+  });
 }
 
 void locked_uses::record(operation& work) const {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "host/host_range_facts.hpp"
 #include "ir/constants.hpp"
 #include "opencl/text.hpp"
 
@@ -42,6 +43,20 @@ std::string number_text(__int128 value) {
   return "bounds::number{" + std::to_string(static_cast<std::int64_t>(value >> 62)) +
          "} * (1LL << 62) + " +
          std::to_string(static_cast<std::uint64_t>(value) & ir::low_mask(62));
+}
+
+std::string host_range_facts(const ir::Kernel& kernel) {
+  std::string text;
+  for (const auto& [number, argument] : llvm::enumerate(kernel.arguments)) {
+    const ir::Type* element = host_element_of(argument);
+    if (element == nullptr || !argument.written) continue;
+    const std::string position = std::to_string(number);
+    text += "    out.unit(" + position + ", " + std::to_string(scalar_unit(element)) + ");\n";
+    if (updates_own_element(kernel, argument)) text += "    out.update(" + position + ");\n";
+  }
+  for (const auto& [first, second] : measured_ranges(kernel))
+    text += "    out.relate(" + std::to_string(first) + ", " + std::to_string(second) + ");\n";
+  return text;
 }
 
 std::string hash_of(const std::string& text) {
@@ -309,7 +324,7 @@ std::string MarshalWriter::write(const frontend::KernelSource& source) {
   }
   return add_member("marshal", "  template <class Kernel>\n  static void ",
                     "([[maybe_unused]] const void* kernel, [[maybe_unused]] args& out) {\n" + body +
-                        proof(kernel) + outputs(kernel) + "  }\n");
+                        proof(kernel) + outputs(kernel) + host_range_facts(kernel) + "  }\n");
 }
 
 }  // namespace clkc::host

@@ -359,7 +359,8 @@ class held_span : public std::span<const T, Extent> {
 
   [[nodiscard]] held_span<T> first(std::size_t count) const { return {span::first(count), owner_}; }
   [[nodiscard]] held_span<T> last(std::size_t count) const { return {span::last(count), owner_}; }
-  [[nodiscard]] held_span<T> subspan(std::size_t offset, std::size_t count = std::dynamic_extent) const {
+  [[nodiscard]] held_span<T> subspan(std::size_t offset,
+                                     std::size_t count = std::dynamic_extent) const {
     return {span::subspan(offset, count), owner_};
   }
 

@@ -77,8 +77,8 @@ class event {
   detail::operation* operation_ = nullptr;
 };
 
-/// Waits for every launch and callback of every queue, and throws the failures that no thread has been
-/// thrown, and those of this thread's own launches that it has not.
+/// Waits for every launch and callback of every queue, and throws the failures that no thread has
+/// been thrown, and those of this thread's own launches that it has not.
 void finish();
 
 }  // namespace clk

@@ -7,6 +7,7 @@
 
 #include "support/kernel_info.hpp"
 #include "support/text.hpp"
+#include "support/threads.hpp"
 
 // <cassert> hides it under NDEBUG.
 extern "C" [[noreturn]] void __assert_fail(const char* condition, const char* file, unsigned line,
@@ -15,7 +16,7 @@ extern "C" [[noreturn]] void __assert_fail(const char* condition, const char* fi
 namespace clk::detail {
 namespace {
 
-thread_local std::exception_ptr ending;
+std::exception_ptr& ending() { return of_this_thread<std::exception_ptr>(); }
 
 /// It throws and catches, so that a debugger's `catch throw` stops with the kernel on the stack.
 template <class Describe>
@@ -24,7 +25,7 @@ void end_if_in_kernel(const Describe& describe) {
   try {
     throw describe();
   } catch (...) {
-    ending = std::current_exception();
+    ending() = std::current_exception();
   }
   std::longjmp(*ending_target, 1);
 }
@@ -39,7 +40,7 @@ void run_endable(const std::function<void()>& items) {
     std::jmp_buf* outer;
     ~restorer() { ending_target = outer; }
   } const restore{std::exchange(ending_target, &here)};
-  if (setjmp(here) != 0) std::rethrow_exception(std::exchange(ending, nullptr));
+  if (setjmp(here) != 0) std::rethrow_exception(std::exchange(ending(), nullptr));
   items();
 }
 

@@ -9,6 +9,7 @@
 #include <exception>
 
 #include "host/endings.hpp"
+#include "support/threads.hpp"
 
 namespace clk::detail {
 namespace {
@@ -37,7 +38,8 @@ std::size_t stack_size_for(std::size_t private_bytes) {
 
 void run_on_fiber(const std::function<void()>& body) {
   using boost::context::fiber;
-  thread_local fiber_stacks stacks;
+  struct outer_stacks : fiber_stacks {};  // `body` may lend the thread's others
+  auto& stacks = of_this_thread<outer_stacks>();
   std::exception_ptr failure;
   fiber(std::allocator_arg, stacks.lend(0), [&](fiber&& caller) {
     try {

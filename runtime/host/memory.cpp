@@ -46,7 +46,8 @@ std::size_t page_size() {
 }
 
 bool has_room_for(std::size_t bytes) {
-  void* const trial = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* const trial =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   return trial != MAP_FAILED && munmap(trial, bytes) == 0;
 }
 
@@ -55,7 +56,8 @@ bool release_spare_blocks() { return immortal<mapping_pool>().shrink_to(0); }
 block::block(std::size_t bytes, std::size_t alignment) {
   do {
     const bool is_mapped = bytes >= smallest_mapping && alignment <= page_size();
-    is_mapped ? map(next_multiple(size_class(bytes), page_size())) : take_from_heap(bytes, alignment);
+    is_mapped ? map(next_multiple(size_class(bytes), page_size()))
+              : take_from_heap(bytes, alignment);
   } while (memory_ == nullptr && release_spare_blocks());
   if (memory_ == nullptr) {
     throw out_of_memory(concat("the host is out of memory for a buffer of ", bytes, " bytes"));
@@ -65,7 +67,8 @@ block::block(std::size_t bytes, std::size_t alignment) {
 void block::take_from_heap(std::size_t bytes, std::size_t alignment) {
   // A sanitizer needs the exact size to see an overrun, and would trip over a protected page when
   // it looks for leaks.
-  const bool gets_pages = __lsan_do_leak_check == nullptr && heap_blocks_with_pages < most_with_pages;
+  const bool gets_pages =
+      __lsan_do_leak_check == nullptr && heap_blocks_with_pages < most_with_pages;
   const std::size_t size = gets_pages ? next_multiple(bytes, page_size()) : bytes;
   void* memory = nullptr;
   alignment = std::max(alignment, gets_pages ? page_size() : driver_alignment);

@@ -17,11 +17,11 @@ namespace {
 /// Below this, waking other threads costs more than they save.
 constexpr std::size_t smallest_memory_piece = 1 << 20;
 
+}  // namespace
+
 std::size_t memory_piece(std::size_t bytes, std::size_t multiple) {
   return next_multiple(std::max(bytes / thread_count(), smallest_memory_piece), multiple);
 }
-
-}  // namespace
 
 std::size_t thread_count() { return static_cast<std::size_t>(omp_get_max_threads()); }
 
@@ -58,6 +58,17 @@ void copy(void* to, const void* from, std::size_t bytes) {
   for_each_piece(bytes, piece, [&](std::uint64_t first, std::uint64_t last) {
     std::memmove(static_cast<std::byte*>(to) + first, static_cast<const std::byte*>(from) + first,
                  last - first);
+  });
+}
+
+void copy_twice(std::byte* to, std::byte* also_to, const std::byte* from, std::size_t bytes) {
+  constexpr std::uint64_t stays_in_cache = 64 << 10;
+  for_each_piece(bytes, memory_piece(bytes, 4096), [&](std::uint64_t first, std::uint64_t last) {
+    for (; first < last; first += stays_in_cache) {
+      const std::size_t step = std::min(stays_in_cache, last - first);
+      std::memcpy(to + first, from + first, step);
+      std::memcpy(also_to + first, to + first, step);
+    }
   });
 }
 

@@ -15,6 +15,7 @@
 
 #include "host/endings.hpp"
 #include "host/fiber_stacks.hpp"
+#include "support/threads.hpp"
 
 namespace clk::detail {
 namespace {
@@ -62,7 +63,7 @@ class group_runner {
     finished_ = 0;
     if (item_count_ == 1) return run_next_item();
 
-    thread_local fiber_stacks stacks;
+    auto& stacks = of_this_thread<fiber_stacks>();
     fibers_.clear();
     while (started_ < item_count_) {
       fibers_.emplace_back(std::allocator_arg, stacks.lend(fibers_.size()),

@@ -100,12 +100,14 @@ device::device(cl_platform_id platform_id, cl_device_id device_id) : id(device_i
   max_group_extent = {extents[0], extents[1], extents[2]};
   local_memory_size = device_info<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE);
   memory_size = device_info<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE);
-  cache_bytes = has(quirk::understates_cache) ? third_level_cache_bytes()
-                                 : device_info<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+  cache_bytes = has(quirk::understates_cache)
+                    ? third_level_cache_bytes()
+                    : device_info<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
 
   max_global_size = device_info<cl_uint>(id, CL_DEVICE_ADDRESS_BITS) < 64 ? UINT32_MAX : UINT64_MAX;
   // The difference of two pointers into a buffer has a sign.
-  max_buffer_size = std::min(device_info<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE), max_global_size / 2);
+  max_buffer_size =
+      std::min(device_info<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE), max_global_size / 2);
   base_alignment = std::max(device_info<cl_uint>(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 128U);
   max_parameter_bytes = device_info<std::size_t>(id, CL_DEVICE_MAX_PARAMETER_SIZE);
   // A CPU driver keeps a whole group's variables on one thread's stack, and crashes past its end.

@@ -44,7 +44,9 @@ std::optional<std::string> fault_log::take(std::uint64_t serial, std::uint64_t f
   records()[slot] = cleared;
 
   if (fault.site == loops_cut_short) {
-    return kernel.about(concat(memory_.owner().name, " cut the kernel's loops short, as it does after 65535 iterations; use another device"));
+    return kernel.about(concat(
+        memory_.owner().name,
+        " cut the kernel's loops short, as it does after 65535 iterations; use another device"));
   }
   if (fault.site > kernel.sites.size() || fault.caller > kernel.sites.size()) {
     return kernel.about("a stray write has damaged the fault log");

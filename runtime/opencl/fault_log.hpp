@@ -23,7 +23,9 @@ class fault_log {
   static constexpr std::uint32_t loops_cut_short = UINT32_MAX;
 
   /// Which 32-bit word of the log holds the site of launch number `serial`.
-  static std::uint32_t site_word(std::uint64_t serial) { return serial % slots * sizeof(record) / sizeof(std::uint32_t); }
+  static std::uint32_t site_word(std::uint64_t serial) {
+    return serial % slots * sizeof(record) / sizeof(std::uint32_t);
+  }
 
   fault_log(device& owner, std::size_t sink_bytes);
 

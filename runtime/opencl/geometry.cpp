@@ -128,7 +128,8 @@ item_shape choose_item_shape(const workload& work, std::size_t max_group_size) {
   if (shape.has_groups) return item_shape::one_index;
   if (suits_vectors_of_items(work)) return item_shape::one_index;
   if (target.is_cpu) return suits_lockstep(work) ? item_shape::lockstep_chunk : item_shape::chunk;
-  if (target.has(quirk::is_simulator) || target.has(quirk::cuts_loops_short) || index_count(shape) < 4 * resident_items * target.compute_units) {
+  if (target.has(quirk::is_simulator) || target.has(quirk::cuts_loops_short) ||
+      index_count(shape) < 4 * resident_items * target.compute_units) {
     return item_shape::one_index;
   }
   const std::size_t widest_group = std::min(max_group_size, target.max_group_extent[0]);

@@ -20,14 +20,16 @@ std::string with_loop_check(const kernel_info& kernel) {
   do {
     clk_value = clk_value % 2 == 0 ? clk_value / 2 : 3 * clk_value + 1;
   } while (clk_value != 1 && clk_value != clk_four);
-  if (clk_value != 1) clk_log_words[clk_site_word] = )", fault_log::loops_cut_short, "u;\n"));
+  if (clk_value != 1) clk_log_words[clk_site_word] = )",
+                                          fault_log::loops_cut_short, "u;\n"));
   source.insert(parameters_end, ", global uint* clk_log_words, uint clk_site_word, uint clk_four");
   return source;
 }
 
 void bind_loop_check(program::binder& bound, const fault_log& log, std::uint64_t serial) {
   bound.pointer(&log.on_device());
-  for (const std::uint32_t value : {fault_log::site_word(serial), 4U}) bound.value(&value, sizeof value);
+  for (const std::uint32_t value : {fault_log::site_word(serial), 4U})
+    bound.value(&value, sizeof value);
 }
 
 }  // namespace clk::detail::opencl

@@ -27,8 +27,8 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   }
   if (target.has(quirk::fails_on_optimised_code)) options += " -cl-opt-disable";
   if (target.has(quirk::takes_ptx)) {
- options += concat(" -DCLK_NVIDIA=1 -DCLK_NVIDIA_SM=", target.compute_capability);
-}
+    options += concat(" -DCLK_NVIDIA=1 -DCLK_NVIDIA_SM=", target.compute_capability);
+  }
   if (target.is_cpu) options += " -DCLK_CPU=1";
   if (target.has(quirk::has_x86_builtins)) options += " -DCLK_X86=1";
 
@@ -76,9 +76,12 @@ cl_int build_program(device& target, program_handle& built, const std::string& o
 
 void check_extensions(const kernel_info& kernel, const device& target) {
   for (const char* needed : {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"}) {
-    if (kernel.source.find(concat("EXTENSION ", needed)) == std::string::npos || target.has_extension(needed)) continue;
-    throw error(kernel.about(concat("the kernel uses 64-bit atomics, but ", target.name, " lacks them (", needed,
-                                    "); use a 32-bit type, or another device")));
+    if (kernel.source.find(concat("EXTENSION ", needed)) == std::string::npos ||
+        target.has_extension(needed))
+      continue;
+    throw error(
+        kernel.about(concat("the kernel uses 64-bit atomics, but ", target.name, " lacks them (",
+                            needed, "); use a 32-bit type, or another device")));
   }
 }
 
@@ -93,7 +96,8 @@ program_handle from_binary(device& target, const std::string& binary, const std:
   return built;
 }
 
-program_handle from_source(device& target, const kernel_info& kernel, const std::string& text, const std::string& options) {
+program_handle from_source(device& target, const kernel_info& kernel, const std::string& text,
+                           const std::string& options) {
   check_room_to_compile(target);
   const char* source = text.c_str();
   program_handle built(create("clCreateProgramWithSource", clCreateProgramWithSource,
@@ -123,8 +127,10 @@ std::string binary_of(cl_program built) {
 }
 
 program_handle build(device& target, const kernel_info& kernel, const std::string& options) {
-  const std::string source = target.has(quirk::cuts_loops_short) ? with_loop_check(kernel) : kernel.source;
-  if (!cache_is_enabled() || target.has(quirk::is_simulator)) return from_source(target, kernel, source, options);
+  const std::string source =
+      target.has(quirk::cuts_loops_short) ? with_loop_check(kernel) : kernel.source;
+  if (!cache_is_enabled() || target.has(quirk::is_simulator))
+    return from_source(target, kernel, source, options);
 
   const std::string key =
       concat(target.platform, "\n", target.platform_details, "\n", target.name, "\n",
@@ -151,7 +157,8 @@ void check_room_to_compile(device& target) {
     throw error(concat("the compiler of ", target.name, " has failed, and cannot be used again"));
   }
   if (!target.has(quirk::compiles_on_host_heap) || host::has_room_for(needed)) return;
-  throw out_of_memory(concat("the host is out of memory: ", target.name, " needs ", readable_bytes(needed), " to build a kernel"));
+  throw out_of_memory(concat("the host is out of memory: ", target.name, " needs ",
+                             readable_bytes(needed), " to build a kernel"));
 }
 
 bool can_fault(const kernel_traits& traits, proof proved) {

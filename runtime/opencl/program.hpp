@@ -68,7 +68,9 @@ class program {
   [[nodiscard]] std::size_t static_local_bytes() const { return static_local_bytes_; }
 
   // These two need a `binder`.
-  [[nodiscard]] bool has_run(const grid_kind& grid) const { return std::ranges::find(grids_, grid) != grids_.end(); }
+  [[nodiscard]] bool has_run(const grid_kind& grid) const {
+    return std::ranges::find(grids_, grid) != grids_.end();
+  }
   void note_run(const grid_kind& grid) { grids_.push_back(grid); }
 
   /// Sets the arguments in order, skipping those that have not changed. OpenCL keeps arguments in

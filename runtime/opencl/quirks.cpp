@@ -67,22 +67,27 @@ constexpr std::array known_quirks{
     known_quirk{CLK_QUIRK(crowds_workers), [](const device& d) { return is_pocl(d) && d.is_cpu; }},
     // PoCL 7. It adds barriers to loops that have none, and then runs some code after them twice.
     // Cure: POCL_FORCE_PARALLEL_OUTER_LOOP=0.
-    known_quirk{CLK_QUIRK(adds_barriers),
-                [](const device& d) { return d.platform_details.find("PoCL 7.") != std::string::npos; }},
+    known_quirk{
+        CLK_QUIRK(adds_barriers),
+        [](const device& d) { return d.platform_details.find("PoCL 7.") != std::string::npos; }},
     // PoCL on CPUs, seen on 3.1. For each new group size a worker runs `ld` and then `dlopen`. It
     // aborts if it cannot find or wait for the one, and hangs while another thread is in the other.
     // Cure: `linker_run` in pocl.hpp; and inside `dlopen`, such a launch runs on the host.
     known_quirk{CLK_QUIRK(links_at_enqueue),
                 [](const device& d) { return is_pocl(d) && d.runs_on_threads; }},
-    // Every CPU driver, seen on PoCL 3.1. When LLVM runs out of memory it aborts, crashes, or throws
+    // Every CPU driver, seen on PoCL 3.1. When LLVM runs out of memory it aborts, crashes, or
+    // throws
     // through the driver and leaves it locked.
     // Cure: see that there is room first, and build no more after such a throw.
-    known_quirk{CLK_QUIRK(compiles_on_host_heap), [](const device& d) { return d.runs_on_threads; }},
+    known_quirk{CLK_QUIRK(compiles_on_host_heap),
+                [](const device& d) { return d.runs_on_threads; }},
 
     // PoCL and Intel's CPU runtime. They take Clang's built-ins to prefetch and to stream.
     // Cure: define CLK_X86 for the prelude.
     known_quirk{CLK_QUIRK(has_x86_builtins),
-                [](const device& d) { return host_is_x86 && ((is_pocl(d) && d.is_cpu) || is_intel_cpu(d)); }},
+                [](const device& d) {
+                  return host_is_x86 && ((is_pocl(d) && d.is_cpu) || is_intel_cpu(d));
+                }},
     // Intel's CPU runtime, seen on 2026. It makes vectors of items even across loops and branches.
     // Cure: one index for each item where that is faster (geometry.cpp).
     known_quirk{CLK_QUIRK(vectorises_items), is_intel_cpu},
@@ -97,8 +102,9 @@ constexpr std::array known_quirks{
     // llvmpipe after 22.3, where the check is untried, and would miss a count kept by a function
     // that is not inlined.
     // Cure: leave the device out.
-    known_quirk{CLK_QUIRK(cuts_loops_in_callees),
-                [](const device& d) { return is_llvmpipe(d) && driver_release(d) > std::pair(22, 3); }},
+    known_quirk{
+        CLK_QUIRK(cuts_loops_in_callees),
+        [](const device& d) { return is_llvmpipe(d) && driver_release(d) > std::pair(22, 3); }},
 };
 
 #undef CLK_QUIRK

@@ -46,7 +46,8 @@ class quirk_set {
 /// "amd", "intel" or "nvidia", however the device spells its vendor; else empty.
 std::string short_vendor(const device& target);
 
-/// About how many floats a compute unit works on at once. Vendors mean very different things by one.
+/// About how many floats a compute unit works on at once. Vendors mean very different things by
+/// one.
 std::size_t lanes_per_unit(const device& target);
 
 }  // namespace clk::detail::opencl

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "host/memory.hpp"
 #include "host/parallel.hpp"
 #include "support/arithmetic.hpp"
 #include "support/profile.hpp"
@@ -100,18 +101,25 @@ class staged_transfer {
   std::array<event_handle, slot_count> moving_;
 };
 
-void staged_write(const memory& to, std::size_t offset, const std::byte* from, std::size_t bytes) {
+void staged_write(const memory& to, std::size_t offset, const std::byte* from, std::size_t bytes,
+                  std::byte* snapshot) {
   staged_transfer staged(to.owner(), bytes);
   for (std::size_t piece = 0; piece < staged.pieces(); ++piece) {
     staged.wait_for_slot(piece);
-    host::copy(staged.slot(piece), from + staged.offset(piece), staged.size(piece));
+    if (snapshot != nullptr) {
+      host::copy_twice(snapshot + staged.offset(piece), staged.slot(piece),
+                       from + staged.offset(piece), staged.size(piece));
+    } else {
+      host::copy(staged.slot(piece), from + staged.offset(piece), staged.size(piece));
+    }
     staged.started(piece, start_write(to, offset + staged.offset(piece), staged.slot(piece),
                                       staged.size(piece)));
   }
   for (std::size_t slot = 0; slot < slot_count; ++slot) staged.wait_for_slot(slot);
 }
 
-void staged_read(const memory& from, std::size_t offset, std::byte* to, std::size_t bytes) {
+void staged_read(const memory& from, std::size_t offset, std::size_t bytes,
+                 const part_taker& take) {
   staged_transfer staged(from.owner(), bytes);
   std::size_t next = 0;
   for (std::size_t piece = 0; piece < staged.pieces(); ++piece) {
@@ -120,7 +128,7 @@ void staged_read(const memory& from, std::size_t offset, std::byte* to, std::siz
                                       staged.size(next)));
     }
     staged.wait_for_slot(piece);
-    host::copy(to + staged.offset(piece), staged.slot(piece), staged.size(piece));
+    take(staged.slot(piece), {staged.offset(piece), staged.offset(piece) + staged.size(piece)});
   }
 }
 
@@ -168,12 +176,13 @@ void read_bytes(const memory& from, std::size_t offset, void* to, std::size_t by
   if (is_pinned) std::memcpy(to, first_stop, bytes);
 }
 
-void upload(const memory& to, std::size_t offset, const void* from, std::size_t bytes) {
+void upload(const memory& to, std::size_t offset, const void* from, std::size_t bytes,
+            std::byte* snapshot) {
   const auto start = profile_clock::now();
   if (is_staged(to.owner(), bytes)) {
-    staged_write(to, offset, static_cast<const std::byte*>(from), bytes);
+    staged_write(to, offset, static_cast<const std::byte*>(from), bytes, snapshot);
   } else {
-    write_bytes(to, offset, from, bytes);
+    write_bytes(to, offset, snapshot != nullptr ? std::memcpy(snapshot, from, bytes) : from, bytes);
   }
   count(&counters::bytes_to_device, bytes);
   record_transfer("host to device", to.owner(), bytes, start);
@@ -183,9 +192,25 @@ void download(const memory& from, std::size_t offset, void* to, std::size_t byte
               cl_command_queue queue) {
   const auto start = profile_clock::now();
   if (is_staged(from.owner(), bytes)) {
-    staged_read(from, offset, static_cast<std::byte*>(to), bytes);
+    staged_read(from, offset, bytes, [&](const std::byte* first, interval part) {
+      host::copy(static_cast<std::byte*>(to) + part.begin, first, part.size());
+    });
   } else {
     read_bytes(from, offset, to, bytes, queue);
+  }
+  count(&counters::bytes_to_host, bytes);
+  record_transfer("device to host", from.owner(), bytes, start);
+}
+
+void download(const memory& from, std::size_t offset, std::size_t bytes, const part_taker& take) {
+  const auto start = profile_clock::now();
+  if (is_staged(from.owner(), bytes)) {
+    staged_read(from, offset, bytes, take);
+  } else {
+    host::block landing(bytes, 1);
+    landing.note_touched();
+    read_bytes(from, offset, landing.data(), bytes);
+    take(landing.data(), {0, bytes});
   }
   count(&counters::bytes_to_host, bytes);
   record_transfer("device to host", from.owner(), bytes, start);

@@ -1,5 +1,6 @@
 #include "support/threads.hpp"
 
+#include <cxxabi.h>
 #include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
@@ -101,7 +102,8 @@ bool is_in_dynamic_loader() {
     const auto runs = [&](auto* function) {
       return _Unwind_GetRegionStart(frame) == reinterpret_cast<_Unwind_Ptr>(function);
     };
-    return runs(dlopen) || runs(dlmopen) || runs(dlclose);
+    // The code that calls __cxa_finalize has no unwind tables, so the walk ends there.
+    return runs(dlopen) || runs(dlmopen) || runs(dlclose) || runs(abi::__cxa_finalize);
   });
 }
 

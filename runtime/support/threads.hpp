@@ -1,12 +1,30 @@
 // The runtime's own threads, and what signal handlers need.
 #pragma once
 
+#include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
 
 #include <csignal>
+#include <utility>
 
 namespace clk::detail {
+
+/// The calling thread's own `T`. A `thread_local` with a destructor would take the dynamic loader's
+/// lock at first use, which a plug-in's constructor holds while it waits for other threads.
+template <class T>
+T& of_this_thread() {
+  static thread_local T* own = nullptr;
+  if (own != nullptr) return *own;
+  static const pthread_key_t key = [] {
+    pthread_key_t created{};
+    pthread_key_create(&created, [](void*) { delete std::exchange(own, nullptr); });
+    return created;
+  }();
+  own = new T();
+  pthread_setspecific(key, own);
+  return *own;
+}
 
 /// With `OMP_PROC_BIND`, OpenMP ties the first thread to one core as it is loaded, and new threads
 /// inherit that. In this scope the calling thread has the cores of all OpenMP's places.

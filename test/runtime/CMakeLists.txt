@@ -5,6 +5,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Python3 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 find_program(CLK_OCLGRIND oclgrind REQUIRED)
+find_library(CLK_RUSTICL libRusticlOpenCL.so.1 REQUIRED)
 
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
 
@@ -15,7 +16,7 @@ target_link_libraries(runtime_test_kernels PUBLIC clk::runtime)
 
 # One program, run on each kind of device. Two PoCL devices let buffers move between devices.
 add_executable(runtime_test
-  buffer_test.cpp event_test.cpp interop_test.cpp lambda_test.cpp launch_test.cpp
+  buffer_test.cpp coherence_test.cpp event_test.cpp interop_test.cpp lambda_test.cpp launch_test.cpp
   output_test.cpp)
 add_gpu_kernels(runtime_test SOURCES lambda_test.cpp output_test.cpp)
 target_compile_options(runtime_test PRIVATE -O1)
@@ -39,7 +40,7 @@ set_tests_properties(runtime.oclgrind PROPERTIES
   FAIL_REGULAR_EXPRESSION "Kernel: ;OpenCL runtime error")
 
 # The programs that survival_test.py runs.
-add_executable(scenarios scenarios.cpp)
+add_executable(scenarios hardships.cpp scenarios.cpp)
 target_compile_options(scenarios PRIVATE -O1)
 target_link_libraries(scenarios PRIVATE runtime_test_kernels Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -56,13 +57,29 @@ add_test(NAME runtime.streams COMMAND runtime_test --gtest_filter=Output.*)
 set_tests_properties(runtime.streams PROPERTIES
   ENVIRONMENT "CLK_DEVICE=opencl;OCL_ICD_VENDORS=$<TARGET_FILE:mock_driver>;MOCK_QUIRK=tiny_cache")
 
+# Here one device works in place, and the other has memory of its own.
+add_test(NAME runtime.mixed_devices COMMAND runtime_test --gtest_filter=Coherence.*)
+set_tests_properties(runtime.mixed_devices PROPERTIES
+  ENVIRONMENT "POCL_DEVICES=pthread pthread;OCL_ICD_VENDORS=$<TARGET_FILE:mock_driver>;MOCK_QUIRK=cards")
+
+# Mesa's Rusticl is stricter than PoCL. It is named by its library, so it need not be registered.
+set(on_rusticl OCL_ICD_VENDORS=${CLK_RUSTICL} RUSTICL_ENABLE=llvmpipe CLK_DEVICE=llvmpipe)
+# Left out: what is slow there, loops for long, or counts transfers or the compiler's system calls.
+add_test(NAME runtime.rusticl COMMAND runtime_test
+  --gtest_filter=Coherence.*:Launch.*:Lambda.*-*Beyond32*:*Three*:*Waits*:*BackOnly*:*PagesAlone)
+add_test(NAME runtime.rusticl_loops COMMAND scenarios loop_for_long)
+set_tests_properties(runtime.rusticl runtime.rusticl_loops PROPERTIES ENVIRONMENT "${on_rusticl}")
+set_tests_properties(runtime.rusticl_loops PROPERTIES
+  PASS_REGULAR_EXPRESSION "right\n.*error: .*cut the kernel's loops short")
+
 # A sanitizer must see the runtime's own code. Compiling that as one file keeps it quick.
 get_target_property(runtime_sources clk_runtime SOURCES)
 get_target_property(runtime_libraries clk_runtime LINK_LIBRARIES)
 list(TRANSFORM runtime_sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
 foreach(sanitizer address thread)
   set(program scenarios_${sanitizer})
-  add_executable(${program} scenarios.cpp ${runtime_sources} $<TARGET_OBJECTS:runtime_test_kernels>)
+  add_executable(${program}
+    hardships.cpp scenarios.cpp ${runtime_sources} $<TARGET_OBJECTS:runtime_test_kernels>)
   set_target_properties(${program} PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
   target_include_directories(${program} PRIVATE $<TARGET_PROPERTY:clk_runtime,INCLUDE_DIRECTORIES>)
@@ -78,7 +95,7 @@ set(programs
   PLUGIN=$<TARGET_FILE:scenarios_plugin>
   MOCK_DRIVER=$<TARGET_FILE:mock_driver>
   CLK_INFO=$<TARGET_FILE:clk-info>)
-foreach(group Cache Devices Info Memory MockDriver Process Sanitizers)
+foreach(group Cache Devices Info Memory MockDriver Process Sanitizers Signals)
   add_test(NAME runtime.survival.${group}
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/survival_test.py ${group})
   set_tests_properties(runtime.survival.${group} PROPERTIES ENVIRONMENT "${programs}")

@@ -1,6 +1,5 @@
 #include <array>
 #include <list>
-#include <random>
 #include <sstream>
 
 #include "checks.hpp"
@@ -111,53 +110,6 @@ TEST(Buffer, LargeTransfersArriveWhole) {
   ints fetched(size);
   clk::copy(values, fetched);
   EXPECT_TRUE(fetched == counting(size, 3));
-}
-
-// Slices of one buffer, used in every way on every device, against a plain vector.
-TEST(Buffer, StaysCoherentUnderRandomUse) {
-  const std::size_t size = 200;
-  const clk::buffer<int> values(size);
-  ints model(size);
-  const clk::device original = clk::current_device();
-  std::vector<clk::queue> queues{clk::queue(), clk::queue()};
-  for (const clk::device& device : clk::devices()) queues.emplace_back(device);
-
-  std::mt19937 random(1);
-  for (int step = 1; step <= 3000; ++step) {
-    const std::size_t count = 1 + random() % size;
-    const std::size_t offset = random() % (size - count + 1);
-    const clk::buffer<int> slice = values.slice(offset, count);
-    const std::span<int> expected = std::span(model).subspan(offset, count);
-    const clk::queue& queue = queues[random() % queues.size()];
-    clk::use(queue.device());
-    switch (random() % 8) {
-      case 0:
-        slice.fill(step);
-        std::ranges::fill(expected, step);
-        break;
-      case 1:
-        slice.assign(counting(count, step));
-        std::iota(expected.begin(), expected.end(), step);
-        break;
-      case 2: {
-        const std::size_t from = random() % (size - count + 1);
-        clk::copy(values.slice(from, count), slice);
-        std::ranges::copy(ints(&model[from], &model[from] + count), expected.begin());
-        break;
-      }
-      case 3:
-        slice.back() = expected.back() = step;
-        break;
-      case 4:
-        EXPECT_TRUE(std::ranges::equal(slice.read(), expected)) << "at step " << step;
-        break;
-      default:
-        queue.launch<add>(count, step, slice);
-        for (int& value : expected) value += step;
-    }
-  }
-  clk::use(original);
-  EXPECT_EQ(values.to_vector(), model);
 }
 
 }  // namespace

@@ -100,6 +100,43 @@ TEST_F(Failure, IsThrownOnce) {
   EXPECT_NO_THROW(clk::finish());
 }
 
+TEST_F(Failure, ReachesItsLauncherWhoeverElseWasTold) {
+  const auto elsewhere = [](auto action) {
+    std::string message;
+    std::jthread([&] { message = error_from(action); }).join();
+    return message;
+  };
+  const clk::event failed = fail_into(spoiled, 11);
+  EXPECT_THAT(elsewhere([] { clk::finish(); }), HasSubstr("index 11"));
+  EXPECT_THAT(elsewhere([] { clk::finish(); }), HasSubstr("nothing was thrown"));
+  EXPECT_THAT(error_from([&] { return spoiled[0]; }), HasSubstr("index 11"));
+  EXPECT_THAT(elsewhere([&] { failed.wait(); }), HasSubstr("index 11"));
+
+  const clk::event second = fail_into(spoiled, 12);
+  EXPECT_THAT(elsewhere([&] { second.wait(); }), HasSubstr("index 12"));
+  EXPECT_THAT(error_from([&] { second.wait(); }), HasSubstr("index 12"));
+
+  fail_into(spoiled, 13);
+  EXPECT_THAT(elsewhere([&] { return spoiled[0]; }), HasSubstr("index 13"));
+  EXPECT_THAT(error_from([&] { queue.finish(); }), HasSubstr("index 13"));
+  EXPECT_NO_THROW(clk::finish());
+}
+
+TEST_F(Failure, DoesNotPassToANewQueue) {
+  const clk::device device = queue.device();
+  fail_into(spoiled);
+  queue = clk::queue(clk::host_device());
+  EXPECT_NO_THROW(clk::queue(device).finish());
+  EXPECT_THAT(error_from([] { clk::finish(); }), HasSubstr("index 9"));
+}
+
+TEST_F(Failure, OutlastsAReadThroughAnOldPointer) {
+  const volatile int& old = spoiled[0];
+  fail_into(spoiled);
+  EXPECT_EQ(+old, 0);
+  EXPECT_THAT(error_from([&] { return spoiled[0]; }), HasSubstr("index 9"));
+}
+
 TEST_F(Failure, FollowsTheDataAndNothingElse) {
   const clk::buffer<int> derived(1);
   const clk::buffer<int> unrelated(1);

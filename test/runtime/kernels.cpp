@@ -7,6 +7,25 @@ CLK_KERNEL void accumulate(std::size_t i, std::span<const int> from, std::span<i
   to[i] += from[i];  // sees the first store if the two overlap
 }
 
+CLK_KERNEL void set_all(std::size_t i, int value, std::span<int> values) { values[i] = value; }
+
+CLK_KERNEL void copy_all(std::size_t i, std::span<const int> from, std::span<int> to) {
+  to[i] = from[i];
+}
+
+CLK_KERNEL void count_wide(std::size_t i, std::span<std::uint64_t> total) {
+  clk::atomic_ref(total[0]) += i;
+}
+
+CLK_KERNEL void mark_groups(clk::item<1> it, std::span<int> marks) {
+  if (it.local_id() == 0) marks[it.group_id()] = 1;
+}
+
+CLK_KERNEL void spin_while_odd(std::size_t i, std::span<int> values) {
+  while (clk::atomic_ref(values[i]).load() % 2 != 0) {
+  }
+}
+
 CLK_KERNEL void gather(std::size_t i, std::span<const int> indexes,
                        const clk::buffer<const int>& from, std::span<int> to) {
   to[i] = from[indexes[i]];

@@ -8,6 +8,12 @@
 
 CLK_KERNEL void add(std::size_t i, int amount, std::span<int> values);
 CLK_KERNEL void accumulate(std::size_t i, std::span<const int> from, std::span<int> to);
+CLK_KERNEL void set_all(std::size_t i, int value, std::span<int> values);
+CLK_KERNEL void copy_all(std::size_t i, std::span<const int> from, std::span<int> to);
+CLK_KERNEL void count_wide(std::size_t i, std::span<std::uint64_t> total);
+CLK_KERNEL void mark_groups(clk::item<1> it, std::span<int> marks);
+/// An odd value stays odd.
+CLK_KERNEL void spin_while_odd(std::size_t i, std::span<int> values);
 CLK_KERNEL void gather(std::size_t i, std::span<const int> indexes,
                        const clk::buffer<const int>& from, std::span<int> to);
 CLK_KERNEL void scale(std::size_t i, float factor, std::span<float> values);

@@ -1,8 +1,10 @@
 // What only a lambda can ask of the runtime: captured host ranges, large values, and launch
 // options.
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <string>
+#include <thread>
 
 #include "checks.hpp"
 
@@ -72,6 +74,49 @@ TEST(Lambda, AWarmLaunchAllocatesNothing) {
   EXPECT_LE(heap_allocations, 2);  // by the wait
 }
 
+TEST(Lambda, MayCaptureAReferenceIntoABuffer) {
+  const clk::buffer<int> values(5000);
+  const int& first = values[0];
+  const clk::buffer<int> head = values.slice(0, 1);
+  const clk::buffer<int> tail = values.slice(4999, 1);
+  clk::queue(clk::devices().front()).parallel_for(1, [=](int i) { head[i] = 5; });
+  clk::parallel_for(1, [&first, tail](int i) { tail[i] = first; });
+  EXPECT_EQ(tail[0], 5);
+}
+
+std::ptrdiff_t distance_on_device(std::span<const int> from, std::span<const int> to) {
+  const clk::buffer<std::ptrdiff_t> result(1);
+  const auto between = [](const auto& ends) { return ends.second - ends.first; };
+  clk::parallel_for(1, [=](int) { result[0] = between(std::pair(from.data(), to.data())); });
+  return result[0];
+}
+
+TEST(Lambda, SeesSpansAtTheirDistance) {
+  const ints on_host(1 << 20);
+  const clk::buffer<int> in_buffer(1 << 20);
+  for (const std::span<const int> all : {std::span(on_host), in_buffer.read()}) {
+    EXPECT_EQ(distance_on_device(all.first(8), all.last(8)), (1 << 20) - 8);
+    EXPECT_EQ(distance_on_device(all.subspan(5000, 1), all.first(0)), -5000);
+    EXPECT_EQ(distance_on_device(all.last(0), all), -(1 << 20));
+    EXPECT_EQ(distance_on_device(all.subspan(3, 0), all.subspan(9000, 0)), 8997);
+  }
+}
+
+TEST(Lambda, MayHaveLargeArraysOnTheHost) {
+  const clk::queue host(clk::host_device());
+  const clk::buffer<int> out(2);
+  const auto work = [=](int i, auto pause) {
+    int scratch[3'000'000];
+    for (int j = 0; j < 3'000'000; j += 1000) scratch[j] = i + j;
+    pause();
+    out[i] += scratch[out[i] % 2 * 1000 + 5000];
+  };
+  host.parallel_for(2, [=](int i) { work(i, [] {}); });
+  host.parallel_for(clk::groups(2, 2),
+                    [=](clk::item<1> it) { work(it.global_id(), [&] { it.barrier(); }); });
+  EXPECT_EQ(out.to_vector(), ints({10'000, 11'002}));
+}
+
 /// Numbers the elements from 1, in three dimensions whose rows do not end where slices do.
 clk::event number(std::span<int> values, const clk::launch_options& options) {
   const auto kernel = [=](int plane, int row, int column) {
@@ -113,6 +158,54 @@ TEST(Slices, StopAfterTheIndexesReported) {
   EXPECT_TRUE(values == expected);
 
   EXPECT_TRUE(number(values, {.stop = source.get_token()}).stopped());
+  EXPECT_TRUE(values == expected);
+}
+
+// `progress` stands for another thread, which writes while the device has the elements.
+TEST(Slices, CopyBackOnlyWhatTheyChanged) {
+  struct pair {
+    short kernels;
+    char hosts;
+  };
+  for (const std::size_t size : {1000, 1'500'000}) {
+    std::vector<pair> pairs(size);
+    ints numbers(size);
+    const auto write_the_rest = [&](std::uint64_t, std::uint64_t) {
+      pairs[5].hosts = pairs.back().hosts = 1;
+      numbers[6] = numbers.back() = 1;
+    };
+    const auto kernel = [&](std::size_t i) {
+      pairs[i].kernels = 256;
+      if (i % 2 != 0 || i > 500) numbers[i] = 2;
+    };
+    clk::parallel_for(size - 1, kernel, {.progress = write_the_rest});
+    EXPECT_EQ(pairs[5].hosts + pairs.back().hosts + numbers[6] + numbers.back(), 4);
+    EXPECT_EQ(std::ranges::count(pairs, 256, &pair::kernels), size - 1);
+    EXPECT_EQ(std::ranges::count(numbers, 2), size - 252);
+  }
+}
+
+TEST(Lambda, CopiesBackNothingOverAnotherThreadsWrites) {
+  ints values(4000);
+  std::atomic<bool> done = false;
+  const std::jthread writer([&] {
+    for (int& value : std::span(values).last(2000)) {
+      value = -1;
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+    done = true;
+  });
+  int rounds = 0;
+  for (; !done; ++rounds) {
+    clk::parallel_for(1000, [&](int i) { values[i] += 1; });
+    clk::parallel_for(4000, [&](int i) {
+      if (i >= 2000) return;
+      values[i] += 1;
+    });
+  }
+  ints expected(1000, 2 * rounds);
+  expected.resize(2000, rounds);
+  expected.resize(4000, -1);
   EXPECT_TRUE(values == expected);
 }
 

@@ -74,6 +74,15 @@ TEST(Launch, ASpanOfABufferMeansTheBuffer) {
   EXPECT_EQ(values.to_vector(), ints({1, 44, 44, 1}));
 }
 
+TEST(Launch, OverASpanOfABufferWaitsAndThrows) {
+  const clk::buffer<int> values(1);
+  const std::span<int> span = values;
+  EXPECT_TRUE(clk::launch<scramble>(1, 2'000'000, span).done());
+  EXPECT_THAT(
+      error_from([&] { clk::launch<gather>(1, clk::buffer<int>{3}, values.clone(), span); }),
+      HasSubstr("index 3"));
+}
+
 TEST(Launch, CopiesBackOnlyWhatItMayWrite) {
   static const int constants[] = {1, 2, 3};  // in memory that cannot be written
   ints host(3);

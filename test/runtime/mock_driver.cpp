@@ -12,7 +12,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -107,11 +109,48 @@ cl_ulong minimum_limit(cl_device_info name) {
   }
 }
 
+struct card {
+  const char* name;
+  const char* vendor;
+  cl_device_type type;
+  cl_uint units;
+};
+
+/// PoCL's devices pose as these, in the order in which they are first asked about.
+void pose_as_card(cl_device_id device, cl_device_info name, std::size_t size, void* value) {
+  constexpr std::array cards{
+      card{"AMD Ryzen", "AuthenticAMD", CL_DEVICE_TYPE_CPU, 32},
+      card{"Arc", "Intel(R) Corporation", CL_DEVICE_TYPE_GPU, 128},
+      card{"gfx1030", "Advanced Micro Devices, Inc.", CL_DEVICE_TYPE_GPU, 40},
+      card{"RTX", "NVIDIA Corporation", CL_DEVICE_TYPE_GPU, 76}};
+  static std::map<cl_device_id, std::size_t> numbers;
+  const card& own = cards.at(numbers.try_emplace(device, numbers.size()).first->second);
+  if (name == CL_DEVICE_NAME) std::strncpy(static_cast<char*>(value), own.name, size);
+  if (name == CL_DEVICE_VENDOR) std::strncpy(static_cast<char*>(value), own.vendor, size);
+  if (name == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = own.type;
+  if (name == CL_DEVICE_MAX_COMPUTE_UNITS) *static_cast<cl_uint*>(value) = own.units;
+}
+
 cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t size, void* value,
                        std::size_t* size_out) {
+  if (name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV ||
+      name == CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) {
+    *static_cast<cl_uint*>(value) = name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV ? 5 : 2;
+    return CL_SUCCESS;
+  }
   const cl_int status = state.real.clGetDeviceInfo(device, name, size, value, size_out);
+  if (name == CL_DEVICE_VENDOR && size_out != nullptr && has_quirk("cards")) *size_out += 32;
   if (status != CL_SUCCESS || value == nullptr) return status;
   auto* text = static_cast<char*>(value);
+  if (has_quirk("cards")) pose_as_card(device, name, size, value);
+  if (name == CL_DEVICE_ADDRESS_BITS && has_quirk("32_bits")) *static_cast<cl_uint*>(value) = 32;
+  if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE &&
+      (has_quirk("32_bits") || has_quirk("counts_in_31_bits"))) {
+    *static_cast<cl_ulong*>(value) = cl_ulong{1} << 32;
+  }
+  if (name == CL_DEVICE_EXTENSIONS && has_quirk("no_wide_atomics")) {
+    *std::strstr(text, "int64_base_atomics") = ' ';
+  }
   if (name == CL_DRIVER_VERSION && has_quirk("upgraded")) ++text[0];
   if (name == CL_DEVICE_EXTENSIONS && has_quirk("no_fp64")) {
     std::memset(std::strstr(text, "cl_khr_fp64"), ' ', std::strlen("cl_khr_fp64"));
@@ -129,11 +168,74 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t siz
 cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, std::size_t size,
                          void* value, std::size_t* size_out) {
   const cl_int status = state.real.clGetPlatformInfo(platform, name, size, value, size_out);
+  if (value != nullptr && name == CL_PLATFORM_NAME && has_quirk("maxwell")) {
+    std::strncpy(static_cast<char*>(value), "NVIDIA CUDA", size);
+  }
   if (status == CL_SUCCESS && value != nullptr && name == CL_PLATFORM_VERSION &&
       has_quirk("pocl_7")) {
     std::strstr(static_cast<char*>(value), "PoCL ")[std::strlen("PoCL ")] = '7';
   }
   return status;
+}
+
+constexpr std::size_t small_kernel_limit = 24;
+
+cl_int get_kernel_limit(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                        std::size_t size, void* value, std::size_t* size_out) {
+  const cl_int status =
+      state.real.clGetKernelWorkGroupInfo(kernel, device, name, size, value, size_out);
+  if (name == CL_KERNEL_WORK_GROUP_SIZE && has_quirk("small_kernels")) {
+    *static_cast<std::size_t*>(value) = small_kernel_limit;
+  }
+  return status;
+}
+
+cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
+                     const char* options, void (*notify)(cl_program, void*), void* data) {
+  if (has_quirk("maxwell")) std::puts(options);
+  if (has_quirk("compiler_throws")) throw std::bad_alloc();
+  return state.real.clBuildProgram(program, count, devices, options, notify, data);
+}
+
+/// With "counts_in_31_bits", commands print their size instead of running, and buffers are tiny.
+cl_int print_size(const char* command, std::size_t size, cl_command_queue queue, cl_event* event) {
+  std::printf("%s %zu\n", command, size);
+  return state.real.clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
+}
+
+cl_int fill_buffer(cl_command_queue queue, cl_mem memory, const void* pattern,
+                   std::size_t pattern_size, std::size_t offset, std::size_t size,
+                   cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  if (has_quirk("counts_in_31_bits")) return print_size("fill", size, queue, event);
+  return state.real.clEnqueueFillBuffer(queue, memory, pattern, pattern_size, offset, size,
+                                        wait_count, wait_list, event);
+}
+
+cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, std::size_t from_offset,
+                   std::size_t to_offset, std::size_t size, cl_uint wait_count,
+                   const cl_event* wait_list, cl_event* event) {
+  if (has_quirk("counts_in_31_bits")) return print_size("copy", size, queue, event);
+  return state.real.clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, wait_count,
+                                        wait_list, event);
+}
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host,
+                     cl_int* status) {
+  if (has_quirk("counts_in_31_bits")) size = 1;
+  // Others have the rest of this device's memory.
+  static cl_mem large = nullptr;
+  const bool is_large = has_quirk("room_for_one") && size > 1 << 20;
+  if (is_large && large != nullptr) {
+    *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return nullptr;
+  }
+  cl_mem created = state.real.clCreateBuffer(context, flags, size, host, status);
+  if (is_large) {
+    large = created;
+    state.real.clSetMemObjectDestructorCallback(
+        created, [](cl_mem, void*) { large = nullptr; }, nullptr);
+  }
+  return created;
 }
 
 cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
@@ -145,7 +247,10 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
     unsetenv("MOCK_QUIRK");
     return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   }
+  std::size_t items = 1;
   for (cl_uint axis = 0; axis < rank; ++axis) {
+    items *= local[axis];
+    if (has_quirk("small_kernels") && items > small_kernel_limit) return CL_INVALID_WORK_GROUP_SIZE;
     if (has_quirk("minimal") && local[axis] > 1) return CL_INVALID_WORK_GROUP_SIZE;
     if (global[axis] == 0) return CL_INVALID_GLOBAL_WORK_SIZE;  // as before OpenCL 2.1
   }
@@ -185,6 +290,11 @@ void patch(cl_icd_dispatch& table) {
   table.clGetPlatformInfo = get_platform_info;
   table.clGetDeviceInfo = get_device_info;
   table.clEnqueueNDRangeKernel = enqueue_kernel;
+  table.clGetKernelWorkGroupInfo = get_kernel_limit;
+  table.clBuildProgram = build_program;
+  table.clEnqueueFillBuffer = fill_buffer;
+  table.clEnqueueCopyBuffer = copy_buffer;
+  table.clCreateBuffer = create_buffer;
   table.clGetEventInfo = get_event_info;
   table.clGetProgramInfo = get_program_info;
 

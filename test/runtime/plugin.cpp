@@ -1,4 +1,5 @@
 // A shared library with a global buffer, which it launches on when it is loaded and unloaded.
+#include <cstdio>
 #include <cstdlib>
 
 #include "kernels.hpp"
@@ -6,8 +7,21 @@
 namespace {
 
 struct counter {
-  counter() { clk::launch<add>(1, 10, value); }
-  ~counter() { clk::launch<add>(1, 1, value); }
+  counter() {
+    clk::launch<add>(1, 10, value);
+    print_if_asked();
+  }
+  ~counter() {
+    clk::launch<accumulate>(1, value.clone(), value);
+    print_if_asked();
+  }
+
+  void print_if_asked() const {
+    if (std::getenv("PLUGIN_WAITS") == nullptr) return;
+    const clk::buffer<int> marks(1000);
+    clk::launch<mark_groups>(clk::groups(64'000, 64), marks);
+    std::printf("%d\n", value[0] * marks.back());
+  }
 
   clk::buffer<int> value = clk::buffer<int>(1);
 };

@@ -11,46 +11,17 @@
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
-#include <map>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "kernels.hpp"
+#include "scenarios.hpp"
 
 namespace {
 
-std::vector<std::string> arguments;
-
-void require(bool holds, const char* claim) {
-  if (holds) return;
-  std::cerr << "untrue: " << claim << '\n';
-  std::abort();
-}
-
 bool all_are(std::span<const int> values, int expected) {
   return std::ranges::count(values, expected) == std::ssize(values);
-}
-
-/// Prints the error, if there is one, and says whether there was none.
-template <class Action>
-bool attempt(Action action) {
-  try {
-    action();
-    return true;
-  } catch (const clk::error& problem) {
-    std::cout << "error: " << problem.what() << '\n';
-    return false;
-  }
-}
-
-void one_launch() {
-  const clk::buffer<float> values{3, 5};
-  clk::launch<scale>(2, 3.0f, values);
-  require(values[0] == 4.5f && values[1] == 7.5f, "the result is right");
-  const clk::counters counted = clk::statistics();
-  std::cout << "compiled " << counted.programs_compiled << ", loaded "
-            << counted.programs_from_cache << '\n';
 }
 
 void in_locale() {
@@ -244,26 +215,35 @@ void meet_minimum_limits() {
 
 }  // namespace
 
+void one_launch() {
+  const clk::buffer<float> values{3, 5};
+  clk::launch<scale>(2, 3.0f, values);
+  require(values[0] == 4.5f && values[1] == 7.5f, "the result is right");
+  const clk::counters counted = clk::statistics();
+  std::cout << "compiled " << counted.programs_compiled << ", loaded "
+            << counted.programs_from_cache << '\n';
+}
+
 int main(int argc, char** argv) {
-#define SCENARIO(name) {#name, name}
-  const std::map<std::string, void (*)()> scenarios{SCENARIO(one_launch),
-                                                    SCENARIO(in_locale),
-                                                    SCENARIO(name_device),
-                                                    SCENARIO(race_first_launch),
-                                                    SCENARIO(return_after_launch),
-                                                    SCENARIO(exit_from_thread),
-                                                    SCENARIO(use_global),
-                                                    SCENARIO(leave_failure),
-                                                    SCENARIO(reopen_plugin),
-                                                    SCENARIO(launch_in_child),
-                                                    SCENARIO(divide_by_zero),
-                                                    SCENARIO(launch_without_waiting),
-                                                    SCENARIO(churn_buffers),
-                                                    SCENARIO(retry_after_errors),
-                                                    SCENARIO(lack_fp64),
-                                                    SCENARIO(meet_minimum_limits),
-                                                    SCENARIO(count_pinned_threads),
-                                                    SCENARIO(print_variable)};
+  scenario_table scenarios{SCENARIO(one_launch),
+                           SCENARIO(in_locale),
+                           SCENARIO(name_device),
+                           SCENARIO(race_first_launch),
+                           SCENARIO(return_after_launch),
+                           SCENARIO(exit_from_thread),
+                           SCENARIO(use_global),
+                           SCENARIO(leave_failure),
+                           SCENARIO(reopen_plugin),
+                           SCENARIO(launch_in_child),
+                           SCENARIO(divide_by_zero),
+                           SCENARIO(launch_without_waiting),
+                           SCENARIO(churn_buffers),
+                           SCENARIO(retry_after_errors),
+                           SCENARIO(lack_fp64),
+                           SCENARIO(meet_minimum_limits),
+                           SCENARIO(count_pinned_threads),
+                           SCENARIO(print_variable)};
+  scenarios.merge(hardships());
   std::cout << std::unitbuf;  // a forked child must not inherit pending output
   require(argc >= 2, "a scenario is named");
   arguments.assign(argv + 2, argv + argc);

@@ -108,6 +108,20 @@ class Process(Case):
         self.assertIn("2 on 2\n", (pinned() for _ in range(5)))
         self.assertEqual([pinned(POCL_AFFINITY=0), pinned(workers=1), pinned(workers=3)], ["0 on 0\n"] * 3)
 
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two cores")
+    def test_openmp_binds_none_of_the_drivers_threads(self):
+        for binding in {"OMP_PROC_BIND": "true"}, {"OMP_PLACES": "threads", "POCL_AFFINITY": 0}:
+            self.assertGreater(int(self.scenario("count_usable_cores", **binding).split()[-1]), 1)
+
+    def test_a_cold_build_without_path(self):
+        self.assertEqual(self.scenario("one_launch", XDG_CACHE_HOME=self.folder, PATH=None), COMPILED)
+
+    def test_plugins_may_wait_as_they_load_and_unload(self):
+        for device in {}, GPU, {"CLK_DEVICE": "host"}:
+            self.assertEqual(self.scenario("load_waiting_plugin", os.environ["PLUGIN"], **device), "10\n30\n")
+        self.assertEqual(self.scenario("load_waiting_plugin", os.environ["PLUGIN"], "after a launch",
+                                       POCL_CACHE_DIR=self.folder), "10\n30\n")
+
     def test_exit_from_another_thread(self):
         self.scenario("exit_from_thread")
 
@@ -148,7 +162,35 @@ class Process(Case):
         self.assertEqual([event["name"] for event in slices], ["build", "host to device", "scale", "device to host"])
 
 
+class Signals(Case):
+    def test_exit_in_a_handler_does_not_wait_for_an_endless_kernel(self):
+        with ThreadPoolExecutor(2) as pool:
+            runs = pool.map(lambda doing: self.start(SCENARIOS, "exit_in_handler", doing), ["waiting", "idle"])
+            self.assertEqual([done.returncode for done in runs], [7, 7])
+
+    def test_the_program_may_take_sigchld(self):
+        for action in "ignore", "reap":
+            self.assertEqual(self.scenario("take_child_signal", action, XDG_CACHE_HOME=self.folder / action), COMPILED)
+
+    def test_the_program_keeps_its_own_faults(self):
+        for device in {}, GPU:
+            self.assertEqual(self.scenario("share_fault_signal", "handled", **device), "3\n4\n")
+            done = self.start(SCENARIOS, "share_fault_signal", "fatal", **device)
+            self.assertEqual((done.returncode, done.stdout), (-signal.SIGSEGV, "3\n"))
+
+
 class Memory(Case):
+    def test_freed_buffers_make_room(self):
+        self.scenario("outgrow_freed_buffer")
+        self.scenario("outgrow_freed_device_memory", **MOCK, **GPU, MOCK_QUIRK="room_for_one")
+
+    def test_a_build_without_room(self):
+        for mebibytes in "10", "60":
+            self.assertRegex(self.scenario("build_without_room", mebibytes, XDG_CACHE_HOME=self.folder),
+                             r"^error: .*out of memory.*to build")
+        self.assertRegex(self.scenario("build_without_room", "1000", **MOCK, MOCK_QUIRK="compiler_throws"),
+                         r"^error: the compiler .*bad_alloc")
+
     def test_a_million_launches(self):
         self.assertLess(int(self.scenario("launch_without_waiting")), 4 << 10)  # KiB
 
@@ -167,8 +209,34 @@ class Sanitizers(Case):
                     self.scenario("race_first_launch", program=program, **MOCK, MOCK_QUIRK="yields", **device,
                                   LSAN_OPTIONS=f"suppressions='{self.folder}/leaks':print_suppressions=0")
 
+    def test_old_pointers(self):
+        (self.folder / "leaks").write_text("leak:libpocl\nleak:libLLVM\nleak:libclang\n")
+        for program in os.environ["SCENARIOS_THREAD"], os.environ["SCENARIOS_ADDRESS"]:
+            for device in {}, GPU:
+                self.scenario("use_old_pointers", program=program, **device,
+                              LSAN_OPTIONS=f"suppressions='{self.folder}/leaks':print_suppressions=0")
+
 
 class MockDriver(Case):
+    def test_nvidia_builds_know_the_card(self):
+        self.assertIn(" -DCLK_NVIDIA_SM=52 ", self.scenario("one_launch", **MOCK, **GPU, MOCK_QUIRK="maxwell"))
+
+    def test_fills_and_copies_go_in_pieces(self):
+        pieces = self.scenario("fill_and_copy_gibibytes", **MOCK, **GPU, MOCK_QUIRK="counts_in_31_bits")
+        self.assertEqual(pieces.splitlines(), [f"{command} {size}" for command in ("fill", "copy")
+                                               for size in (1 << 30, 1 << 30, 1)])
+
+    def test_missing_wide_atomics_are_named(self):
+        self.assertRegex(self.scenario("count_in_64_bits", **MOCK, MOCK_QUIRK="no_wide_atomics"),
+                         r"^error: .*kernels\..pp:\d+: .*64-bit atomics.*\ncompiled")
+
+    def test_plain_launches_keep_to_the_kernels_own_limit(self):
+        self.scenario("launch_in_all_shapes", **MOCK, **GPU, MOCK_QUIRK="small_kernels")
+
+    def test_32_bit_addresses(self):
+        self.assertRegex(self.scenario("exceed_32_bits", **MOCK, **GPU, MOCK_QUIRK="32_bits"),
+                         r"^error: .*2147483648 bytes is too large.*\nerror: .*ids have 32 bits.*\n$")
+
     def test_pocl_7_is_told_to_add_no_barriers(self):
         name = "POCL_FORCE_PARALLEL_OUTER_LOOP"
         self.assertEqual(self.scenario("print_variable", name, **MOCK, MOCK_QUIRK="pocl_7", **{name: None}), "0\n")
@@ -233,6 +301,12 @@ class Devices(Case):
     def test_clk_device_chooses(self):
         self.assertEqual([self.chosen(setting) for setting in (None, "opencl", "1", "host", "2", "PThread")],
                          [0, 0, 1, 2, 2, 0])
+
+    def test_vendors_and_the_fastest_gpu(self):
+        self.assertEqual([self.scenario("print_device_name", **MOCK, MOCK_QUIRK="cards", CLK_DEVICE=setting,
+                                        POCL_DEVICES="basic basic basic basic").strip()
+                          for setting in (None, "amd", "Intel", "nvidia", "ryzen")],
+                         ["RTX", "gfx1030", "Arc", "RTX", "AMD Ryzen"])
 
     def test_no_match_is_an_error(self):
         for setting in "gpu", "7", "abacus":

@@ -100,6 +100,15 @@ class args {
   /// comes after `prove`.
   virtual void output(std::size_t position, const own_element& where) = 0;
 
+  // These say how host ranges are used, and also come after `prove`.
+
+  /// No scalar in the elements of a written range is narrower than `bytes`.
+  virtual void unit(std::size_t /*position*/, std::size_t /*bytes*/) {}
+  /// Work-item `i` stores to element `i`, which is one unit, and may read it too.
+  virtual void update(std::size_t /*position*/) {}
+  /// The kernel may measure the distance between two ranges.
+  virtual void relate(std::size_t /*position*/, std::size_t /*other*/) {}
+
  protected:
   ~args() = default;
 };

@@ -274,7 +274,8 @@ struct function_call<Function, Shape, type_list<Parameter...>> {
     static_assert(sizeof...(Argument) == sizeof...(Parameter),
                   "launch takes one argument for each parameter that follows the kernel's indexes");
     const void* const buffers[] = {detail::address_if_buffer(arguments)..., nullptr};
-    return launch_converted(queue, shape, buffers, pass_as<Parameter>(std::forward<Argument>(arguments))...);
+    return launch_converted(queue, shape, buffers,
+                            pass_as<Parameter>(std::forward<Argument>(arguments))...);
   }
 
   template <class... Index>
@@ -285,7 +286,8 @@ struct function_call<Function, Shape, type_list<Parameter...>> {
 
  private:
   // NOLINTNEXTLINE(performance-unnecessary-value-param): these are the kernel's own parameter types
-  static event launch_converted(lane* queue, const Shape& shape, std::span<const void* const> buffers, Parameter... parameters) {
+  static event launch_converted(lane* queue, const Shape& shape,
+                                std::span<const void* const> buffers, Parameter... parameters) {
     const void* const pointers[] = {std::addressof(parameters)..., nullptr};
     using kernel = named_kernel<Function, shape_traits<Shape>::leading>;
     return submit({kernel::compiled_by_add_gpu_kernels(), static_cast<const void*>(pointers),
