@@ -43,7 +43,9 @@ auto buffer_for(Range& elements) {
     return elements;
   } else {
     using T = std::ranges::range_value_t<Range>;
-    static_assert(std::ranges::output_range<Range&, const T&> && std::ranges::forward_range<Range>,
+    static_assert(std::ranges::forward_range<Range> &&
+                      std::is_assignable_v<std::ranges::range_reference_t<Range>, const T&> &&
+                      !std::is_same_v<std::ranges::range_reference_t<Range>, T>,
                   "clk::sort and clk::sort_by_key need a range whose elements they can change");
     return buffer<T>(elements);
   }
