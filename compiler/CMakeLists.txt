@@ -44,7 +44,7 @@ target_include_directories(clkc_passes PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(clkc_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_precompile_headers(clkc_frontend PRIVATE frontend/clang.hpp)
 target_precompile_headers(clkc_host REUSE_FROM clkc_frontend)
-target_compile_definitions(clkc_driver PRIVATE
+target_compile_definitions(clkc_driver PUBLIC
   "CLKC_VERSION=\"${PROJECT_VERSION} (Clang ${LLVM_PACKAGE_VERSION})\""
   CLKC_CLANG_DRIVER="${LLVM_TOOLS_BINARY_DIR}/clang++"
   CLKC_RESOURCE_DIR="${resource_dir}")

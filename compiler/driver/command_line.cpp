@@ -37,7 +37,8 @@ std::variant<CommandLine, int> parse_command_line(int count, const char* const* 
                  "Take the flags from compile_commands.json in this folder")
       ->type_name("FOLDER");
   app.add_flag("--unchecked", line.unchecked, "Leave out bounds checks");
-  app.add_option("--compiler", line.compiler, "Use the standard library of this host compiler")
+  app.add_option("--compiler", line.compiler,
+                 "The host compiler, whose macros, target and headers kernels get")
       ->type_name("PROGRAM");
   app.add_flag(
          "--launcher", line.is_launcher,

@@ -4,13 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "driver/flags.hpp"
+#include "driver/host_compiler.hpp"
 
 namespace clkc::driver {
 
 struct Job {
   std::string source;
   Flags flags;
+  HostCompiler host;
   std::string output;  // where the host source will go
   bool unchecked = false;
   bool dump_ir = false;
@@ -20,6 +21,7 @@ struct Outcome {
   bool succeeded = false;
   bool uses_clk = false;  // the file includes clk's headers
   bool has_kernels = false;
+  bool depends_on_compiler = false;  // another host compiler might mean another program
   std::string diagnostics;
   std::string host_source;
   std::string opencl;

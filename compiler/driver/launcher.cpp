@@ -25,15 +25,20 @@ std::string* source_of(Words& command) {
 }  // namespace
 
 int launch_compiler(Words command, const std::string& compiler) {
-  std::string* source = source_of(command);
-  const std::string* object = value_of(command, "-o");
+  Words expanded = with_response_files(command);
+  const std::string* source = source_of(expanded);
+  const std::string* object = value_of(expanded, "-o");
   // A macro marks the sources to compile, since build systems notice when those change.
   if (source == nullptr || object == nullptr ||
-      !llvm::is_contained(command, "-DCLK_COMPILE_KERNELS") ||
-      llvm::is_contained(command, "c++-header")) {
+      !llvm::is_contained(expanded, "-DCLK_COMPILE_KERNELS") ||
+      llvm::is_contained(expanded, "c++-header")) {
     return run(command);
   }
-  const Job job{*source, translate_flags(command, compiler), *object + ".clk.cpp"};
+  const Flags flags = read_flags(expanded);
+  const Job job{*source,
+                flags,
+                {compiler.empty() ? compiler_of(command) : compiler, flags},
+                *object + ".clk.cpp"};
   const Outcome outcome = compile(job);
   // Whether a file without kernels is valid is for its own compiler to say.
   if (outcome.uses_clk) std::cerr << outcome.diagnostics;
@@ -41,10 +46,11 @@ int launch_compiler(Words command, const std::string& compiler) {
   if (outcome.has_kernels) {
     write_file(job.output, outcome.host_source);
     write_file(*object + ".cl", outcome.opencl);
-    *source = job.output;
+    if (!llvm::is_contained(command, job.source)) command = expanded;
+    *std::ranges::find(command.rbegin(), command.rend(), job.source) = job.output;
   }
   const int status = run(command);
-  if (const std::string* depfile = value_of(command, "-MF");
+  if (const std::string* depfile = value_of(expanded, "-MF");
       depfile != nullptr && status == 0 && outcome.uses_clk) {
     add_dependencies(*depfile, outcome.dependencies);
   }

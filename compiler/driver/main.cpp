@@ -29,16 +29,54 @@ void use_compile_commands(CommandLine& line) {
   if (commands.empty())
     throw std::runtime_error("'" + path + "' has no command for '" + line.source + "'");
   const clang::tooling::CompileCommand& command = commands.front();
-  if (line.compiler.empty()) line.compiler = command.CommandLine.front();
+  if (line.compiler.empty()) line.compiler = compiler_of(command.CommandLine);
   line.after_dashes.insert(line.after_dashes.begin(), command.CommandLine.begin(),
                            command.CommandLine.end());
   std::filesystem::current_path(command.Directory);
 }
 
+/// With no compiler named, the output must suit g++ and clang++. Where they would see different
+/// programs, it holds both.
+Outcome compile_for_host(const CommandLine& line) {
+  const Flags flags = read_flags(line.after_dashes);
+  const auto compile_for = [&](const HostCompiler& host) {
+    return compile({line.source, flags, host, line.output, line.unchecked, line.dump_ir});
+  };
+  if (!line.compiler.empty()) return compile_for({line.compiler, flags});
+
+  std::string problems;
+  const auto usable = [&](const char* program) -> std::optional<HostCompiler> {
+    try {
+      return HostCompiler(program, flags);
+    } catch (const std::runtime_error& error) {
+      problems += std::string(error.what()) + "\n";
+      return std::nullopt;
+    }
+  };
+  const auto usable_clang = [&] {
+    const std::optional<HostCompiler> usual = usable("clang++");
+    return usual ? usual : usable(CLKC_CLANG_DRIVER);
+  };
+  const std::optional<HostCompiler> gcc = usable("g++");
+  if (!gcc) {
+    if (const std::optional<HostCompiler> clang = usable_clang()) return compile_for(*clang);
+    throw std::runtime_error(problems + "Name the host compiler with --compiler.");
+  }
+  Outcome outcome = compile_for(*gcc);
+  if (!outcome.succeeded || !outcome.depends_on_compiler || line.output.empty()) return outcome;
+  const std::optional<HostCompiler> clang = usable_clang();
+  if (const Outcome other = clang ? compile_for(*clang) : Outcome(); other.succeeded) {
+    // The first line is a comment, and the lines after it keep their numbers.
+    outcome.host_source =
+        "#ifndef __clang__  " + outcome.host_source + "#else  " + other.host_source + "#endif\n";
+    llvm::append_range(outcome.dependencies, other.dependencies);
+  }
+  return outcome;
+}
+
 int compile_file(CommandLine line) {
   if (!line.build_folder.empty()) use_compile_commands(line);
-  const Outcome outcome = compile({line.source, translate_flags(line.after_dashes, line.compiler),
-                                   line.output, line.unchecked, line.dump_ir});
+  const Outcome outcome = compile_for_host(line);
   std::cerr << outcome.diagnostics;
   if (!outcome.succeeded) return 1;
   for (const std::string& output : {line.output, line.opencl_output, line.depfile}) {

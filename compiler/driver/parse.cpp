@@ -10,7 +10,9 @@
 #include <filesystem>
 
 #include "driver/files.hpp"
+#include "driver/gcc_only_code.hpp"
 #include "driver/instantiate.hpp"
+#include "driver/macro_views.hpp"
 #include "driver/translate.hpp"
 #include "frontend/embedded.hpp"
 
@@ -21,9 +23,13 @@ constexpr llvm::StringLiteral support_folder = "/clkc-support/";
 
 class Watcher : public clang::PPCallbacks {
  public:
-  Watcher(clang::Preprocessor& preprocessor, host::Preprocessing& record)
-      : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()), record_(record) {
-    preprocessor.setTokenWatcher([&record](const clang::Token& token) {
+  Watcher(clang::Preprocessor& preprocessor, host::Preprocessing& record, Pragmas& pragmas)
+      : preprocessor_(preprocessor),
+        sources_(preprocessor.getSourceManager()),
+        record_(record),
+        pragmas_(pragmas) {
+    preprocessor.setTokenWatcher([&record, &pragmas](const clang::Token& token) {
+      pragmas.read_token(token);
       if (token.getLocation().isMacroID() && !token.isAnnotation())
         record.expanded_tokens.push_back(token);
     });
@@ -46,6 +52,10 @@ class Watcher : public clang::PPCallbacks {
                         clang::SourceLocation) override {
     if (reason == LexedFileChangeReason::EnterFile && !record_.inclusions.empty())
       record_.inclusions.back().entered = file;
+  }
+
+  void PragmaDirective(clang::SourceLocation where, clang::PragmaIntroducerKind) override {
+    pragmas_.read_pragma(where);
   }
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition&, clang::SourceRange,
@@ -72,37 +82,105 @@ class Watcher : public clang::PPCallbacks {
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
   host::Preprocessing& record_;
+  Pragmas& pragmas_;
+};
+
+class Printer : public clang::TextDiagnosticPrinter {
+ public:
+  using TextDiagnosticPrinter::TextDiagnosticPrinter;
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override {
+    if (level >= clang::DiagnosticsEngine::Error && diagnostic.getLocation().isValid())
+      errors.push_back(diagnostic.getLocation());
+    TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+  }
+
+  std::vector<clang::SourceLocation> errors;
+};
+
+class Skipper : public clang::ASTConsumer {
+ public:
+  explicit Skipper(const SkippedFunctions& skipped) : skipped_(skipped) {}
+  bool shouldSkipFunctionBody(clang::Decl* function) override {
+    return skipped_.contains(function);
+  }
+
+ private:
+  const SkippedFunctions& skipped_;
+};
+
+/// One parse of the file.
+struct Attempt {
+  Outcome outcome;
+  std::exception_ptr failure;
+  bool skips_more = false;  // so another may succeed
 };
 
 class Action : public clang::ASTFrontendAction {
  public:
-  Action(const Job& job, Outcome& outcome, std::exception_ptr& failure)
-      : job_(job), outcome_(outcome), failure_(failure) {}
+  Action(const Job& job, const Printer& printer, SkippedFunctions& skipped, Attempt& attempt)
+      : job_(job),
+        printer_(printer),
+        skipped_(skipped),
+        attempt_(attempt),
+        outcome_(attempt.outcome) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
-    compiler.getPreprocessor().addPPCallbacks(
-        std::make_unique<Watcher>(compiler.getPreprocessor(), preprocessing_));
+    clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    pragmas_ = std::make_unique<Pragmas>(preprocessor, job_.flags, job_.host.defines("_OPENMP"));
+    preprocessor.addPPCallbacks(std::make_unique<Watcher>(preprocessor, preprocessing_, *pragmas_));
+    auto views = std::make_unique<MacroViews>(preprocessor, job_.host);
+    views_ = views.get();
+    preprocessor.addPPCallbacks(std::move(views));
     compiler.getFrontendOpts().DisableFree = true;
     compiler.getDiagnosticOpts().ShowCarets = false;  // only turns off the closing count of errors
-    return std::make_unique<clang::ASTConsumer>();
+    compiler.getFrontendOpts().SkipFunctionBodies = !skipped_.empty();
+    return std::make_unique<Skipper>(skipped_);
   }
 
   void ExecuteAction() override {
     clang::ASTFrontendAction::ExecuteAction();
     clang::CompilerInstance& compiler = getCompilerInstance();
     list_dependencies();
-    if (compiler.getDiagnostics().hasErrorOccurred()) return;
+    if (outcome_.uses_clk && compiler.getPreprocessor().isMacroDefined("_LIBCPP_VERSION")) {
+      attempt_.failure = std::make_exception_ptr(std::runtime_error(
+          "clk needs libstdc++, so compile this file without libc++ (-stdlib=libc++)"));
+      return;
+    }
+    if (compiler.getDiagnostics().hasErrorOccurred()) return skip_gcc_only_code();
     // Folding a call is optional from here on, so it must not take long.
     compiler.getLangOpts().ConstexprStepLimit = 1 << 20;
     // Clang's frames are not built to be unwound.
     try {
-      translate(compiler.getASTContext(), preprocessing_, instantiator(compiler.getSema()), job_,
-                outcome_);
+      translate(compiler.getASTContext(), preprocessing_, instantiator(compiler.getSema()),
+                *pragmas_, job_, outcome_);
+      if (outcome_.has_kernels) add_compiler_checks();
     } catch (...) {
-      failure_ = std::current_exception();
+      attempt_.failure = std::current_exception();
     }
+  }
+
+  void skip_gcc_only_code() {
+    std::vector<clang::SourceLocation> errors = printer_.errors;
+    std::erase_if(errors, [&](clang::SourceLocation at) { return !views_->may_have_chosen(at); });
+    if (!job_.host.is_gcc() || !outcome_.uses_clk || errors.empty()) return;
+    attempt_.skips_more = skipped_.add_around(getCompilerInstance().getASTContext(), errors);
+    outcome_.diagnostics +=
+        "note: clkc parses with Clang, under g++'s macros; put what only g++ accepts under "
+        "'#ifndef __CLKC__'\n";
+  }
+
+  void add_compiler_checks() {
+    outcome_.depends_on_compiler |= views_->were_consulted();
+    if (!outcome_.depends_on_compiler) return;
+    outcome_.host_source +=
+        std::string(job_.host.is_gcc() ? "#ifdef" : "#ifndef") +
+        " __clang__\n#error \"kernels were compiled for another compiler: name this one to clkc, "
+        "with --compiler\"\n#endif\n" +
+        views_->checks();
   }
 
   void list_dependencies() {
@@ -121,15 +199,20 @@ class Action : public clang::ASTFrontendAction {
   }
 
   const Job& job_;
+  const Printer& printer_;
+  SkippedFunctions& skipped_;
+  Attempt& attempt_;
   Outcome& outcome_;
-  std::exception_ptr& failure_;
   host::Preprocessing preprocessing_;
+  std::unique_ptr<Pragmas> pragmas_;
+  const MacroViews* views_ = nullptr;
 };
 
 Words clang_command(const Job& job) {
   Words command = {
       CLKC_CLANG_DRIVER, "--driver-mode=g++", "-fsyntax-only", "-resource-dir", CLKC_RESOURCE_DIR,
-      "-D__CLKC__", "-Xclang", "-include", "-Xclang", (support_folder + "support.hpp").str(),
+      "-D__CLKC__", "-Xclang", "-include", "-Xclang", (support_folder + "host_macros.hpp").str(),
+      "-Xclang", "-include", "-Xclang", (support_folder + "support.hpp").str(),
       // The host's compiler gives the warnings, and allows more than Clang does by default.
       "-Wno-everything", "-fconstexpr-steps=100000000", "-fbracket-depth=4096",
       // xxHash would pick SSE2. Its results and layouts are the same without.
@@ -137,6 +220,7 @@ Words clang_command(const Job& job) {
       // Eigen's products for large sizes are made for a CPU's caches.
       "-DEIGEN_CACHEFRIENDLY_PRODUCT_THRESHOLD=1000000"};
   llvm::append_range(command, job.flags.for_clang);
+  llvm::append_range(command, job.host.flags_for_clang());
   const std::string prefix =
       llvm::sys::path::parent_path(llvm::sys::path::parent_path(own_path())).str();
   command.insert(command.end(), {"-U_FORTIFY_SOURCE", "-idirafter", prefix + "/include", "-x",
@@ -144,9 +228,7 @@ Words clang_command(const Job& job) {
   return command;
 }
 
-}  // namespace
-
-Outcome compile(const Job& job) {
+Attempt parse(const Job& job, SkippedFunctions& skipped) {
   auto support = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   auto file_system =
       llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
@@ -157,30 +239,45 @@ Outcome compile(const Job& job) {
         std::pair("twins.inc", frontend::twins_text)}) {
     support->addFile(support_folder + name, 0, llvm::MemoryBuffer::getMemBuffer(text));
   }
+  support->addFile(support_folder + "host_macros.hpp", 0,
+                   llvm::MemoryBuffer::getMemBufferCopy(MacroViews::definitions(job.host)));
   auto files =
       llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), file_system);
 
-  Outcome outcome;
+  Attempt attempt;
+  Outcome& outcome = attempt.outcome;
   llvm::raw_string_ostream messages(outcome.diagnostics);
 #if LLVM_VERSION_MAJOR >= 22
   const auto options = std::make_unique<clang::DiagnosticOptions>();
-  clang::TextDiagnosticPrinter printer(messages, *options);
+  Printer printer(messages, *options);
 #else
   const auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
-  clang::TextDiagnosticPrinter printer(messages, options.get());
+  Printer printer(messages, options.get());
 #endif
   options->ShowColors = llvm::errs().has_colors();
   options->ShowPresumedLoc = true;
   options->TemplateBacktraceLimit = 4;
   messages.enable_colors(options->ShowColors);
 
-  std::exception_ptr failure;
   clang::tooling::ToolInvocation invocation(
-      clang_command(job), std::make_unique<Action>(job, outcome, failure), files.get());
+      clang_command(job), std::make_unique<Action>(job, printer, skipped, attempt), files.get());
   invocation.setDiagnosticConsumer(&printer);
   outcome.succeeded = invocation.run() && printer.getNumErrors() == 0;
-  if (failure) std::rethrow_exception(failure);
-  return outcome;
+  if (attempt.failure) std::rethrow_exception(attempt.failure);
+  return attempt;
+}
+
+}  // namespace
+
+Outcome compile(const Job& job) {
+  SkippedFunctions skipped;
+  Attempt attempt = parse(job, skipped);
+  const std::string first_errors = attempt.skips_more ? attempt.outcome.diagnostics : "";
+  while (attempt.skips_more) attempt = parse(job, skipped);
+  // They may be why a kernel finds no body.
+  if (attempt.outcome.diagnostics.find("[no-body]") != std::string::npos)
+    attempt.outcome.diagnostics.insert(0, first_errors);
+  return attempt.outcome;
 }
 
 }  // namespace clkc::driver

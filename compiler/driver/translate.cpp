@@ -29,9 +29,21 @@ void report_each_once(clang::ASTContext& ast, const std::vector<ir::Diagnostic>&
   }
 }
 
+/// These have no line in the source.
+void refuse_settings(clang::ASTContext& ast, const Flags& flags, const HostCompiler& host) {
+  clang::DiagnosticsEngine& engine = ast.getDiagnostics();
+  const auto refuse = [&](const std::string& text) {
+    engine.Report(engine.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0 [flag]")) << text;
+  };
+  for (const std::string& flag : std::set(flags.refused.begin(), flags.refused.end()))
+    refuse("kernels cannot follow '" + flag + "', so compile this file without it");
+  if (!host.has_supported_target())
+    refuse("kernels need a 64-bit little-endian target, which -m32 and its like rule out");
+}
+
 void write_outputs(frontend::Program& program, const host::Preprocessing& preprocessing,
-                   const std::vector<frontend::KernelSource>& kernels, const Job& job,
-                   Outcome& outcome) {
+                   const std::vector<frontend::KernelSource>& kernels, const Pragmas& pragmas,
+                   const Job& job, Outcome& outcome) {
   const clang::SourceManager& sources = program.context.ast.getSourceManager();
   const auto locate = [&](ir::Location location) {
     const clang::PresumedLoc where =
@@ -40,34 +52,46 @@ void write_outputs(frontend::Program& program, const host::Preprocessing& prepro
                            : opencl::SourceLine{"", 1};
   };
   const opencl::PrintedModule code =
-      opencl::print(program.context.module, {job.flags.contract, job.flags.debug_info, locate});
+      opencl::print(program.context.module, {pragmas.flags.contract, job.flags.debug_info, locate});
   outcome.opencl = opencl::joined(code.pieces, "");
-  outcome.host_source = host::write_host_source(program, preprocessing, kernels, code,
-                                                {job.output, job.flags.fast_math});
+  // A device's fast math also fuses.
+  const bool fast_math =
+      job.host.has_fast_math() && pragmas.flags.contract && !pragmas.forbids_fast_math;
+  outcome.host_source =
+      host::write_host_source(program, preprocessing, kernels, code, {job.output, fast_math});
 }
 
 }  // namespace
 
 void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
-               frontend::Instantiator instantiate, const Job& job, Outcome& outcome) {
+               frontend::Instantiator instantiate, const Pragmas& pragmas, const Job& job,
+               Outcome& outcome) {
   // The process ends soon, and sooner for not taking the IR apart.
   auto owned = std::make_unique<ir::Module>();
   ir::Module& module = *owned;
   llvm::BuryPointer(std::move(owned));
   for (const auto& [name, section] : opencl::prelude().providers) module.prelude_names.insert(name);
-  module.strict_aliasing = job.flags.strict_aliasing;
+  module.strict_aliasing = pragmas.flags.strict_aliasing;
   const bool is_unchecked = job.unchecked || ast.Idents.get("CLK_UNCHECKED").hasMacroDefinition();
   const bool checks_races = !ast.Idents.get("CLK_IGNORE_RACES").hasMacroDefinition();
-  frontend::Context context(ast, module, {!is_unchecked}, std::move(instantiate));
+  const frontend::Options options{
+      .check_bounds = !is_unchecked,
+      .wraps = pragmas.flags.wraps,
+      .host_is_gcc = job.host.is_gcc(),
+      .host_reverses_arguments = job.host.is_gcc() && job.host.defines("__x86_64__"),
+      .openmp = pragmas.openmp};
+  frontend::Context context(ast, module, options, std::move(instantiate));
   frontend::Program program(context);
 
   std::vector<ir::Diagnostic> errors;
   try {
     const std::vector<frontend::KernelSource> kernels = frontend::lower_kernels(program, errors);
     outcome.has_kernels = !kernels.empty();
+    outcome.depends_on_compiler = program.order.has_mattered();
+    if (outcome.has_kernels || !errors.empty()) refuse_settings(ast, pragmas.flags, job.host);
     llvm::append_range(errors, passes::run_pipeline(module, checks_races));
     if (errors.empty() && job.dump_ir) outcome.ir = ir::dump(module);
-    if (errors.empty()) write_outputs(program, preprocessing, kernels, job, outcome);
+    if (errors.empty()) write_outputs(program, preprocessing, kernels, pragmas, job, outcome);
   } catch (const ir::UserError& error) {
     errors.push_back(error.diagnostic);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/job.hpp"
+#include "driver/pragmas.hpp"
 #include "frontend/context.hpp"
 #include "host/preprocessing.hpp"
 
@@ -9,6 +10,7 @@ namespace clkc::driver {
 
 /// Errors go to the AST's diagnostics engine.
 void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
-               frontend::Instantiator instantiate, const Job& job, Outcome& outcome);
+               frontend::Instantiator instantiate, const Pragmas& pragmas, const Job& job,
+               Outcome& outcome);
 
 }  // namespace clkc::driver

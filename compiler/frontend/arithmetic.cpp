@@ -48,8 +48,7 @@ FunctionLowering::Value FunctionLowering::arithmetic(clang::BinaryOperatorKind k
     return wide_arithmetic(op, left, right, type->isSignedIntegerOrEnumerationType());
   }
   const bool may_overflow = op == Op::add || op == Op::subtract || op == Op::multiply;
-  if (may_overflow && left->type->is_integer() &&
-      context_.ast.getLangOpts().isSignedOverflowDefined()) {
+  if (may_overflow && left->type->is_integer() && context_.options.wraps) {
     const ir::Type* wrapping =
         build_.types.integer(left->type->size, false);  // as -fwrapv promises
     return build_.cast(

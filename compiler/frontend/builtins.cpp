@@ -64,6 +64,7 @@ std::optional<FunctionLowering::Value> FunctionLowering::special_form(
   if (name.starts_with("va_"))
     context_.unsupported(node->getExprLoc(), "reading the arguments for '...'");
   if (name == "constant_p") return build_.zero(type_of(node));
+  if (name == "clzg" || name == "ctzg" || name == "popcountg") return count_bits(node, name);
   if (name == "memcpy" || name == "memmove") return copy_memory(node, name == "memmove");
   if (name == "printf" || name == "puts" || name == "putchar") {
     if (discarded_ != node) {
@@ -206,7 +207,7 @@ FunctionLowering::Value FunctionLowering::next_toward(const clang::CallExpr* nod
 
 FunctionLowering::Value FunctionLowering::copy_memory(const clang::CallExpr* node,
                                                       bool may_overlap) {
-  const Values arguments = evaluate_arguments(nullptr, {node->getArgs(), 3}, false);
+  const Values arguments = evaluate_arguments(node, {node->getArgs(), 3});
   Value to = save(typed(arguments[0]), "to");
   Value from = typed(arguments[1]);
   Value size = arguments[2];
@@ -225,11 +226,33 @@ FunctionLowering::Value FunctionLowering::copy_memory(const clang::CallExpr* nod
   return build_.cast(type_of(node), to);
 }
 
+/// The type-generic built-ins, whose second argument is the result for zero.
+FunctionLowering::Value FunctionLowering::count_bits(const clang::CallExpr* node,
+                                                     llvm::StringRef name) {
+  const Values arguments = evaluate_arguments(node, {node->getArgs(), node->getNumArgs()});
+  const clang::QualType type = node->getArg(0)->getType();
+  Value number = save(arguments.front(), "x");
+  const ir::Type* i32 = build_.types.i32();
+  const std::uint64_t size = number->type->size;
+  const std::string operation = name.drop_back().str();
+  Value count =
+      size > 8
+          ? call_support("wide_" + operation, {number})
+          : call_support("c_" + operation + (size == 8 ? "l" : ""),
+                         {build_.cast(build_.types.integer(size == 8 ? 8 : 4, false), number)});
+  if (name == "clzg" && size < 4)
+    count = build_.binary(Op::subtract, count, build_.literal(i32, 32 - 8 * size));
+  if (arguments.size() == 1) return count;
+  return build_.select(convert(number, type, context_.ast.BoolTy), count, arguments[1]);
+}
+
 /// Computes in a type wide enough to be exact, and sees whether the result survives narrowing.
 FunctionLowering::Value FunctionLowering::overflow_check(const clang::CallExpr* node,
                                                          clang::BinaryOperatorKind kind) {
   const clang::ASTContext& ast = context_.ast;
-  const Values arguments = evaluate_arguments(nullptr, {node->getArgs(), 3}, false);
+  Sequence in_order(*this);  // g++ does not treat these as calls
+  for (Node operand : node->arguments()) in_order.add(value(operand));
+  const Values arguments = in_order.finish();
   const clang::QualType narrow = node->getArg(2)->getType()->getPointeeType();
   const std::uint64_t widest =
       std::max({arguments[0]->type->size, arguments[1]->type->size, types_.lower(narrow)->size});

@@ -98,26 +98,33 @@ FunctionLowering::Value FunctionLowering::call(const clang::CallExpr* node, Valu
     discard(operands.front());
     operands = operands.drop_front();
   }
-  const auto* operation = dyn_cast<clang::CXXOperatorCallExpr>(node);
-  Values arguments =
-      evaluate_arguments(nullptr, operands, operation != nullptr && operation->isAssignmentOp());
+  Values arguments = evaluate_arguments(node, operands);
   if (is_builtin(callee)) return builtin(callee, arguments, where);
   if (result != nullptr) arguments.insert(arguments.begin(), build_.address(result));
   return invoke(callee, std::move(arguments), where);
 }
 
-/// `object`, if there is one, gives the first. Assignment operators take their right side first.
-FunctionLowering::Values FunctionLowering::evaluate_arguments(const std::function<Value()>& object,
+/// In the host compiler's order. If the call `has_object`, the first operand is that or points to
+/// it.
+FunctionLowering::Values FunctionLowering::evaluate_arguments(Node call,
                                                               llvm::ArrayRef<Node> operands,
-                                                              bool backwards) {
+                                                              bool has_object) {
+  const std::vector<std::size_t> order = program_.order.of_arguments(call, operands, has_object);
+  std::vector<Node> late(operands.size());
   Sequence sequence(*this);
-  if (object && !backwards) sequence.add(object());
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    sequence.add(argument(operands[backwards ? operands.size() - 1 - i : i]));
+  for (const std::size_t i : order) {
+    late[i] = program_.order.copied_late(operands[i], operands);
+    const bool is_object = has_object && i == 0 && !operands[i]->getType()->isPointerType();
+    sequence.add(is_object            ? address(operands[i])
+                 : late[i] != nullptr ? address(late[i])
+                                      : argument(operands[i]));
   }
-  if (object && backwards) sequence.add(object());
-  Values values = sequence.finish();
-  if (backwards) std::ranges::reverse(values);
+  Values values(operands.size());
+  for (const auto& [i, evaluated] : llvm::zip(order, sequence.finish())) {
+    values[i] = late[i] != nullptr
+                    ? read({build_.deref(evaluated, locate(late[i]))}, operands[i]->getType())
+                    : evaluated;
+  }
   return values;
 }
 
@@ -127,11 +134,8 @@ FunctionLowering::Value FunctionLowering::method_call(const clang::CallExpr* nod
   const auto* operation = dyn_cast<clang::CXXOperatorCallExpr>(node);
   const auto* member = dyn_cast<clang::MemberExpr>(node->getCallee()->IgnoreParens());
   Node receiver = operation != nullptr ? node->getArg(0) : member->getBase();
-  llvm::ArrayRef<Node> operands(node->getArgs(), node->getNumArgs());
-  if (operation != nullptr) operands = operands.drop_front();
-  const auto self = [&] {
-    return receiver->getType()->isPointerType() ? value(receiver) : address(receiver);
-  };
+  std::vector<Node> operands(node->arg_begin(), node->arg_end());
+  if (operation == nullptr) operands.insert(operands.begin(), receiver);
 
   if (method->isVirtual() && (member == nullptr || !member->hasQualifier()) &&
       const_cast<clang::CXXMethodDecl*>(method)->getDevirtualizedMethod(receiver, false) !=
@@ -142,14 +146,13 @@ FunctionLowering::Value FunctionLowering::method_call(const clang::CallExpr* nod
   }
   const clang::QualType record = record_type(method->getParent());
   if (isa<clang::CXXDestructorDecl>(method)) {
-    destroy(build_.deref(self(), locate(node)), record);
+    destroy(build_.deref(evaluate_arguments(node, operands, true).front(), locate(node)), record);
     return nullptr;
   }
-  if (Value element = element_access(node, method, self, operands)) return element;
+  if (Value element = element_access(node, method, operands)) return element;
 
   const bool is_unused = discarded_ == node;
-  Values arguments =
-      evaluate_arguments(self, operands, operation != nullptr && operation->isAssignmentOp());
+  Values arguments = evaluate_arguments(node, operands, true);
   if (method->isTrivial()) {
     Value target = is_unused ? arguments[0] : save(arguments[0], "p");
     assign_object(build_.deref(target, locate(node)), build_.deref(arguments[1], locate(node)),
@@ -163,7 +166,6 @@ FunctionLowering::Value FunctionLowering::method_call(const clang::CallExpr* nod
 /// The address of an element of a buffer or a standard container, with its index checked.
 FunctionLowering::Value FunctionLowering::element_access(const clang::CallExpr* node,
                                                          const clang::CXXMethodDecl* method,
-                                                         const std::function<Value()>& self,
                                                          llvm::ArrayRef<Node> operands) {
   const llvm::StringRef name = method->getIdentifier() != nullptr ? method->getName() : "";
   const bool subscripts = method->getOverloadedOperator() == clang::OO_Subscript;
@@ -177,7 +179,7 @@ FunctionLowering::Value FunctionLowering::element_access(const clang::CallExpr* 
                         type->fields.front().type->is_array();
   if ((!type->range && !is_array) || !method->getReturnType()->isReferenceType()) return nullptr;
 
-  const Values arguments = evaluate_arguments(self, operands, false);
+  const Values arguments = evaluate_arguments(node, operands, true);
   Value container = build_.deref(arguments[0], locate(node));
   const ir::Type* u64 = build_.types.u64();
   Value data = nullptr;
@@ -210,17 +212,26 @@ FunctionLowering::Value FunctionLowering::indirect_call(const clang::CallExpr* n
   Sequence sequence(*this);
   if (const auto* bound = dyn_cast<clang::BinaryOperator>(callee);
       bound != nullptr && bound->isPtrMemOp()) {
+    // g++ makes a temporary only when it needs its address.
+    const bool method_leads = context_.options.host_is_gcc &&
+                              isa<clang::MaterializeTemporaryExpr>(unwrap(bound->getLHS()));
+    Value method = method_leads ? save(value(bound->getRHS()), "method") : nullptr;
     Value object = save(bound->getOpcode() == clang::BO_PtrMemI ? value(bound->getLHS())
                                                                 : address(bound->getLHS()));
-    Value method = save(value(bound->getRHS()), "method");
+    if (!method_leads) method = save(value(bound->getRHS()), "method");
     sequence.add(part(method, 0));
     sequence.add(build_.byte_offset(object->type, object, part(method, 1)));
   } else {
     sequence.add(value(callee));
   }
-  for (Node operand : node->arguments()) sequence.add(argument(operand));
+  for (Value given : evaluate_arguments(node, {node->getArgs(), node->getNumArgs()}))
+    sequence.add(given);
   Values operands = sequence.finish();
   if (result != nullptr) operands.insert(operands.begin() + 1, build_.address(result));
+  if (operands.front()->op == Op::function_address &&
+      operands.front()->callee->parameters.size() != operands.size() - 1) {
+    context_.unsupported(node->getExprLoc(), "calling a function as one of another type");
+  }
   const ir::Type* type = result != nullptr
                              ? build_.types.void_type()
                              : types_.lower_value(node->getCallReturnType(context_.ast), here_);

@@ -9,7 +9,7 @@ Context::Context(clang::ASTContext& ast, ir::Module& module, Options options,
     : ast(ast),
       module(module),
       build(module),
-      options(options),
+      options(std::move(options)),
       instantiate(std::move(instantiate)) {
   if (const clang::NamedDecl* own = find("clk::detail::call_kernel")) {
     const llvm::StringRef abi_header = ast.getSourceManager().getFilename(own->getLocation());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 
 #include "frontend/clang.hpp"
@@ -9,8 +10,21 @@
 
 namespace clkc::frontend {
 
+/// A `#pragma omp`, with the tokens that follow those words.
+struct OpenMpDirective {
+  clang::SourceLocation where;
+  std::vector<std::string> words;
+};
+
+/// By the token that they precede.
+using OpenMpDirectives = std::map<clang::SourceLocation, std::vector<OpenMpDirective>>;
+
 struct Options {
   bool check_bounds = true;
+  bool wraps = false;  // whether signed overflow is defined
+  bool host_is_gcc = false;
+  bool host_reverses_arguments = false;
+  OpenMpDirectives openmp = {};
 };
 
 /// Instantiates a function template with given arguments, which takes Clang's Sema.

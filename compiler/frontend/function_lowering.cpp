@@ -64,15 +64,7 @@ void FunctionLowering::declare_parameters() {
     const bool is_lambda = method->getParent()->isLambda();
     this_ = add(is_lambda ? "captures" : "self", types_.lower(method->getThisType()), true);
     under_construction_ = this_;
-    if (is_lambda) {
-      closure_ = build_.deref(this_, function_.location);
-      clang::FieldDecl* captured_this = nullptr;
-      method->getParent()->getCaptureFields(captures_, captured_this);
-      if (captured_this != nullptr) {
-        this_ = build_.member(closure_, types_.member(captured_this).field);
-        if (!this_->type->is_pointer()) this_ = build_.address(this_);
-      }
-    }
+    if (is_lambda) bind_captures(method->getParent(), build_.deref(this_, function_.location));
   }
   for (const clang::ParmVarDecl* parameter : declaration_->parameters()) {
     const clang::QualType type = parameter->getType();
@@ -83,6 +75,31 @@ void FunctionLowering::declare_parameters() {
                       is_indirect ? build_.types.pointer(lowered) : lowered, is_reference);
     places_[parameter] = is_reference ? build_.deref(value) : value;
   }
+  if (method != nullptr && method->isExplicitObjectMemberFunction() &&
+      method->getParent()->isLambda() && !method->getParent()->field_empty()) {
+    // The object may be of a class that derives from the closure, as in an overload set.
+    Value object = places_.lookup(method->getParamDecl(0));
+    const clang::CXXRecordDecl* record =
+        method->getParamDecl(0)->getType().getNonReferenceType()->getAsCXXRecordDecl();
+    while (record != method->getParent()) {
+      const auto* step = llvm::find_if(record->bases(), [&](const clang::CXXBaseSpecifier& each) {
+        const clang::CXXRecordDecl* base = each.getType()->getAsCXXRecordDecl();
+        return base == method->getParent() || base->isDerivedFrom(method->getParent());
+      });
+      const clang::CXXRecordDecl* base = step->getType()->getAsCXXRecordDecl();
+      object = build_.member(object, types_.base(std::exchange(record, base), base));
+    }
+    bind_captures(record, object);
+  }
+}
+
+void FunctionLowering::bind_captures(const clang::CXXRecordDecl* lambda, Value closure) {
+  closure_ = closure;
+  clang::FieldDecl* captured_this = nullptr;
+  lambda->getCaptureFields(captures_, captured_this);
+  if (captured_this == nullptr) return;
+  this_ = build_.member(closure_, types_.member(captured_this).field);
+  if (!this_->type->is_pointer()) this_ = build_.address(this_);
 }
 
 FunctionLowering::Values FunctionLowering::parameter_values() const {

@@ -67,6 +67,7 @@ class FunctionLowering {
 
   // function_lowering.cpp: the frame, and emitting statements.
   void declare_parameters();
+  void bind_captures(const clang::CXXRecordDecl* lambda, Value closure);
   void lower_member_initializers(const clang::CXXConstructorDecl* constructor);
   void schedule_member_destructors(const clang::CXXDestructorDecl* destructor);
   void forward_to_lambda(const clang::CXXMethodDecl* invoker);
@@ -97,6 +98,8 @@ class FunctionLowering {
 
   // statements.cpp
   void statement(const clang::Stmt* node);
+  void plain_statement(const clang::Stmt* node);
+  void assembly(const clang::GCCAsmStmt* node);
   void attributed(const clang::AttributedStmt* node);
   void compound(const clang::CompoundStmt* node);
   void refusable(const clang::Stmt* node);
@@ -114,6 +117,10 @@ class FunctionLowering {
   void goto_statement(const clang::GotoStmt* node);
   void try_statement(const clang::CXXTryStmt* node);
   Value statement_expression(const clang::StmtExpr* node);
+
+  // openmp.cpp
+  void openmp(const std::vector<OpenMpDirective>& directives, const clang::Stmt* node);
+  void openmp_atomic(const OpenMpDirective& directive, const clang::Stmt* node);
 
   // places.cpp: glvalues.
   Node unwrap(Node node);
@@ -178,9 +185,8 @@ class FunctionLowering {
   Value method_call(const clang::CallExpr* node, const clang::CXXMethodDecl* method, Value result);
   Value indirect_call(const clang::CallExpr* node, Value result);
   Value element_access(const clang::CallExpr* node, const clang::CXXMethodDecl* method,
-                       const std::function<Value()>& self, llvm::ArrayRef<Node> operands);
-  Values evaluate_arguments(const std::function<Value()>& object, llvm::ArrayRef<Node> operands,
-                            bool backwards);
+                       llvm::ArrayRef<Node> operands);
+  Values evaluate_arguments(Node call, llvm::ArrayRef<Node> operands, bool has_object = false);
   Value argument(Node node);
   Value emit_call(Value call);
   Value invoke(const clang::FunctionDecl* callee, Values arguments, clang::SourceLocation where);
@@ -198,6 +204,7 @@ class FunctionLowering {
   Value math_function(llvm::StringRef name, const ir::Type* result, const Values& arguments);
   Value next_toward(const clang::CallExpr* node, const clang::FunctionDecl* callee);
   Value copy_memory(const clang::CallExpr* node, bool may_overlap);
+  Value count_bits(const clang::CallExpr* node, llvm::StringRef name);
   Value overflow_check(const clang::CallExpr* node, clang::BinaryOperatorKind kind);
   void print(const clang::CallExpr* node, llvm::StringRef function);
   Value printed_text(Node node);
@@ -225,6 +232,7 @@ class FunctionLowering {
   const clang::VarDecl* being_declared_ = nullptr;
   Node address_operand_ = nullptr;  // may be one past the end
   Node discarded_ = nullptr;
+  clang::SourceLocation directed_;  // the last token whose OpenMP directives were applied
 
   std::vector<Cleanup> cleanups_;
   std::vector<Cleanup> temporaries_;

@@ -232,7 +232,8 @@ void FunctionLowering::construct(Value target, const clang::CXXConstructExpr* no
     }
     Sequence arguments(*this);
     arguments.add(build_.address(object));
-    for (Node operand : node->arguments()) arguments.add(argument(operand));
+    for (Value given : evaluate_arguments(node, {node->getArgs(), node->getNumArgs()}))
+      arguments.add(given);
     invoke(constructor, arguments.finish(), node->getExprLoc());
   };
   build_in(target);

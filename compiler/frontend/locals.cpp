@@ -29,7 +29,8 @@ void FunctionLowering::local_variable(const clang::VarDecl* variable) {
   const clang::QualType type = variable->getType();
   if (variable->hasAttr<clang::CleanupAttr>()) context_.unsupported(here_, "the cleanup attribute");
   const llvm::SaveAndRestore declaring(being_declared_, variable);
-  const bool is_result = result_ != nullptr && variable->isNRVOVariable();
+  const bool is_result = result_ != nullptr && variable->isNRVOVariable() &&
+                         context_.ast.getLangOpts().ElideConstructors;
   Value storage = result_;
   if (!is_result) {
     const bool is_hidden = variable->isImplicit() || variable->getName().empty();

@@ -76,6 +76,18 @@ void FunctionLowering::print(const clang::CallExpr* node, llvm::StringRef functi
   const auto refuse = [&](const std::string& message, const std::string& advice) {
     context_.refuse(node->getExprLoc(), "printf", message, advice);
   };
+  const llvm::ArrayRef<Node> operands(node->getArgs(), node->getNumArgs());
+  llvm::DenseMap<Node, Value> evaluated;
+  if (const std::vector<std::size_t> order = program_.order.of_arguments(node, operands);
+      !llvm::is_sorted(order)) {
+    for (const std::size_t i : order) {
+      if (!operands[i]->getType()->isPointerType())
+        evaluated[operands[i]] = save(value(operands[i]));
+    }
+  }
+  const auto number = [&](Node operand) {
+    return evaluated.contains(operand) ? evaluated[operand] : value(operand);
+  };
   unsigned next = 0;
   const auto take = [&] {
     if (next == node->getNumArgs())
@@ -103,7 +115,7 @@ void FunctionLowering::print(const clang::CallExpr* node, llvm::StringRef functi
         format += rest.front();
         continue;
       }
-      Value amount = value(take());
+      Value amount = number(take());
       if (!amount->is_literal() || (format.back() == '.' && amount->signed_value() < 0)) {
         refuse("a width or precision must be a constant in a kernel", "write it into the format");
       }
@@ -124,7 +136,7 @@ void FunctionLowering::print(const clang::CallExpr* node, llvm::StringRef functi
         refuse("this call has over 64 combinations of strings", "split it into several");
       arguments.add(text);
     } else if (is_integer || llvm::StringRef("fFeEgGaA").contains(conversion)) {
-      Value given = value(take());
+      Value given = number(take());
       const bool is_long = !length.empty() && length.front() != 'h';
       if (is_integer ? !given->type->is_integer() || (given->type->size == 8) != is_long
                      : !given->type->is_floating()) {
@@ -151,7 +163,9 @@ void FunctionLowering::print(const clang::CallExpr* node, llvm::StringRef functi
     format += conversion;
   }
   Values values = arguments.finish();
-  while (next < node->getNumArgs()) discard(take());
+  for (Node unused : operands.drop_front(next)) {
+    if (!evaluated.contains(unused)) discard(unused);
+  }
   values.insert(values.begin(), text_value(context_.module, format));
   emit_print(std::move(values), node);
 }

@@ -85,9 +85,11 @@ bool is_stream_class(const clang::CXXRecordDecl* record) {
 Program::Program(Context& context)
     : context(context),
       types(context),
-      constants(context, types, [this](const auto* function, clang::SourceLocation where) {
-        return function_address(function, where);
-      }) {}
+      constants(context, types,
+                [this](const auto* function, clang::SourceLocation where) {
+                  return function_address(function, where);
+                }),
+      order(context) {}
 
 void Program::refuse_host_only(const clang::FunctionDecl* callee,
                                clang::SourceLocation where) const {
@@ -189,6 +191,11 @@ ir::Function* Program::function(const clang::FunctionDecl* declaration,
         "a kernel calls '" + plain_name(declaration) + "', whose body is not visible here",
         "define it in this file or in a header, or call it on the host");
   }
+
+  if (definition->isWeak() && definition->hasBody())
+    context.unsupported(where, "a weak function, which the linker may replace,");
+  if (definition->isMultiVersion() && !definition->isTargetClonesMultiVersion())
+    context.unsupported(where, "a function with a version for each processor");
 
   ir::Function* lowered = declare(definition);
   const Activation activation(active_[key], context.calls,

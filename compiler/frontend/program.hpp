@@ -5,6 +5,7 @@
 
 #include "frontend/constants.hpp"
 #include "frontend/context.hpp"
+#include "frontend/evaluation_order.hpp"
 #include "frontend/types.hpp"
 
 namespace clkc::frontend {
@@ -16,6 +17,7 @@ class Program {
   Context& context;
   TypeLowering types;
   ConstantLowering constants;
+  EvaluationOrder order;
 
   /// The lowered function, for a call at `where`. Its parameters are a pointer to the result if
   /// that is indirect, then `this`, then its own.

@@ -1,10 +1,45 @@
 #include "frontend/stand_ins.hpp"
 
 #include <llvm/ADT/StringMap.h>
+#include <llvm/Support/xxhash.h>
 
 #include "frontend/context.hpp"
 
 namespace clkc::frontend {
+namespace {
+
+/// A hash of the tokens of the function's body, as it is written.
+std::uint64_t fingerprint(const clang::FunctionDecl* function) {
+  const clang::FunctionDecl* pattern = function->getTemplateInstantiationPattern();
+  const clang::Stmt* body = (pattern != nullptr ? pattern : function)->getBody();
+  if (body == nullptr) return 0;
+  const clang::ASTContext& ast = function->getASTContext();
+  const std::string text =
+      clang::Lexer::getSourceText(clang::CharSourceRange::getTokenRange(body->getSourceRange()),
+                                  ast.getSourceManager(), ast.getLangOpts())
+          .str();
+  clang::Lexer lexer({}, ast.getLangOpts(), text.data(), text.data(), text.data() + text.size());
+  std::string tokens;
+  clang::Token token;
+  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token))
+    tokens.append(lexer.getBufferLocation() - token.getLength(), token.getLength());
+  return llvm::xxh3_64bits(tokens);
+}
+
+/// The standard fixes the results of most twins. The others imitate one way to get a result, so
+/// they replace only the code that they were compared with. Any other is lowered as it is, or
+/// refused.
+bool is_imitated(const clang::FunctionDecl* function, llvm::StringRef twin) {
+  static const llvm::StringMap<std::vector<std::uint64_t>> originals = {
+      {"introsort_loop", {0x4b1813a7e796cdce}},                          // libstdc++ 12 to 16
+      {"ranges_introsort_loop", {0x97f95201f22084ef}},                   // 16
+      {"generate_canonical", {0x21494873fa2b23ca, 0xcc581ecc503382f2}},  // 12 and 13, 14 and 15
+  };
+  const auto known = originals.find(twin);
+  return known == originals.end() || llvm::is_contained(known->second, fingerprint(function));
+}
+
+}  // namespace
 
 StandIn stand_in_for(const clang::FunctionDecl* function) {
   // These call themselves only to swap two arguments or to change a sign.
@@ -14,6 +49,10 @@ StandIn stand_in_for(const clang::FunctionDecl* function) {
       {"std::__stable_sort", {"sort_stably"}},
       {"std::__stable_partition", {"partition_stably"}},
       {"std::__inplace_merge", {"merge_in_place"}},
+      {"std::ranges::__detail::__introsort_loop", {"ranges_introsort_loop"}},
+      {"std::ranges::__stable_sort_fn::operator()", {"ranges_stable_sort"}},
+      {"std::ranges::__stable_partition_fn::operator()", {"ranges_stable_partition"}},
+      {"std::ranges::__inplace_merge_fn::operator()", {"ranges_inplace_merge"}},
       {"std::generate_canonical", {"generate_canonical"}},
       {"std::_Hash_bytes", {"hash_bytes"}},
       {"std::align", {"align_pointer"}},
@@ -29,7 +68,8 @@ StandIn stand_in_for(const clang::FunctionDecl* function) {
       {"Eigen::internal::apply_block_householder_on_the_left",
        {.levels = 0, .failure = "Eigen needs the heap for 48 or more reflections"}},
   };
-  return known.lookup(plain_name(function));
+  const StandIn found = known.lookup(plain_name(function));
+  return found.twin == nullptr || is_imitated(function, found.twin) ? found : StandIn();
 }
 
 }  // namespace clkc::frontend

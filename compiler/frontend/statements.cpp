@@ -26,6 +26,7 @@ bool has_label(const clang::Stmt* node) {
 
 /// Such assembly only talks to the host's optimiser, or to who reads its output.
 bool has_no_instructions(llvm::StringRef assembly) {
+  assembly = assembly.trim();
   return assembly.empty() || (assembly.starts_with("#") && !assembly.contains('\n'));
 }
 
@@ -37,6 +38,15 @@ bool is_loop(const clang::Stmt* node) {
 
 void FunctionLowering::statement(const clang::Stmt* node) {
   if (node == nullptr) return;
+  const OpenMpDirectives& directives = context_.options.openmp;
+  const auto found = directives.empty() ? directives.end() : directives.find(node->getBeginLoc());
+  if (found == directives.end() || found->first == directed_) return plain_statement(node);
+  const llvm::SaveAndRestore applied(directed_, found->first);
+  here_ = found->first;
+  openmp(found->second, node);
+}
+
+void FunctionLowering::plain_statement(const clang::Stmt* node) {
   const Nesting nesting(*this, node);
   const auto* expression = dyn_cast<clang::Expr>(node);
   const clang::SourceLocation start =
@@ -99,14 +109,52 @@ void FunctionLowering::statement(const clang::Stmt* node) {
     case clang::Stmt::CXXTryStmtClass:
       return try_statement(cast<clang::CXXTryStmt>(node));
     case clang::Stmt::GCCAsmStmtClass:
-      if (has_no_instructions(cast<clang::GCCAsmStmt>(node)->generateAsmString(context_.ast)))
-        return;
-      context_.unsupported(here_, "inline assembly");
+      return assembly(cast<clang::GCCAsmStmt>(node));
     case clang::Stmt::CoroutineBodyStmtClass:
       context_.unsupported(here_, "a coroutine");
     default:
       context_.unsupported(here_, "this statement");
   }
+}
+
+/// With no instructions, an output keeps its value or gets that of the input in its register.
+void FunctionLowering::assembly(const clang::GCCAsmStmt* node) {
+  if (!has_no_instructions(node->generateAsmString(context_.ast)))
+    context_.unsupported(here_, "inline assembly");
+  std::vector<int> source(node->getNumOutputs(), -1);
+  for (unsigned i = 0; i < node->getNumInputs(); ++i) {
+    const std::string constraint(node->getInputConstraint(i));
+    const llvm::StringRef tie = llvm::StringRef(constraint).ltrim('%').split(',').first;
+    int output = tie.starts_with("[") ? node->getNamedOperand(tie.drop_front().drop_back()) : -1;
+    if (llvm::to_integer(tie, output, 10) || output >= 0) source[output] = static_cast<int>(i);
+  }
+  full_expression([&]() -> Value {
+    std::vector<std::pair<Place, Value>> outputs(source.size());
+    for (unsigned i = 0; i < source.size(); ++i) {
+      Node output = node->getOutputExpr(i);
+      const bool is_kept = node->isOutputPlusConstraint(i) || node->getOutputConstraint(i) == "=m";
+      if (source[i] >= 0 ? type_of(output) != type_of(node->getInputExpr(source[i])) : !is_kept)
+        context_.unsupported(here_, "inline assembly whose output is not a copy of an input");
+      if (source[i] >= 0) {
+        outputs[i].first = place(output);
+        outputs[i].first.storage = pinned(outputs[i].first.storage);
+      } else if (output->HasSideEffects(context_.ast)) {
+        discard(output);
+      }
+    }
+    for (unsigned i = 0; i < node->getNumInputs(); ++i) {
+      Node input = node->getInputExpr(i);
+      if (const auto tied = std::ranges::find(source, static_cast<int>(i)); tied != source.end()) {
+        outputs[tied - source.begin()].second = save(value(input));
+      } else if (input->HasSideEffects(context_.ast)) {
+        discard(input);
+      }
+    }
+    for (const auto& [target, given] : outputs) {
+      if (given != nullptr) write(target, given);
+    }
+    return nullptr;
+  });
 }
 
 /// `#pragma unroll` and `#pragma GCC unroll` reach the driver.
@@ -136,6 +184,9 @@ void FunctionLowering::compound(const clang::CompoundStmt* node) {
       return;
     refusable(*child);
   }
+  const OpenMpDirectives& directives = context_.options.openmp;
+  if (const auto last = directives.find(node->getRBracLoc()); last != directives.end())
+    openmp(last->second, nullptr);
 }
 
 /// In a library, a refusal waits until the passes have had a chance to remove the code.

@@ -209,6 +209,7 @@ FunctionLowering::Value FunctionLowering::unary(const clang::UnaryOperator* node
       return is_complex ? part(input, 1) : build_.zero(input->type);
     case clang::UO_Minus:
     case clang::UO_Not: {
+      program_.order.check_negation(operand);
       const bool negates = node->getOpcode() == clang::UO_Minus;
       if (is_complex) {
         return build_.aggregate(
@@ -217,8 +218,7 @@ FunctionLowering::Value FunctionLowering::unary(const clang::UnaryOperator* node
       }
       if (input->type->is_record())
         return call_support(negates ? "wide_negate" : "wide_not", {input});
-      if (negates && input->type->is_integer() &&
-          context_.ast.getLangOpts().isSignedOverflowDefined()) {
+      if (negates && input->type->is_integer() && context_.options.wraps) {
         return arithmetic(clang::BO_Sub, build_.zero(input->type), input, node->getType());
       }
       return build_.unary(negates ? Op::negate : Op::bit_not, input);
@@ -235,9 +235,11 @@ FunctionLowering::Value FunctionLowering::binary(const clang::BinaryOperator* no
     return value(node->getRHS());
   }
   Sequence operands(*this);
-  operands.add(value(node->getLHS()));
-  operands.add(value(node->getRHS()));
-  const Values values = operands.finish();
+  const bool right_first = program_.order.takes_right_first(node);
+  operands.add(value(right_first ? node->getRHS() : node->getLHS()));
+  operands.add(value(right_first ? node->getLHS() : node->getRHS()));
+  Values values = operands.finish();
+  if (right_first) std::swap(values[0], values[1]);
   if (node->getOpcode() == clang::BO_Cmp) return three_way(node, save(values[0]), save(values[1]));
   return arithmetic(node->getOpcode(), values[0], values[1], node->getLHS()->getType());
 }
@@ -377,6 +379,12 @@ FunctionLowering::Value FunctionLowering::cast_value(const clang::CastExpr* node
     case clang::CK_Dynamic:
       context_.refuse(node->getExprLoc(), "virtual-call", "a kernel cannot use dynamic_cast",
                       "use a template, or std::variant with std::visit");
+    case clang::CK_BitCast:
+    case clang::CK_ReinterpretMemberPointer:
+      if (node->getType()->isFunctionPointerType() ||
+          node->getType()->isMemberFunctionPointerType())
+        context_.unsupported(node->getExprLoc(), "a cast to a function of another type");
+      return convert(value(operand), operand->getType(), node->getType());
     case clang::CK_IntegralToPointer:
       if (value(operand)->is_literal(0)) return build_.zero(type_of(node));
       context_.refuse(node->getExprLoc(), "integer-to-pointer",

@@ -11,9 +11,18 @@ add_user_test(rebuild.ninja rebuild Ninja)
 add_user_test(libraries.make.clang libraries "Unix Makefiles" clang++-19)
 add_user_test(libraries.ninja.gcc libraries Ninja g++)
 add_user_test(mistakes mistakes)
+add_user_test(private private)
 add_user_test(pkg_config pkg_config)
 add_user_test(debian_package debian_package)
 add_user_test(fetch_content fetch_content $<TARGET_FILE:clk::clkc>)
+
+# tools/test installs these, from conda-forge.
+set(newest ${PROJECT_BINARY_DIR}/newest/bin)
+if(EXISTS ${newest}/cmake)
+  add_user_test(private.newest_gcc private -DCMAKE_CXX_COMPILER=${newest}/g++ -DBUILD_SHARED_LIBS=ON)
+  add_user_test(modules.gcc modules ${newest} ${newest}/g++)
+  add_user_test(modules.clang modules ${newest} clang++-19)
+endif()
 
 # Installing writes a manifest into the build folder, so all tests share one installation.
 add_user_test(install install)

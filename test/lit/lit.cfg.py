@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 
 import lit.formats
 
@@ -21,30 +22,40 @@ config.environment.update(
     XDG_CACHE_HOME=os.path.join(parameters["scratch"], "cache"),
 )
 
+if shutil.which("aarch64-linux-gnu-g++-12"):
+    config.available_features.add("aarch64-gcc")
+
 runtime = parameters["runtime"]
 include = os.path.join(here, "..", "..", "include")
 flags = shlex.join(["-std=c++20", "-I", include, "-I", os.path.join(here, "Inputs")])
 link = shlex.join([runtime, "-Wl,-rpath," + os.path.dirname(runtime)])
+gcc = shlex.quote(parameters.get("gcc", "g++"))
+if "gcc" in parameters:
+    # conda-forge's has a C library of its own, older than the runtime's, and no other libraries.
+    config.available_features.add("newest-gcc")
+    flags += " -idirafter /usr/include"
+    link += " -Wl,--allow-shlib-undefined"
 
 
-def build_and_run(compiler: str, source: str, own_flags: str) -> str:
+def build_and_run(compiler: str, warnings: str, source: str, own_flags: str) -> str:
     """Defines a shell function and calls it, so that a test can add arguments."""
     return (
-        f'run() {{ %clkc "{source}" -o "%t.cpp" -- %flags {own_flags} && '
-        f'{compiler} %flags {own_flags} "%t.cpp" %link -o "%t" && "%t"; }}; run'
+        f'run() {{ %clkc "{source}" --compiler {compiler} -o "%t.cpp" -- %flags {own_flags} && '
+        f'{compiler} {warnings} %flags {own_flags} "%t.cpp" %link -o "%t" && "%t"; }}; run'
     )
 
 
 case_flags = '-w -ffp-contract=off -isystem /usr/include/eigen3 "-DCASE=\\"$1\\"" -DSEEDS=$2'
 config.recursiveExpansionLimit = 4
 config.substitutions += [
-    ("%{run-gcc}", build_and_run("g++ %strict", "%s", '"$@"')),
-    ("%{run-clang}", build_and_run("%clang %strict", "%s", '"$@"')),
-    ("%{compare}", build_and_run("g++", os.path.join(here, "Inputs", "harness.cpp"), case_flags)),
+    ("%{run-gcc}", build_and_run("%gcc", "%strict", "%s", '"$@"')),
+    ("%{run-clang}", build_and_run("%clang", "%strict", "%s", '"$@"')),
+    ("%{compare}", build_and_run("%gcc", "", os.path.join(here, "Inputs", "harness.cpp"), case_flags)),
     # Oclgrind's status does not tell whether it found anything.
     ("%{oclgrind}", 'oclgrind --data-races --log "%t.log" "%t" && ! grep . "%t.log"'),
     ("%clkc", shlex.quote(parameters["clkc"])),
     ("%clang", "clang++"),
+    ("%gcc", gcc),
     ("%flags", flags),
     ("%strict", "-Wall -Wextra -Wpedantic -Werror"),
     ("%link", link),

@@ -1,7 +1,7 @@
-# add_gpu_kernels(<target> [UNCHECKED] [SOURCES <source>...])
+# add_gpu_kernels(<target> [PRIVATE] [UNCHECKED] [SOURCES <source>...])
 #
 # Compiles the kernels in the target's C++ sources, or only in those listed, and links clk::runtime.
-# UNCHECKED drops their bounds checks.
+# UNCHECKED drops their bounds checks. PRIVATE keeps clk's headers and C++20 from the dependants.
 #
 # clkc runs as the target's compiler launcher, so it sees each source's exact flags, whenever they
 # were added. It passes on untouched any command that does not define CLK_COMPILE_KERNELS.
@@ -10,11 +10,12 @@ include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
 
 function(add_gpu_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg UNCHECKED "" SOURCES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PRIVATE;UNCHECKED" "" SOURCES)
   if(DEFINED arg_UNPARSED_ARGUMENTS OR DEFINED arg_KEYWORDS_MISSING_VALUES)
     list(JOIN ARGV " " call)
     message(FATAL_ERROR "add_gpu_kernels(${call}): "
-                        "expected add_gpu_kernels(<target> [UNCHECKED] [SOURCES <source>...])")
+                        "expected add_gpu_kernels(<target> [PRIVATE] [UNCHECKED] "
+                        "[SOURCES <source>...])")
   endif()
   _clk_check_target("${target}")
 
@@ -31,15 +32,21 @@ function(add_gpu_kernels target)
     target_compile_definitions(${target} PRIVATE ${definitions})
   endif()
 
+  # target_link_libraries would force its keyword or its plain form on the caller's own calls.
+  get_target_property(type ${target} TYPE)
+  if(NOT arg_PRIVATE)
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES clk::runtime)
+  elseif(type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:clk::runtime>)
+  endif()
+
   get_target_property(called_before ${target} CLK_HAS_KERNELS)
   if(called_before)
     return()
   endif()
   set_property(TARGET ${target} PROPERTY CLK_HAS_KERNELS TRUE)
-
-  # target_link_libraries would force its keyword or its plain form on the caller's own calls.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES clk::runtime)
-  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES clk::runtime)
+  _clk_trust_system_libraries(${target})
 
   set(clkc clk::clkc)
   if(TARGET clk::clkc_in_build_tree)
@@ -57,6 +64,15 @@ function(add_gpu_kernels target)
   cmake_language(EVAL CODE "
     cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
                    CALL _clk_prepend_launcher ${target} ${clkc} [==[${compiler}]==])")
+endfunction()
+
+# conda-forge's linker looks only in its own sysroot, and so misses libraries that the runtime needs
+# and that the loader finds.
+function(_clk_trust_system_libraries target)
+  if(CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES MATCHES "-conda-linux-")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_OPTIONS
+                 LINKER:--allow-shlib-undefined)
+  endif()
 endfunction()
 
 function(_clk_prepend_launcher target clkc compiler)

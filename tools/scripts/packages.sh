@@ -17,7 +17,7 @@ test_packages=(
   # Code that tests compile as kernels
   csmith libcsmith-dev libeigen3-dev librandom123-dev
   # The ways to build and package
-  ccache dpkg-dev file git groff-base make
+  ccache dpkg-dev file g++-12-aarch64-linux-gnu git groff-base make
   # tools/lint
   clang-format-19 clang-tidy-19 libomp-19-dev mypy pyflakes3 shellcheck
 )
@@ -47,4 +47,14 @@ install_ruff() {
     return
   fi
   micromamba create --quiet --yes --prefix "$(realpath -m "$1")" --channel conda-forge ruff
+}
+
+# The newest g++ that clk supports, and a CMake that builds C++20 modules, from conda-forge. Without
+# them, the tests that need them are left out.
+install_newest_toolchain() {
+  if [[ -x $1/bin/cmake ]] || ! command -v micromamba >/dev/null; then
+    return
+  fi
+  micromamba create --quiet --yes --prefix "$(realpath -m "$1")" --channel conda-forge \
+    gxx=16 'cmake>=3.30'
 }

@@ -30,7 +30,17 @@ struct __clk_argument {
   operator Value() const { return value; }
 };
 
+namespace ranges {
+struct __stable_sort_fn;
+struct __stable_partition_fn;
+struct __inplace_merge_fn;
+}  // namespace ranges
+
 }  // namespace std
+
+namespace __gnu_cxx::__ops {
+struct _Iter_less_iter;
+}
 
 namespace clk::support {
 

@@ -4,6 +4,23 @@
 template <class Value>
 using in_std = std::__clk_argument<Value>;
 
+template <class Type, class...>
+struct dependent {
+  using type = Type;
+};
+
+/// Before release 16, the library's inner algorithms give their functions iterators, not elements.
+template <class Function, class... Iterators>
+bool apply_at(Function& function, Iterators... positions) {
+  if constexpr (requires {
+                  sizeof(typename dependent<__gnu_cxx::__ops::_Iter_less_iter, Function>::type);
+                }) {
+    return static_cast<bool>(function(positions...));
+  } else {
+    return static_cast<bool>(function(*positions...));
+  }
+}
+
 /// The library recurses into the right part and loops on the left. The parts are independent, so a
 /// stack of its own gives the same order, for equal elements too.
 template <class Iterator, class Size, class Compare>
@@ -34,6 +51,15 @@ void introsort_loop(Iterator first, Iterator last, Size depth_limit, Compare les
     if (count == 0) return;
     now = waiting[--count];
   }
+}
+
+/// From release 16, std::ranges has a copy of that algorithm.
+template <class Iterator, class Compare>
+void ranges_introsort_loop(Iterator first, Iterator last, unsigned depth_limit, Compare less) {
+  support::introsort_loop(first, last, depth_limit,
+                          [&]<class... Values>(Values&&... values) -> bool {
+                            return less(static_cast<Values&&>(values)...);
+                          });
 }
 
 /// The library's works out its constants in `long double` at run time.
@@ -83,7 +109,7 @@ void merge_in_place(Iterator first, Iterator middle, Iterator last, Compare less
            distance<Iterator>(in_std<Iterator>{first}, last)};
   while (true) {
     if (now.begin == now.middle || now.middle == now.end ||
-        !less(at(now.middle), at(now.middle - 1))) {
+        !support::apply_at(less, at(now.middle), at(now.middle - 1))) {
       if (count == 0) return;
       now = waiting[--count];
       continue;
@@ -92,11 +118,12 @@ void merge_in_place(Iterator first, Iterator middle, Iterator last, Compare less
     long left_cut = (now.begin + now.middle) / 2;
     long right_cut = (now.middle + now.end) / 2;
     if (now.middle - now.begin >= now.end - now.middle) {
-      right_cut =
-          first_where(now.middle, now.end, [&](long i) { return !less(at(i), at(left_cut)); });
+      right_cut = first_where(now.middle, now.end, [&](long i) {
+        return !support::apply_at(less, at(i), at(left_cut));
+      });
     } else {
-      left_cut =
-          first_where(now.begin, now.middle, [&](long i) { return less(at(right_cut), at(i)); });
+      left_cut = first_where(now.begin, now.middle,
+                             [&](long i) { return support::apply_at(less, at(right_cut), at(i)); });
     }
     rotate<Iterator>(in_std<Iterator>{at(left_cut)}, at(now.middle), at(right_cut));
     const long joint = left_cut + (right_cut - now.middle);
@@ -131,7 +158,7 @@ Iterator partition_stably(Iterator first, Iterator last, Predicate holds) {
   int waiting = 0;
   long cut = 0;
   for (long i = 0; i < count; ++i) {
-    cut = holds(at(i)) ? i + 1 : i;
+    cut = support::apply_at(holds, at(i)) ? i + 1 : i;
     // The runs before element i have the lengths of the bits of i.
     for (long begin = i, run = 1; begin > 0 && ((i & run) != 0 || i + 1 == count); run *= 2) {
       if ((i & run) == 0) continue;
@@ -143,6 +170,56 @@ Iterator partition_stably(Iterator first, Iterator last, Predicate holds) {
     cuts[waiting++] = cut;
   }
   return at(cut);
+}
+
+// From release 16, these three of std::ranges ask for a temporary buffer themselves. They go to the
+// classic algorithms instead, as they did before.
+
+template <class Iterator, class Sentinel>
+Iterator end_of(Iterator position, Sentinel last) {
+  if constexpr (__is_same(Iterator, Sentinel)) return last;
+  while (position != last) ++position;
+  return position;
+}
+
+template <class Function, class... Values>
+decltype(auto) call(Function& function, Values&&... values) {
+  return __invoke<Function&, Values...>(in_std<Function&>{function},
+                                        static_cast<Values&&>(values)...);
+}
+
+template <class Function, class Projection>
+auto projected(Function& function, Projection& projection) {
+  return [&]<class... Values>(Values&&... values) -> bool {
+    return support::call(function, support::call(projection, static_cast<Values&&>(values))...);
+  };
+}
+
+template <class Iterator, class Sentinel, class Compare, class Projection>
+Iterator ranges_stable_sort(const std::ranges::__stable_sort_fn*, Iterator first, Sentinel last,
+                            Compare less, Projection projection) {
+  const Iterator end = support::end_of(first, last);
+  stable_sort<Iterator>(in_std<Iterator>{first}, end, support::projected(less, projection));
+  return end;
+}
+
+template <class Iterator, class Sentinel, class Compare, class Projection>
+Iterator ranges_inplace_merge(const std::ranges::__inplace_merge_fn*, Iterator first,
+                              Iterator middle, Sentinel last, Compare less, Projection projection) {
+  const Iterator end = support::end_of(middle, last);
+  inplace_merge<Iterator>(in_std<Iterator>{first}, middle, end,
+                          support::projected(less, projection));
+  return end;
+}
+
+template <class Iterator, class Sentinel, class Projection, class Predicate>
+auto ranges_stable_partition(const std::ranges::__stable_partition_fn* original, Iterator first,
+                             Sentinel last, Predicate holds, Projection projection)
+    -> decltype((*original)(first, last, holds, projection)) {
+  const Iterator end = support::end_of(first, last);
+  return {stable_partition<Iterator>(in_std<Iterator>{first}, end,
+                                     support::projected(holds, projection)),
+          end};
 }
 
 /// The library's is compiled into libstdc++.so. It is the 64-bit MurmurHash2.

@@ -18,6 +18,10 @@ inline wide wide_negate(wide a) { return wide_subtract({0, 0}, a); }
 inline bool wide_is_negative(wide a) { return a.high >> 63 != 0; }
 inline wide wide_magnitude(wide a) { return wide_is_negative(a) ? wide_negate(a) : a; }
 
+inline int wide_clz(wide a) { return a.high != 0 ? c_clzl(a.high) : 64 + c_clzl(a.low); }
+inline int wide_ctz(wide a) { return a.low != 0 ? c_ctzl(a.low) : 64 + c_ctzl(a.high); }
+inline int wide_popcount(wide a) { return c_popcountl(a.low) + c_popcountl(a.high); }
+
 inline wide wide_multiply(wide a, wide b) {
   return {a.low * b.low, cl::mul_hi(a.low, b.low) + a.low * b.high + a.high * b.low};
 }

@@ -1,5 +1,7 @@
 // A kernel reaches host memory only through ranges, and changes only their elements.
-// RUN: not %clkc %s -- %flags 2>&1 | FileCheck %s --implicit-check-not=error:
+// RUN: not %clkc %s -- %flags > %t 2>&1
+// RUN: FileCheck %s < %t
+// RUN: test $(grep -c 'error:' %t) = $(grep -c '^ *// CHECK.*error:' %s)
 #include <span>
 
 #include "expect.hpp"

@@ -1,12 +1,12 @@
 // A type that the two compilers lay out differently stops the build.
 // RUN: %clkc %s -o %t.cpp -- %flags
-// RUN: not g++ %flags -fsyntax-only %t.cpp 2>&1 | FileCheck %s
+// RUN: not g++ %flags -DEXTRA -fsyntax-only %t.cpp 2>&1 | FileCheck %s
 // RUN: %clang %flags -fsyntax-only %t.cpp
 #include "expect.hpp"
 
 // CHECK-DAG: same_layout<Shifted, false>
 struct Shifted {
-#ifndef __clang__
+#ifdef EXTRA
   int extra = 0;
 #endif
   int value = 0;
@@ -18,7 +18,7 @@ struct Shifted {
 void launch(const clk::buffer<Shifted>& shifted) {
   struct Local {
     char first;
-#ifndef __clang__
+#ifdef EXTRA
     char extra;
 #endif
     char value;

@@ -1,6 +1,8 @@
 // What no device can do is one error at the user's line, with advice and the calls that lead there.
 // RUN: rm -f %t.cpp %t.cl
-// RUN: not %clkc %s -o %t.cpp --emit-cl %t.cl -- %flags 2>&1 | FileCheck %s --implicit-check-not=error:
+// RUN: not %clkc %s -o %t.cpp --emit-cl %t.cl -- %flags > %t 2>&1
+// RUN: FileCheck %s < %t
+// RUN: test $(grep -c 'error:' %t) = $(grep -c '^ *// CHECK.*error:' %s)
 // RUN: test ! -e %t.cpp -a ! -e %t.cl
 #include <atomic>
 #include <cstdlib>

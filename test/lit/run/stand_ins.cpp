@@ -8,7 +8,9 @@
 #include <complex>
 #include <cstring>
 #include <memory>
+#include <random>
 #include <string_view>
+#include <utility>
 #include <variant>
 
 #include "expect.hpp"
@@ -33,6 +35,38 @@ Hash stable_orders(unsigned seed) {
   std::inplace_merge(numbers.begin(), cut, end, by_digit);
   for (const unsigned number : numbers) hash = hash * 31 + number;
   return hash;
+}
+
+/// The order of equal elements shows whether a sort is the library's own.
+Hash range_orders(unsigned seed) {
+  std::array<unsigned, 70> numbers{};
+  std::minstd_rand engine(seed + 1);
+  const auto digit = [](unsigned x) { return x % 10; };
+  Hash hash = 0;
+  const auto note_and_refill = [&] {
+    for (unsigned& number : numbers) hash = hash * 31 + std::exchange(number, engine());
+  };
+  note_and_refill();
+  std::sort(numbers.begin(), numbers.end(), [](unsigned a, unsigned b) { return a % 7 < b % 7; });
+  note_and_refill();
+  std::ranges::sort(numbers, {}, digit);
+  note_and_refill();
+  const auto rest = std::ranges::stable_partition(numbers, [](unsigned x) { return x < 3; }, digit);
+  std::ranges::stable_sort(numbers.begin(), rest.begin(), std::greater(), digit);
+  std::ranges::stable_sort(rest, std::greater(), digit);
+  std::ranges::inplace_merge(numbers, rest.begin(), std::greater(), digit);
+  note_and_refill();
+  return hash;
+}
+
+Hash draws_and_bits(unsigned seed) {
+  std::minstd_rand odd_range(seed + 1);
+  std::ranlux24_base even_range(seed + 1);
+  const auto small = static_cast<std::uint8_t>(seed * 4);
+  return std::bit_cast<Hash>(std::generate_canonical<double, 53>(odd_range)) +
+         std::bit_cast<unsigned>(std::generate_canonical<float, 24>(even_range)) +
+         std::countl_zero(small) + 9 * std::countr_zero(small) +
+         81 * std::popcount(Hash{seed} << 30) + std::bit_width(Hash{seed});
 }
 
 Hash bytes_and_text(unsigned seed) {
@@ -66,6 +100,7 @@ Hash numbers(unsigned seed) {
 
 int main() {
   expect_as_on_host(71, [](unsigned seed) { return stable_orders(seed); });
+  expect_as_on_host(20, [](unsigned seed) { return range_orders(seed) + draws_and_bits(seed); });
   expect_as_on_host(
       20, [](unsigned seed) { return bytes_and_text(seed) + swapped(seed) + numbers(seed % 8); });
   return failures;

@@ -1,0 +1,3 @@
+export module sizes;
+
+export int size() { return 5; }

@@ -1,0 +1,58 @@
+// What a kernel cannot follow as the host compiler does is an error.
+// RUN: not %clkc %s --compiler g++ -- %flags -fopenmp > %t 2>&1
+// RUN: FileCheck %s < %t
+// RUN: test $(grep -c 'error:' %t) = $(grep -c '^ *// CHECK.*error:' %s)
+#include "expect.hpp"
+
+int next(int& count) { return ++count; }
+int both(int first, int second) { return first * second; }
+void nothing() {}
+void (*const disguised)(int) = reinterpret_cast<void (*)(int)>(nothing);
+[[gnu::weak]] int replaceable() { return 1; }
+
+void openmp(const clk::buffer<int>& out, const clk::buffer<char>& bytes) {
+  clk::parallel_for(2, [=](int) {
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use 'omp critical' [openmp]
+#pragma omp critical(total)
+    out[0] += 1;
+  });
+  clk::parallel_for(2, [=](int i) {
+    out[i] = 1;
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use 'omp barrier'
+#pragma omp barrier
+  });
+  clk::parallel_for(2, [=](int) {
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use 'omp atomic' with this memory order
+#pragma omp atomic seq_cst
+    out[0] += 1;
+  });
+  clk::parallel_for(2, [=](int) {
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use 'omp atomic' on this type
+#pragma omp atomic
+    bytes[0] += 1;
+  });
+}
+
+void order(const clk::buffer<int>& out) {
+  clk::parallel_for(1, [=](int i) {
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the result depends on an order {{.*}} [evaluation-order]
+    out[0] = both(i++, i);
+  });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the result depends on an order
+  clk::parallel_for(1, [=](int i) { out[0] = -next(i) + next(i); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the result depends on an order
+  clk::parallel_for(1, [=](int i) { out[0] = -(next(i) - next(i)); });
+}
+
+void functions(const clk::buffer<int>& out) {
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a cast to a function of another type
+  clk::parallel_for(1, [=](int i) { reinterpret_cast<void (*)(int)>(nothing)(i); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: {{.*}} another type
+  clk::parallel_for(1, [=](int i) { reinterpret_cast<void (&)(int)>(nothing)(i); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: {{.*}} another type
+  clk::parallel_for(1, [=](int i) { disguised(i); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a weak function
+  clk::parallel_for(1, [=](int i) { out[i] = replaceable(); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: inline assembly whose output is not a copy of an input
+  clk::parallel_for(1, [=](int i) { asm("" : "=r"(out[i])); });
+}
