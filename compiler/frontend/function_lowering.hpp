@@ -112,11 +112,17 @@ class FunctionLowering {
   void for_statement(const clang::ForStmt* node);
   void range_for(const clang::CXXForRangeStmt* node);
   void switch_statement(const clang::SwitchStmt* node);
+  void emit_case(const clang::SwitchCase* node);
   void case_label(const clang::SwitchCase* node);
   void return_statement(const clang::ReturnStmt* node);
   void goto_statement(const clang::GotoStmt* node);
   void try_statement(const clang::CXXTryStmt* node);
   Value statement_expression(const clang::StmtExpr* node);
+
+  // loop_entries.cpp
+  std::string_view entry_label(const clang::Stmt* target, std::size_t depth);
+  void enter_loop(const clang::Stmt* node, ir::Stmt& lowered);
+  bool enters_loop(const clang::LabelStmt* label) const;
 
   // openmp.cpp
   void openmp(const std::vector<OpenMpDirective>& directives, const clang::Stmt* node);
@@ -243,6 +249,7 @@ class FunctionLowering {
   std::vector<const clang::Stmt*> open_loops_;
   std::vector<std::size_t> loops_at_switch_;
   llvm::DenseMap<const clang::LabelDecl*, std::size_t> label_depths_;
+  std::map<std::pair<const clang::Stmt*, std::size_t>, std::string_view> entry_labels_;
   std::optional<clang::ParentMap> parents_;  // made at the first goto
 };
 

@@ -80,7 +80,7 @@ bool FunctionLowering::is_plain_value(Node node) {
   }
   if (isa<clang::CallExpr>(node)) return !types_.is_indirect(node->getType());
   const auto* operation = dyn_cast<clang::BinaryOperator>(node);
-  if (isa<clang::CastExpr, clang::StmtExpr>(node) ||
+  if (isa<clang::CastExpr, clang::StmtExpr, clang::PseudoObjectExpr>(node) ||
       (operation != nullptr && !operation->isCommaOp()))
     return true;
   const std::optional<List> list = as_list(node);

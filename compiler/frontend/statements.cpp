@@ -102,6 +102,7 @@ void FunctionLowering::plain_statement(const clang::Stmt* node) {
       label_depths_[label->getDecl()] = cleanups_.size();
       if (label->getDecl()->isUsed())
         emit(Kind::label, nullptr, context_.module.keep(label->getName()));
+      if (enters_loop(label)) emit(Kind::label, nullptr, entry_label(label, open_loops_.size()));
       return statement(label->getSubStmt());
     }
     case clang::Stmt::GotoStmtClass:
@@ -272,6 +273,7 @@ void FunctionLowering::loop(const clang::Stmt* node, const clang::VarDecl* varia
     if (tests_last) emit(Kind::loop_condition, condition(test));
   });
   cleanups_.resize(depth);
+  enter_loop(node, lowered);
   emit(std::move(lowered));
 }
 
@@ -326,10 +328,15 @@ void FunctionLowering::switch_statement(const clang::SwitchStmt* node) {
 }
 
 void FunctionLowering::case_label(const clang::SwitchCase* node) {
-  if (loops_at_switch_.back() != open_loops_.size()) {
-    context_.refuse(here_, "jump-into-loop", "a kernel cannot jump into a loop from a switch",
-                    "put the switch inside the loop");
+  if (loops_at_switch_.back() == open_loops_.size()) {
+    emit_case(node);
+  } else {
+    emit(Kind::label, nullptr, entry_label(node, open_loops_.size()));
   }
+  statement(node->getSubStmt());
+}
+
+void FunctionLowering::emit_case(const clang::SwitchCase* node) {
   if (const auto* label = dyn_cast<clang::CaseStmt>(node)) {
     Value first = value(label->getLHS());
     Value last = label->caseStmtIsGNURange() ? value(label->getRHS()) : first;
@@ -342,7 +349,6 @@ void FunctionLowering::case_label(const clang::SwitchCase* node) {
   } else {
     emit(Kind::case_);
   }
-  statement(node->getSubStmt());
 }
 
 void FunctionLowering::return_statement(const clang::ReturnStmt* node) {
@@ -372,15 +378,13 @@ void FunctionLowering::return_statement(const clang::ReturnStmt* node) {
 
 void FunctionLowering::goto_statement(const clang::GotoStmt* node) {
   std::vector<const clang::Stmt*> around_label;
+  std::vector<const clang::Stmt*> loops;
   if (!parents_) parents_.emplace(declaration_->getBody());
   for (const clang::Stmt* ancestor = node->getLabel()->getStmt(); ancestor != nullptr;
        ancestor = parents_->getParent(ancestor)) {
     around_label.push_back(ancestor);
     if (isa<clang::Expr>(ancestor)) context_.unsupported(here_, "a label inside an expression");
-    if (is_loop(ancestor) && !llvm::is_contained(open_loops_, ancestor)) {
-      context_.refuse(here_, "jump-into-loop", "a kernel cannot jump into a loop",
-                      "enter the loop at its top, with a flag that skips the first part");
-    }
+    if (is_loop(ancestor)) loops.push_back(ancestor);
   }
   std::size_t depth = cleanups_.size();
   if (const auto earlier = label_depths_.find(node->getLabel()); earlier != label_depths_.end()) {
@@ -388,7 +392,11 @@ void FunctionLowering::goto_statement(const clang::GotoStmt* node) {
   }
   while (depth > 0 && !llvm::is_contained(around_label, cleanups_[depth - 1].scope)) --depth;
   unwind(cleanups_, depth);
-  emit(Kind::goto_, nullptr, context_.module.keep(node->getLabel()->getNameAsString()));
+  const std::size_t shared = llvm::count_if(
+      loops, [&](const clang::Stmt* each) { return llvm::is_contained(open_loops_, each); });
+  emit(Kind::goto_, nullptr,
+       shared < loops.size() ? entry_label(node->getLabel()->getStmt(), shared)
+                             : context_.module.keep(node->getLabel()->getNameAsString()));
 }
 
 /// A throw ends the work-item, so only handlers that tidy up and throw again can be left out.

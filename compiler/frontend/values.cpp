@@ -87,6 +87,18 @@ FunctionLowering::Value FunctionLowering::value_of_kind(Node node) {
       Value bound = opaque_values_.lookup(opaque);
       return bound != nullptr ? bound : value(opaque->getSourceExpr());
     }
+    case clang::Stmt::PseudoObjectExprClass: {
+      // A `<=>` that Clang makes of `==` and `<`, which share their operands.
+      const auto* comparison = cast<clang::PseudoObjectExpr>(node);
+      for (Node step : comparison->semantics()) {
+        const auto* shared = dyn_cast<clang::OpaqueValueExpr>(step);
+        if (shared == nullptr) continue;
+        Node source = shared->getSourceExpr();
+        Value bound = source->isGLValue() ? pinned(object(source)) : save(value(source));
+        opaque_values_[shared] = bound;
+      }
+      return value(comparison->getResultExpr());
+    }
     case clang::Stmt::CXXDefaultInitExprClass: {
       const llvm::SaveAndRestore self(this_, under_construction_);
       return value(cast<clang::CXXDefaultInitExpr>(node)->getExpr());

@@ -92,14 +92,6 @@ void others(const clk::buffer<int>& out, const Shape& shape,
     }
   });
   clk::parallel_for(1, [=](int i) {
-    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot jump into a loop [jump-into-loop]
-    goto inside;
-    while (i < 3) {
-    inside:
-      ++i;
-    }
-  });
-  clk::parallel_for(1, [=](int i) {
     std::atomic<int> local = 0;
     // CHECK-DAG: [[@LINE+1]]:{{.*}} error: std::atomic (use clk::atomic_ref) is not supported
     out[i] = ++local;
