@@ -179,6 +179,7 @@ class FunctionLowering {
   void initialize(Value target, Node node);
   void initialize_field(Value record, const clang::FieldDecl* field, Node node);
   void initialize_list(Value target, Node list);
+  Value trivial_copy(const clang::CXXConstructExpr* node);
   void construct(Value target, const clang::CXXConstructExpr* node);
   void copy_array(Value target, const clang::ArrayInitLoopExpr* node);
   bool is_plain_value(Node node);

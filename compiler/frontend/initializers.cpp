@@ -80,7 +80,7 @@ bool FunctionLowering::is_plain_value(Node node) {
   }
   if (isa<clang::CallExpr>(node)) return !types_.is_indirect(node->getType());
   const auto* operation = dyn_cast<clang::BinaryOperator>(node);
-  if (isa<clang::CastExpr, clang::StmtExpr, clang::PseudoObjectExpr>(node) ||
+  if (isa<clang::CastExpr, clang::StmtExpr>(node) ||
       (operation != nullptr && !operation->isCommaOp()))
     return true;
   const std::optional<List> list = as_list(node);
@@ -215,11 +215,16 @@ void FunctionLowering::initialize_list(Value target, Node node) {
          [&](Value position) { initialize(build_.index(target, position), list.filler); });
 }
 
+FunctionLowering::Value FunctionLowering::trivial_copy(const clang::CXXConstructExpr* node) {
+  // Clang wraps a `<=>` that it makes of `==` and `<`. Naming its operands twice has no effect.
+  const auto* comparison = dyn_cast<clang::PseudoObjectExpr>(unwrap(node->getArg(0)));
+  return load(comparison != nullptr ? comparison->getResultExpr() : node->getArg(0));
+}
+
 void FunctionLowering::construct(Value target, const clang::CXXConstructExpr* node) {
   const clang::CXXConstructorDecl* constructor = node->getConstructor();
   program_.refuse_host_only(constructor, node->getExprLoc());
-  if (constructor->isTrivial() && node->getNumArgs() == 1)
-    return store(target, load(node->getArg(0)));
+  if (constructor->isTrivial() && node->getNumArgs() == 1) return store(target, trivial_copy(node));
   if (Value constant = folded_opaque(node)) return store(target, constant);
   if (node->requiresZeroInitialization()) {
     store(target, program_.constants.value_initialized(node->getType(), here_));

@@ -87,18 +87,6 @@ FunctionLowering::Value FunctionLowering::value_of_kind(Node node) {
       Value bound = opaque_values_.lookup(opaque);
       return bound != nullptr ? bound : value(opaque->getSourceExpr());
     }
-    case clang::Stmt::PseudoObjectExprClass: {
-      // A `<=>` that Clang makes of `==` and `<`, which share their operands.
-      const auto* comparison = cast<clang::PseudoObjectExpr>(node);
-      for (Node step : comparison->semantics()) {
-        const auto* shared = dyn_cast<clang::OpaqueValueExpr>(step);
-        if (shared == nullptr) continue;
-        Node source = shared->getSourceExpr();
-        Value bound = source->isGLValue() ? pinned(object(source)) : save(value(source));
-        opaque_values_[shared] = bound;
-      }
-      return value(comparison->getResultExpr());
-    }
     case clang::Stmt::CXXDefaultInitExprClass: {
       const llvm::SaveAndRestore self(this_, under_construction_);
       return value(cast<clang::CXXDefaultInitExpr>(node)->getExpr());
@@ -122,7 +110,7 @@ FunctionLowering::Value FunctionLowering::value_of_kind(Node node) {
       const auto* construction = cast<clang::CXXConstructExpr>(node);
       if (!is_plain_value(node)) return materialize(node, false);
       return construction->getNumArgs() == 1
-                 ? load(construction->getArg(0))
+                 ? trivial_copy(construction)
                  : program_.constants.value_initialized(node->getType(), here_);
     }
     case clang::Stmt::LambdaExprClass:

@@ -8,6 +8,12 @@ mv "first place" "$installed"
 
 succeeds "$installed/bin/clk-info"
 
+# Every link in the manual leads somewhere.
+pages=$installed/share/doc/clk/docs
+mapfile -t links < <(grep -Eoh '\]\([A-Za-z0-9_./-]+[#)]' "$pages"/*.md | tr -d ']()#' | grep '[./]')
+((${#links[@]} > 20)) || fail "found too few links"
+for link in "${links[@]}"; do [[ -e $pages/$link ]] || fail "the link to $link is dead"; done
+
 # The man page is well formed, and has every option.
 manual=$installed/share/man/man1/clkc.1
 prints "" groff -man -ww -z "$manual"

@@ -8,7 +8,11 @@ set_property(TARGET clk-info PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
 install(TARGETS clk_runtime EXPORT clk_targets)
 install(TARGETS clk-info)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/clk TYPE INCLUDE)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/samples
+install(CODE "
+  set(docs [==[${PROJECT_SOURCE_DIR}/docs]==])
+  set(copy [==[${CMAKE_CURRENT_BINARY_DIR}/docs]==])
+  include([==[${CMAKE_CURRENT_SOURCE_DIR}/unlink_sources.cmake]==])")
+install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/docs ${PROJECT_SOURCE_DIR}/samples
         DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/clk)
 
 if(CLK_BUILD_COMPILER)
