@@ -4,7 +4,6 @@
 #include <clk/error.hpp>
 #include <cstring>
 
-#include "host/page_faults.hpp"
 #include "outputs.hpp"
 #include "support/text.hpp"
 
@@ -20,15 +19,6 @@ bool has_conflict(const Uses& uses, Overlap overlap) {
     }
   }
   return false;
-}
-
-/// A captured reference may lead to a buffer's protected page. Its fault cannot be served once a
-/// launch on the host has locked that buffer.
-void touch(const void* bytes, std::size_t size) {
-  if (!host::catches_page_faults() || size == 0) return;
-  const auto* const first = static_cast<const volatile char*>(bytes);
-  for (std::size_t at = 0; at < size; at += host::page_size()) static_cast<void>(first[at]);
-  static_cast<void>(first[size - 1]);
 }
 
 }  // namespace
@@ -55,14 +45,14 @@ bool arguments::has_zero_offsets() const {
 }
 
 void arguments::value(const void* bytes, std::size_t size) {
-  if (!for_device_) return touch(bytes, size);
+  if (!for_device_) return;
   list.push_back({argument::kind::value, values.size(), size});
   const auto* const first = static_cast<const std::byte*>(bytes);
   values.insert(values.end(), first, first + size);
 }
 
 void arguments::large_value(const void* bytes, std::size_t size) {
-  if (!for_device_) return touch(bytes, size);
+  if (!for_device_) return;
   auto copy = std::make_shared<storage>(size, 1, false);
   copy->use_on_host({0, size}, access::write, true);
   std::memcpy(copy->host, bytes, size);

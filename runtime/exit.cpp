@@ -50,7 +50,8 @@ class exit_helper {
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_sec += patience_in_seconds;
     sem_post(&asked_);
-    while (sem_clockwait(&drained_, CLOCK_MONOTONIC, &deadline) != 0 && errno == EINTR) {
+    while (sem_clockwait(&drained_, CLOCK_MONOTONIC, &deadline) != 0) {
+      if (errno != EINTR) return abandon_devices();
     }
   }
 

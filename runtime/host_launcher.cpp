@@ -77,6 +77,7 @@ operation_ptr host_launcher::run(const box& part) {
     piece = std::max<std::uint64_t>(piece, 8192);
 
   const locked_uses locked(launch_.args.buffers);
+  locked.lift_guards();
   locked.use_on_host();
   const auto start = profile_clock::now();
   const auto run_shifted = [&](std::uint64_t begin, std::uint64_t end) {

@@ -156,6 +156,7 @@ operation_ptr lane::event_for(operation& work) {
 }
 
 cl_command_queue lane::queue_behind(const operation& work) {
+  if (exit_has_begun()) return nullptr;  // so that the caller goes through `wait`
   const std::scoped_lock lock(mutex_);
   const bool is_last = work.serial == submitted_ && !work.is_retired() && !exposed_;
   return is_last && !may_be_loading_code() ? queue_.load() : nullptr;
@@ -163,6 +164,7 @@ cl_command_queue lane::queue_behind(const operation& work) {
 
 void lane::wait(operation& work) {
   if (work.is_retired()) return;
+  end_if_devices_are_abandoned();
   std::unique_lock lock(mutex_);
   if (may_be_loading_code() && is_in_dynamic_loader()) watch_code_loading(work, lock);
   if (work.is_retired()) return;

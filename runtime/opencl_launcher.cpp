@@ -283,7 +283,7 @@ opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box
     throw loader_is_locked();
   }
   if (is_new) {
-    opencl::check_room_to_compile(device_);
+    opencl::check_room_to_compile(device_, opencl::room_for_group_size);
     const opencl::linker_run linking;
     enqueue_now();
     program_->note_run(grid);

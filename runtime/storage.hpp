@@ -72,6 +72,9 @@ class storage : public storage_header,
   /// operation counts for `how`. It `is_awaited` if the program goes on only after it.
   void guard_before_use(opencl::device& device, interval range, access how, bool is_awaited);
   void guard_after_use(interval range, access how);
+  [[nodiscard]] bool is_guarded() const { return guard_ && guard_->is_active(); }
+  /// Waits, fetches all that is lent, and leaves no page protected.
+  void lift_guard();
 
   /// Makes `range` valid on the lane's device, in time for that lane's next operation.
   void bring_to(lane& target, interval range);
@@ -114,9 +117,7 @@ class storage : public storage_header,
   void catch_up_with_other_code(const lane* except);
 
   // In storage_pointers.cpp.
-  [[nodiscard]] bool is_guarded() const { return guard_ && guard_->is_active(); }
   [[nodiscard]] bool is_lent_against(interval range, access how) const;
-  void lift_guard();
   void wait_for_users_in_place();
   /// Fetches what is lent on the pages of `range`, so that `open_pages` may follow.
   void fetch_lent_around(interval range, interval except);

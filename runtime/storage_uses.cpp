@@ -42,6 +42,12 @@ void locked_uses::use_on_host() const {
   }
 }
 
+void locked_uses::lift_guards() const {
+  for (const storage_use& use : uses_) {
+    if (use.target->is_guarded()) use.target->lift_guard();
+  }
+}
+
 bool locked_uses::is_written(const storage& target) const {
   return std::ranges::any_of(uses_, [&](const storage_use& use) {
     return use.target.get() == &target && writes(use.how);

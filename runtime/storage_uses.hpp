@@ -29,6 +29,10 @@ class locked_uses {
   /// Makes them ready for work that the host does while they stay locked.
   void use_on_host() const;
 
+  /// For the program's own code, which may touch more than it needs. A fault on a locked storage
+  /// could not be served.
+  void lift_guards() const;
+
   /// Makes them ready on `work`'s device, and submits it in program order. See `lane::submit`.
   /// It `is_awaited` if the caller is about to wait for it.
   template <class Enqueue>

@@ -1,7 +1,7 @@
 #include "host/page_faults.hpp"
 
+#include <pthread.h>
 #include <semaphore.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -90,6 +90,10 @@ struct handler_chain {
 }  // namespace
 
 bool catch_page_faults(fault_server serve) {
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  if (sigismember(&blocked, SIGSEGV) != 0) return false;  // a fault would then be fatal
+
   auto& chain = immortal<handler_chain>();
   const std::scoped_lock lock(chain.mutex);
   if (server == nullptr) {
@@ -111,8 +115,6 @@ bool catch_page_faults(fault_server serve) {
   ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   return sigaction(SIGSEGV, &ours, nullptr) == 0;
 }
-
-bool catches_page_faults() noexcept { return server.load(std::memory_order_relaxed) != nullptr; }
 
 void note_protection_changed() noexcept { ++protection_changes; }
 

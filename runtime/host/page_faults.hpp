@@ -11,9 +11,6 @@ using fault_server = bool (*)(const void* address);
 /// that came later, and passes on every fault that is not `serve`'s. False if it cannot.
 bool catch_page_faults(fault_server serve);
 
-/// Whether any page has ever been protected.
-bool catches_page_faults() noexcept;
-
 /// Call it when a protection has changed. A fault that repeats without a change is the program's.
 void note_protection_changed() noexcept;
 

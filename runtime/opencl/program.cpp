@@ -98,7 +98,7 @@ program_handle from_binary(device& target, const std::string& binary, const std:
 
 program_handle from_source(device& target, const kernel_info& kernel, const std::string& text,
                            const std::string& options) {
-  check_room_to_compile(target);
+  check_room_to_compile(target, room_for_source);
   const char* source = text.c_str();
   program_handle built(create("clCreateProgramWithSource", clCreateProgramWithSource,
                               target.context(), 1, &source, nullptr));
@@ -143,6 +143,8 @@ program_handle build(device& target, const kernel_info& kernel, const std::strin
   const build_turn turn(key);
   if (program_handle loaded = from_cache()) return loaded;
   program_handle built = from_source(target, kernel, source, options);
+  if (target.has(quirk::compiles_on_host_heap) && !host::has_room_for(room_for_binary))
+    return built;
   if (const std::string binary = binary_of(built.get()); !binary.empty()) {
     store_cached_program(key, binary);
   }
@@ -151,8 +153,7 @@ program_handle build(device& target, const kernel_info& kernel, const std::strin
 
 }  // namespace
 
-void check_room_to_compile(device& target) {
-  constexpr std::size_t needed = 256 << 20;  // twice what PoCL 3.1 takes for a small kernel
+void check_room_to_compile(device& target, std::size_t needed) {
   if (target.is_compiler_broken) {
     throw error(concat("the compiler of ", target.name, " has failed, and cannot be used again"));
   }

@@ -47,8 +47,14 @@ struct variant {
 
 bool can_fault(const kernel_traits& traits, proof proved);
 
+// What PoCL 3.1 takes of the host's memory, with a margin: to build from source, to make code for
+// a new group size, and to give out a binary, for which it reserves 256 MiB at once.
+inline constexpr std::size_t room_for_source = 192 << 20;
+inline constexpr std::size_t room_for_group_size = 64 << 20;
+inline constexpr std::size_t room_for_binary = 320 << 20;
+
 /// Throws unless the driver can be trusted to compile now.
-void check_room_to_compile(device& target);
+void check_room_to_compile(device& target, std::size_t needed);
 
 /// What a driver with `quirk::links_at_enqueue` makes new code for.
 struct grid_kind {

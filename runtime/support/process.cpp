@@ -5,6 +5,7 @@
 #include <atomic>
 #include <charconv>
 #include <clk/error.hpp>
+#include <cstdio>
 #include <cstdlib>
 #include <initializer_list>
 
@@ -13,6 +14,7 @@ namespace {
 
 std::atomic<bool> forked{false};
 std::atomic<bool> exiting{false};
+std::atomic<bool> abandoned{false};
 
 std::optional<unsigned> first_number_in(std::initializer_list<const char*> variables) {
   for (const char* variable : variables) {
@@ -59,5 +61,14 @@ void refuse_after_fork() {
 void note_exit_begun() noexcept { exiting = true; }
 
 bool exit_has_begun() noexcept { return exiting.load(std::memory_order_relaxed); }
+
+void abandon_devices() noexcept { abandoned = true; }
+
+void end_if_devices_are_abandoned() noexcept {
+  if (!abandoned.load(std::memory_order_relaxed)) return;
+  std::fputs("clk: a kernel is still running, so exit ends here\n", stderr);
+  std::fflush(nullptr);
+  std::_Exit(EXIT_FAILURE);
+}
 
 }  // namespace clk::detail

@@ -28,4 +28,8 @@ void refuse_after_fork();
 void note_exit_begun() noexcept;
 bool exit_has_begun() noexcept;
 
+/// Says that exit has stopped waiting for the devices. Any later wait ends the process instead.
+void abandon_devices() noexcept;
+void end_if_devices_are_abandoned() noexcept;
+
 }  // namespace clk::detail

@@ -22,10 +22,12 @@ add_gpu_kernels(runtime_test SOURCES lambda_test.cpp output_test.cpp)
 target_compile_options(runtime_test PRIVATE -O1)
 target_link_libraries(runtime_test PRIVATE runtime_test_kernels GTest::gmock_main OpenCL::OpenCL)
 
+# Where the host and a driver take turns, OpenMP's idle threads must not keep the cores.
+set(two_devices "POCL_DEVICES=pthread pthread" OMP_WAIT_POLICY=passive)
+
 function(add_runtime_test name)
   add_test(NAME runtime.${name} COMMAND runtime_test)
-  set_tests_properties(runtime.${name} PROPERTIES
-    ENVIRONMENT "POCL_DEVICES=pthread pthread;${ARGN}")
+  set_tests_properties(runtime.${name} PROPERTIES ENVIRONMENT "${two_devices};${ARGN}")
 endfunction()
 add_runtime_test(host CLK_DEVICE=host)
 add_runtime_test(opencl CLK_DEVICE=opencl)
@@ -60,10 +62,11 @@ set_tests_properties(runtime.streams PROPERTIES
 # Here one device works in place, and the other has memory of its own.
 add_test(NAME runtime.mixed_devices COMMAND runtime_test --gtest_filter=Coherence.*)
 set_tests_properties(runtime.mixed_devices PROPERTIES
-  ENVIRONMENT "POCL_DEVICES=pthread pthread;OCL_ICD_VENDORS=$<TARGET_FILE:mock_driver>;MOCK_QUIRK=cards")
+  ENVIRONMENT "${two_devices};OCL_ICD_VENDORS=$<TARGET_FILE:mock_driver>;MOCK_QUIRK=cards")
 
 # Mesa's Rusticl is stricter than PoCL. It is named by its library, so it need not be registered.
-set(on_rusticl OCL_ICD_VENDORS=${CLK_RUSTICL} RUSTICL_ENABLE=llvmpipe CLK_DEVICE=llvmpipe)
+set(on_rusticl OCL_ICD_VENDORS=${CLK_RUSTICL} RUSTICL_ENABLE=llvmpipe CLK_DEVICE=llvmpipe
+  OMP_WAIT_POLICY=passive)
 # Left out: what is slow there, loops for long, or counts transfers or the compiler's system calls.
 add_test(NAME runtime.rusticl COMMAND runtime_test
   --gtest_filter=Coherence.*:Launch.*:Lambda.*-*Beyond32*:*Three*:*Waits*:*BackOnly*:*PagesAlone)

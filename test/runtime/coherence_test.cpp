@@ -181,7 +181,8 @@ TEST(Coherence, ThreadsNeverSeeHalfOfAResult) {
 TEST(Coherence, AThreadMayWriteWhatAKernelLeavesAlone) {
   const clk::buffer<int> values(4000);
   const std::span<int> old = values;
-  int launches = 0;
+  clk::launch<add>(2000, 1, values).wait();  // or the writer would be done before the build
+  int launches = 1;
   {
     std::atomic<bool> done = false;
     const std::jthread writer([&] {

@@ -22,6 +22,7 @@ void exit_in_handler() {
   clk::launch<spin_while_odd>(1, clk::buffer<int>{2}).wait();
   std::signal(SIGALRM, [](int) { std::exit(7); });
   const clk::event endless = clk::launch<spin_while_odd>(1, values);
+  if (arguments.at(0) == "finishing at exit") std::atexit(clk::finish);
   ualarm(100'000, 0);
   if (arguments.at(0) == "waiting") endless.wait();
   for (;;) pause();
@@ -102,6 +103,9 @@ void share_fault_signal() {
 }
 
 void use_old_pointers() {
+  sigset_t all;
+  sigfillset(&all);
+  if (!arguments.empty()) pthread_sigmask(SIG_BLOCK, &all, nullptr);
   for (const std::size_t size : {1, 100'000}) {
     const clk::buffer<int> values(size);
     const std::span<int> old = values;

@@ -187,6 +187,14 @@ TEST(Slices, CopyBackOnlyWhatTheyChanged) {
 
 TEST(Lambda, CopiesBackNothingOverAnotherThreadsWrites) {
   ints values(4000);
+  const auto round = [&] {
+    clk::parallel_for(1000, [&](int i) { values[i] += 1; });
+    clk::parallel_for(4000, [&](int i) {
+      if (i >= 2000) return;
+      values[i] += 1;
+    });
+  };
+  round();  // or the writer would be done before the builds
   std::atomic<bool> done = false;
   const std::jthread writer([&] {
     for (int& value : std::span(values).last(2000)) {
@@ -195,14 +203,8 @@ TEST(Lambda, CopiesBackNothingOverAnotherThreadsWrites) {
     }
     done = true;
   });
-  int rounds = 0;
-  for (; !done; ++rounds) {
-    clk::parallel_for(1000, [&](int i) { values[i] += 1; });
-    clk::parallel_for(4000, [&](int i) {
-      if (i >= 2000) return;
-      values[i] += 1;
-    });
-  }
+  int rounds = 1;
+  for (; !done; ++rounds) round();
   ints expected(1000, 2 * rounds);
   expected.resize(2000, rounds);
   expected.resize(4000, -1);

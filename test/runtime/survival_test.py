@@ -23,7 +23,7 @@ class Case(unittest.TestCase):
 
     def start(self, *command, **settings):
         """A setting of None is removed from the environment."""
-        environment = {**os.environ, "CLK_DEVICE": "opencl", **settings}
+        environment = {**os.environ, "CLK_DEVICE": "opencl", "OCL_ICD_VENDORS": "pocl.icd", **settings}
         if "XDG_CACHE_HOME" in settings:  # PoCL's own cache goes with it
             environment["POCL_CACHE_DIR"] = None
         return subprocess.run(command, capture_output=True, text=True, timeout=120,
@@ -164,9 +164,14 @@ class Process(Case):
 
 class Signals(Case):
     def test_exit_in_a_handler_does_not_wait_for_an_endless_kernel(self):
-        with ThreadPoolExecutor(2) as pool:
-            runs = pool.map(lambda doing: self.start(SCENARIOS, "exit_in_handler", doing), ["waiting", "idle"])
-            self.assertEqual([done.returncode for done in runs], [7, 7])
+        with ThreadPoolExecutor(3) as pool:
+            runs = pool.map(lambda doing: self.start(SCENARIOS, "exit_in_handler", doing),
+                            ["waiting", "idle", "finishing at exit"])
+            self.assertEqual([done.returncode for done in runs], [7, 7, 1])
+
+    def test_old_pointers_with_all_signals_blocked(self):
+        for device in {}, GPU:
+            self.scenario("use_old_pointers", "blocked", **device)
 
     def test_the_program_may_take_sigchld(self):
         for action in "ignore", "reap":
@@ -188,6 +193,7 @@ class Memory(Case):
         for mebibytes in "10", "60":
             self.assertRegex(self.scenario("build_without_room", mebibytes, XDG_CACHE_HOME=self.folder),
                              r"^error: .*out of memory.*to build")
+        self.assertEqual(self.scenario("build_without_room", "280", XDG_CACHE_HOME=self.folder), COMPILED)
         self.assertRegex(self.scenario("build_without_room", "1000", **MOCK, MOCK_QUIRK="compiler_throws"),
                          r"^error: the compiler .*bad_alloc")
 
