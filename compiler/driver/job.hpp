@@ -22,6 +22,7 @@ struct Outcome {
   bool uses_clk = false;  // the file includes clk's headers
   bool has_kernels = false;
   bool depends_on_compiler = false;  // another host compiler might mean another program
+  bool depends_on_library = false;   // and so might another release of libstdc++
   std::string diagnostics;
   std::string host_source;
   std::string opencl;

@@ -109,10 +109,12 @@ void MacroViews::consult(const clang::Token& name) {
                            text == "__llvm__" || text == "__VERSION__" ||
                            text.starts_with("__cpp_") || text.starts_with("__STDCPP_FLOAT") ||
                            text == "__STDCPP_BFLOAT16_T__";
-  if (!is_test && !tells_apart) return;
+  const bool is_common_feature =
+      text.starts_with("__cpp_") && !text.starts_with("__cpp_lib_") && !hidden_.contains(macro);
+  if ((!is_test && !tells_apart) || is_common_feature) return;
   const clang::SourceLocation where = sources_.getExpansionLoc(name.getLocation());
   consulting_files_.insert(sources_.getFileID(where));
-  if (tells_apart && !sources_.isInSystemHeader(where)) consulted_by_user_.insert(macro);
+  if (tells_apart && !sources_.isInSystemHeader(where)) consulted_by_user_.emplace(text);
 }
 
 bool MacroViews::may_have_chosen(clang::SourceLocation where) const {
@@ -183,23 +185,24 @@ void MacroViews::Elif(clang::SourceLocation where, clang::SourceRange condition,
   if (value != CVK_NotEvaluated) If(where, condition, value);
 }
 
-std::string MacroViews::checks() const {
-  std::set<std::string> lines;
-  for (const clang::IdentifierInfo* macro : consulted_by_user_) {
-    const std::string name = macro->getName().str();
-    const clang::MacroInfo* seen = preprocessor_.getMacroInfo(macro);
-    std::string differs = (seen != nullptr ? "!defined(" : "defined(") + name + ")";
-    if (seen != nullptr && seen->isObjectLike() && seen->getNumTokens() == 1 &&
-        seen->tokens().front().is(clang::tok::numeric_constant)) {
-      differs += " || " + name + " != " + preprocessor_.getSpelling(seen->tokens().front());
-    }
-    const bool is_unavoidable = name.starts_with("__cpp_lib_") || name.starts_with("__STDCPP_");
-    lines.insert("#if " + differs + "\n#error \"kernels saw another value of " + name +
-                 (is_unavoidable ? ": test it only where __CLKC__ is not defined"
-                                 : ": name this compiler to clkc, with --compiler") +
-                 "\"\n#endif\n");
+std::string MacroViews::check(const std::string& name) const {
+  const clang::MacroInfo* seen = preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(name));
+  std::string differs = (seen != nullptr ? "!defined(" : "defined(") + name + ")";
+  if (seen != nullptr && seen->isObjectLike() && seen->getNumTokens() == 1 &&
+      seen->tokens().front().is(clang::tok::numeric_constant)) {
+    differs += " || " + name + " != " + preprocessor_.getSpelling(seen->tokens().front());
   }
-  return llvm::join(lines, "");
+  const bool is_unavoidable = name.starts_with("__cpp_lib_") || name.starts_with("__STDCPP_");
+  return "#if " + differs + "\n#error \"kernels saw another value of " + name +
+         (is_unavoidable ? ": test it only where __CLKC__ is not defined"
+                         : ": name this compiler to clkc, with --compiler") +
+         "\"\n#endif\n";
+}
+
+std::string MacroViews::checks() const {
+  std::string text;
+  for (const std::string& name : consulted_by_user_) text += check(name);
+  return text;
 }
 
 }  // namespace clkc::driver

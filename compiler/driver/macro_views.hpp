@@ -29,6 +29,7 @@ class MacroViews : public clang::PPCallbacks {
   /// Text for the end of the host source. It stops a compiler that has other values for the macros
   /// that the user's code asked about.
   [[nodiscard]] std::string checks() const;
+  [[nodiscard]] std::string check(const std::string& name) const;
 
  private:
   void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
@@ -63,7 +64,7 @@ class MacroViews : public clang::PPCallbacks {
   int toolchain_depth_ = 0;  // of the open files. What such a file includes is one too.
 
   std::set<clang::FileID> consulting_files_;
-  std::set<clang::IdentifierInfo*> consulted_by_user_;
+  std::set<std::string> consulted_by_user_;
 };
 
 }  // namespace clkc::driver

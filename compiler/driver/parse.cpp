@@ -174,6 +174,7 @@ class Action : public clang::ASTFrontendAction {
   }
 
   void add_compiler_checks() {
+    if (outcome_.depends_on_library) outcome_.host_source += views_->check("_GLIBCXX_RELEASE");
     outcome_.depends_on_compiler |= views_->were_consulted();
     if (!outcome_.depends_on_compiler) return;
     outcome_.host_source +=

@@ -1,6 +1,7 @@
 #include "driver/translate.hpp"
 
 #include <llvm/Support/BuryPointer.h>
+#include <llvm/Support/Regex.h>
 
 #include <set>
 
@@ -39,6 +40,15 @@ void refuse_settings(clang::ASTContext& ast, const Flags& flags, const HostCompi
     refuse("kernels cannot follow '" + flag + "', so compile this file without it");
   if (!host.has_supported_target())
     refuse("kernels need a 64-bit little-endian target, which -m32 and its like rule out");
+}
+
+/// Whether a kernel uses a part of the standard library whose results are the library's choice.
+bool has_unspecified_results(const ir::Module& module) {
+  static const llvm::Regex names(
+      "^std::.*(_distribution::|generate_canonical|shuffle|sample|__sort|__introselect)");
+  return llvm::any_of(module.functions(), [](const ir::Function* function) {
+    return names.match(function->display_name);
+  });
 }
 
 void write_outputs(frontend::Program& program, const host::Preprocessing& preprocessing,
@@ -88,6 +98,7 @@ void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
     const std::vector<frontend::KernelSource> kernels = frontend::lower_kernels(program, errors);
     outcome.has_kernels = !kernels.empty();
     outcome.depends_on_compiler = program.order.has_mattered();
+    outcome.depends_on_library = has_unspecified_results(module);
     if (outcome.has_kernels || !errors.empty()) refuse_settings(ast, pragmas.flags, job.host);
     llvm::append_range(errors, passes::run_pipeline(module, checks_races));
     if (errors.empty() && job.dump_ir) outcome.ir = ir::dump(module);
