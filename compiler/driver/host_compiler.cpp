@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Process.h>
 
 #include <stdexcept>
@@ -36,8 +37,8 @@ HostCompiler::HostCompiler(const std::string& program, const Flags& flags)
     : command_(extended(extended({program}, flags.for_host), {"-w", "-E", "-x", "c++", "-"})) {
   // -dM does not list these.
   std::string source;
-  for (const std::string test : feature_tests)
-    source += "#ifdef " + test + "\n#define clkc" + test + "(...) __clkc_answer\n#endif\n";
+  for (const char* test : feature_tests)
+    source += llvm::formatv("#ifdef {0}\n#define clkc{0}(...) __clkc_answer\n#endif\n", test).str();
   const Output output = output_of(extended(command_, {"-dM", "-v"}), source);
   bool lists_folders = false;
   std::string problems;
@@ -74,8 +75,8 @@ Words HostCompiler::flags_for_clang() const {
       continue;
     }
     // omp.h is among GCC's own headers, and uses an attribute in a form that Clang lacks.
-    flags.insert(flags.end(), {"-isystem", CLKC_RESOURCE_DIR "/include", "-idirafter", folder,
-                               "-D__malloc__(...)=__malloc__"});
+    flags.insert(flags.end(), {"-isystem", std::string(CLKC_RESOURCE_DIR) + "/include",
+                               "-idirafter", folder, "-D__malloc__(...)=__malloc__"});
   }
   // These decide how vectors are aligned, and what the intrinsics' headers declare.
   for (const llvm::StringRef feature : {"sse3", "ssse3", "sse4.1", "sse4.2", "avx", "avx2", "fma",

@@ -80,8 +80,9 @@ void MacroViews::LexedFileChanged(clang::FileID file, LexedFileChangeReason reas
                                   clang::SourceLocation) {
   if (reason == LexedFileChangeReason::EnterFile) {
     if (toolchain_depth_ > 0 || is_toolchain(file)) ++toolchain_depth_;
-  } else if (toolchain_depth_ > 0 && --toolchain_depth_ == 0 && hidden_.empty()) {
-    find_differences();
+  } else if (toolchain_depth_ > 0) {
+    --toolchain_depth_;
+    if (hidden_.empty()) find_differences();  // the first file has defined the host's macros
   }
   if (!hidden_.empty() && shows_host_ != (toolchain_depth_ == 0)) swap();
 }

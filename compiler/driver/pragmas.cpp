@@ -27,7 +27,7 @@ void Pragmas::optimize(llvm::StringRef options) {
   flags.wraps |= options.contains("wrapv") || options.contains("no-strict-overflow");
   flags.strict_aliasing &= !options.contains("no-strict-aliasing");
   flags.contract &= !options.contains("fp-contract=off");
-  forbids_fast_math |= options.contains("math") || options.contains("signed-zeros");
+  forbids_fast_math |= !options.contains("fast") || options.contains("no-");
   Words words;
   for (llvm::StringRef option : llvm::split(options.trim('"'), ',')) {
     option = option.trim();
@@ -46,6 +46,8 @@ void Pragmas::read_pragma(clang::SourceLocation where) {
       if (word.starts_with('"')) optimize(word);
     }
   }
+  if (line.starts_with("STDC FENV_ROUND") || line.starts_with("clang fp eval_method"))
+    flags.refused.push_back("#pragma " + line);
   if (line == "STDC FP_CONTRACT OFF" ||
       (line.starts_with("clang fp") && llvm::StringRef(line).contains("contract ( off"))) {
     flags.contract = false;
@@ -53,9 +55,24 @@ void Pragmas::read_pragma(clang::SourceLocation where) {
   forbids_fast_math |= line.starts_with("clang fp") || line.starts_with("float_control");
 }
 
+/// OpenMP has a second spelling, as in `[[omp::directive(atomic)]]`.
+void Pragmas::read_attribute(const clang::Token& token) {
+  const clang::tok::TokenKind previous = std::exchange(previous_, token.getKind());
+  if (token.is(previous) && token.is(clang::tok::l_square)) attribute_.emplace();
+  if (!attribute_) return;
+  attribute_->push_back(preprocessor_.getSpelling(token));
+  if (!token.is(previous) || token.isNot(clang::tok::r_square)) return;
+  const Words words = *std::exchange(attribute_, std::nullopt);
+  for (auto word = std::ranges::find(words, "omp"); word != words.end(); ++word) {
+    if (*word == "directive" && word[1] == "(")
+      waiting_.push_back({token.getLocation(), {word + 2, words.end()}});
+  }
+}
+
 void Pragmas::read_token(const clang::Token& token) {
   if (token.isAnnotation()) return;
   if (!waiting_.empty()) openmp[token.getLocation()] = std::exchange(waiting_, {});
+  if (has_openmp_) read_attribute(token);
   if (token.is(clang::tok::identifier)) {
     is_in_optimize_ = token.getIdentifierInfo()->isStr("__optimize__") ||
                       token.getIdentifierInfo()->isStr("optimize");

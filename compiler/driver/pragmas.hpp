@@ -25,10 +25,13 @@ class Pragmas {
   bool forbids_fast_math = false;
 
  private:
+  void read_attribute(const clang::Token& token);
   void optimize(llvm::StringRef options);
 
   const clang::Preprocessor& preprocessor_;
   bool has_openmp_;
+  clang::tok::TokenKind previous_ = clang::tok::unknown;
+  std::optional<Words> attribute_;                  // the tokens so far, inside `[[`
   std::vector<frontend::OpenMpDirective> waiting_;  // for the token that they precede
   bool is_in_optimize_ = false;                     // the attribute
 };

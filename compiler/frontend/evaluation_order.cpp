@@ -283,6 +283,7 @@ std::vector<std::size_t> EvaluationOrder::of_arguments(Expression call, Operands
   if (context_.options.host_reverses_arguments)
     std::reverse(order.begin() + (object_leads ? 1 : 0), order.end());
   std::vector<Expression> in_order;
+  in_order.reserve(order.size());
   for (const std::size_t position : order) in_order.push_back(operands[position]);
   check_variables(in_order);
   return order;

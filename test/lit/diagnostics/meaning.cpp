@@ -33,6 +33,11 @@ void openmp(const clk::buffer<int>& out, const clk::buffer<char>& bytes) {
   });
 }
 
+void as_attribute(const clk::buffer<int>& out) {
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use 'omp single'
+  clk::parallel_for(2, [=](int) { [[omp::directive(single)]] out[0] = 1; });
+}
+
 void order(const clk::buffer<int>& out) {
   clk::parallel_for(1, [=](int i) {
     // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the result depends on an order {{.*}} [evaluation-order]

@@ -52,8 +52,7 @@ void updates() {
     ints[9] = next;
     add(floats[0], 0.5F);
     add(captured, 3L);
-#pragma omp atomic
-    floats[1]--;
+    [[omp::directive(atomic)]] floats[1]--;
 #pragma omp atomic
     real = 1 + real;
     add(doubles[0], 0.25);
