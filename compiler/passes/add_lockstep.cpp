@@ -1,6 +1,7 @@
 #include "passes/add_lockstep.hpp"
 
 #include "ir/walk.hpp"
+#include "passes/expand_array_copies.hpp"
 #include "passes/lockstep_flatten.hpp"
 #include "passes/lockstep_plan.hpp"
 #include "passes/lockstep_writer.hpp"
@@ -44,6 +45,7 @@ void add_lockstep(Builder& build, Kernel& kernel) {
       .lane = build.module.add(Variable{.name = "lane", .type = index_type, .loop_scoped = true}),
       .all = {build.zero(index_type), build.variable(count)}};
   if (!plan_lockstep(build, *flat, lanes) || !write_lockstep(build, *flat, lanes)) return;
+  expand_array_copies(build, *flat);
   flat->name = kernel.name + "_in_lockstep";
   kernel.lockstep = build.module.add(std::move(*flat));
 

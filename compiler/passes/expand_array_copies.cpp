@@ -71,10 +71,12 @@ void expand(Builder& build, Block& block) {
 
 }  // namespace
 
+void expand_array_copies(Builder& build, Function& function) {
+  for_each_block(function.body, [&](Block& block) { expand(build, block); });
+}
+
 void expand_array_copies(Builder& build) {
-  for (Function* function : build.module.functions()) {
-    for_each_block(function->body, [&](Block& block) { expand(build, block); });
-  }
+  for (Function* function : build.module.functions()) expand_array_copies(build, *function);
 }
 
 }  // namespace clkc::passes

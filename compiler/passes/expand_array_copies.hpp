@@ -7,5 +7,6 @@ namespace clkc::passes {
 
 /// Afterwards an array is a value only in the initialiser of a declaration or inside a struct's.
 void expand_array_copies(ir::Builder& build);
+void expand_array_copies(ir::Builder& build, ir::Function& function);
 
 }  // namespace clkc::passes

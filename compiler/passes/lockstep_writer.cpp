@@ -137,21 +137,28 @@ class LockstepWriter {
     for_each_stretch([&](const Stmt& stretch) {
       for (const Variable* variable : used_in(stretch.body)) ++stretches_using[variable];
     });
-    for_each_statement(function_.body, [&](const Stmt& each) {
-      const std::optional<CountedLoop> loop =
-          is_stretch(each) ? std::nullopt : as_counted_loop(each);
-      const Variable* counter = loop ? root_of(loop->counter)->variable : nullptr;
-      if (counter != nullptr && counter->loop_scoped && !variance_.varies(counter))
-        counters_.insert(counter);
-    });
-    for_each_stretch([&](const Stmt& stretch) {
-      for (const Stmt& each : stretch.body) {
-        if (!each.is(Kind::declare)) continue;
-        if (can_recompute(each)) recomputed_[each.variable] = each.value;
-        if (can_recompute(each) || stretches_using[each.variable] > 1)
-          kept_.push_back(each.variable);
+    keep_variables(function_.body, stretches_using);
+  }
+
+  void keep_variables(const Block& block,
+                      const std::unordered_map<const Variable*, int>& stretches_using) {
+    for (const Stmt& statement : block) {
+      if (is_stretch(statement)) {
+        for (const Stmt& each : statement.body) {
+          if (!each.is(Kind::declare)) continue;
+          if (can_recompute(each)) recomputed_[each.variable] = each.value;
+          if (can_recompute(each) || stretches_using.at(each.variable) > 1)
+            kept_.push_back(each.variable);
+        }
+        continue;
       }
-    });
+      const std::optional<CountedLoop> loop = as_counted_loop(statement);
+      const Variable* counter = loop ? root_of(loop->counter)->variable : nullptr;
+      counters_.insert(counter);
+      keep_variables(statement.body, stretches_using);
+      counters_.erase(counter);
+      keep_variables(statement.other, stretches_using);
+    }
   }
 
   /// An index that is worked out anew still shows the driver that lanes are neighbours in memory.
@@ -266,7 +273,8 @@ class LockstepWriter {
   Variable* lane_;
   const Type* index_type_;
   std::vector<Variable*> kept_;  // those that may outlive their stretch, in order of declaration
-  std::unordered_set<const Variable*> counters_;  // shared ones, which no round sees change
+  /// Those of the loops around the statement at hand, which stay as they are while it is in scope.
+  std::unordered_set<const Variable*> counters_;
   std::unordered_map<const Variable*, const Expr*> recomputed_;
   std::unordered_map<const Variable*, std::vector<Part>> parts_;
   std::uint64_t lane_bytes_ = 0;

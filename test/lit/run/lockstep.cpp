@@ -1,7 +1,8 @@
 // Kernels whose items a CPU runs in lockstep compute what the host does. Each is named for whether
 // it must get that form.
 // RUN: %{run-gcc} -O1 -ffp-contract=off
-// RUN: %clkc %s --emit-cl - -- %flags | FileCheck %s --implicit-check-not=alone_in_lockstep
+// RUN: %clkc %s --emit-cl %t.cl -- %flags && FileCheck %s < %t.cl
+// RUN: ! grep alone_in_lockstep %t.cl
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -150,6 +151,31 @@ CLK_KERNEL void along_rows(int row, int width, numbers in, results out) {
   for (int k = 0; k < width; ++k) out[row * width + k] = in[row * width + k] / sum;
 }
 
+// The inner loop moves the outer one's counter, from which `first` was made.
+// CHECK-DAG: void in_blocks_in_lockstep(
+CLK_KERNEL void in_blocks(int i, numbers in, results out) {
+  const int count = static_cast<int>(in.size());
+  int sum = 0;
+  for (int k = 0; k < count;) {
+    const int first = i + k;
+    const int stop = std::min(k + 8, count);
+    for (; k < stop; ++k) sum += (i + k) % 7 * (first % 5);
+  }
+  out[i] = static_cast<float>(sum);
+}
+
+// CHECK-DAG: void escaping_with_array_in_lockstep(
+CLK_KERNEL void escaping_with_array(int i, numbers, results out) {
+  float z[2] = {0, 0};
+  int k = 0;
+  for (; k < 50 && z[0] * z[0] + z[1] * z[1] < 4; ++k) {
+    const float real = z[0] * z[0] - z[1] * z[1] + static_cast<float>(i) / 30000;
+    z[1] = 2 * z[0] * z[1] + 0.25f;
+    z[0] = real;
+  }
+  out[i] = static_cast<float>(k);
+}
+
 // Each lane must count `spent` for itself, so the loop that tests it cannot be shared.
 CLK_KERNEL void budgeting_alone(int row, numbers in, results out) {
   float sum = 0;
@@ -192,7 +218,7 @@ CLK_KERNEL void counting_rows_alone(int row, int width, numbers in, results out)
 
 CLK_KERNEL void with_table_alone(int i, numbers in, results out) {
   float bins[16] = {};
-  for (std::size_t k = 0; k < in.size(); ++k) bins[k % 16] += in[k];
+  for (std::size_t k = 0; k < in.size(); ++k) bins[k % 16] += in[k] * static_cast<float>(i);
   out[i] = bins[i & 15];
 }
 
@@ -254,6 +280,8 @@ int main() {
   compare<with_struct>();
   compare<with_moving_indexes>();
   compare<summing_in_memory>();
+  compare<in_blocks>();
+  compare<escaping_with_array>();
   compare<budgeting_alone>();
   compare<leaving_alone>();
   compare<escaping>();
