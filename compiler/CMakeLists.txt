@@ -40,8 +40,7 @@ clkc_library(frontend clkc_ir clkc_clang)
 clkc_library(host clkc_frontend clkc_opencl)
 clkc_library(driver clkc_host clkc_passes CLI11::CLI11)
 
-target_include_directories(clkc_passes PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(clkc_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(clkc_ir PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_precompile_headers(clkc_frontend PRIVATE frontend/clang.hpp)
 target_precompile_headers(clkc_host REUSE_FROM clkc_frontend)
 target_compile_definitions(clkc_driver PUBLIC

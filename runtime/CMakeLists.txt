@@ -22,6 +22,7 @@ target_sources(clk_runtime PRIVATE
   errors.cpp
   event.cpp
   exit.cpp
+  argument_places.cpp
   host_launcher.cpp
   host_ranges.cpp
   lane.cpp
@@ -29,6 +30,7 @@ target_sources(clk_runtime PRIVATE
   opencl_launcher.cpp
   operation.cpp
   outputs.cpp
+  overlap_races.cpp
   queue.cpp
   spare_memory.cpp
   storage.cpp
@@ -40,6 +42,7 @@ target_sources(clk_runtime PRIVATE
   host/page_faults.cpp
   host/page_guard.cpp
   host/parallel.cpp
+  host/pointer_checks.cpp
   opencl/api.cpp
   opencl/commands.cpp
   opencl/device.cpp

@@ -27,16 +27,16 @@ arguments::arguments(const launch_request& request, bool for_device)
     : request_(request), for_device_(for_device) {
   request.desc.marshal(request.kernel, *this);
   place_empty_ranges();
-}
+  if (writes_own_values_) proved = proof::none;
 
-bool arguments::has_distinct_ranges() const {
   const auto buffers_overlap = [](const storage_use& a, const storage_use& b) {
     return a.target == b.target && a.bytes.overlaps(b.bytes);
   };
   const auto ranges_overlap = [](const host_range_use& a, const host_range_use& b) {
     return a.addresses.overlaps(b.addresses);
   };
-  return !has_conflict(buffers, buffers_overlap) && !has_conflict(host_ranges, ranges_overlap);
+  has_distinct_ranges_ =
+      !has_conflict(buffers, buffers_overlap) && !has_conflict(host_ranges, ranges_overlap);
 }
 
 bool arguments::has_zero_offsets() const {
@@ -152,6 +152,14 @@ void arguments::output(std::size_t position, const own_element& where) {
   (is_buffer ? buffers[index].overwritten : host_ranges[index].overwritten) = true;
   if (!is_buffer)
     host_ranges[index].stored_bytes = bytes.size() - host_ranges[index].read_only_tail;
+}
+
+void arguments::referenced(const void* bytes, std::size_t size) {
+  const auto first = reinterpret_cast<std::uintptr_t>(bytes);
+  for (const storage_use& use : buffers)
+    writes_own_values_ |= writes(use.how) && use.bytes.overlaps(use.target->bytes_at(bytes, size));
+  for (const host_range_use& use : host_ranges)
+    writes_own_values_ |= writes(use.how) && use.addresses.overlaps({first, first + size});
 }
 
 void arguments::unit(std::size_t position, std::size_t bytes) {

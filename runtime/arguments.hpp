@@ -56,7 +56,9 @@ class arguments final : public args {
   /// Whether the kernel reaches memory through anything but a buffer's handle.
   [[nodiscard]] bool must_wait() const { return must_wait_; }
   /// Whether nothing that is written can also be reached through another argument.
-  [[nodiscard]] bool has_distinct_ranges() const;
+  [[nodiscard]] bool has_distinct_ranges() const { return has_distinct_ranges_; }
+  /// Whether the kernel may change a value of which a device would get only a copy.
+  [[nodiscard]] bool writes_own_values() const { return writes_own_values_; }
   /// Whether each range is known to start where its device memory does.
   [[nodiscard]] bool has_zero_offsets() const;
 
@@ -71,6 +73,7 @@ class arguments final : public args {
   [[nodiscard]] std::uint64_t group_extent(int dimension) const override;
   void prove(proof what) override { proved = what; }
   void output(std::size_t position, const own_element& where) override;
+  void referenced(const void* bytes, std::size_t size) override;
   void unit(std::size_t position, std::size_t bytes) override;
   void update(std::size_t position) override;
   void relate(std::size_t position, std::size_t other) override;
@@ -79,6 +82,8 @@ class arguments final : public args {
   const launch_request& request_;
   bool for_device_;
   bool must_wait_ = false;
+  bool has_distinct_ranges_ = false;
+  bool writes_own_values_ = false;
   bool has_unplaced_ranges_ = false;
 };
 

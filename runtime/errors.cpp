@@ -8,6 +8,8 @@ namespace clk::detail {
 
 using std::to_string;
 
+void throw_error(const std::string& message) { throw error(message); }
+
 void throw_negative_size(std::int64_t size) {
   throw error("the size " + to_string(size) + " is negative");
 }

@@ -59,7 +59,8 @@ std::string describe_failure(const kernel_info& kernel, const launch_shape& shap
     host_context::ordinary_code;
 [[gnu::tls_model("initial-exec")]] constinit thread_local host_position thread_host_position = {};
 
-host_launcher::host_launcher(const checked_launch& launch) : launch_(launch) {
+host_launcher::host_launcher(const checked_launch& launch)
+    : launch_(launch), pointer_checks_(launch.request) {
   check_local_memory(launch, launch.kernel.traits.local_bytes + launch.args.local_bytes);
 }
 
@@ -104,7 +105,10 @@ void host_launcher::run_piece(std::uint64_t first, std::uint64_t last) const {
   thread_host_context = proved ? host_context::proved_kernel : host_context::kernel;
   const launch_request& request = launch_.request;
   const auto run_items = [&] { request.run_on_host(request.kernel, request.shape, first, last); };
-  const auto run_to_end = [&] { run_endable(std::ref(run_items)); };
+  const auto run_to_end = [&] {
+    const pointer_checks::scope checked(pointer_checks_);
+    run_endable(std::ref(run_items));
+  };
   // Nothing says how large this thread's own stack is.
   constexpr std::size_t fits_any_stack = 16 << 10;
   const std::size_t private_bytes = launch_.kernel.traits.private_bytes;

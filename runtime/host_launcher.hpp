@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/pointer_checks.hpp"
 #include "launcher.hpp"
 
 namespace clk::detail {
@@ -15,6 +16,7 @@ class host_launcher final : public launcher {
   void run_piece(std::uint64_t first, std::uint64_t last) const;
 
   const checked_launch& launch_;
+  pointer_checks pointer_checks_;
 };
 
 }  // namespace clk::detail

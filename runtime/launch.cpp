@@ -7,6 +7,7 @@
 #include "devices.hpp"
 #include "host_launcher.hpp"
 #include "opencl_launcher.hpp"
+#include "overlap_races.hpp"
 #include "support/text.hpp"
 
 namespace clk::detail {
@@ -124,6 +125,8 @@ event run_on(const checked_launch& launch, launcher&& device) {
   return event(whole.detach());
 }
 
+lane& host_lane() { return lane::default_for(properties_of(host_device())); }
+
 event check_and_run(const launch_request& request, lane& target, bool is_read_at_once) {
   kernel_info& kernel = info_for(request.desc);
   if (request.shape.has_groups) check_groups(request.shape, kernel, target.device());
@@ -131,6 +134,10 @@ event check_and_run(const launch_request& request, lane& target, bool is_read_at
   check_sizes(request, kernel);
 
   const arguments args(request, target.driver() != nullptr);
+  if (args.writes_own_values() && target.driver() != nullptr)
+    return check_and_run(request, host_lane(), is_read_at_once);
+  if (!args.has_distinct_ranges() && !request.desc.footprint.touches.empty())
+    refuse_overlap_races(request, kernel);
   const host_range_turn turn(args.host_ranges);
   const checked_launch launch{request, kernel, args, target, is_read_at_once};
   if (target.driver() == nullptr) return run_on(launch, host_launcher(launch));
@@ -142,7 +149,7 @@ event run_anywhere(const launch_request& request, bool is_read_at_once) {
   try {
     return check_and_run(request, target, is_read_at_once);
   } catch (const loader_is_locked&) {
-    return check_and_run(request, lane::default_for(properties_of(host_device())), is_read_at_once);
+    return check_and_run(request, host_lane(), is_read_at_once);
   }
 }
 

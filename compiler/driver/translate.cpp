@@ -83,6 +83,7 @@ void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
   for (const auto& [name, section] : opencl::prelude().providers) module.prelude_names.insert(name);
   module.strict_aliasing = pragmas.flags.strict_aliasing;
   const bool is_unchecked = job.unchecked || ast.Idents.get("CLK_UNCHECKED").hasMacroDefinition();
+  module.checks_bounds = !is_unchecked;
   const bool checks_races = !ast.Idents.get("CLK_IGNORE_RACES").hasMacroDefinition();
   const frontend::Options options{
       .check_bounds = !is_unchecked,

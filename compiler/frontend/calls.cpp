@@ -153,6 +153,7 @@ FunctionLowering::Value FunctionLowering::method_call(const clang::CallExpr* nod
 
   const bool is_unused = discarded_ == node;
   Values arguments = evaluate_arguments(node, operands, true);
+  check_part(node, method, arguments);
   if (method->isTrivial()) {
     Value target = is_unused ? arguments[0] : save(arguments[0], "p");
     assign_object(build_.deref(target, locate(node)), build_.deref(arguments[1], locate(node)),
@@ -161,46 +162,6 @@ FunctionLowering::Value FunctionLowering::method_call(const clang::CallExpr* nod
   }
   if (result != nullptr) arguments.insert(arguments.begin(), build_.address(result));
   return invoke(method, std::move(arguments), node->getExprLoc());
-}
-
-/// The address of an element of a buffer or a standard container, with its index checked.
-FunctionLowering::Value FunctionLowering::element_access(const clang::CallExpr* node,
-                                                         const clang::CXXMethodDecl* method,
-                                                         llvm::ArrayRef<Node> operands) {
-  const llvm::StringRef name = method->getIdentifier() != nullptr ? method->getName() : "";
-  const bool subscripts = method->getOverloadedOperator() == clang::OO_Subscript;
-  if (!subscripts &&
-      (!context_.options.check_bounds || (name != "at" && name != "front" && name != "back"))) {
-    return nullptr;
-  }
-  const ir::Type* type = types_.lower(record_type(method->getParent()));
-  const bool is_array = plain_name(method->getParent()) == "std::array" &&
-                        !locate(node).in_library && !type->fields.empty() &&
-                        type->fields.front().type->is_array();
-  if ((!type->range && !is_array) || !method->getReturnType()->isReferenceType()) return nullptr;
-
-  const Values arguments = evaluate_arguments(node, operands, true);
-  Value container = build_.deref(arguments[0], locate(node));
-  const ir::Type* u64 = build_.types.u64();
-  Value data = nullptr;
-  Value size = nullptr;
-  if (is_array) {
-    data = build_.address(build_.index(part(container, 0), build_.zero(u64)));
-    size = build_.literal(u64, type->fields.front().type->count);
-  } else {
-    const ir::Range& range = *type->range;
-    data = build_.member(container, range.data);
-    size = !range.size.empty() ? build_.member(container, range.size)
-           : !range.ends.empty()
-               ? build_.cast(u64, build_.pointer_difference(
-                                      build_.member(container, range.ends.front()), data))
-               : build_.literal(u64, range.fixed_size);
-    if (range.terminated && subscripts) size = build_.binary(Op::add, size, build_.literal(u64, 1));
-  }
-  Value index = name == "front"  ? build_.zero(u64)
-                : name == "back" ? build_.binary(Op::subtract, size, build_.literal(u64, 1))
-                                 : arguments[1];
-  return build_.pointer_add(data, checked(index, size, node));
 }
 
 FunctionLowering::Value FunctionLowering::indirect_call(const clang::CallExpr* node, Value result) {

@@ -138,6 +138,9 @@ class FunctionLowering {
   Place member_access(const clang::MemberExpr* node);
   void note_attributes(Node access);
   Value subscript(const clang::ArraySubscriptExpr* node);
+  Value size_of(Value container);
+  void check_part(const clang::CallExpr* node, const clang::CXXMethodDecl* method,
+                  Values& arguments);
   Value checked(Value index, Value size, Node access);
   Place cast_place(const clang::CastExpr* node);
   Value to_base(Value object, const clang::CastExpr* node);

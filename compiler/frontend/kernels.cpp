@@ -114,8 +114,9 @@ class KernelLowering {
 
   /// A parameter of the item function, in the type and under the name that the user's code has.
   const ir::Expr* index_parameter(const clang::FunctionDecl* callee, unsigned position) {
-    const clang::ParmVarDecl* own =
-        position < callee->getNumParams() ? callee->getParamDecl(position) : nullptr;
+    const clang::ParmVarDecl* own = position < callee->getNumNonObjectParams()
+                                        ? callee->getNonObjectParameter(position)
+                                        : nullptr;
     const ir::Type* type = build_.types.u64();
     if (own != nullptr && is_index(own->getType())) {
       type = program_.types.lower(own->getType().getNonReferenceType());
@@ -182,7 +183,7 @@ class KernelLowering {
                       "use clk::launch<function>(...)");
     }
     name_after(body);
-    if (body->isInstance() && !body->isConst()) {
+    if (body->isImplicitObjectMemberFunction() && !body->isConst()) {
       context_.refuse(
           source_location(kernel_.location), "mutable-kernel",
           body->getParent()->isLambda() ? "a kernel cannot be 'mutable'"

@@ -163,14 +163,6 @@ FunctionLowering::Place FunctionLowering::member_access(const clang::MemberExpr*
                                              : member;
 }
 
-FunctionLowering::Value FunctionLowering::checked(Value index, Value size, Node access) {
-  if (!context_.options.check_bounds) return index;
-  // `&array[size]` is how much code spells its end.
-  if (access == address_operand_)
-    size = build_.binary(ir::Op::add, size, build_.literal(size->type, 1));
-  return build_.bounded(build_.cast(size->type, index), size, locate(access));
-}
-
 /// A typedef can loosen the rules for what a pointer reaches.
 void FunctionLowering::note_attributes(Node access) {
   const clang::QualType type = access->getType();
@@ -294,8 +286,16 @@ FunctionLowering::Value FunctionLowering::load_extreme(Node node) {
       (name != "min" && name != "max" && name != "clamp")) {
     return nullptr;
   }
-  Values numbers;
-  for (Node operand : called->arguments()) numbers.push_back(save(load(operand), "value"));
+  const llvm::ArrayRef<Node> operands(called->getArgs(), called->getNumArgs());
+  Values numbers(operands.size());
+  // Another argument may change what a reference leads to, so variables are read last.
+  const std::vector<std::size_t> order = program_.order.of_arguments(called, operands);
+  for (const bool is_variable : {false, true}) {
+    for (const std::size_t i : order) {
+      if (is_variable == isa<clang::DeclRefExpr>(operands[i]->IgnoreParenImpCasts()))
+        numbers[i] = save(load(operands[i]), "value");
+    }
+  }
   const auto larger = [&](Value a, Value b) {
     return build_.select(build_.binary(ir::Op::less, a, b), b, a);
   };

@@ -1,7 +1,10 @@
 #include "host/host_source.hpp"
 
+#include <llvm/Support/FormatVariadic.h>
+
 #include <filesystem>
 
+#include "host/bounds_checks.hpp"
 #include "host/endings.hpp"
 #include "host/local_memory.hpp"
 #include "host/marshal.hpp"
@@ -35,12 +38,33 @@ std::string raw_string(const std::string& text) {
 
 const char* truth(bool value) { return value ? "true" : "false"; }
 
+std::string terms_of(const ir::Kernel& kernel) {
+  std::string text;
+  for (const auto& [operation, bytes, is_signed, first, second, value] : kernel.terms) {
+    text += llvm::formatv("\n    {{footprint::op{{{0}}, {1}, {2}, {3}, {4}, std::int64_t({5}ULL)},",
+                          static_cast<int>(operation), int{bytes}, is_signed, first, second,
+                          static_cast<std::uint64_t>(value));
+  }
+  return text;
+}
+
+std::string touches_of(const ir::Kernel& kernel) {
+  std::string text;
+  for (const clk::detail::footprint::touch& each : kernel.touches) {
+    text += llvm::formatv("\n    {{{0}, {1}, {2}, {3}, {4}, {5}},", each.argument, each.condition,
+                          each.offset, each.bytes, each.writes,
+                          opencl::quoted(kernel.arguments[each.argument].variable->name));
+  }
+  return text;
+}
+
 class FooterWriter {
  public:
-  FooterWriter(frontend::Program& program, Sites& sites, const opencl::PrintedModule& code,
-               const Options& options)
+  FooterWriter(frontend::Program& program, Sites& sites, const BoundsChecks& checks,
+               const opencl::PrintedModule& code, const Options& options)
       : context_(program.context),
         sites_(sites),
+        checks_(checks),
         code_(code),
         options_(options),
         layouts_(context_, program.types, sites),
@@ -57,13 +81,18 @@ class FooterWriter {
             "constexpr const char* " + name + "_source[] = {" + opencl::joined(pieces) + "};", 0) +
         "std::atomic<void*> " + name + "_state;\n";
     const std::string marshal = marshal_.write(source);
+    const std::string tables =
+        table("pointer_site", name + "_pointers", checks_.sites_of(kernel)) + ", {" +
+        table("footprint::term", name + "_terms", terms_of(kernel)) + ", " +
+        table("footprint::touch", name + "_touches", touches_of(kernel)) + "}";
     const auto description = [&](const std::string& object_type) {
       return "{\n      " + opencl::quoted(kernel.display_name) + ", " +
              quoted_place(context_, kernel.location) + ", " +
              opencl::quoted(code_.kernels[number].entry) + ",\n      " + name + "_source, " +
              (kernel.fault != nullptr ? "fault_sites" : "{}") + ",\n      " +
              traits(kernel, code_.kernels[number]) + ",\n      " + index_limits(kernel) +
-             ",\n      &stubs::" + marshal + "<" + object_type + ">, &" + name + "_state};\n";
+             ",\n      &stubs::" + marshal + "<" + object_type + ">, &" + name + "_state,\n      " +
+             tables + "};\n";
     };
     source.function != nullptr ? bind_function(source, description("void"))
                                : bind_object(source, description);
@@ -91,6 +120,13 @@ class FooterWriter {
   }
 
  private:
+  /// Defines an array, and gives a span's initialiser for it.
+  std::string table(const std::string& type, const std::string& name, const std::string& elements) {
+    if (elements.empty()) return "{}";
+    data_ += "constexpr " + type + " " + name + "[] = {" + elements + "};\n";
+    return name;
+  }
+
   [[nodiscard]] std::string traits(const ir::Kernel& kernel,
                                    const opencl::PrintedKernel& printed) const {
     bool has_loops = false;
@@ -166,6 +202,7 @@ class FooterWriter {
 
   frontend::Context& context_;
   Sites& sites_;
+  const BoundsChecks& checks_;
   const opencl::PrintedModule& code_;
   const Options& options_;
   Matchers matchers_;
@@ -184,7 +221,8 @@ std::string write_host_source(frontend::Program& program, const Preprocessing& p
                               const opencl::PrintedModule& code, const Options& options) {
   Rewriter rewriter(program.context, preprocessing);
   Sites sites(program.context, rewriter);
-  FooterWriter footer(program, sites, code, options);
+  const BoundsChecks checks(program.context, rewriter);
+  FooterWriter footer(program, sites, checks, code, options);
   for (const auto& [number, source] : llvm::enumerate(kernels)) footer.add(source, number);
   sites.finish();
   intercept_noreturn_calls(program.context, rewriter);
@@ -194,6 +232,7 @@ std::string write_host_source(frontend::Program& program, const Preprocessing& p
   if (!program.context.options.check_bounds)
     text += "#ifndef CLK_UNCHECKED\n#define CLK_UNCHECKED\n#endif\n";
   if (!kernels.empty()) text.append(assert_redirection).append("#include <clk/detail/tags.hpp>\n");
+  if (checks.are_used()) text += "#include <clk/detail/host_checks.hpp>\n";
   text += rewriter.write((std::filesystem::current_path() / options.output).parent_path().string());
   if (kernels.empty()) return text;
   return text + "#line " + std::to_string(std::ranges::count(text, '\n') + 2) + " " +

@@ -59,6 +59,18 @@ std::string host_range_facts(const ir::Kernel& kernel) {
   return text;
 }
 
+std::string references(const ir::Kernel& kernel) {
+  std::string text;
+  if (std::ranges::none_of(kernel.arguments, &ir::Argument::written)) return text;
+  for (const auto& [number, argument] : llvm::enumerate(kernel.arguments)) {
+    if (argument.is_referenced && argument.kind != ir::Argument::Kind::host_object) {
+      text += "    out.referenced(a" + std::to_string(number) + ", " +
+              std::to_string(argument.type->size) + ");\n";
+    }
+  }
+  return text;
+}
+
 std::string hash_of(const std::string& text) {
   return llvm::utohexstr(llvm::xxh3_64bits(text), true);
 }
@@ -324,7 +336,8 @@ std::string MarshalWriter::write(const frontend::KernelSource& source) {
   }
   return add_member("marshal", "  template <class Kernel>\n  static void ",
                     "([[maybe_unused]] const void* kernel, [[maybe_unused]] args& out) {\n" + body +
-                        proof(kernel) + outputs(kernel) + host_range_facts(kernel) + "  }\n");
+                        proof(kernel) + references(kernel) + outputs(kernel) +
+                        host_range_facts(kernel) + "  }\n");
 }
 
 }  // namespace clkc::host

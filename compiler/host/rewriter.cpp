@@ -45,6 +45,24 @@ void Rewriter::insert_after(clang::SourceLocation token, const std::string& text
   insertions_[token].after.insert(0, text);
 }
 
+void Rewriter::surround(clang::SourceLocation first, clang::SourceLocation last, std::string before,
+                        std::string after) {
+  surroundings_.push_back({first, last, std::move(before), std::move(after)});
+}
+
+/// They go outside the other insertions, which are about a lambda or a call that they may contain.
+void Rewriter::place_surroundings() {
+  std::ranges::stable_sort(surroundings_, [&](const Surrounding& a, const Surrounding& b) {
+    return a.first != b.first
+               ? sources_.isBeforeInTranslationUnit(a.first, b.first)
+               : a.last != b.last && sources_.isBeforeInTranslationUnit(b.last, a.last);
+  });
+  for (const Surrounding& each : llvm::reverse(surroundings_)) {
+    insertions_[each.first].before.insert(0, each.before);
+    insertions_[each.last].after += each.after;
+  }
+}
+
 std::string Rewriter::spelling(const clang::Token& token) const {
   clang::Token spelled = token;
   spelled.setLocation(sources_.getSpellingLoc(token.getLocation()));
@@ -251,6 +269,7 @@ std::string Rewriter::write_file(clang::FileID file, llvm::StringRef folder) {
 }
 
 std::string Rewriter::write(llvm::StringRef folder) {
+  place_surroundings();
   place_insertions();
   inline_headers();
   return write_file(sources_.getMainFileID(), folder);

@@ -27,6 +27,10 @@ class Rewriter {
   void insert_before(clang::SourceLocation token, const std::string& text);
   void insert_after(clang::SourceLocation token, const std::string& text);
 
+  /// Edits that share a token nest by their extent, whatever their order.
+  void surround(clang::SourceLocation first, clang::SourceLocation last, std::string before,
+                std::string after);
+
   /// The tokens of a range, on one line.
   [[nodiscard]] std::string text_of(clang::SourceRange range) const;
 
@@ -50,6 +54,14 @@ class Rewriter {
     std::string after;
   };
 
+  struct Surrounding {
+    clang::SourceLocation first;
+    clang::SourceLocation last;
+    std::string before;
+    std::string after;
+  };
+
+  void place_surroundings();
   [[nodiscard]] std::string spelling(const clang::Token& token) const;
   [[nodiscard]] std::vector<clang::Token> raw_tokens(clang::FileID file) const;
   [[nodiscard]] std::vector<clang::Token> tokens_from(clang::SourceLocation start) const;
@@ -65,6 +77,7 @@ class Rewriter {
   const clang::SourceManager& sources_;
   const Preprocessing& preprocessing_;
   std::map<clang::SourceLocation, Insertions> insertions_;
+  std::vector<Surrounding> surroundings_;
   std::map<clang::FileID, Replacements> replacements_;
   std::multimap<clang::SourceLocation, const clang::Token*> invocations_;
 };

@@ -58,12 +58,27 @@ const Expr* Builder::variable(Variable* variable) {
 }
 
 const Expr* Builder::deref(const Expr* pointer, Location location) {
-  if (pointer->op == Op::address) return pointer->operand();
+  const auto folded = [&](const Expr* place) {
+    const Variable* root = root_of(place)->variable;
+    const bool is_private = root != nullptr && root->is_automatic();
+    if (!location.in_library) {
+      module.folded_reaches[location.token].add(
+          is_private && is_plain_array(root->type)
+              ? Reach{.extents = {root}}
+              : Reach{.has_other_private = is_private, .has_other_memory = !is_private});
+    }
+    return place;
+  };
+  if (pointer->op == Op::address) {
+    const Expr* place = pointer->operand();
+    // `&array[k]` may be the array's end, which is wrong only here.
+    const bool may_be_end = place->op == Op::index && place->operand(1)->op == Op::select;
+    return folded(may_be_end ? index(place->operand(), place->operand(1), location) : place);
+  }
   if (pointer->op == Op::pointer_add && pointer->operand()->op == Op::address) {
     const Expr* first = pointer->operand()->operand();
-    if (first->op == Op::index && first->operand(1)->is_literal(0)) {
-      return index(first->operand(), pointer->operand(1));
-    }
+    if (first->op == Op::index && first->operand(1)->is_literal(0))
+      return folded(index(first->operand(), pointer->operand(1), location));
   }
   return module.add(Expr{.op = Op::deref,
                          .type = pointer->type->element,
@@ -89,13 +104,14 @@ const Expr* Builder::member(const Expr* record, const FieldPath& path) {
   return record;
 }
 
-const Expr* Builder::index(const Expr* array, const Expr* position) {
+const Expr* Builder::index(const Expr* array, const Expr* position, Location location) {
   const Type* element = array->type->element;
   if (position->is_literal() && position->bits < array->type->count &&
       (array->op == Op::zero || array->op == Op::aggregate)) {
     return position->bits < array->operands.size() ? array->operand(position->bits) : zero(element);
   }
-  return make(Op::index, element, {array, position});
+  return module.add(
+      Expr{.op = Op::index, .type = element, .operands = {array, position}, .location = location});
 }
 
 const Expr* Builder::address(const Expr* place) {
@@ -206,12 +222,19 @@ const Expr* Builder::bit_cast(const Type* type, const Expr* operand) {
   return make(Op::bit_cast, type, {operand});
 }
 
-const Expr* Builder::bounded(const Expr* position, const Expr* size, Location location) {
-  if (size->is_literal() && largest_value(position) < size->bits) return position;
+const Expr* Builder::bounded(const Expr* position, const Expr* size, Location location,
+                             const Expr* origin, bool is_of_view) {
+  std::vector<const Expr*> operands = {position, size};
+  if (origin != nullptr && !origin->is_literal(0)) {
+    operands.push_back(origin);
+  } else if (size->is_literal() && largest_value(position) < size->bits) {
+    return position;
+  }
   return module.add(Expr{.op = Op::bounded,
                          .type = position->type,
-                         .operands = {position, size},
-                         .location = location});
+                         .operands = std::move(operands),
+                         .location = location,
+                         .is_of_view = is_of_view});
 }
 
 const Expr* Builder::pointer_add(const Expr* pointer, const Expr* count) {
@@ -306,7 +329,7 @@ const Expr* Builder::refold(const Expr* node, std::vector<const Expr*> operands)
     case Op::member:
       return member(operands[0], node->field);
     case Op::index:
-      return index(operands[0], operands[1]);
+      return index(operands[0], operands[1], node->location);
     case Op::address:
       return address(operands[0]);
     case Op::negate:
@@ -320,7 +343,8 @@ const Expr* Builder::refold(const Expr* node, std::vector<const Expr*> operands)
     case Op::bit_cast:
       return bit_cast(node->type, operands[0]);
     case Op::bounded:
-      return bounded(operands[0], operands[1], node->location);
+      return bounded(operands[0], operands[1], node->location,
+                     operands.size() > 2 ? operands[2] : nullptr, node->is_of_view);
     case Op::pointer_add:
       return pointer_add(operands[0], operands[1]);
     case Op::pointer_difference:
@@ -330,7 +354,8 @@ const Expr* Builder::refold(const Expr* node, std::vector<const Expr*> operands)
     case Op::aggregate:
       return aggregate(node->type, std::move(operands), node->field);
     case Op::indirect_call:
-      if (operands[0]->op == Op::function_address) {
+      if (operands[0]->op == Op::function_address &&
+          operands[0]->callee->parameters.size() + 1 == operands.size()) {
         Function* callee = operands[0]->callee;
         operands.erase(operands.begin());
         for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -392,6 +417,13 @@ Stmt loop_while(const Expr* condition, Block body, Block step, Location location
           .head = {{.kind = Stmt::Kind::loop_condition, .value = condition}},
           .body = std::move(body),
           .other = std::move(step)};
+}
+
+const Expr* checked_element(Builder& build, const Expr* check) {
+  if (check->operands.size() < 3) return check->operand();
+  const Expr* origin = check->operand(2);
+  return build.cast(check->type,
+                    build.binary(Op::add, origin, build.cast(origin->type, check->operand())));
 }
 
 const Expr* without_check(const Expr* node, bool /*is_value*/) {

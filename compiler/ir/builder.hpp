@@ -25,7 +25,7 @@ class Builder {
   const Expr* deref(const Expr* pointer, Location location = {});
   const Expr* member(const Expr* record, const Field* field);
   const Expr* member(const Expr* record, const FieldPath& path);
-  const Expr* index(const Expr* array, const Expr* position);
+  const Expr* index(const Expr* array, const Expr* position, Location location = {});
   const Expr* address(const Expr* place);
 
   const Expr* unary(Op op, const Expr* operand);
@@ -33,7 +33,8 @@ class Builder {
   const Expr* select(const Expr* condition, const Expr* if_true, const Expr* if_false);
   const Expr* cast(const Type* type, const Expr* operand);
   const Expr* bit_cast(const Type* type, const Expr* operand);
-  const Expr* bounded(const Expr* position, const Expr* size, Location location);
+  const Expr* bounded(const Expr* position, const Expr* size, Location location,
+                      const Expr* origin = nullptr, bool is_of_view = false);
 
   const Expr* pointer_add(const Expr* pointer, const Expr* count);
   const Expr* pointer_difference(const Expr* left, const Expr* right);
@@ -70,6 +71,9 @@ Stmt declare(Variable* variable, const Expr* value, Location location);
 Stmt assign(const Expr* target, const Expr* value, Location location);
 Stmt if_then(const Expr* condition, Block body, Block other, Location location);
 Stmt loop_while(const Expr* condition, Block body, Block step, Location location);
+
+/// The element that a check is about, counted from the start of its range.
+const Expr* checked_element(Builder& build, const Expr* check);
 
 /// A `Rewriter` that takes out bounds checks.
 const Expr* without_check(const Expr* node, bool is_value);

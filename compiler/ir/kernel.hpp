@@ -1,8 +1,11 @@
 // A kernel: its code, and how a launch finds its arguments on the host.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <clk/detail/footprint.hpp>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,7 +51,10 @@ struct Argument {
   Variable* variable = nullptr;
   Variable* size = nullptr;
   const Variable* table = nullptr;
+  const Variable* captured = variable;  // what `variable` is until globals are lifted
   bool is_copy = false;  // a container captured by copy, whose elements nobody could read back
+  bool is_referenced =
+      false;  // a value that is reached through a reference, which a range may hold
   bool read = false;
   bool written = false;
 };
@@ -98,6 +104,24 @@ struct Output {
   std::array<std::size_t, 4> index{};
 };
 
+/// All that the pointers at one place in the source may lead to. The host device runs the C++
+/// itself, and makes its checks from this.
+struct Reach {
+  std::vector<const Variable*> extents = {};  // arrays, and the variables of ranges
+  bool has_check = false;
+  bool has_other_private = false;  // a variable that is no array
+  bool has_other_memory = false;
+
+  void add(const Reach& other) {
+    for (const Variable* extent : other.extents) {
+      if (std::ranges::count(extents, extent) == 0) extents.push_back(extent);
+    }
+    has_check |= other.has_check;
+    has_other_private |= other.has_other_private;
+    has_other_memory |= other.has_other_memory;
+  }
+};
+
 struct FaultSite {
   Location location;
   std::string message;  // empty for an index out of range
@@ -133,6 +157,12 @@ struct Kernel {
 
   /// Runs a row of items at once, if CPUs gain by that. Its call is the entry's last but one.
   Function* lockstep = nullptr;
+
+  /// By the token of an access through a pointer, or of a call that hands pointers to a library.
+  std::map<std::uint32_t, Reach> reaches;
+
+  std::vector<clk::detail::footprint::term> terms;
+  std::vector<clk::detail::footprint::touch> touches;
 
   BoundsProof proof;
   std::vector<Output> outputs;

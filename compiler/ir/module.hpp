@@ -18,10 +18,14 @@ class Module {
   std::deque<Kernel> kernels;
   std::vector<FaultSite> fault_sites;  // numbered from 1 in the code
   std::vector<Diagnostic> warnings;
+  bool checks_bounds = true;
   bool strict_aliasing = true;  // whether objects are reached only through their own types
 
   /// By the assignment's own token.
   std::map<std::uint32_t, AtomicFix> atomic_fixes;
+
+  /// By token: what accesses through pointers led to, where folding has taken the pointer away.
+  std::map<std::uint32_t, Reach> folded_reaches;
 
   /// The names that the prelude defines.
   std::set<std::string, std::less<>> prelude_names;

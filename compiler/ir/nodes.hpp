@@ -88,7 +88,9 @@ enum class Op : std::uint8_t {
   select,
   cast,
   bit_cast,
-  bounded,  // (index, size): the index, after a check. Only as the last operand of an access.
+  /// (index, size): the index, after a check. A third operand says how many elements in the index
+  /// counts from. Only as the last operand of an access, or as a statement.
+  bounded,
   // Pointers.
   address,
   pointer_add,
@@ -113,6 +115,7 @@ struct Expr {
   std::string_view text = {};  // also the name that the user gave a literal
   Location location = {};  // of calls, dereferences and checks; other nodes use their statement's
   bool proved_at_launch = false;  // of a check
+  bool is_of_view = false;        // of a check: a span claims that size, and may be wrong
   std::uint32_t weight = 1;       // how many nodes it prints as
   std::uint32_t depth = 1;
 
@@ -189,10 +192,11 @@ struct Effects {
 struct Function {
   enum class Role : std::uint8_t {
     ordinary,
-    plumbing,    // a constructor or the like, which the user does not think of as a call
-    forwarder,   // only calls the function that took over its body
-    vouches,     // clk::race_free, which stays a call so that the race checker sees it
-    copy_bytes,  // (to, from, size): moves any pointers among the bytes too
+    plumbing,     // a constructor or the like, which the user does not think of as a call
+    forwarder,    // only calls the function that took over its body
+    vouches,      // clk::race_free, which stays a call so that the race checker sees it
+    mixed_store,  // stores through a pointer that may lead to several spaces
+    copy_bytes,   // (to, from, size): moves any pointers among the bytes too
   };
 
   /// A parameter of the source, which the parts of a captured object may have replaced.

@@ -35,6 +35,11 @@ bool has_overlaid_data(const Type* type, bool at_any_depth) {
   });
 }
 
+bool is_plain_array(const Type* type) {
+  return type->is_array() || (type->in_library && !type->is_union && type->fields.size() == 1 &&
+                              type->fields.front().type->is_array());
+}
+
 std::size_t field_position(const Type* record, const Field* field) {
   const auto first = std::ranges::lower_bound(record->fields, field->offset, {}, &Field::offset);
   const auto found = std::find_if(first, record->fields.end(),

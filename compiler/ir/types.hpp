@@ -90,6 +90,9 @@ bool preserves_value(const Type* from, const Type* to);
 /// Whether some field's bytes lie in a storage array, so the record cannot be built from its parts.
 bool has_overlaid_data(const Type* type, bool at_any_depth = false);
 
+/// Whether it is an array, or a library's struct of nothing else, as `std::array` is.
+bool is_plain_array(const Type* type);
+
 /// The position of `field` among the fields of `record`.
 std::size_t field_position(const Type* record, const Field* field);
 

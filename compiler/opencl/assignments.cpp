@@ -37,7 +37,8 @@ std::string ExpressionPrinter::compound_assignment(const Expr* target, const Exp
 
 std::string ExpressionPrinter::assignment(const Expr* target, const Expr* stored) {
   if (is_slot(target))
-    return at_least(postfix, storage(target)) + "." + slot_member(stored) + " = " + value(stored);
+    return at_least(postfix, storage(target)) + "." + slot_member(stored) + " = " +
+           slot_value(stored);
   if (std::string compound = compound_assignment(target, stored); !compound.empty())
     return compound;
   const std::string place = storage(target).text;

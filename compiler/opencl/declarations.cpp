@@ -52,9 +52,7 @@ void add_called(const std::string& name, std::unordered_set<std::string>& called
   }
 }
 
-bool may_be_short(const Type* type) {
-  return type->is_pointer() && (type->space == Space::private_ || type->space == Space::local);
-}
+bool may_be_short(const Type* type) { return type->is_pointer() && !type->is_slot(); }
 
 }  // namespace
 
@@ -326,7 +324,8 @@ std::string Declarations::define_record(const Type* record) {
     end = std::max(end, field->offset + type->size);
     align = std::max(align, own_align);
   }
-  if (round_up(end, record->align) != record->size || members.empty())
+  // Rusticl takes the size of a struct argument to be that of its members.
+  if ((end != record->size && !follows_short_pointer) || members.empty())
     pad_to(std::max<std::uint64_t>(record->size, 1));
 
   std::vector<std::string> attributes;

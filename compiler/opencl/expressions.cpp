@@ -74,6 +74,17 @@ std::string ExpressionPrinter::slot_member(const Expr* use) {
              : "bits";
 }
 
+std::string ExpressionPrinter::with_null(const char* macro, const Expr* pointer,
+                                         const std::string& text) {
+  if (!has_own_null(pointer->type) || pointer->is_literal(0)) return text;
+  return declarations_.prelude_name(macro) + "(" + space_name(pointer->type->space) + ", " + text +
+         ")";
+}
+
+std::string ExpressionPrinter::slot_value(const Expr* stored) {
+  return with_null("clk_for_slot", stored, value(stored));
+}
+
 std::string ExpressionPrinter::at_least(Precedence precedence, const Text& text) {
   return text.precedence >= precedence ? text.text : "(" + text.text + ")";
 }
@@ -192,7 +203,7 @@ ExpressionPrinter::Text ExpressionPrinter::member(const Expr* node) {
 /// A place as it is declared, without looking into a pointer slot.
 ExpressionPrinter::Text ExpressionPrinter::storage(const Expr* place) {
   const auto subscript = [&](const Text& base, const Expr* position) {
-    return Text{at_least(postfix, base) + "[" + print(as_count(position)).text + "]"};
+    return Text{at_least(postfix, base) + "[" + in_any_width(as_count(position)).text + "]"};
   };
   switch (place->op) {
     case Op::variable:
@@ -205,7 +216,7 @@ ExpressionPrinter::Text ExpressionPrinter::storage(const Expr* place) {
     case Op::deref: {
       const Expr* pointer = place->operand();
       declarations_.spell(storage_type(place));
-      if (pointer->op == Op::pointer_add)
+      if (pointer->op == Op::pointer_add && !pointer->operand(1)->is_literal(0))
         return subscript(typed(pointer->operand()), pointer->operand(1));
       return {"*" + at_least(prefix, address(place)), prefix};
     }
@@ -257,18 +268,33 @@ ExpressionPrinter::Text ExpressionPrinter::binary(const Expr* node) {
           own};
 }
 
+/// The front end marks each conversion of a double with `l`, which only some drivers may see.
+std::string ExpressionPrinter::format_literal(std::string_view format) {
+  std::string printed;
+  std::size_t done = 0;
+  for (std::size_t at = format.find('%'); at < format.size(); at = format.find('%', at + 1)) {
+    at = std::min(format.find_first_not_of("-+ #0123456789.", at + 1), format.size() - 1);
+    if (format[at] != 'l' || format.find_first_of("aefgAEFG", at) != at + 1) continue;
+    printed += string_literal(format.substr(done, at - done)) + " " +
+               declarations_.prelude_name("CLK_OF_DOUBLE") + " ";
+    done = at + 1;
+  }
+  return printed + string_literal(format.substr(done));
+}
+
 ExpressionPrinter::Text ExpressionPrinter::call(const Expr* node) {
   const bool is_overloaded = node->op == Op::builtin && !node->builtin->name.starts_with("get_") &&
                              !node->builtin->name.starts_with("clk_bad_");
-  const bool takes_two =
-      is_overloaded && (node->builtin->name == "min" || node->builtin->name == "max");
   std::vector<std::string> arguments;
   for (const Expr* argument : node->operands) {
+    if (argument->op == Op::text && arguments.empty()) {
+      arguments.push_back(format_literal(argument->text));
+      continue;
+    }
     // C widens narrow results to int, and has no null of a given type.
     const bool is_vague = (argument->type->is_integer() && argument->type->size < 4 &&
                            !is_place(argument) && argument->op != Op::cast) ||
-                          (argument->type->is_pointer() && argument->is_literal()) ||
-                          (takes_two && has_size_of_device(argument));
+                          (argument->type->is_pointer() && argument->is_literal());
     arguments.push_back(!is_overloaded ? converted(argument)
                         : is_vague     ? cast_to(argument->type, print(argument)).text
                                        : value(argument));
@@ -282,6 +308,26 @@ ExpressionPrinter::Text ExpressionPrinter::call(const Expr* node) {
 }
 
 ExpressionPrinter::Text ExpressionPrinter::print(const Expr* node) {
+  const Text text = in_any_width(node);
+  return has_size_of_device(node) ? cast_to(node->type, text) : text;
+}
+
+/// For where only the value counts, and not its type.
+ExpressionPrinter::Text ExpressionPrinter::in_any_width(Operand operand) {
+  return has_size_of_device(operand.node) ? in_any_width(operand.node) : print(operand);
+}
+
+/// Code often steps a little before an array's start. Only global addresses are too large to wrap.
+ExpressionPrinter::Text ExpressionPrinter::pointer_order(const Expr* node) {
+  const Expr apart{.op = Op::pointer_difference, .operands = node->operands};
+  return {in_any_width(&apart).text + " " + operator_spelling(node->op) + " 0", relational};
+}
+
+ExpressionPrinter::Text ExpressionPrinter::in_any_width(const Expr* node) {
+  if (node->op >= Op::less && node->op <= Op::greater_equal &&
+      node->operand()->type->is_pointer() && node->operand()->type->space != Space::global &&
+      node->operand()->type->element->size > 0)
+    return pointer_order(node);
   if (node->is_binary()) return binary(node);
   switch (node->op) {
     case Op::literal:
@@ -311,7 +357,7 @@ ExpressionPrinter::Text ExpressionPrinter::print(const Expr* node) {
       return {test + " ? " + if_true + " : " + print(second).text, conditional};
     }
     case Op::cast:
-      return cast_to(node->type, print(node->operand()));
+      return cast_to(node->type, in_any_width(node->operand()));
     case Op::bit_cast:
       return {"as_" + declarations_.spell(node->type) + "(" + value(node->operand()) + ")"};
     case Op::address:
@@ -343,7 +389,8 @@ ExpressionPrinter::Text ExpressionPrinter::print(const Expr* node) {
     case Op::deref: {
       if (!is_slot(node)) return storage(node);
       const Text view{at_least(postfix, storage(node)) + "." + slot_member(node)};
-      return node->type->is_pointer() ? cast_to(node->type, view) : view;
+      if (!node->type->is_pointer()) return view;
+      return cast_to(node->type, {with_null("clk_from_slot", node, view.text)});
     }
     default:
       throw InternalError("a pass left behind a node that has no OpenCL C");
@@ -379,7 +426,7 @@ std::string ExpressionPrinter::braces(const Expr* node) {
 
 std::string ExpressionPrinter::initializer(const Type* declared, const Expr* node) {
   if (declared->is_slot())
-    return node->is_literal(0) ? "{0}" : "{." + slot_member(node) + " = " + value(node) + "}";
+    return node->is_literal(0) ? "{0}" : "{." + slot_member(node) + " = " + slot_value(node) + "}";
   return node->op == Op::aggregate || node->op == Op::zero ? braces(node) : converted(node);
 }
 

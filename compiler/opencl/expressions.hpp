@@ -19,7 +19,7 @@ class ExpressionPrinter {
   std::string value(const ir::Expr* node) { return print(node).text; }
 
   /// For where C converts to the node's type by itself: a return, an argument, an initialiser.
-  std::string converted(const ir::Expr* node) { return print(unconverted(node)).text; }
+  std::string converted(const ir::Expr* node) { return in_any_width(unconverted(node)).text; }
   std::string initializer(const ir::Type* declared, const ir::Expr* node);
   std::string static_initializer(const ir::Type* declared, const ir::Expr* node);
   std::string assignment(const ir::Expr* target, const ir::Expr* stored);
@@ -63,16 +63,22 @@ class ExpressionPrinter {
 
   Text print(Operand operand);
   Text print(const ir::Expr* node);
+  Text in_any_width(Operand operand);
+  Text in_any_width(const ir::Expr* node);
+  Text pointer_order(const ir::Expr* node);
   Text literal(const ir::Expr* node, bool as_int);
   Text cast_to(const ir::Type* type, const Text& operand);
   Text storage(const ir::Expr* place);
   Text member(const ir::Expr* node);
   Text address(const ir::Expr* place);
   static std::string slot_member(const ir::Expr* use);
+  std::string with_null(const char* macro, const ir::Expr* pointer, const std::string& text);
+  std::string slot_value(const ir::Expr* stored);
   Text typed(const ir::Expr* pointer);
   Text moved(const ir::Type* type, const Text& pointer, const std::string& bytes);
   bool is_slot(const ir::Expr* place) const;
   Text binary(const ir::Expr* node);
+  std::string format_literal(std::string_view format);
   Text call(const ir::Expr* node);
   const ir::Expr* unwrapped(const ir::Expr* aggregate);
   std::string braces(const ir::Expr* node);

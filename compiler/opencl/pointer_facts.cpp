@@ -8,6 +8,10 @@ namespace clkc::opencl {
 
 using namespace ir;
 
+bool has_own_null(const Type* type) {
+  return type->is_pointer() && (type->space == Space::private_ || type->space == Space::local);
+}
+
 PointerFacts::PointerFacts(Module& module) : unused_pointer_(module.types.u64()) {
   for (const Function* function : module.functions()) {
     for_each_statement(function->body, [&](const Stmt& statement) {
@@ -19,6 +23,9 @@ PointerFacts::PointerFacts(Module& module) : unused_pointer_(module.types.u64())
     });
     find_writes(*function);
   }
+  for (auto& [field, view] : views_) {
+    if (has_own_null(view) && seen_as_bytes_.contains(field)) view = field->type;
+  }
 }
 
 void PointerFacts::note_view(const Field* field, const Expr* use) {
@@ -27,9 +34,22 @@ void PointerFacts::note_view(const Field* field, const Expr* use) {
   if (view != use->type) view = field->type;
 }
 
+/// Zero bytes make a null pointer only in a slot.
+void PointerFacts::note_bytes(const Type* type) {
+  if (!type->holds_pointers) return;
+  if (type->is_array()) note_bytes(type->element);
+  for (const Field& field : type->fields) {
+    if (seen_as_bytes_.insert(&field).second) note_bytes(field.type);
+  }
+}
+
 void PointerFacts::note_views(const Expr* expression) {
   for_each_node(expression, [&](const Expr* node) {
     if (node->op == Op::member) note_view(node->field, node);
+    if (node->op == Op::byte_offset && !node->type->element->holds_pointers)
+      note_bytes(node->operand()->type->element);
+    if (node->op == Op::member && node->operand()->type->is_union)
+      note_bytes(node->operand()->type);
     if (node->op == Op::aggregate && node->type->is_record()) {
       for (std::size_t i = 0; i < node->operands.size(); ++i) {
         note_view(node->field != nullptr ? node->field : &node->type->fields[i], node->operand(i));
@@ -67,6 +87,7 @@ void PointerFacts::find_writes(const Function& function) {
     for (std::size_t i = 0; i < node->operands.size(); ++i) {
       const bool may_write =
           node->op == Op::aggregate ||
+          (node->op == Op::builtin && node->builtin->name == "clk_from_global") ||
           (node->op == Op::call && !points_to_const(node->callee->parameters[i])) ||
           (node->op == Op::builtin &&
            (node->builtin->atomic || (node->builtin->written_arguments >> i & 1) != 0));

@@ -8,6 +8,9 @@
 
 namespace clkc::opencl {
 
+/// Whether it is a pointer whose null is not zero bits on some devices.
+bool has_own_null(const ir::Type* type);
+
 class PointerFacts {
  public:
   explicit PointerFacts(ir::Module& module);
@@ -20,12 +23,14 @@ class PointerFacts {
 
  private:
   void note_view(const ir::Field* field, const ir::Expr* use);
+  void note_bytes(const ir::Type* type);
   void note_views(const ir::Expr* expression);
   void find_writes(const ir::Function& function);
   void mark_written(const ir::Expr* pointer);
 
   const ir::Type* unused_pointer_;
   std::unordered_map<const ir::Field*, const ir::Type*> views_;
+  std::unordered_set<const ir::Field*> seen_as_bytes_;
   std::unordered_set<const ir::Variable*> seen_tables_;
   std::unordered_set<const ir::Variable*> written_through_;
 };

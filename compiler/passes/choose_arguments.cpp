@@ -174,8 +174,10 @@ class Chooser {
 
   const Expr* add_argument(const Expr* object) {
     const Type* type = object->type;
-    Argument argument{
-        .path = captures_.path_of(object), .type = type, .variable = variable_for(object)};
+    Argument argument{.path = captures_.path_of(object),
+                      .type = type,
+                      .variable = variable_for(object),
+                      .is_referenced = root_of(object)->variable->may_change};
     const bool could_be_written =
         contains_array(type) || (has_atomics_ && addressed_.contains(key_of(object)));
     if (root_of(object)->variable->may_change && could_be_written) {

@@ -16,12 +16,14 @@ namespace {
 /// A longer round has enough work of its own to hide a load.
 constexpr std::size_t heaviest_overlapped = 80;
 
-/// Of the form `for (; counter < limit; ++counter)`, with only declarations and stores to variables
-/// inside.
+/// Of the form `for (; counter < limit; ++counter)`, or with `!=` between pointers, and with only
+/// declarations and stores to variables inside.
 bool is_simple(const Stmt& loop) {
   const std::optional<CountedLoop> counted = as_counted_loop(loop);
-  return counted && counted->test == Op::less && counted->counter->op == Op::variable &&
-         counted->counter->type->is_integer() && !effects_of(loop.body).writes_memory &&
+  return counted && counted->counter->op == Op::variable &&
+         (counted->test == Op::less ||
+          (counted->test == Op::not_equal && counted->counter->type->is_pointer())) &&
+         !effects_of(loop.body).writes_memory &&
          std::ranges::all_of(loop.body, [&](const Stmt& each) {
            return (each.is(Kind::declare) || each.is(Kind::assign)) &&
                   (each.value == nullptr || !has_side_effects(each.value));
@@ -56,9 +58,9 @@ class Hoister {
       Variable* saved = build_.module.temporary(limit->type, counter_->variable->name + "_end");
       out.push_back(declare(saved, limit, location));
       limit = build_.variable(saved);
-      test = build_.binary(Op::less, counter_, limit);
+      test = build_.with_operands(test, {counter_, limit});
     }
-    last_ = build_.binary(Op::subtract, limit, build_.literal(limit->type, 1));
+    limit_ = limit;
     const bool could_run_on = weight_of(loop_.body) <= heaviest_overlapped &&
                               !any_node(loop_.body, needs_true_values) &&
                               std::ranges::none_of(loop_.body, [](const Stmt& each) {
@@ -74,18 +76,35 @@ class Hoister {
     return !any_node(value, [&](const Expr* node) { return changing_.contains(node->variable); });
   }
 
+  /// The check as the last iteration makes it, if its element moves with the counter; else null.
+  const Expr* at_last(const Expr* check) {
+    std::vector<const Expr*> operands = check->operands;
+    const Expr* index = operands[0];
+    const Expr* origin = operands.size() > 2 ? operands[2] : nullptr;
+    if (!is_invariant(operands[1])) return nullptr;
+    if (same(index->op == Op::cast ? index->operand() : index, counter_) && is_invariant(origin)) {
+      operands[0] = build_.cast(
+          index->type, build_.binary(Op::subtract, limit_, build_.literal(limit_->type, 1)));
+    } else if (origin != nullptr && origin->op == Op::pointer_difference && index->is_literal(0) &&
+               same(origin->operand(0), counter_) && is_invariant(origin->operand(1))) {
+      // A pointer that starts past its limit runs off the end.
+      const Expr* end = build_.with_operands(origin, {limit_, origin->operand(1)});
+      operands[2] = build_.select(build_.binary(Op::less, counter_, limit_),
+                                  build_.binary(Op::subtract, end, build_.literal(end->type, 1)),
+                                  build_.cast(end->type, operands[1]));
+    } else {
+      return nullptr;
+    }
+    return build_.with_operands(check, std::move(operands));
+  }
+
   /// Leaves alone what is evaluated only sometimes.
   const Expr* without_counter_checks(const Expr* node) {
     if (node == nullptr || node->is_conditional()) return node;
-    const Expr* index = is_unproved(node) ? node->operand() : nullptr;
-    if (index != nullptr && same(index->op == Op::cast ? index->operand() : index, counter_) &&
-        is_invariant(node->operand(1))) {
-      for (const Expr* end : {counter_, last_}) {
-        const Expr* check =
-            build_.with_operands(node, {build_.cast(index->type, end), node->operand(1)});
+    if (const Expr* last = is_unproved(node) ? at_last(node) : nullptr) {
+      for (const Expr* check : {node, last})
         checks_.push_back({.kind = Kind::evaluate, .location = loop_.location, .value = check});
-      }
-      return index;
+      return node->operand();
     }
     std::vector<const Expr*> operands = node->operands;
     for (const Expr*& operand : operands) operand = without_counter_checks(operand);
@@ -95,7 +114,7 @@ class Hoister {
   Builder& build_;
   Stmt& loop_;
   const Expr* counter_;
-  const Expr* last_ = nullptr;
+  const Expr* limit_ = nullptr;
   std::unordered_set<const Variable*> changing_;
   bool is_addressed_ = false;  // one of those, so that it may also change through a pointer
   Block checks_;

@@ -16,7 +16,8 @@ class SpaceInference::Copier {
  public:
   using Done = std::unordered_map<const Frame*, Function*>;
 
-  Copier(SpaceInference& owner, PointsTo& analysis, Frame& frame, Done& done, bool synchronises)
+  Copier(SpaceInference& owner, PointsTo& analysis, Frame& frame, Done& done,
+         std::uintptr_t failing)
       : owner_(owner),
         build_(owner.build_),
         mixed_(owner.mixed_),
@@ -24,13 +25,12 @@ class SpaceInference::Copier {
         frame_(frame),
         done_(done),
         usage_(frame.function->body),
-        synchronises_(synchronises) {}
+        failing_(failing) {}
 
   Function* run() {
     Function copy = *frame_.function;
-    // Faults are handled differently around barriers, so such kernels need their own copy.
-    solution_ = {reinterpret_cast<std::uintptr_t>(frame_.function),
-                 synchronises_ && copy.effects.may_fail ? 1U : 0U};
+    const bool is_affected = copy.effects.may_fail || copy.effects.writes_memory;
+    solution_ = {reinterpret_cast<std::uintptr_t>(frame_.function), is_affected ? failing_ : 0};
     if (copy.result->is_pointer())
       copy.result = type_for(copy.result, analysis_.result_spaces(frame_));
     result_ = copy.result;
@@ -127,7 +127,7 @@ class SpaceInference::Copier {
   const Expr* call(const Expr* node, const Function* original) {
     Frame& frame = *frame_.calls.at({node, original}).frame;
     if (!done_.contains(&frame))
-      done_[&frame] = Copier(owner_, analysis_, frame, done_, synchronises_).run();
+      done_[&frame] = Copier(owner_, analysis_, frame, done_, failing_).run();
     Function* callee = done_[&frame];
     solution_.push_back(reinterpret_cast<std::uintptr_t>(callee));
     std::vector<const Expr*> arguments;
@@ -188,9 +188,12 @@ class SpaceInference::Copier {
           scaled(amount, node->op == Op::pointer_add ? node->type->element->size : 1));
     }
     const auto [left, right] = pointer_pair(node);
-    if (node->op != Op::pointer_difference || left->type->is_pointer())
+    if (left->type->is_pointer() || node->op == Op::equal || node->op == Op::not_equal)
       return retyped(node, type, {left, right});
-    return build_.binary(Op::divide, build_.cast(type, build_.binary(Op::subtract, left, right)),
+    // Order goes by the difference too: constant memory starts near 0, and code steps before it.
+    const Expr* bytes = build_.cast(build_.types.i64(), build_.binary(Op::subtract, left, right));
+    if (node->is_comparison()) return build_.binary(node->op, bytes, build_.zero(bytes->type));
+    return build_.binary(Op::divide, bytes,
                          build_.literal(type, node->operand()->type->element->size));
   }
 
@@ -343,7 +346,7 @@ class SpaceInference::Copier {
   Frame& frame_;
   Done& done_;
   Usage usage_;
-  bool synchronises_;
+  std::uintptr_t failing_;
   const Type* result_ = nullptr;
   std::vector<std::uintptr_t> solution_;  // every answer that shaped the copy
   std::unordered_map<const Variable*, Variable*> variables_;
@@ -361,7 +364,10 @@ void SpaceInference::run(Kernel& kernel) {
   const bool synchronises =
       std::ranges::any_of(reachable_functions({kernel.entry}),
                           [](const Function* function) { return function->effects.synchronises; });
-  kernel.entry = Copier(*this, analysis, analysis.entry(), done, synchronises).run();
+  // `lower_faults` treats kernels with barriers differently, so they need copies of their own.
+  const bool runs_on = synchronises && kernel.entry->effects.may_fail;
+  const std::uintptr_t failing = !runs_on ? 0 : kernel.location.in_library ? 1 : 2;
+  kernel.entry = Copier(*this, analysis, analysis.entry(), done, failing).run();
   kernel.item = kernel.entry->body.back().value->callee;
   for (const Argument& argument : kernel.arguments) {
     if (argument.kind != Argument::Kind::range) continue;

@@ -33,7 +33,9 @@ class FaultLowering {
     if (!kernel.item->effects.may_fail) return;
     kernel.fault = fault_;
     runs_on_ = kernel.item->effects.synchronises;
+    is_users_kernel_ = !kernel.location.in_library;
     for (Function* function : reachable_functions({kernel.item})) {
+      if (runs_on_ && !summaries_.contains(function)) silence_after_failure(*function);
       if (function->effects.may_fail && !summaries_.contains(function)) lower(*function);
       const Summary& summary = summaries_[function];
       kernel.faults_when_proved |= summary.faults_when_proved;
@@ -55,6 +57,60 @@ class FaultLowering {
     const Usage usage(function.body);
     usage_ = &usage;
     lower(function.body, {});
+  }
+
+  /// Whether others could see what the statement does. A collective must go on using local memory,
+  /// and a query its own bookkeeping, since other items rely on those.
+  [[nodiscard]] bool is_visible(const Stmt& statement, Space space) const {
+    if (statement.location.in_library && (space == Space::local || !is_users_kernel_)) return false;
+    if (statement.target != nullptr) {
+      const Expr* root = root_of(statement.target);
+      return (root->op == Op::deref ? root->operand()->type->space : root->variable->space) ==
+             space;
+    }
+    const Expr* call = statement.value;
+    if (call == nullptr || space != Space::global) return false;
+    if (call->op == Op::call) return call->callee->role == Function::Role::mixed_store;
+    return call->op == Op::builtin &&
+           (call->builtin->name == "printf" ||
+            (call->builtin->written_arguments != 0 &&
+             std::ranges::any_of(call->operands, [](const Expr* operand) {
+               return operand->type->space == Space::global;
+             })));
+  }
+
+  /// An item that runs on only to keep in step changes no global memory, and gives its group
+  /// zeroes.
+  void silence_after_failure(Function& function) {
+    if (function.role == Function::Role::mixed_store) return;
+    for_each_block(function.body, [&](Block& block) {
+      Block out;
+      for (Stmt& statement : block) {
+        if (is_visible(statement, Space::local) && !has_side_effects(statement.value)) {
+          statement.value =
+              build_.select(has_failed(), build_.zero(statement.value->type), statement.value);
+        } else if (is_visible(statement, Space::global)) {
+          statement = unless_failed(std::move(statement), out);
+        }
+        out.push_back(std::move(statement));
+      }
+      block = std::move(out);
+    });
+  }
+
+  Stmt unless_failed(Stmt statement, Block& before) {
+    const Location location = statement.location;
+    Block otherwise;
+    if (statement.is(Kind::declare)) {
+      before.push_back(declare(statement.variable, build_.zero(statement.value->type), location));
+      statement = assign(build_.variable(statement.variable), statement.value, location);
+    } else if (statement.is(Kind::return_)) {
+      otherwise.push_back({.kind = Kind::return_,
+                           .location = location,
+                           .value = build_.zero(statement.value->type)});
+    }
+    return if_then(build_.unary(Op::logical_not, has_failed()), {std::move(statement)},
+                   std::move(otherwise), location);
   }
 
   const Expr* prelude(const char* name, const Type* result, std::vector<const Expr*> arguments) {
@@ -86,9 +142,19 @@ class FaultLowering {
     return build_.rewrite(expression, true, without_check);
   }
 
-  /// True if the check fails, which it then records.
-  const Expr* fails(const Expr* check, const Expr* index, const Expr* size) {
-    const bool is_signed = index->op == Op::cast && index->operand()->type->is_signed;
+  template <class Change>
+  const Expr* with_each_operand(const Expr* node, const Change& change) {
+    std::vector<const Expr*> operands = node->operands;
+    for (const Expr*& operand : operands) operand = (this->*change)(operand);
+    return build_.with_operands(node, std::move(operands));
+  }
+
+  /// True if the check fails, which it then records. Its operands have no checks left.
+  const Expr* fails(const Expr* check) {
+    const Expr* index = checked_element(build_, check);
+    const Expr* size = check->operand(1);
+    const bool is_signed =
+        check->operands.size() > 2 || (index->op == Op::cast && index->operand()->type->is_signed);
     summary_->faults_when_proved |= !check->proved_at_launch;
     return prelude(!check->proved_at_launch ? "clk_bad_index"
                    : size->is_literal()     ? "clk_bad_unless_array_proved"
@@ -125,7 +191,9 @@ class FaultLowering {
         out.push_back(declare(module_.temporary(index->type, "index"), index, statement.location));
         known = named.emplace(named.end(), index, build_.variable(out.back().variable));
       }
-      return build_.with_operands(node, {build_.cast(node->type, known->second), node->operand(1)});
+      std::vector<const Expr*> operands = node->operands;
+      operands[0] = build_.cast(node->type, known->second);
+      return build_.with_operands(node, std::move(operands));
     });
   }
 
@@ -147,7 +215,7 @@ class FaultLowering {
         std::ranges::any_of(passed, [&](const Expr* earlier) { return same(earlier, node); }))
       return;
     if (guard->is_literal()) passed.push_back(node);
-    const Expr* bad = fails(node, unchecked(node->operand(0)), unchecked(node->operand(1)));
+    const Expr* bad = fails(with_each_operand(node, &FaultLowering::unchecked));
     out.push_back(
         if_then(build_.binary(Op::logical_and, guard, bad), {give_up(location)}, {}, location));
   }
@@ -161,12 +229,12 @@ class FaultLowering {
     const bool loads_pointer =
         (node->op == Op::deref || node->op == Op::pointer_add) && is_place(operands[0]);
     operands[0] = loads_pointer ? guarded(operands[0]) : open_place(operands[0], bad);
-    if (operands.size() > 1) {
-      const Expr* position = operands[1];
-      operands[1] = guarded(is_check(position) ? position->operand() : position);
-      if (is_check(position))
-        bad = build_.binary(Op::logical_or, bad,
-                            fails(position, operands[1], guarded(position->operand(1))));
+    if (operands.size() > 1 && is_check(operands[1])) {
+      const Expr* check = with_each_operand(operands[1], &FaultLowering::guarded);
+      operands[1] = check->operand();
+      bad = build_.binary(Op::logical_or, bad, fails(check));
+    } else if (operands.size() > 1) {
+      operands[1] = guarded(operands[1]);
     }
     return build_.with_operands(node, std::move(operands));
   }
@@ -186,11 +254,12 @@ class FaultLowering {
     }
     if (is_address && node->op == Op::address)
       return build_.with_operands(node, {clamped(node->operand())});
-    std::vector<const Expr*> operands = node->operands;
-    for (const Expr*& operand : operands) operand = guarded(operand);
-    if (!is_check(node)) return build_.with_operands(node, std::move(operands));
-    return build_.select(fails(node, operands[0], operands[1]), build_.zero(node->type),
-                         operands[0]);
+    node = with_each_operand(node, &FaultLowering::guarded);
+    if (!is_check(node)) return node;
+    const Expr* first = node->operands.size() > 2
+                            ? build_.cast(node->type, build_.unary(Op::negate, node->operand(2)))
+                            : build_.zero(node->type);
+    return build_.select(fails(node), first, node->operand());
   }
 
   /// A place in private or local memory, which ends with the launch, falls back to its first
@@ -314,6 +383,7 @@ class FaultLowering {
   std::map<std::tuple<std::uint32_t, std::string_view, bool>, std::size_t> sites_;
   std::map<const Function*, Summary> summaries_;
   bool runs_on_ = false;
+  bool is_users_kernel_ = false;
   const Function* function_ = nullptr;
   const Usage* usage_ = nullptr;
   Summary* summary_ = nullptr;

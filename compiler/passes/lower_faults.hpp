@@ -1,8 +1,9 @@
 // Turns bounds checks, asserts and throws into code that records the first failure.
 //
 // Without barriers, a failed item returns through all its callers. With barriers it must keep in
-// step with its group, so it runs on: a bad load gives zero, a bad store is skipped, and loops that
-// depend on memory stop. A loop marked `fails_at_end` runs on in the same way, until its own end.
+// step with its group, so it runs on: a bad load gives zero, its stores are skipped from then on,
+// and loops that depend on memory stop. A loop marked `fails_at_end` runs on in the same way, until
+// its own end.
 #pragma once
 
 #include "ir/builder.hpp"

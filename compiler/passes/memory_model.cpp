@@ -44,12 +44,12 @@ std::int64_t canonical(const Type* type, std::int64_t offset) {
   return result;
 }
 
+}  // namespace
+
 void normalise(Pointer& pointer) {
   std::ranges::sort(pointer.targets);
   pointer.targets.erase(std::ranges::unique(pointer.targets).begin(), pointer.targets.end());
 }
-
-}  // namespace
 
 bool unite(Pointer& into, const Pointer& value) {
   const bool grows =

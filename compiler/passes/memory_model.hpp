@@ -27,6 +27,11 @@ struct Target {
   std::int64_t offset = 0;  // all elements of an array count as the first
   bool is_punned = false;   // reached by a cast from a type with pointers to one without
 
+  /// Only `check_pointers` asks for these: the range or variable that the pointer came from,
+  /// counting from 1, and how it may have left that.
+  std::uint32_t extent = 0;
+  enum class Stray : std::uint8_t { no, by_elements, by_bytes } stray = Stray::no;
+
   auto operator<=>(const Target&) const = default;
 };
 
@@ -56,6 +61,7 @@ class Memory {
 
   std::size_t add(Object object);
   Object& operator[](std::size_t number) { return objects_[number]; }
+  const Object& operator[](std::size_t number) const { return objects_[number]; }
   [[nodiscard]] Pointer address_of(std::size_t number) const;
 
   [[nodiscard]] Pointer moved(const Pointer& pointer, std::int64_t bytes) const;
@@ -84,6 +90,9 @@ class Memory {
 
   std::deque<Object> objects_;
 };
+
+/// Sorts the targets, and drops repeats.
+void normalise(Pointer& pointer);
 
 /// Adds `value` to `into`, and says whether that grew.
 bool unite(Pointer& into, const Pointer& value);

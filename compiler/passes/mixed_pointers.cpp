@@ -46,10 +46,12 @@ Function* MixedPointers::accessor(bool stores, Spaces spaces, const Type* storag
   Function*& function = accessors_[{stores, spaces, storage, view}];
   if (function != nullptr) return function;
   Module& module = build_.module;
-  function = module.add(Function{.name = stores ? "store" : "load",
-                                 .owner = storage,
-                                 .result = stores ? build_.types.void_type() : view,
-                                 .effects = {.reads_memory = !stores, .writes_memory = stores}});
+  function =
+      module.add(Function{.name = stores ? "store" : "load",
+                          .owner = storage,
+                          .role = stores ? Function::Role::mixed_store : Function::Role::ordinary,
+                          .result = stores ? build_.types.void_type() : view,
+                          .effects = {.reads_memory = !stores, .writes_memory = stores}});
   const auto parameter = [&](const char* name, const Type* type) {
     return build_.variable(
         function->parameters.emplace_back(module.add(Variable{.name = name, .type = type})));

@@ -41,7 +41,8 @@ CallChain Frame::chain() const {
   return calls;
 }
 
-PointsTo::PointsTo(Kernel& kernel, bool strict_aliasing) : strict_aliasing_(strict_aliasing) {
+PointsTo::PointsTo(Kernel& kernel, bool strict_aliasing, Tracing tracing)
+    : strict_aliasing_(strict_aliasing), tracing_(tracing) {
   stored_pointer_ = memory_.add({.space = host_space});
   for (const Space space : {Space::private_, Space::global, Space::constant, Space::local}) {
     anonymous_[bit_of(space)] = memory_.add({.space = bit_of(space)});
@@ -58,7 +59,8 @@ PointsTo::PointsTo(Kernel& kernel, bool strict_aliasing) : strict_aliasing_(stri
     const std::size_t elements = memory_.add(
         {nullptr, bit_of(is_local ? Space::local : Space::global), variable, &argument});
     globals_[variable] = new_private(variable->type);
-    memory_.cell({globals_[variable], 0}) = memory_.address_of(elements);
+    memory_.cell({globals_[variable], 0}) =
+        with_extent(memory_.address_of(elements), argument.variable, &argument);
   }
   frames_.emplace_back().function = kernel.entry;
   do {
@@ -123,7 +125,10 @@ void PointsTo::statement(const Stmt& statement) {
   here_ = statement.location;
   const Expr* value = statement.value;
   if (value == nullptr) return;
-  if (statement.is(Stmt::Kind::declare)) {
+  if (statement.is(Stmt::Kind::declare) && value->type->is_pointer()) {
+    store(memory_.address_of(object_of(*frame_, statement.variable)),
+          as_held_by(pointer(value), statement.variable));
+  } else if (statement.is(Stmt::Kind::declare)) {
     initialise(memory_.address_of(object_of(*frame_, statement.variable)), value);
   } else if (statement.is(Stmt::Kind::return_)) {
     initialise(memory_.address_of(frame_->result), value);
@@ -151,19 +156,21 @@ Spaces PointsTo::initialise(const Pointer& to, const Expr* value) {
 Pointer PointsTo::locate(const Expr* place) {
   switch (place->op) {
     case Op::variable:
-      return memory_.address_of(object_of(*frame_, place->variable));
+      return with_extent(memory_.address_of(object_of(*frame_, place->variable)), place->variable);
     case Op::deref: {
       Pointer result = pointer(place->operand());
       if (place->location.token != 0) here_ = place->location;
       return result;
     }
     case Op::member:
-      return memory_.moved(locate(place->operand()),
-                           static_cast<std::int64_t>(place->field->offset));
+      return after_step(
+          memory_.moved(locate(place->operand()), static_cast<std::int64_t>(place->field->offset)),
+          place);
     case Op::index: {
       evaluate(place->operand(1));
       const Pointer array = locate(place->operand());
-      return place->operand(1)->is_literal(0) ? array : memory_.stepped(array, place->type->size);
+      if (place->operand(1)->is_literal(0)) return array;
+      return after_step(memory_.stepped(array, place->type->size), place);
     }
     case Op::call:
     case Op::indirect_call:
@@ -208,6 +215,7 @@ void PointsTo::evaluate(const Expr* value) {
 Pointer PointsTo::pointer(const Expr* value) {
   Pointer result = compute_pointer(value);
   frame_->spaces[value] = result.spaces;
+  if (tracing_ != Tracing::spaces) frame_->pointers[value] = result;
   for (const Target target : frame_ != &entry() ? result.targets : std::vector<Target>()) {
     const Object& object = memory_[target.object];
     if (!object.misuse.empty()) refuse_host_pointer(object.misuse);
@@ -235,7 +243,8 @@ Pointer PointsTo::compute_pointer(const Expr* value) {
     }
     case Op::pointer_add:
       evaluate(value->operand(1));
-      return memory_.stepped(pointer(value->operand()), value->type->element->size);
+      return after_step(memory_.stepped(pointer(value->operand()), value->type->element->size),
+                        value);
     case Op::byte_offset: {
       const Expr* bytes = value->operand(1);
       evaluate(bytes);
@@ -244,7 +253,9 @@ Pointer PointsTo::compute_pointer(const Expr* value) {
         target.is_punned = !value->type->element->holds_pointers &&
                            (target.is_punned || value->operand()->type->element->holds_pointers);
       }
-      return memory_.moved(cast, bytes->is_literal() ? bytes->signed_value() : Target::anywhere);
+      return after_step(
+          memory_.moved(cast, bytes->is_literal() ? bytes->signed_value() : Target::anywhere),
+          value);
     }
     case Op::select: {
       evaluate(value->operand(0));
@@ -299,7 +310,8 @@ Pointer PointsTo::call(const Expr* node, Function* callee) {
   for (std::size_t i = 0; i < given.size(); ++i) {
     const Expr* argument = node->operand(first + i);
     if (argument->type->is_pointer()) {
-      key.emplace_back(Target::anywhere, given[i] = pointer(argument));
+      key.emplace_back(Target::anywhere,
+                       given[i] = as_held_by(pointer(argument), callee->parameters[i]));
     } else if (argument->type->holds_pointers) {
       // A copy of its own has just the pointers that are passed.
       given[i] = memory_.address_of(argument_copy(node, i, argument->type));
@@ -317,6 +329,7 @@ Pointer PointsTo::call(const Expr* node, Function* callee) {
            "a kernel cannot use recursion, and '" + callee->display_name +
                "' calls itself through a pointer",
            "use a loop");
+    return {};
   }
   if (callee->role == Function::Role::copy_bytes) {
     const Expr* size = node->operand(first + 2);
@@ -349,9 +362,9 @@ Frame& PointsTo::frame_for(const Expr* node, Function* callee, Frame::Key key) {
   Frame*& frame = ++site.changes > most_key_changes ? own : shared_frames_[{callee, key}];
   if (frame == nullptr) {
     if (frames_.size() > most_frames) {
-      refuse("limit",
-             "this kernel passes pointers along more than 200000 different chains of calls",
-             "pass values instead");
+      throw UserError(
+          {"limit", "this kernel passes pointers along more than 200000 different chains of calls",
+           "pass values instead", here_, frame_->chain()});
     }
     frame = &frames_.emplace_back();
     *frame = {.function = callee,

@@ -14,6 +14,16 @@
 
 namespace clkc::passes {
 
+/// Something that a pointer must stay inside.
+struct Extent {
+  ir::Variable* variable = nullptr;
+  const ir::Argument* range = nullptr;  // if the variable only points to the elements
+  bool is_checked = false;              // else it only tells what a pointer may also lead to
+};
+
+/// What an analysis is for. One for extents refuses nothing, and marks no argument.
+enum class Tracing : std::uint8_t { spaces, extents_of_arrays, all_extents };
+
 /// A function, as called with certain pointers.
 struct Frame {
   using Key = std::vector<std::pair<std::int64_t, Pointer>>;
@@ -33,6 +43,7 @@ struct Frame {
   std::map<std::pair<const ir::Expr*, const ir::Function*>, Call> calls;
   std::unordered_map<const ir::Expr*, std::vector<ir::Function*>> callees;  // of indirect calls
   std::unordered_map<const ir::Expr*, Spaces> spaces;
+  std::unordered_map<const ir::Expr*, Pointer> pointers;  // only when tracing extents
 
   [[nodiscard]] ir::CallChain chain() const;
 };
@@ -40,7 +51,13 @@ struct Frame {
 class PointsTo {
  public:
   /// Runs the analysis, and marks the kernel's arguments as read or written.
-  PointsTo(ir::Kernel& kernel, bool strict_aliasing);
+  PointsTo(ir::Kernel& kernel, bool strict_aliasing, Tracing tracing = Tracing::spaces);
+
+  [[nodiscard]] bool is_private(const Target& target) const {
+    return memory_[target.object].space == bit_of(ir::Space::private_) &&
+           memory_[target.object].argument == nullptr;
+  }
+  [[nodiscard]] const Extent& extent(std::uint32_t number) const { return extents_[number]; }
 
   [[nodiscard]] Frame& entry() { return frames_.front(); }
 
@@ -64,6 +81,11 @@ class PointsTo {
   Frame& frame_for(const ir::Expr* node, ir::Function* callee, Frame::Key key);
   void builtin(const ir::Expr* node);
 
+  // points_to_extents.cpp
+  Pointer with_extent(Pointer address, ir::Variable* variable, const ir::Argument* range = nullptr);
+  [[nodiscard]] Pointer after_step(Pointer pointer, const ir::Expr* node) const;
+  [[nodiscard]] Pointer as_held_by(Pointer pointer, const ir::Variable* variable) const;
+
   std::size_t object_of(Frame& frame, const ir::Variable* variable);
   std::size_t temporary_for(Frame& frame, const ir::Expr* value);
   std::size_t argument_copy(const ir::Expr* call, std::size_t position, const ir::Type* type);
@@ -76,10 +98,13 @@ class PointsTo {
   void loosen();
   void access(const Pointer& at, ir::Access how, bool is_atomic = false);
   void check_write(Target target, bool is_only_target, bool is_atomic);
-  [[noreturn]] void refuse(const char* name, std::string message, std::string advice) const;
-  [[noreturn]] void refuse_host_pointer(std::string_view misuse) const;
+  void refuse(const char* name, std::string message, std::string advice) const;
+  void refuse_host_pointer(std::string_view misuse) const;
 
   bool strict_aliasing_;
+  Tracing tracing_;
+  std::vector<Extent> extents_ = {{}};
+  std::unordered_map<const ir::Variable*, std::uint32_t> extent_numbers_;
   Memory memory_;
   std::deque<Frame> frames_;
   std::map<std::pair<const ir::Function*, Frame::Key>, Frame*> shared_frames_;
@@ -93,5 +118,8 @@ class PointsTo {
   ir::Location here_;
   int round_ = 0;
 };
+
+/// Whether a pointer that initialises the variable counts as used, so that it is checked there.
+bool binds_reference(const ir::Variable* variable);
 
 }  // namespace clkc::passes

@@ -8,8 +8,23 @@ namespace clkc::passes {
 
 using namespace ir;
 
+namespace {
+
+/// Whether the place is in one of the user's unions, beside a pointer. A library's own, such as a
+/// variant's, are read only as they were written.
+bool overlaps_pointer(const Expr* place) {
+  for (; place->is_part(); place = place->operand()) {
+    const Type* whole = place->operand()->type;
+    if (whole->is_union && whole->holds_pointers && !whole->in_library) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 void PointsTo::refuse(const char* name, std::string message, std::string advice) const {
-  throw UserError({name, std::move(message), std::move(advice), here_, frame_->chain()});
+  if (tracing_ == Tracing::spaces)
+    throw UserError({name, std::move(message), std::move(advice), here_, frame_->chain()});
 }
 
 void PointsTo::refuse_host_pointer(std::string_view misuse) const {
@@ -94,16 +109,17 @@ void PointsTo::loosen() {
   bytes.holds_cells = bytes.is_merged = true;
 }
 
-/// Code may copy a pointer as bytes, which pass through variables that the analysis does not
-/// follow.
+/// Code may copy a pointer as bytes or through a union, which pass through variables that the
+/// analysis does not follow.
 void PointsTo::access_bytes(const Expr* place, const Pointer& at, Access how) {
-  const bool may_alias = place->type->size == 1 || !strict_aliasing_;
+  const bool is_in_union = overlaps_pointer(place);
+  const bool may_alias = place->type->size == 1 || !strict_aliasing_ || is_in_union;
   if (!may_alias || place->type->holds_pointers || place->type->is_bool() ||
       frame_->function->role == Function::Role::copy_bytes)
     return;
   const Pointer bytes = memory_.address_of(plain_bytes_);
   for (const Target target : at.targets) {
-    if (!target.is_punned || target.object == plain_bytes_) continue;
+    if ((!target.is_punned && !is_in_union) || target.object == plain_bytes_) continue;
     if (how == Access::read) {
       loosen();
       copy(bytes, {{target}}, nullptr, place->type->size);
@@ -142,6 +158,7 @@ void PointsTo::check_write(Target target, bool is_only_target, bool is_atomic) {
 }
 
 void PointsTo::access(const Pointer& at, Access how, bool is_atomic) {
+  if (tracing_ != Tracing::spaces) return;
   for (const Target target : at.targets) {
     if (target.object == stored_pointer_) {
       refuse("stored-pointer",

@@ -5,6 +5,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/walk.hpp"
+#include "passes/polynomials.hpp"
 #include "passes/symbolic_bounds.hpp"
 #include "passes/usage.hpp"
 
@@ -105,6 +106,17 @@ class Prover {
   Span evaluate(const ir::Expr* node, const State& state);
   Span compute(const ir::Expr* node, const State& state);
 
+  // prover_pointers.cpp
+  Span number(std::int64_t value);
+  Span moved(Span pointer, const ir::Expr* count, std::uint64_t size, const State& state);
+  Span moved(Span pointer, Span steps, std::uint64_t size);
+  Span start_of(const ir::Variable* variable);
+  Span address_of(const ir::Expr* place, const State& state);
+  std::optional<Span> compute_pointer(const ir::Expr* node, const State& state);
+  Span either(Span first, Span second, const ir::Type* type);
+  Span record_of(const ir::Expr* aggregate, std::vector<Span> members);
+  Span with_polynomial(Span value, const ir::Type* type);
+
   // prover_guards.cpp
   [[nodiscard]] bool is_stable(const ir::Expr* node) const;
   void learn(const ir::Expr* node, ir::Op comparison, Span limit, const State& before,
@@ -121,12 +133,14 @@ class Prover {
   Span call(const ir::Function& function, const std::vector<Span>& arguments,
             const std::vector<const ir::Expr*>& given = {});
   [[nodiscard]] bool is_tracked(const ir::Variable* variable) const;
-  void set(const ir::Variable* variable, Span value, State& state) const;
+  void set(const ir::Variable* variable, Span value, State& state);
   [[nodiscard]] bool ends(const ir::Block& block) const;
   [[nodiscard]] bool runs_on() const;
   void run_if(const ir::Stmt& statement, State& state);
   std::optional<Span> counter_values(const ir::Stmt& loop, const ir::Stmt& step,
                                      const State& before, const State& inside);
+  std::optional<Span> values_up_to_end(const ir::Stmt& loop, const ir::Stmt& step,
+                                       const State& before, const State& outside);
   void keep_to_strides(const ir::Stmt& step, const State& before, const State& outside,
                        State& inside);
   void bound_closing_ends(const ir::Stmt& loop, const State& before, State& inside);
@@ -137,6 +151,8 @@ class Prover {
   const ir::Kernel& kernel_;
   Findings& findings_;
   SymbolicBounds bounds_;
+  Polynomials polynomials_{bounds_};
+  std::vector<std::vector<Span>> records_;
   const ir::Type u64_{.kind = ir::Type::Kind::integer, .size = 8};
   Activation* activation_ = nullptr;
   std::vector<State> switches_;

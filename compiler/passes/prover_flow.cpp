@@ -68,9 +68,13 @@ bool Prover::is_tracked(const Variable* variable) const {
   return activation_->has_labels ? usage.is_fixed(variable) : !usage.is_memory(variable);
 }
 
-void Prover::set(const Variable* variable, Span value, State& state) const {
+void Prover::set(const Variable* variable, Span value, State& state) {
   state.forget(variable);
-  if (is_whole_number(variable->type) && is_tracked(variable)) state.variables[variable] = value;
+  const bool is_known = value.record != 0
+                            ? activation_->usage->is_fixed(variable)
+                            : is_whole_number(variable->type) || value.base != nullptr;
+  if (is_known && is_tracked(variable))
+    state.variables[variable] = with_polynomial(value, variable->type);
 }
 
 /// In a kernel with barriers an item runs on after it fails, so an assert guards nothing.
@@ -107,8 +111,7 @@ void Prover::run_if(const Stmt& statement, State& state) {
       state.forget(variable);
       if (!taken.variables.contains(variable) || !skipped.variables.contains(variable)) return;
       state.variables[variable] =
-          bounds_.apply("either", bounds_.fit(taken.variables[variable], variable->type),
-                        bounds_.fit(skipped.variables[variable], variable->type));
+          either(taken.variables[variable], skipped.variables[variable], variable->type);
     });
   }
 }
@@ -116,13 +119,24 @@ void Prover::run_if(const Stmt& statement, State& state) {
 /// All the values of a variable that only the loop's step changes, and always in one direction.
 std::optional<Span> Prover::counter_values(const Stmt& loop, const Stmt& step, const State& before,
                                            const State& inside) {
-  if (!step.is(Kind::assign) || step.target->op != Op::variable || !step.value->is_binary())
+  if (!step.is(Kind::assign) || step.target->op != Op::variable ||
+      (!step.value->is_binary() && step.value->op != Op::pointer_add))
     return std::nullopt;
   const Variable* counter = step.target->variable;
   const Type* type = counter->type;
   if (!before.variables.contains(counter) || activation_->usage->of(counter).writes != 1 ||
       type->size < 4 || step.value->operand(0)->variable != counter) {
     return std::nullopt;
+  }
+  if (type->is_pointer()) {
+    const Span start = before.variables.at(counter);
+    const Span stride =
+        moved(start_of(counter), step.value->operand(1), type->element->size, inside);
+    if (start.base == nullptr || !stride.low_known || !stride.high_known) return std::nullopt;
+    const bool falls =
+        step.value->operand(1)->is_literal() && step.value->operand(1)->signed_value() < 0;
+    return Span{bounds_.apply("counting", start, stride).node, !falls && start.low_known,
+                falls && start.high_known, start.base};
   }
   const Span start = bounds_.fit(before.variables.at(counter), type);
   const Span limits = bounds_.of_type(type);
@@ -146,6 +160,47 @@ std::optional<Span> Prover::counter_values(const Stmt& loop, const Stmt& step, c
   return Span{bounds_.apply("equal_to", bounds_.apply("counting", start, stride), limits).node,
               is_steady && (op == Op::add ? start.low_known : limits.low_known),
               is_steady && op == Op::subtract && start.high_known};
+}
+
+/// The values in the body of `for (p = first; p != last; ++p)`, if `first` is not past `last`.
+std::optional<Span> Prover::values_up_to_end(const Stmt& loop, const Stmt& step,
+                                             const State& before, const State& outside) {
+  const Expr* test = sole_condition(loop.head);
+  const Variable* counter = step.target != nullptr ? step.target->variable : nullptr;
+  if (test == nullptr || test->op != Op::not_equal || !before.variables.contains(counter) ||
+      test->operand()->variable != counter || activation_->usage->of(counter).writes != 1 ||
+      (step.value->op != Op::add && step.value->op != Op::pointer_add) ||
+      step.value->operand(0)->variable != counter || !step.value->operand(1)->is_literal(1) ||
+      counter->type->size < 4 ||
+      any_node(test, [](const Expr* node) { return node->op == Op::call; }))
+    return std::nullopt;
+  const Type* type = counter->type;
+  const Span first = type->is_pointer() ? before.variables.at(counter)
+                                        : bounds_.fit(before.variables.at(counter), type);
+  const bool was_guessing = std::exchange(is_guessing_, true);
+  const Span last = exact(test->operand(1), outside);
+  is_guessing_ = was_guessing;
+  const auto stride = static_cast<std::int64_t>(type->is_pointer() ? type->element->size : 1);
+  // Only what does not change in the loop has a polynomial outside it.
+  const std::size_t distance = polynomials_.sum(last.polynomial, first.polynomial, -1);
+  if (first.base != last.base || stride == 0 || !polynomials_.is_multiple(distance, stride))
+    return std::nullopt;
+
+  const Span apart = bounds_.apply("subtract", last, first);
+  Span error = bounds_.apply("unless_within", apart, bounds_.of_type(&u64_));
+  if (!bounds_.is_uniform(first)) {
+    // Two numbers that are equal modulo 2^32, and both that small, are equal.
+    error = bounds_.apply(
+        "add", bounds_.apply("unless_within", apart, bounds_.of_type(build_.types.i32())),
+        bounds_.apply("unless_within", polynomials_.values_of(distance),
+                      bounds_.constant({0, INT32_MAX})));
+  }
+  if (!first.low_known || !first.high_known || !last.low_known || !last.high_known)
+    return std::nullopt;
+  const Span values = bounds_.apply("at_most", bounds_.apply("counting", first, number(1)),
+                                    bounds_.apply("subtract", last, number(stride)));
+  const Span checked = bounds_.apply("assuming", values, error);
+  return Span{checked.node, true, true, first.base};
 }
 
 /// `for (first = 0; first < n; first += 16)` stops well short of `n - 1` if 16 divides `n`.
@@ -184,7 +239,7 @@ void Prover::bound_closing_ends(const Stmt& loop, const State& before, State& in
   const auto is_moved = [&](const Variable* end) {
     return before.variables.contains(end) && !inside.variables.contains(end);
   };
-  if (!std::ranges::all_of(ends, is_moved)) return;
+  if (!std::ranges::all_of(ends, is_moved) || ends[0]->type->is_pointer()) return;
 
   const Type* type = ends[0]->type;
   if (test->op == Op::less_equal && !type->is_signed) return;  // `high` may step below 0
@@ -213,6 +268,7 @@ void Prover::bound_closing_ends(const Stmt& loop, const State& before, State& in
 void Prover::run_loop(const Stmt& loop, State& state) {
   const State before = state;
   for (const Block* part : {&loop.head, &loop.body, &loop.other}) state.forget_written(*part);
+  const State outside = state;
   State inside = state;
   bound_closing_ends(loop, before, inside);
   if (!is_left_by(loop.body, Kind::break_)) state = inside;
@@ -221,7 +277,14 @@ void Prover::run_loop(const Stmt& loop, State& state) {
       inside.variables[step.target->variable] = *values;
   }
   run(loop.head, inside);
-  for (const Stmt& step : loop.other) keep_to_strides(step, before, state, inside);
+  for (const Stmt& step : loop.other) {
+    keep_to_strides(step, before, state, inside);
+    if (const auto values = values_up_to_end(loop, step, before, outside))
+      inside.variables[step.target->variable] = *values;
+    const auto counter = inside.variables.find(stored_by(step));
+    if (counter != inside.variables.end())
+      counter->second = with_polynomial(counter->second, counter->first->type);
+  }
   State at_step = inside;
   at_step.forget_written(loop.body);
   run(loop.body, inside);
@@ -259,11 +322,11 @@ void Prover::run(const Block& block, State& state) {
       run(statement.body, inside);
       switches_.pop_back();
     }
-    if (statement.is(Kind::return_) && statement.value != nullptr &&
-        is_whole_number(statement.value->type)) {
-      const Span returned = bounds_.fit(value, statement.value->type);
+    if (statement.is(Kind::return_) && statement.value != nullptr) {
+      const Type* type = statement.value->type;
+      const Span returned = is_whole_number(type) ? bounds_.fit(value, type) : value;
       activation_->result =
-          bounds_.apply("either", activation_->result.value_or(returned), returned);
+          activation_->result ? either(*activation_->result, returned, type) : returned;
     }
   }
 }

@@ -121,8 +121,8 @@ void Prover::learn_dividend(const Variable* part, const State& before, State& st
 
 void Prover::keep_formula(const Stmt& declaration, State& state) const {
   const Expr* value = declaration.value;
-  if (!state.variables.contains(declaration.variable) || value->is_literal() ||
-      value->weight > heaviest_formula || !is_stable(value)) {
+  if (!state.variables.contains(declaration.variable) || !is_whole_number(value->type) ||
+      value->is_literal() || value->weight > heaviest_formula || !is_stable(value)) {
     return;
   }
   std::uint32_t weight = value->weight;
@@ -147,7 +147,7 @@ Span Prover::narrowed(const Variable* variable, Span value, const State& state) 
 const Expr* Prover::predicate_of(const Expr* call) {
   const Function& callee = *call->callee;
   if (callee.body.size() != 1 || !callee.effects.pure() || callee.effects.reads_memory ||
-      callee.body.front().value == nullptr ||
+      !callee.body.front().is(Stmt::Kind::return_) ||
       !std::ranges::all_of(
           callee.parameters,
           [](const Variable* parameter) { return parameter->type->is_number(); }) ||
@@ -188,7 +188,13 @@ State Prover::assuming(const Expr* test, bool holds, State state) {
   if (const auto named = conditions_.find(test->variable); named != conditions_.end()) {
     return assuming(named->second, holds, std::move(state));
   }
-  if (!test->is_comparison() || !test->operand()->type->is_integer()) return state;
+  if (!test->is_comparison() || test->operand()->type->is_floating() ||
+      test->operand()->type->is_bool())
+    return state;
+  if (test->operand()->type->is_pointer()) {
+    const Variable* base = evaluate(test->operand(0), state).base;
+    if (base == nullptr || base != evaluate(test->operand(1), state).base) return state;
+  }
   const Op comparison = holds ? test->op : opposite_comparison(test->op);
   State refined = state;
   if (const Expr* ordering = as_ordering(build_, comparison, test);

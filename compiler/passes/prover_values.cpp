@@ -38,8 +38,13 @@ std::optional<Prover::Origin> Prover::origin_of(const Expr* place) const {
 
 std::optional<Span> Prover::captured(const Expr* place) {
   const std::optional<Origin> origin = origin_of(place);
-  return origin ? bounds_.captured(kernel_, origin->variable, origin->offset, place->type)
-                : std::nullopt;
+  const std::optional<Span> value =
+      origin ? bounds_.captured(kernel_, origin->variable, origin->offset, place->type)
+             : std::nullopt;
+  if (!value) return value;
+  Span named = *value;
+  named.polynomial = polynomials_.symbol(named);
+  return named;
 }
 
 Span Prover::launch_query(const Expr* node) {
@@ -104,6 +109,10 @@ Span Prover::arithmetic(const Expr* node, const State& state) {
                                                            : "subtract",
                                 left, right);
     result.low_known = result.high_known = result.low_known && result.high_known;
+    result.polynomial =
+        node->op == Op::multiply
+            ? polynomials_.product(left.polynomial, right.polynomial)
+            : polynomials_.sum(left.polynomial, right.polynomial, node->op == Op::add ? 1 : -1);
     return result;
   }
   const Span left = exact(node->operand(0), state);
@@ -133,8 +142,16 @@ Span Prover::arithmetic(const Expr* node, const State& state) {
 }
 
 Span Prover::check(const Expr* node, const State& state) {
-  const Span index = exact(node->operand(0), state);
-  if (is_guessing_) return index;
+  const bool has_origin = node->operands.size() > 2;
+  const Span position =
+      has_origin ? evaluate(node->operand(0), state) : exact(node->operand(0), state);
+  if (is_guessing_) return position;
+  Span index = position;
+  if (has_origin) {
+    index = bounds_.apply("add", position, exact(node->operand(2), state));
+    index.low_known = index.high_known = index.low_known && index.high_known;
+    index = bounds_.fit(index, &u64_);
+  }
   const Span size = exact(node->operand(1), state);
   const auto fixed_index = bounds_.constant_value(index);
   const auto fixed_size = bounds_.constant_value(size);
@@ -149,10 +166,12 @@ Span Prover::check(const Expr* node, const State& state) {
            same(widened(ordering->operand(0)), widened(node->operand(0))) &&
            same(widened(ordering->operand(1)), widened(node->operand(1)));
   };
-  if (std::ranges::any_of(state.orderings, repeats_guard)) verdict = Verdict::always_holds;
+  if (!has_origin && std::ranges::any_of(state.orderings, repeats_guard))
+    verdict = Verdict::always_holds;
   findings_.note(node, verdict);
   if (verdict == Verdict::provable) obligations_.emplace_back(node, index.node, size.node);
-  return index;
+  const bool has_passed = verdict == Verdict::unprovable && !has_origin && !runs_on();
+  return has_passed ? bounds_.refine(position, Op::less, size) : position;
 }
 
 /// Also judges the checks inside.
@@ -172,32 +191,40 @@ Span Prover::compute(const Expr* node, const State& state) {
     const Span first =
         exact(node->operand(1), assuming(node->operand(0), node->op != Op::logical_or, state));
     if (node->op != Op::select) return unknown(node->type);
-    return bounds_.apply("either", first,
-                         exact(node->operand(2), assuming(node->operand(0), false, state)));
+    return either(first, exact(node->operand(2), assuming(node->operand(0), false, state)),
+                  node->type);
   }
+  if (const std::optional<Span> pointer = compute_pointer(node, state)) return *pointer;
   if (is_whole && node->is_binary() && node->op < Op::equal) return arithmetic(node, state);
   if (is_whole && node->op == Op::cast && is_whole_number(node->operand()->type)) {
     const bool widens = node->type->size > node->operand()->type->size;
     Span value = widens ? exact(node->operand(), state) : evaluate(node->operand(), state);
     value.high_known &= value.low_known;  // a negative number may become a huge one
+    if (node->type->size < 4) value.polynomial = 0;
     return value;
   }
   std::vector<Span> operands;
   operands.reserve(node->operands.size());
   for (const Expr* operand : node->operands) operands.push_back(evaluate(operand, state));
-  if (node->op == Op::call && budget_ > 0 && (is_whole || node->callee->effects.may_fail))
+  const bool may_be_known = is_whole || node->type->holds_pointers;
+  if (node->op == Op::call && budget_ > 0 && (may_be_known || node->callee->effects.may_fail))
     return call(*node->callee, operands, node->operands);
+  if (node->op == Op::aggregate) return record_of(node, std::move(operands));
+  if (node->op == Op::member && operands[0].record != 0)
+    return records_[operands[0].record - 1][field_position(node->operand()->type, node->field)];
+  if (const auto known = state.variables.find(node->variable); known != state.variables.end())
+    return is_whole ? narrowed(node->variable, known->second, state) : known->second;
   if (!is_whole) return unknown(node->type);
   if (node->is_literal()) {
-    using clk::detail::bounds::number;
-    return bounds_.constant(clk::detail::bounds::exactly(
-        node->type->is_signed ? number{node->signed_value()} : number{node->bits}));
+    if (node->type->is_signed || node->signed_value() >= 0) return number(node->signed_value());
+    return bounds_.constant(clk::detail::bounds::exactly(node->bits));
   }
-  if (node->op == Op::negate)
-    return bounds_.apply("multiply", operands[0], bounds_.constant({-1, -1}));
+  if (node->op == Op::negate) {
+    Span negated = bounds_.apply("multiply", operands[0], bounds_.constant({-1, -1}));
+    negated.polynomial = polynomials_.product(operands[0].polynomial, polynomials_.constant(-1));
+    return negated;
+  }
   if (node->op == Op::builtin) return launch_query(node);
-  if (const auto known = state.variables.find(node->variable); known != state.variables.end())
-    return narrowed(node->variable, known->second, state);
   return captured(node).value_or(unknown(node->type));
 }
 

@@ -27,7 +27,8 @@ bool remove_dead_code(Function& function) {
     }
     changed |= std::erase_if(block, [](const Stmt& statement) {
                  return statement.is(Kind::evaluate) &&
-                        (statement.value == nullptr || !has_side_effects(statement.value));
+                        (statement.value == nullptr || (!has_side_effects(statement.value) &&
+                                                        statement.value->op != Op::bounded));
                }) > 0;
   });
   return changed;

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "ir/walk.hpp"
+#include "passes/canonicalise_loops.hpp"
 #include "passes/fold_loads.hpp"
 #include "passes/forward_temporaries.hpp"
 #include "passes/inline_calls.hpp"
@@ -30,6 +31,7 @@ void tidy(Builder& build, Function& function, Calls calls) {
     changed |= forward_temporaries(build, function, calls);
     changed |= fold_loads(build, function);
     changed |= tidy_control_flow(build, function);
+    changed |= canonicalise_loops(build, function);
     changed |= remove_dead_code(function);
     if (!changed) break;
   }

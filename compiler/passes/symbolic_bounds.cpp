@@ -12,7 +12,16 @@ namespace bounds = clk::detail::bounds;
 
 Span SymbolicBounds::leaf(Bound bound) {
   const auto [entry, is_new] = numbers_.try_emplace(bound, nodes_.size());
-  if (is_new) nodes_.push_back(std::move(bound));
+  if (!is_new) return {entry->second};
+  bool is_uniform = bound.kind != Bound::Kind::between || bound.low == bound.high;
+  if (bound.kind == Bound::Kind::operation) {
+    const bool is_arithmetic = bound.name == "add" || bound.name == "subtract" ||
+                               bound.name == "multiply" || bound.name == "divide";
+    is_uniform = is_uniform_[bound.first] &&
+                 (bound.name == "fit" || (is_arithmetic && is_uniform_[bound.second]));
+  }
+  is_uniform_.push_back(is_uniform);
+  nodes_.push_back(std::move(bound));
   return {entry->second};
 }
 
@@ -47,6 +56,7 @@ Span SymbolicBounds::apply(const std::string& name, Span first, Span second) {
       {"either", bounds::either},
       {"fit", bounds::fit},
       {"unless_within", bounds::unless_within},
+      {"assuming", bounds::assuming},
       {"at_most", bounds::at_most},
       {"at_least", bounds::at_least},
       {"below", bounds::below},
@@ -76,16 +86,19 @@ Span SymbolicBounds::refine(Span value, Op comparison, Span limit) {
       comparison == Op::greater || comparison == Op::greater_equal || comparison == Op::equal;
   return {apply(names.at(comparison), value, limit).node,
           value.low_known || (floors && limit.low_known),
-          value.high_known || (caps && limit.high_known)};
+          value.high_known || (caps && limit.high_known), value.base, value.polynomial};
 }
 
 Span SymbolicBounds::fit(Span value, const Type* type) {
   const Span limits = of_type(type);
+  if (type->size < 4) value.polynomial = 0;
   const Bound& bound = nodes_[value.node];
   if (bound.name == "fit" && bound.second == limits.node) return value;
-  const Span fitted = apply("fit", value, limits);
-  if (fitted.node == limits.node) return limits;
-  return {fitted.node, value.low_known || limits.low_known, value.high_known || limits.high_known};
+  value.node = apply("fit", value, limits).node;
+  const bool says_more = value.node != limits.node;
+  value.low_known = (says_more && value.low_known) || limits.low_known;
+  value.high_known = (says_more && value.high_known) || limits.high_known;
+  return value;
 }
 
 std::optional<Span> SymbolicBounds::captured(const Kernel& kernel, const Variable* variable,

@@ -16,6 +16,11 @@ struct Span {
   /// does not would fail every launch's proof, and take the other checks with it.
   bool low_known = true;
   bool high_known = true;
+
+  // What else the prover knows of the value. Only `fit` and `refine` keep these.
+  const ir::Variable* base = nullptr;  // of a pointer, whose interval counts bytes from there
+  std::size_t polynomial = 0;
+  std::size_t record = 0;  // of a struct: which list has its members, counting from 1
 };
 
 class SymbolicBounds {
@@ -37,6 +42,15 @@ class SymbolicBounds {
 
   [[nodiscard]] std::optional<Interval> constant_value(Span span) const;
 
+  /// Whether it is one number in each launch, unless something on the way to it wraps.
+  [[nodiscard]] bool is_uniform(Span span) const { return is_uniform_[span.node]; }
+
+  /// Whether it is one of the numbers that a launch is given.
+  [[nodiscard]] bool is_given(Span span) const {
+    return nodes_[span.node].kind != ir::Bound::Kind::between &&
+           nodes_[span.node].kind != ir::Bound::Kind::operation;
+  }
+
   /// The integer at `offset` in a variable that the launch hands to the kernel, if it is one.
   std::optional<Span> captured(const ir::Kernel& kernel, const ir::Variable* variable,
                                std::uint64_t offset, const ir::Type* type);
@@ -49,6 +63,7 @@ class SymbolicBounds {
 
  private:
   std::vector<ir::Bound> nodes_;
+  std::vector<bool> is_uniform_;
   std::map<ir::Bound, std::size_t> numbers_;
 };
 

@@ -16,6 +16,25 @@ bool is_wrapper(const Type* type) {
          !type->fields.front().type->is_aggregate() && !type->fields.front().overlaid;
 }
 
+/// An iterator, or a temporary of any such type.
+bool is_changing_wrapper(const Variable* variable, const Usage& usage) {
+  return is_wrapper(variable->type) &&
+         (variable->temporary || variable->type->fields.front().type->is_pointer()) &&
+         usage.of(variable).writes > 0 && !usage.is_memory(variable);
+}
+
+/// Only a local variable can be unwrapped, so the function works on a copy.
+void copy_changing_parameters(Builder& build, Function& function, const Usage& usage) {
+  for (Variable*& parameter : function.parameters) {
+    if (!is_changing_wrapper(parameter, usage)) continue;
+    Variable* given = build.module.add(Variable(*parameter));
+    given->name += "_given";
+    function.body.insert(function.body.begin(),
+                         declare(parameter, build.variable(given), function.location));
+    parameter = given;
+  }
+}
+
 /// The variable that a statement declares or sets as a whole; null if none.
 Variable* defined_by(const Stmt& statement) {
   return statement.target != nullptr ? statement.target->variable : statement.variable;
@@ -25,11 +44,11 @@ Variable* defined_by(const Stmt& statement) {
 
 bool unwrap_variables(Builder& build, Function& function) {
   const Usage usage(function.body);
+  copy_changing_parameters(build, function, usage);
   std::unordered_map<const Variable*, Variable*> contents;
   for_each_statement(function.body, [&](const Stmt& statement) {
     const Variable* variable = statement.variable;
-    if (variable != nullptr && variable->temporary && is_wrapper(variable->type) &&
-        usage.of(variable).writes > 0 && !usage.is_memory(variable)) {
+    if (variable != nullptr && is_changing_wrapper(variable, usage)) {
       Variable* content = contents[variable] = build.module.add(Variable(*variable));
       content->type = variable->type->fields.front().type;
     }

@@ -229,7 +229,7 @@ Value Executor::evaluate(const Expr* node) {
     case Op::bounded: {
       // Running over the end of one row into the next is another kind of mistake.
       Value index = evaluate(node->operand());
-      if (index.term && node->operand(1)->is_literal())
+      if (index.term && node->operand(1)->is_literal() && node->operands.size() == 2)
         demand(is_within(index.term, {0, Int{node->operand(1)->bits} - 1}));
       return index;
     }

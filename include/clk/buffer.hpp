@@ -4,6 +4,7 @@
 #include <clk/detail/count.hpp>
 #include <clk/detail/host_context.hpp>
 #include <clk/detail/storage.hpp>
+#include <clk/error.hpp>
 #include <cstddef>
 #include <initializer_list>
 #include <iosfwd>
@@ -189,7 +190,7 @@ class buffer {
   [[nodiscard]] buffer slice(std::size_t offset, std::size_t count) const {
     if (offset > size_ || count > size_ - offset) {
 #ifdef __CLKC__
-      throw "the slice reaches past the end of its buffer";
+      CLK_THROW("the slice reaches past the end of its buffer");
 #else
       detail::throw_bad_slice(offset, count, size_);
 #endif

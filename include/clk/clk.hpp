@@ -1,12 +1,6 @@
 // Everything a program needs to run C++ kernels on OpenCL devices.
 #pragma once
 
-#include <version>
-
-#ifdef _LIBCPP_VERSION
-#error "clk needs libstdc++: its runtime's strings and exceptions are not those of libc++"
-#endif
-
 // Programs often have macros with the names of our template parameters.
 #pragma push_macro("F")
 #pragma push_macro("K")

@@ -1,6 +1,11 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+
+#ifdef _LIBCPP_VERSION
+#error "clk needs libstdc++: its runtime's strings and exceptions are not those of libc++"
+#endif
 
 namespace clk {
 
@@ -10,4 +15,15 @@ class [[gnu::visibility("default")]] error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+namespace detail {
+[[noreturn]] void throw_error(const std::string& message);
+}
+
 }  // namespace clk
+
+// Under -fno-exceptions the runtime throws instead, which ends the program with the message.
+#ifdef __cpp_exceptions
+#define CLK_THROW(...) throw ::clk::error(__VA_ARGS__)
+#else
+#define CLK_THROW(...) ::clk::detail::throw_error(__VA_ARGS__)
+#endif

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clk/detail/launch.hpp>
+#include <clk/error.hpp>
 #include <clk/groups/item.hpp>
 #include <clk/groups/local_buffer.hpp>
 #include <clk/launch.hpp>
@@ -27,13 +28,13 @@ template <detail::integer Size, detail::integer Step>
 constexpr std::common_type_t<Size, Step, int> round_up(Size size, Step step) {
   using result = std::common_type_t<Size, Step, int>;
   if (step < 1 || std::cmp_less(+size, 0)) {
-    throw error("clk::round_up needs a size of at least 0 and a step of at least 1");
+    CLK_THROW("clk::round_up needs a size of at least 0 and a step of at least 1");
   }
   const auto value = static_cast<result>(size);
   const auto multiple = static_cast<result>(step);
   const result padding = (multiple - value % multiple) % multiple;
   if (value > std::numeric_limits<result>::max() - padding) {
-    throw error("the result of clk::round_up does not fit in the type of its arguments");
+    CLK_THROW("the result of clk::round_up does not fit in the type of its arguments");
   }
   return value + padding;
 }

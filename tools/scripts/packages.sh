@@ -13,7 +13,7 @@ test_packages=(
   # The samples
   libclblast-dev libglm-dev libopenmpi-dev libstb-dev openmpi-bin
   # Running tests
-  libgmock-dev libgtest-dev llvm-19-tools netpbm oclgrind python3
+  libgmock-dev libgtest-dev llvm-19-tools mesa-opencl-icd netpbm oclgrind python3
   # Code that tests compile as kernels
   csmith libcsmith-dev libeigen3-dev librandom123-dev
   # The ways to build and package

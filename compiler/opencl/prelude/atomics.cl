@@ -107,23 +107,24 @@
 //# CLK_RETURN_ADD_BY_CAS
 // Adds `v` to `*p` by compare-and-swap. `suffix` picks the helpers for its width and space.
 #define CLK_RETURN_ADD_BY_CAS(real, bits, suffix)                                   \
-  bits seen = clk_atomic_load##suffix(p);                                           \
-  bits expected;                                                                    \
-  do {                                                                              \
-    expected = seen;                                                                \
-    seen = clk_atomic_cas##suffix(p, expected, as_##bits(as_##real(expected) + v)); \
-  } while (seen != expected);                                                       \
-  return as_##real(seen)
+  for (bits seen = clk_atomic_load##suffix(p);;) {                                  \
+    const bits expected = seen;                                                     \
+    const bits sum = as_##bits(as_##real(seen) + v);                                \
+    if (sum != seen) seen = clk_atomic_cas##suffix(p, expected, sum);               \
+    if (seen == expected) return as_##real(seen);                                   \
+  }
 
 //# clk_atomic_add_float_global : CLK_RETURN_ADD_BY_CAS clk_atomic_load32_global clk_atomic_cas32_global
 static float clk_atomic_add_float_global(global float* p, float v) {
 #ifdef CLK_NVIDIA
-  float old;
-  __asm__ volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(old) : "l"(p), "f"(v) : "memory");
-  return old;
-#else
-  CLK_RETURN_ADD_BY_CAS(float, uint, 32_global);
+  // The instruction flushes denormals, which changes no sum with so large a term.
+  if (fabs(v) >= 0x1p-100f) {
+    float old;
+    __asm__ volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(old) : "l"(p), "f"(v) : "memory");
+    return old;
+  }
 #endif
+  CLK_RETURN_ADD_BY_CAS(float, uint, 32_global);
 }
 
 //# clk_atomic_add_float_local : CLK_RETURN_ADD_BY_CAS clk_atomic_load32_local clk_atomic_cas32_local
@@ -133,7 +134,7 @@ static float clk_atomic_add_float_local(local float* p, float v) {
 
 //# clk_atomic_add_double_global : CLK_RETURN_ADD_BY_CAS clk_atomic_load64_global clk_atomic_cas64_global
 static double clk_atomic_add_double_global(global double* p, double v) {
-#ifdef CLK_NVIDIA
+#if defined(CLK_NVIDIA) && CLK_NVIDIA_SM >= 60
   double old;
   __asm__ volatile("atom.global.add.f64 %0, [%1], %2;" : "=d"(old) : "l"(p), "d"(v) : "memory");
   return old;

@@ -38,6 +38,14 @@
 #define CLK_KEEP_ORDER
 #endif
 
+//# CLK_OF_DOUBLE
+// OpenCL leaves `%lf` undefined for a scalar, but without the `l` PoCL 3.1 prints a float's digits.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define CLK_OF_DOUBLE "l"
+#else
+#define CLK_OF_DOUBLE
+#endif
+
 //# clk_prefetch_global
 #ifdef CLK_X86  // where OpenCL's own prefetch() does nothing, or is a call
 #define clk_prefetch_global(pointer) __builtin_prefetch((const void*)(size_t)(pointer))
@@ -70,7 +78,7 @@ static float clk_straight_sqrt(float x) {
   const bool is_small = x < 0x1p-100f;
   const float scaled = is_small ? x * 0x1p64f : x;
   float inverse;
-  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(scaled));
+  __asm__("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(scaled));
   const float estimate = scaled * inverse;
   const float root = fma(fma(-estimate, estimate, scaled), 0.5f * inverse, estimate);
   return x == 0 || x == INFINITY ? x : is_small ? root * 0x1p-32f : root;

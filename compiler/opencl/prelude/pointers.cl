@@ -10,13 +10,23 @@ typedef union {
   constant void* to_constant;
 } clk_pointer;
 
+//# clk_for_slot clk_from_slot
+// A null pointer in a slot is zero bits, as on the host. AMD's own private and local null is -1.
+#define CLK_NULL_BITS(space) ((size_t)(space void*)0)
+#define CLK_SHIFTED(space, p, sign) \
+  (CLK_NULL_BITS(space) == 0 ? (space void*)(p) : (space void*)((size_t)(p) sign CLK_NULL_BITS(space)))
+#define clk_for_slot(space, p) CLK_SHIFTED(space, p, -)
+#define clk_from_slot(space, p) CLK_SHIFTED(space, p, +)
+
 //# clk_address clk_is_constant clk_is_private clk_is_global clk_is_local
-// A pointer to more than one space is a ulong, with the space in its top two bits. Null is 0.
-#define clk_address(p) ((p) & 0x3fffffffffffffffUL)
-#define clk_is_constant(p) ((p) >> 62 == 0)
-#define clk_is_private(p) ((p) >> 62 == 1)
-#define clk_is_global(p) ((p) >> 62 == 2)
-#define clk_is_local(p) ((p) >> 62 == 3)
+// A pointer to more than one space is a ulong: its address, which may be negative, plus 2^62 times
+// the space's number. Null is 0.
+#define clk_address(p) ((ulong)((long)((p) << 2) >> 2))
+#define clk_space(p) (((p) + (1UL << 61)) >> 62)
+#define clk_is_constant(p) (clk_space(p) == 0)
+#define clk_is_private(p) (clk_space(p) == 1)
+#define clk_is_global(p) (clk_space(p) == 2)
+#define clk_is_local(p) (clk_space(p) == 3)
 
 //# CLK_CONVERSIONS : clk_pointer clk_address
 // These go through the union, since NVIDIA's driver refuses to cast one integer to several spaces.
@@ -24,10 +34,10 @@ typedef union {
   static ulong from(space const void* pointer) {      \
     clk_pointer slot = {0};                           \
     slot.member = (space void*)pointer;               \
-    return pointer ? slot.bits | tag << 62 : 0;       \
+    return pointer ? slot.bits + (tag << 62) : 0;     \
   }                                                   \
   static space void* to(ulong pointer) {              \
-    clk_pointer slot = {clk_address(pointer)};        \
+    clk_pointer slot = {pointer - (tag << 62)};       \
     return slot.member;                               \
   }
 
@@ -51,5 +61,5 @@ CLK_CONVERSIONS(local, clk_from_local, clk_to_local, to_local, 3UL)
 #endif
 
 //# CLK_ALIGN_8
-// Keeps the host's layout around private and local pointers, which have 4 bytes on some devices.
+// Keeps the host's layout around pointers, which have 4 bytes on some devices.
 #define CLK_ALIGN_8 __attribute__((aligned(8)))

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <clk/detail/footprint.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -17,6 +18,14 @@ struct fault_site {
   const char* location;  // C++ file:line
   const char* message;   // null for an index out of range
   bool signed_index;     // whether that index is printed as a signed number
+};
+
+/// What the pointers at one place in a kernel may lead to. See host_checks.hpp.
+struct pointer_site {
+  std::uint64_t number;     // sites are sorted by it
+  std::uint64_t arguments;  // a bit for each
+  bool has_other_private;
+  bool has_other_memory;
 };
 
 /// What a launch must know about a kernel's code.
@@ -54,6 +63,9 @@ struct kernel_desc {
 
   /// Starts null and belongs to the runtime. It is unloaded with the code, so it cannot go stale.
   std::atomic<void*>* state;
+
+  std::span<const pointer_site> pointer_sites = {};
+  footprint::formulas footprint = {};
 };
 
 enum class access : std::uint8_t { none = 0, read = 1, write = 2, read_write = 3 };
@@ -99,6 +111,10 @@ class args {
   /// arguments, and that the kernel uses it in no other way. `where` is right modulo 2^32. This
   /// comes after `prove`.
   virtual void output(std::size_t position, const own_element& where) = 0;
+
+  /// Says that a value was reached through a reference, which may lead into a range that the kernel
+  /// writes. This comes after `prove`.
+  virtual void referenced(const void* /*bytes*/, std::size_t /*size*/) {}
 
   // These say how host ranges are used, and also come after `prove`.
 

@@ -1,27 +1,12 @@
 // What inline code needs in order to run as a kernel on the host device.
 #pragma once
 
+#include <clk/detail/thread_context.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
 namespace clk::detail {
-
-enum class host_context : std::uint8_t {
-  ordinary_code,
-  kernel,         // the launch has already brought the kernel's buffers to the host
-  proved_kernel,  // and has proved all its indexes in range
-};
-
-[[gnu::tls_model("initial-exec")]] extern constinit thread_local host_context thread_host_context;
-
-/// What this thread is running. The answer never changes within one call of a function that asks,
-/// so it is declared const: a kernel's loop tests it once, and the compiler then drops the checks
-/// from every buffer access that it inlines there.
-[[gnu::const, gnu::noinline, gnu::visibility("hidden")]] inline host_context
-current_host_context() noexcept {
-  return thread_host_context;
-}
 
 /// A type of its own, so that the compiler knows that storing one changes nothing a kernel reads.
 enum class host_index : std::uint64_t {};
@@ -56,8 +41,5 @@ struct located_index {
   int line;
   bool is_signed;
 };
-
-[[noreturn, gnu::cold]] void throw_bad_index(std::size_t index, bool is_signed, std::size_t size,
-                                             const char* file, int line);
 
 }  // namespace clk::detail

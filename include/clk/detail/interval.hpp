@@ -114,6 +114,11 @@ constexpr interval unless_within(interval a, interval limits) {
   return a.within(limits) ? exactly(0) : anything;
 }
 
+/// A conclusion `a`, even an empty one, that holds only if its `error` is zero.
+constexpr interval assuming(interval a, interval error) {
+  return error.within(exactly(0)) ? a : anything;
+}
+
 // What is left of `a` where a comparison with `b` holds.
 constexpr interval at_most(interval a, interval b) {
   return b.empty() ? nothing : interval{a.low, least(a.high, b.high)};

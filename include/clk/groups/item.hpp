@@ -124,7 +124,7 @@ class item {
   template <class T>
   T broadcast(T value, std::size_t source = 0) const {
     const T result = detail::group_broadcast(local_linear_id() == source, value);
-    if (source >= local_linear_size()) throw error("broadcast from an item outside the group");
+    if (source >= local_linear_size()) CLK_THROW("broadcast from an item outside the group");
     return result;
   }
 
@@ -141,7 +141,7 @@ class item {
 
 #ifndef __CLKC__
   static int checked(int dimension) {
-    if (dimension < 0 || dimension >= N) throw error("the launch has no such dimension");
+    if (dimension < 0 || dimension >= N) CLK_THROW("the launch has no such dimension");
     return dimension;
   }
 

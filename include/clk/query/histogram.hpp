@@ -7,6 +7,7 @@
 #include <bit>
 #include <clk/atomic.hpp>
 #include <clk/buffer.hpp>
+#include <clk/error.hpp>
 #include <clk/groups.hpp>
 #include <clk/query/partition.hpp>
 #include <clk/query/steps.hpp>
@@ -68,7 +69,7 @@ struct count_bins {
     for (std::size_t bin = id; bin < local_counts.size(); bin += items) {
       if (own[bin] != 0) add_to_result(bin, own[bin]);
     }
-    if (out_of_range) throw error("clk::histogram met a value outside [0, bins)");
+    if (out_of_range) CLK_THROW("clk::histogram met a value outside [0, bins)");
   }
 
   /// Adds to each half of the count by itself, since some devices have no 64-bit atomics.
@@ -119,7 +120,7 @@ struct histogram_end : query_end {
 /// A `buffer<std::uint64_t>` that counts each integer in [0, bins). Any other value is an error.
 template <std::integral Count>
 detail::histogram_end histogram(Count bins) {
-  if (bins < 1) throw error("clk::histogram needs at least 1 bin, not " + std::to_string(bins));
+  if (bins < 1) CLK_THROW("clk::histogram needs at least 1 bin, not " + std::to_string(bins));
   return {{}, static_cast<std::size_t>(bins)};
 }
 

@@ -44,6 +44,7 @@ bool refuses_groups(const error& problem);
 template <class Launch>
 bool try_tiles(const Launch& launch) {
   if (!use_tiles()) return false;
+#ifdef __cpp_exceptions
   try {
     launch();
     return true;
@@ -51,6 +52,10 @@ bool try_tiles(const Launch& launch) {
     if (!refuses_groups(problem)) throw;
     return false;
   }
+#else
+  launch();
+  return true;
+#endif
 }
 
 /// More parts keep a GPU evenly busy to the end, but each leaves a result to be dealt with.

@@ -199,9 +199,9 @@ groups_of<Keys, Values> reduce_keyed(const Keys& keys, const Values& values, con
   check_races<element_probe<Values>>();
   check_races<pair_probe<typename Values::value_type, Op>>();
   if (keys.size() != values.size()) {
-    throw error("clk::reduce_by_key needs a value for each key, but got " +
-                std::to_string(keys.size()) + " keys and " + std::to_string(values.size()) +
-                " values");
+    CLK_THROW("clk::reduce_by_key needs a value for each key, but got " +
+              std::to_string(keys.size()) + " keys and " + std::to_string(values.size()) +
+              " values");
   }
   if (keys.size() == 0) return {};
   if constexpr (!known_pure<Keys> || !known_pure<Values>) {

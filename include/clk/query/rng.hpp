@@ -79,7 +79,7 @@ class rng {
   template <std::integral Lo, std::integral Hi>
   constexpr std::common_type_t<Lo, Hi> uniform_int(Lo lo, Hi hi) {
     using T = std::common_type_t<Lo, Hi>;
-    if (static_cast<T>(hi) < static_cast<T>(lo)) throw error("uniform_int needs lo <= hi");
+    if (static_cast<T>(hi) < static_cast<T>(lo)) CLK_THROW("uniform_int needs lo <= hi");
     const auto first = static_cast<std::uint64_t>(static_cast<T>(lo));
     const std::uint64_t width = static_cast<std::uint64_t>(static_cast<T>(hi)) - first;
     return static_cast<T>(first + (width < max() ? below(low(width) + 1) : up_to(width)));

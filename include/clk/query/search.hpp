@@ -96,7 +96,7 @@ std::optional<std::size_t> first_position(const P& matches) {
       const partition split = split_into_chunks(wave.size);
       clk::parallel_for(groups(split.parts, 1), search_chunks<P>{wave, split});
     }
-    if (const std::uint32_t offset = wave.earliest.read()[0]; offset != no_match) {
+    if (const std::uint32_t offset = buffer_access::peek(wave.earliest)[0]; offset != no_match) {
       return wave.first + offset;
     }
   }
@@ -148,7 +148,7 @@ std::optional<typename P::value_type> first_kept_match(const P& matches) {
                         matches.size() - wave.first);
     if (kernel.elements.size() < wave.size) kernel.elements = {wave.size, uninitialized};
     clk::parallel_for(wave.size, kernel);
-    if (const std::uint32_t offset = wave.earliest.read()[0]; offset != no_match) {
+    if (const std::uint32_t offset = buffer_access::peek(wave.earliest)[0]; offset != no_match) {
       return kernel.elements.slice(offset, 1).read()[0].get();
     }
   }

@@ -32,8 +32,8 @@ void stable_sort(const sort_arrays<Key, Value>& arrays, const Less& less) {
 
 inline void require_value_per_key(const char* function, std::size_t keys, std::size_t values) {
   if (keys == values) return;
-  throw error(std::string(function) + " needs a value for each key, but got " +
-              std::to_string(keys) + " keys and " + std::to_string(values) + " values");
+  CLK_THROW(std::string(function) + " needs a value for each key, but got " + std::to_string(keys) +
+            " keys and " + std::to_string(values) + " values");
 }
 
 /// A buffer itself, or a copy of a host range, which `write_back` returns to it.

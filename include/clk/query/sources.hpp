@@ -164,8 +164,8 @@ auto on_device(Range&& range) {
 template <std::integral T>
 detail::iota_source<T> iota(std::type_identity_t<T> first, T last) {
   if (last < first) {
-    throw error("clk::iota cannot count from " + std::to_string(first) + " up to " +
-                std::to_string(last));
+    CLK_THROW("clk::iota cannot count from " + std::to_string(first) + " up to " +
+              std::to_string(last));
   }
   return {first, static_cast<std::size_t>(last) - static_cast<std::size_t>(first)};
 }
@@ -189,8 +189,8 @@ auto zip(const First& first, const Rest&... rest) {
   } else {
     for (const std::size_t size : {first.size(), rest.size()...}) {
       if (size != first.size()) {
-        throw error("clk::zip needs equal lengths, but got " + std::to_string(first.size()) +
-                    " and " + std::to_string(size));
+        CLK_THROW("clk::zip needs equal lengths, but got " + std::to_string(first.size()) +
+                  " and " + std::to_string(size));
       }
     }
     return detail::zip_source<pipeline_of<First>, pipeline_of<Rest>...>{
@@ -211,8 +211,8 @@ auto cartesian_product(const Outer& outer, const Inner& inner) {
     return detail::mistake{};
   } else {
     if (inner.size() != 0 && outer.size() > SIZE_MAX / inner.size()) {
-      throw error("clk::cartesian_product of " + std::to_string(outer.size()) + " and " +
-                  std::to_string(inner.size()) + " elements has too many pairs to count");
+      CLK_THROW("clk::cartesian_product of " + std::to_string(outer.size()) + " and " +
+                std::to_string(inner.size()) + " elements has too many pairs to count");
     }
     return detail::product_source<pipeline_of<Outer>, pipeline_of<Inner>>{
         detail::as_pipeline(outer), detail::as_pipeline(inner)};

@@ -40,7 +40,7 @@ struct transformed {
     if constexpr (!plain_data<value_type>) {
       const on_settled_base rest{detail::settle(base), function};
       if (detail::has_effects(rest)) {
-        throw error(
+        CLK_THROW(
             "this query must store the results of a clk::transform that has side effects, but they "
             "are not plain data");
       }

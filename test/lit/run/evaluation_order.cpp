@@ -113,6 +113,8 @@ long traced(unsigned form) {
     case 40: return digits(bump(pair.first), pair);
     case 41: (Value(t.v(1)).*t.method(2))(t.n(3), t.n(4)); break;
     case 42: return -t.kept.number + bump(t.numbers[0]) + (pair.second * 2 + bump(pair.first));
+    case 43: x = std::clamp(t.n(1), t.n(2) * 0, t.n(3)); break;
+    case 44: return std::max(x, bump(x) * 0);
     default: {
       const auto next = [&] { return x++; };
       return digits(next(), next());
@@ -125,7 +127,7 @@ long traced(unsigned form) {
 }  // namespace
 
 int main() {
-  expect_as_on_host(44, [](unsigned form) { return traced(form); });
+  expect_as_on_host(46, [](unsigned form) { return traced(form); });
   clk::parallel_for(1, [](int count) { std::printf("printed %d %d\n", bump(count), bump(count)); });
   clk::finish();
   return failures;

@@ -36,5 +36,10 @@ int inner(int seed) {
 
 int main() {
   expect_as_on_host(4, [](int seed) { return inner(seed); });
+  const clk::buffer<int> out(3);
+  const int step = static_cast<int>(out.size());
+  clk::parallel_for(3, [=](this const auto&, int i) { out[i] = step * i; });
+  clk::parallel_for(3, [=](this auto, int i) { out[i] += step; });
+  expect_values(out, {3, 6, 9});
   return failures;
 }

@@ -83,6 +83,21 @@ int main() {
       }
     });
   });
+
+  // A helper's result is not the condition of its `if`.
+  print_error([&] {
+    clk::parallel_for(4, [=](int i) {
+      const auto is_inside = [](int at, int size) {
+        if (at >= size) {
+          return false;
+        } else {
+          return true;
+        }
+      };
+      // CHECK: faults.cpp:[[@LINE+1]]{{.*}}index 4 {{.*}}size 4
+      if (is_inside(i, 4)) middle[i + 1] = 1;
+    });
+  });
   expect_values(all, {0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0});
   return failures;
 }

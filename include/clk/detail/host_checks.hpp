@@ -1,0 +1,333 @@
+// The bounds checks that clkc inserts into the user's own code, for the host device. They do
+// nothing outside a kernel. Each takes any type, since it stands in every instance of a template.
+//
+// This comes before the user's first line, so it includes nothing of the standard library.
+#pragma once
+
+#include <clk/detail/thread_context.hpp>
+
+namespace clk {
+template <class T>
+class buffer;
+template <class T>
+class local_buffer;
+}  // namespace clk
+
+namespace clk::detail::checks {
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+
+struct place {
+  const char* file;
+  int line;
+  unsigned long long site = 0;  // names a pointer's use in `kernel_desc::pointer_sites`
+};
+
+[[gnu::always_inline]] constexpr bool are_on() {
+  return !__builtin_is_constant_evaluated() && current_host_context() == host_context::kernel;
+}
+
+template <class T>
+T&& value_of();
+
+template <class T>
+T plain_type(T&);
+template <class T>
+T plain_type(const T&);
+
+/// What a forwarding reference is handed on as: a reference to an lvalue, else a value.
+template <class T>
+constexpr T handed_on(auto& value) {
+  return static_cast<T&&>(value);
+}
+
+// Containers and arrays, against their own size.
+
+template <class T>
+concept container = requires(T& range) {
+  range.data() + range.size();
+  range.rbegin();
+  range.front();
+};
+
+template <class Container>
+struct checked_container {
+  Container&& whole;
+  place where;
+
+  [[nodiscard]] constexpr size_type size() const {
+    if constexpr (container<Container>) {
+      return whole.size();
+    } else {
+      return sizeof(whole) / sizeof(whole[0]);
+    }
+  }
+
+  constexpr void check(size_type index, size_type size, bool is_signed = false) const {
+    if (are_on() && index >= size) throw_bad_index(index, is_signed, size, where.file, where.line);
+  }
+
+  /// As a device does, it names the first element that is missing.
+  constexpr void check_part(size_type offset, size_type count) const {
+    if (offset != size()) check(offset, size(), true);
+    if (count == 0) return;
+    check(count - 1, size(), true);
+    check(offset + count - 1, size());
+  }
+
+  template <bool MayBeEnd = false, class Index>
+  [[nodiscard]] constexpr decltype(auto) at_index(Index index) const {
+    constexpr bool is_terminated = requires { whole.c_str(); };
+    constexpr bool is_signed = requires { requires Index(-1) < Index(1); };
+    if (!MayBeEnd || static_cast<size_type>(index) != size())
+      check(index, size() + (is_terminated ? 1 : 0), is_signed);
+    return static_cast<Container&&>(whole)[index];
+  }
+  constexpr decltype(auto) operator[](auto index) const { return at_index(index); }
+
+  [[nodiscard]] constexpr decltype(auto) front() const {
+    check(0, size());
+    return whole.front();
+  }
+  [[nodiscard]] constexpr decltype(auto) back() const {
+    check(size() - 1, size());
+    return whole.back();
+  }
+
+  [[nodiscard]] constexpr auto subspan(size_type offset, size_type count = -1) const {
+    check_part(offset, count == size_type(-1) ? 0 : count);
+    return whole.subspan(offset, count);
+  }
+  [[nodiscard]] constexpr auto first(size_type count) const {
+    check_part(0, count);
+    return whole.first(count);
+  }
+  [[nodiscard]] constexpr auto last(size_type count) const {
+    check_part(0, count);
+    return whole.last(count);
+  }
+  template <size_type Offset, size_type Count = size_type(-1)>
+  [[nodiscard]] constexpr auto subspan() const {
+    check_part(Offset, Count == size_type(-1) ? 0 : Count);
+    return whole.template subspan<Offset, Count>();
+  }
+  template <size_type Count>
+  [[nodiscard]] constexpr auto first() const {
+    check_part(0, Count);
+    return whole.template first<Count>();
+  }
+  template <size_type Count>
+  [[nodiscard]] constexpr auto last() const {
+    check_part(0, Count);
+    return whole.template last<Count>();
+  }
+  constexpr void remove_prefix(size_type count) const {
+    check_part(0, count);
+    whole.remove_prefix(count);
+  }
+  constexpr void remove_suffix(size_type count) const {
+    check_part(0, count);
+    whole.remove_suffix(count);
+  }
+};
+
+template <class T>
+concept has_size = container<T> || requires(T& array) {
+  []<class Element, size_type Size>(Element(&)[Size]) {}(array);
+};
+
+template <class T>
+constexpr decltype(auto) sized(T&& whole, place where) {
+  if constexpr (has_size<T>) {
+    return checked_container<T>{static_cast<T&&>(whole), where};
+  } else {
+    return handed_on<T>(whole);
+  }
+}
+
+/// The same for `&array[index]`, which may be the array's end.
+template <class Container>
+struct container_with_end : checked_container<Container> {
+  constexpr decltype(auto) operator[](auto index) const {
+    return this->template at_index<true>(index);
+  }
+};
+
+template <class T>
+void is_clk_buffer(const buffer<T>&);
+template <class T>
+void is_clk_buffer(const local_buffer<T>&);
+
+/// In a kernel a pointer into a buffer may lead anywhere until it is used.
+template <class Buffer>
+struct buffer_with_end {
+  const Buffer& whole;
+  place where;
+
+  auto& operator[](auto index) const {
+    const auto at = static_cast<size_type>(index);
+    if (current_host_context() == host_context::ordinary_code && at > whole.size()) {
+      constexpr bool is_signed = requires { requires decltype(index)(-1) < decltype(index)(1); };
+      throw_bad_index(at, is_signed, whole.size(), where.file, where.line);
+    }
+    return whole.data()[at];
+  }
+};
+
+template <class T>
+constexpr decltype(auto) sized_with_end(T&& whole, place where) {
+  if constexpr (has_size<T>) {
+    return container_with_end<T>{{static_cast<T&&>(whole), where}};
+  } else if constexpr (requires { is_clk_buffer(whole); }) {
+    return buffer_with_end<decltype(plain_type(whole))>{whole, where};
+  } else {
+    return handed_on<T>(whole);
+  }
+}
+
+// Pointers and iterators, against the memory that clkc found them to come from.
+
+/// Ends the work-item unless the bytes are in range. `anchor` is where the pointer was before the
+/// arithmetic in sight, or null.
+void check_bytes(const volatile void* first, size_type bytes, const volatile void* anchor,
+                 const place& where);
+
+template <class T>
+constexpr decltype(auto) element(T&& object, place where) {
+  if constexpr (__is_same(T, T&) && requires { sizeof object; }) {
+    if (are_on()) check_bytes(__builtin_addressof(object), sizeof object, nullptr, where);
+  }
+  return handed_on<T>(object);
+}
+
+/// For the range of a range-based `for`, which a span may only claim to have.
+template <class T>
+constexpr decltype(auto) elements(T&& range, place where) {
+  if constexpr (container<T>) {
+    if (are_on() && range.size() != 0)
+      check_bytes(range.data(), range.size() * sizeof *range.data(), range.data(), where);
+  }
+  return handed_on<T>(range);
+}
+
+/// For the last argument of `memcpy` and the like.
+constexpr size_type bytes(size_type count, place where, const auto*... pointers) {
+  if (are_on() && count != 0) (check_bytes(pointers, count, pointers, where), ...);
+  return count;
+}
+
+template <class Iterator>
+concept steps_through_memory = requires(Iterator at) {
+  at + (at - at);
+  __builtin_addressof(*at);
+  sizeof *at;
+};
+
+template <class Iterator, class Category>
+struct checked_iterator {
+  using iterator_category = Category;
+  using reference = decltype(*value_of<Iterator&>());
+  using pointer = decltype(__builtin_addressof(value_of<reference>()));
+  using difference_type = decltype(value_of<Iterator>() - value_of<Iterator>());
+  using value_type = decltype(plain_type(value_of<reference>()));
+
+  Iterator at = {};
+  const volatile void* anchor = nullptr;
+  place where = {};
+
+  constexpr reference operator*() const {
+    if (are_on()) check_bytes(__builtin_addressof(*at), sizeof *at, anchor, where);
+    return *at;
+  }
+  constexpr pointer operator->() const { return __builtin_addressof(**this); }
+  constexpr reference operator[](difference_type offset) const { return *(*this + offset); }
+
+  constexpr checked_iterator& operator+=(difference_type offset) {
+    at += offset;
+    return *this;
+  }
+  constexpr checked_iterator& operator-=(difference_type offset) { return *this += -offset; }
+  constexpr checked_iterator& operator++() { return *this += 1; }
+  constexpr checked_iterator& operator--() { return *this -= 1; }
+  constexpr checked_iterator operator++(int) { return ++*this - 1; }
+  constexpr checked_iterator operator--(int) { return --*this + 1; }
+
+  using self = checked_iterator;
+  friend constexpr self operator+(self it, difference_type offset) { return it += offset; }
+  friend constexpr self operator+(difference_type offset, self it) { return it += offset; }
+  friend constexpr self operator-(self it, difference_type offset) { return it -= offset; }
+  friend constexpr difference_type operator-(const self& a, const self& b) { return a.at - b.at; }
+  friend constexpr bool operator==(const self& a, const self& b) { return a.at == b.at; }
+  friend constexpr bool operator<(const self& a, const self& b) { return a.at < b.at; }
+  friend constexpr bool operator>(const self& a, const self& b) { return b < a; }
+  friend constexpr bool operator<=(const self& a, const self& b) { return !(b < a); }
+  friend constexpr bool operator>=(const self& a, const self& b) { return !(a < b); }
+};
+
+constexpr const volatile void* anchor_of(const auto& at) {
+  if constexpr (requires { static_cast<const volatile void*>(at); }) {
+    return at;
+  } else if constexpr (requires { static_cast<const volatile void*>(at.base()); }) {
+    return at.base();
+  } else {
+    return nullptr;
+  }
+}
+
+/// `Category` is the standard's tag, if the iterator goes to an algorithm.
+template <class Category = void, class T>
+constexpr decltype(auto) iterator(T&& at, place where) {
+  if constexpr (requires { requires steps_through_memory<decltype(at + 0)>; }) {
+    return checked_iterator<decltype(at + 0), Category>{at + 0, anchor_of(at + 0), where};
+  } else {
+    return handed_on<T>(at);
+  }
+}
+
+/// An algorithm's result, with the iterators that it was given.
+template <class T>
+constexpr T unchecked(T result) {
+  return result;
+}
+template <class Iterator, class Category>
+constexpr Iterator unchecked(checked_iterator<Iterator, Category> result) {
+  return result.at;
+}
+template <template <class...> class Pair, class First, class Second>
+  requires requires(Pair<First, Second> pair) { pair.second; }
+constexpr auto unchecked(Pair<First, Second> result) {
+  return Pair<decltype(checks::unchecked(result.first)),
+              decltype(checks::unchecked(result.second))>(checks::unchecked(result.first),
+                                                          checks::unchecked(result.second));
+}
+
+/// Makes a kernel's local array known for as long as it lives.
+struct known_array {
+  const volatile void* first;
+  size_type bytes;
+  size_type element_bytes = 1;
+  known_array* next = nullptr;
+  bool is_listed = false;
+
+  template <class Array>
+  constexpr explicit known_array(const Array& array)
+      : first(__builtin_addressof(array)), bytes(sizeof array) {
+    if constexpr (has_size<const Array&>) {
+      element_bytes = sizeof array[0];
+      if (are_on()) list();
+    }
+  }
+  known_array(const known_array&) = delete;
+  constexpr ~known_array() {
+    if (is_listed) unlist();
+  }
+
+  void list() noexcept;
+  void unlist() noexcept;
+};
+
+#pragma GCC diagnostic pop
+
+}  // namespace clk::detail::checks

@@ -1,0 +1,33 @@
+// The runtime's half of clk/detail/host_checks.hpp: the memory that a kernel's pointers may reach.
+#pragma once
+
+#include <clk/detail/launch.hpp>
+#include <cstddef>
+#include <vector>
+
+#include "argument_places.hpp"
+
+namespace clk::detail {
+
+class pointer_checks {
+ public:
+  explicit pointer_checks(const launch_request& request);
+
+  /// Applies the checks to what this thread runs, for as long as it lives.
+  class scope {
+   public:
+    explicit scope(const pointer_checks& checks);
+    scope(const scope&) = delete;
+    ~scope();
+  };
+
+  struct site {
+    pointer_site written;
+    std::vector<host_extent> extents;
+  };
+
+  std::vector<site> sites;
+  bool has_groups = false;  // so that each item has a stack of its own
+};
+
+}  // namespace clk::detail

@@ -1,0 +1,15 @@
+// Refuses a launch whose ranges overlap so that two work-items race.
+//
+// It works out what a few items touch, and solves for another item that writes the same bytes. Each
+// answer is confirmed by the kernel's own formulas, so it may miss a race but never invents one.
+#pragma once
+
+#include <clk/detail/launch.hpp>
+
+#include "support/kernel_info.hpp"
+
+namespace clk::detail {
+
+void refuse_overlap_races(const launch_request& request, const kernel_info& kernel);
+
+}  // namespace clk::detail

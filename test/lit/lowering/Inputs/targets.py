@@ -1,0 +1,32 @@
+"""Usage: targets.py PRELUDE_FOLDER FILE.cl... Compiles the files for GPUs that are not here."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+PROVED = "-DCLK_IN_BOUNDS -DCLK_ARRAYS_IN_BOUNDS -DCLK_RESTRICT=restrict -DCLK_ZERO_OFFSETS"
+GPU = f"{PROVED} -DCLK_INDEX=uint -DCLK_COUNT=uint -DCLK_FOUR_APART=256"
+CPU = f"{PROVED} -DCLK_CPU -DCLK_X86 -DCLK_INDEX=int -DCLK_CHUNKS -DCLK_LOCKSTEP -DCLK_STREAM"
+TARGETS = [
+    f"-target nvptx64-nvidia-nvcl -march=sm_80 -DCLK_NVIDIA -DCLK_NVIDIA_SM=80 {GPU}",
+    "-target nvptx64-nvidia-nvcl -march=sm_52 -DCLK_NVIDIA -DCLK_NVIDIA_SM=52 -DCLK_STRIDED",
+    f"-target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib {GPU}",
+    "-target spir -emit-llvm -cl-fast-relaxed-math",
+    f"-target spir64 -emit-llvm {GPU}",
+    f"-target spir64 -emit-llvm {CPU}",
+]
+
+prelude, *files = map(Path, sys.argv[1:])
+generated = "".join(file.read_text() for file in files)
+for part in prelude.glob("*.cl"):
+    for section in part.read_text().split("//#")[1:]:
+        names, _, text = section.partition("\n")
+        if re.search(r"#(el)?if.*CLK_(NVIDIA|CPU|X86)", text) and text.strip() not in generated:
+            sys.exit(f"no file uses the vendors' branches of{names}")
+
+for target in TARGETS:
+    for file in files:
+        command = f"clang -x cl -cl-std=CL1.2 -w -S -o /dev/null {target}".split()
+        if subprocess.run([*command, file]).returncode != 0:
+            sys.exit(f"{file} does not compile with {target}")
