@@ -1,0 +1,129 @@
+"""Packs clk's tests for a machine with a GPU, which needs only g++ 12 or later and Python 3.
+
+    tools/test                                     # builds what is packed
+    python3 tools/device_suite/pack.py build suite
+    python3 suite/run.py                           # on the other machine
+
+Random programs travel as clkc's output and are compiled there, since that is most of the work.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+LIT = CHECKOUT / "test/lit"
+LOOP_KERNELS = CHECKOUT / "tools/loop_kernels"
+LIBRARY_TESTS = ["runtime/runtime_test", "groups/groups_test", "query/query_test"]
+FLAGS = ["-std=c++20", "-w", "-ffp-contract=off", f"-I{CHECKOUT}/include"]
+KERNELS_IN_A_FILE = 50
+CSMITH_IN_A_FILE = 10
+
+CSMITH_MAIN = """
+int main(int, char** arguments) {{
+  switch (std::atoi(arguments[1])) {{
+{cases}  }}
+  return 2;
+}}
+"""
+
+
+class Packer:
+    def __init__(self, build: Path, suite: Path) -> None:
+        self.build = build
+        self.suite = suite
+
+    def translate(self, source: Path, output: Path, *flags: str) -> None:
+        command = [self.build / "bin/clkc", source, "-o", output, "--", *FLAGS, *flags]
+        subprocess.run([str(word) for word in command], check=True)
+
+    def program(self, name: str, source: Path, *flags: str) -> None:
+        """For those that need libraries which the other machine may lack."""
+        flags = (*flags, f"-I{LIT}/Inputs", "-isystem", "/usr/include/eigen3")
+        with tempfile.TemporaryDirectory() as folder:
+            generated = Path(folder, "generated.cpp")
+            self.translate(source, generated, *flags)
+            subprocess.run(["g++", *FLAGS, *flags, str(generated), "-s", "-o",
+                            str(self.suite / "programs" / name), f"-L{self.suite}/lib",
+                            "-lclk_runtime"], check=True)
+
+    def source(self, name: str, text: str) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, f"{name}.cpp")
+            source.write_text(text, encoding="utf-8")
+            self.translate(source, self.suite / "sources" / source.name,
+                           f"-I{self.suite}/include", "-DCLK_IGNORE_RACES")
+
+    def loop_kernels(self, first: int, count: int) -> None:
+        command = [sys.executable, str(LOOP_KERNELS / "generate.py"), str(first), str(count)]
+        self.source(f"loops-{first}-{count}", subprocess.check_output(command, text=True))
+
+    def csmith(self, first: int, count: int) -> None:
+        text = '#include "compare_run.hpp"\n#include <stdint.h>\n#include <cstdlib>\n'
+        cases = ""
+        for seed in range(first, first + count):
+            command = [sys.executable, str(LIT / "Inputs/csmith_case.py"), str(seed), "--fixed"]
+            header = re.sub(r"#include.*", "", subprocess.check_output(command, text=True))
+            text += f"namespace case_{seed} {{\n{header}}}\n"
+            cases += f"    case {seed}: return compare_run<case_{seed}::run>(1);\n"
+        self.source(f"csmith-{first}-{count}", text + CSMITH_MAIN.format(cases=cases))
+
+    def copy_built_files(self) -> None:
+        shutil.copytree(CHECKOUT / "include", self.suite / "include")
+        for header in [*LOOP_KERNELS.glob("*.hpp"), Path(__file__).with_name("compare_run.hpp")]:
+            shutil.copy(header, self.suite / "include")
+        for folder in ("lib", "programs", "sources"):
+            (self.suite / folder).mkdir()
+        for library in (self.build / "runtime").glob("libclk_runtime.so*"):
+            shutil.copy(library, self.suite / "lib", follow_symlinks=False)
+        for test in LIBRARY_TESTS:
+            subprocess.run(["strip", "-o", str(self.suite / "programs" / Path(test).name),
+                            str(self.build / "test" / test)], check=True)
+        shutil.copy(Path(__file__).with_name("run.py"), self.suite)
+
+
+def batches(job: Callable[[int, int], None], first: int, total: int,
+            size: int) -> list[Callable[[], None]]:
+    return [partial(job, first + done, min(size, total - done)) for done in range(0, total, size)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("build", type=Path, help="a build folder with the tests")
+    parser.add_argument("suite", type=Path, help="the folder to make")
+    parser.add_argument("--csmith", type=int, default=300, help="how many csmith programs")
+    parser.add_argument("--loops", type=int, default=1000, help="how many loop kernels")
+    parser.add_argument("--seed", type=int, default=1, help="of the first of each")
+    parser.add_argument("--only-random", action="store_true", help="leave out the written cases")
+    arguments = parser.parse_args()
+    packer = Packer(arguments.build.resolve(), arguments.suite.resolve())
+    packer.copy_built_files()
+
+    jobs = batches(packer.loop_kernels, arguments.seed, arguments.loops, KERNELS_IN_A_FILE)
+    jobs += batches(packer.csmith, arguments.seed, arguments.csmith, CSMITH_IN_A_FILE)
+    if arguments.only_random:
+        for test in (packer.suite / "programs").iterdir():
+            test.unlink()
+    else:
+        for case in sorted(LIT.glob("conformance/*/*.hpp")):
+            jobs.append(partial(packer.program, case.stem, LIT / "Inputs/harness.cpp",
+                                f'-DCASE="{case}"', "-DSEEDS=1024"))
+        # The others need FileCheck, or flags of their own.
+        for test in sorted(LIT.glob("run/*.cpp")):
+            if re.search(r"RUN: %\{run-gcc\}( -O1| -ffp-contract=off)*$", test.read_text("utf-8"), re.M):
+                jobs.append(partial(packer.program, f"run_{test.stem}", test))
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(pool.map(lambda job: job(), jobs))
+
+
+if __name__ == "__main__":
+    main()
