@@ -111,6 +111,14 @@ FunctionLowering::Value FunctionLowering::convert(Value value, clang::QualType f
     if (value->type->is_record()) return build_.cast(type, part(value, 0));
     return build_.binary(Op::not_equal, value, build_.literal(value->type, -1));
   }
+  if (from->isFloat16Type() && !to->isFloat16Type())
+    return convert(widen_half(value), context_.ast.FloatTy, to);
+  if (to->isFloat16Type() && !from->isFloat16Type()) {
+    if (is_complex(value)) value = part(save(value), 0);
+    // An integer that `float` would round is too large anyway.
+    return round_to_half(value->type->is_floating() ? value
+                                                    : convert(value, from, context_.ast.FloatTy));
+  }
   if (value->type == type) return value;
   if (const auto* complex = to->getAs<clang::ComplexType>()) {
     const ir::Type* real = type->fields.front().type;

@@ -63,6 +63,12 @@ std::optional<FunctionLowering::Value> FunctionLowering::special_form(
   if (name == "assume" || name == "unreachable") return nullptr;
   if (name.starts_with("va_"))
     context_.unsupported(node->getExprLoc(), "reading the arguments for '...'");
+  if ((is_classification(name) || name == "fpclassify") &&
+      node->getArg(node->getNumArgs() - 1)->getType()->isFloat16Type()) {
+    context_.refuse(node->getExprLoc(), "unsupported",
+                    "a kernel cannot call '" + callee->getName().str() + "' on a '_Float16'",
+                    "convert it to 'float' first");
+  }
   if (name == "constant_p") return build_.zero(type_of(node));
   if (name == "clzg" || name == "ctzg" || name == "popcountg") return count_bits(node, name);
   if (name == "memcpy" || name == "memmove") return copy_memory(node, name == "memmove");

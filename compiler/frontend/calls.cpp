@@ -7,37 +7,16 @@ namespace {
 
 using ir::Op;
 
-const clang::StringLiteral* first_string(const clang::Stmt* node) {
-  if (node == nullptr) return nullptr;
-  const auto* text = dyn_cast<clang::StringLiteral>(node);
-  if (text != nullptr && text->getCharByteWidth() == 1) return text;
-  for (const clang::Stmt* child : node->children()) {
-    if (const clang::StringLiteral* found = first_string(child)) return found;
-  }
-  return nullptr;
-}
-
-std::string describe_ending(const clang::FunctionDecl* callee) {
-  const std::string name = plain_name(callee);
-  if (name.find("assert") != std::string::npos) return "assertion failed";
-  const llvm::StringRef thrower = "std::__throw_";
-  if (name.starts_with(thrower)) {
-    llvm::StringRef type = llvm::StringRef(name).drop_front(thrower.size());
-    type.consume_back("_fmt");
-    return "the kernel threw 'std::" + type.str() + "'";
-  }
-  return "the kernel called '" + name + "'";
+bool fits(const ir::Function& callee, llvm::ArrayRef<const ir::Expr*> arguments,
+          const ir::Type* result) {
+  const auto alike = [](const ir::Type* first, const ir::Type* second) {
+    return first == second || (first->is_pointer() && second->is_pointer());
+  };
+  return alike(callee.result, result) && std::ranges::equal(arguments, callee.parameters, alike,
+                                                            &ir::Expr::type, &ir::Variable::type);
 }
 
 }  // namespace
-
-void FunctionLowering::fail(Node cause, const std::string& what) {
-  const clang::StringLiteral* text = first_string(cause);
-  const std::string message = text != nullptr ? what + ": " + text->getString().str() : what;
-  block_->push_back({.kind = ir::Stmt::Kind::fail,
-                     .location = locate(cause),
-                     .text = context_.module.keep(message)});
-}
 
 FunctionLowering::Value FunctionLowering::argument(Node node) {
   if (node->isGLValue()) return address(node);
@@ -70,14 +49,26 @@ FunctionLowering::Value FunctionLowering::call(const clang::CallExpr* node, Valu
   if (callee == nullptr || isa<clang::BinaryOperator>(node->getCallee()->IgnoreParens())) {
     return indirect_call(node, result);
   }
-  const clang::SourceLocation where = node->getExprLoc();
-  if (callee->isNoReturn() && callee->getBuiltinID() != clang::Builtin::BI__builtin_unreachable) {
-    fail(node, describe_ending(callee));
-    if (node->getType()->isVoidType()) return nullptr;
-    return build_.zero(types_.lower(node->getCallReturnType(context_.ast)));
+  Node ending = program_.endings.of_callee(node);
+  if (ending == nullptr) return direct_call(node, result);
+  // A library's helper that only throws is told why by its caller.
+  if (ending == node ||
+      (context_.locate(callee->getLocation()).in_library && locate(ending).in_library)) {
+    fail(ending, node);
+  } else {
+    run_or_fail(ending, node, [&] { direct_call(node, result); });
   }
+  if (node->getType()->isVoidType()) return nullptr;
+  return build_.zero(types_.lower(node->getCallReturnType(context_.ast)));
+}
+
+FunctionLowering::Value FunctionLowering::direct_call(const clang::CallExpr* node, Value result) {
+  const clang::FunctionDecl* callee = node->getDirectCallee();
+  const clang::SourceLocation where = node->getExprLoc();
   program_.refuse_host_only(callee, where);
-  const bool may_fold = callee->isConstexpr() || callee->getBuiltinID() != 0;
+  // Clang's evaluator has no excess precision.
+  const bool may_fold =
+      (callee->isConstexpr() && !node->getType()->isFloat16Type()) || callee->getBuiltinID() != 0;
   if (may_fold && node->isPRValue() && types_.lower(node->getType())->is_number()) {
     if (Value folded = program_.constants.try_fold(node)) return folded;
   }
@@ -189,13 +180,13 @@ FunctionLowering::Value FunctionLowering::indirect_call(const clang::CallExpr* n
     sequence.add(given);
   Values operands = sequence.finish();
   if (result != nullptr) operands.insert(operands.begin() + 1, build_.address(result));
-  if (operands.front()->op == Op::function_address &&
-      operands.front()->callee->parameters.size() != operands.size() - 1) {
-    context_.unsupported(node->getExprLoc(), "calling a function as one of another type");
-  }
   const ir::Type* type = result != nullptr
                              ? build_.types.void_type()
                              : types_.lower_value(node->getCallReturnType(context_.ast), here_);
+  if (operands.front()->op == Op::function_address &&
+      !fits(*operands.front()->callee, llvm::ArrayRef(operands).drop_front(), type)) {
+    context_.unsupported(node->getExprLoc(), "calling a function as one of another type");
+  }
   const ir::Expr shape{.op = Op::indirect_call, .type = type, .location = locate(node)};
   return emit_call(build_.refold(&shape, std::move(operands)));
 }

@@ -34,6 +34,9 @@ class EvaluationOrder {
   /// Whether the user's code has operands that another compiler might order to another effect.
   [[nodiscard]] bool has_mattered() const { return has_mattered_; }
 
+  /// For other results that depend on the compiler.
+  void note_dependence() { has_mattered_ = true; }
+
  private:
   bool has_effects(const clang::Stmt* node, const clang::FunctionDecl* within = nullptr);
   bool has_effects(const clang::FunctionDecl* function);

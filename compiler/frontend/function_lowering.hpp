@@ -95,9 +95,11 @@ class FunctionLowering {
   // locals.cpp
   void declaration(const clang::Decl* node);
   void local_variable(const clang::VarDecl* variable);
+  bool can_recompute(const clang::VarDecl* variable) const;
 
   // statements.cpp
   void statement(const clang::Stmt* node);
+  void directed_statement(const clang::Stmt* node);
   void plain_statement(const clang::Stmt* node);
   void assembly(const clang::GCCAsmStmt* node);
   void attributed(const clang::AttributedStmt* node);
@@ -164,7 +166,9 @@ class FunctionLowering {
   Value unary(const clang::UnaryOperator* node);
   Value binary(const clang::BinaryOperator* node);
   Value logical(const clang::BinaryOperator* node);
-  Value three_way(const clang::BinaryOperator* node, Value left, Value right);
+  Values operands_of(const clang::BinaryOperator* node, const std::function<Value(Node)>& lower);
+  Value three_way(const clang::BinaryOperator* node, Value left, Value right,
+                  clang::QualType operand_type);
   Value choose(const clang::AbstractConditionalOperator* node,
                const std::function<Value(Node)>& arm);
   Value cast_value(const clang::CastExpr* node);
@@ -177,6 +181,16 @@ class FunctionLowering {
   Value wide_arithmetic(ir::Op op, Value left, Value right, bool is_signed);
   Value convert(Value value, clang::QualType from, clang::QualType to);
   Value part(Value record, std::size_t position);
+
+  // halves.cpp: `_Float16`.
+  enum class HalfRounding : std::uint8_t { each_operation, end_of_arithmetic, casts_and_stores };
+  HalfRounding half_rounding();
+  Value widen_half(Value half);
+  Value round_to_half(Value real);
+  Value unrounded(Node node);
+  Value half_operand(Node node);
+  void update_half(const Place& target, Value amount, const clang::CompoundAssignOperator* node);
+  Value half_operation(const clang::BinaryOperator* node);
 
   // initializers.cpp: building an object in its place.
   void initialize(Value target, Node node);
@@ -192,6 +206,7 @@ class FunctionLowering {
 
   // calls.cpp
   Value call(const clang::CallExpr* node, Value result);
+  Value direct_call(const clang::CallExpr* node, Value result);
   Value method_call(const clang::CallExpr* node, const clang::CXXMethodDecl* method, Value result);
   Value indirect_call(const clang::CallExpr* node, Value result);
   Value element_access(const clang::CallExpr* node, const clang::CXXMethodDecl* method,
@@ -201,7 +216,11 @@ class FunctionLowering {
   Value emit_call(Value call);
   Value invoke(const clang::FunctionDecl* callee, Values arguments, clang::SourceLocation where);
   Value call_support(const std::string& name, Values arguments);
-  void fail(Node cause, const std::string& what);
+
+  // failures.cpp
+  void fail(Node ending, const clang::Stmt* cause);
+  std::optional<ir::Diagnostic> attempt(const std::function<void()>& lower);
+  void run_or_fail(Node ending, const clang::Stmt* cause, const std::function<void()>& lower);
 
   // builtins.cpp, printf.cpp
   static bool is_builtin(const clang::FunctionDecl* callee);

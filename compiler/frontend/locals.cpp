@@ -4,11 +4,41 @@
 #include "frontend/function_lowering.hpp"
 
 namespace clkc::frontend {
+namespace {
+
+/// Whether the code names nothing that could differ from one call to the next.
+bool names_only_constants(const clang::Stmt* node) {
+  if (node == nullptr) return true;
+  if (const auto* use = dyn_cast<clang::DeclRefExpr>(node)) {
+    const auto* variable = dyn_cast<clang::VarDecl>(use->getDecl());
+    if (variable == nullptr) return !isa<clang::BindingDecl>(use->getDecl());
+    const clang::ASTContext& ast = variable->getASTContext();
+    // A policy is passed as an object of an empty class.
+    const clang::CXXRecordDecl* record = use->getType()->getAsCXXRecordDecl();
+    return (variable->hasGlobalStorage() && variable->getType().isConstant(ast)) ||
+           variable->isUsableInConstantExpressions(ast) || (record != nullptr && record->isEmpty());
+  }
+  return !isa<clang::CXXThisExpr>(node) && llvm::all_of(node->children(), names_only_constants);
+}
+
+}  // namespace
+
+/// Boost.Math keeps numbers such as `log(max())` in static constants, which a device has no first
+/// call to initialise. They have no effects and their addresses do not matter.
+bool FunctionLowering::can_recompute(const clang::VarDecl* variable) const {
+  return variable->isStaticLocal() && variable->getType().isConstant(context_.ast) &&
+         context_.ast.getBaseElementType(variable->getType())->isArithmeticType() &&
+         variable->hasInit() && !declaration_->getReturnType()->isReferenceType() &&
+         !declaration_->getReturnType()->isPointerType() &&
+         function_.display_name.starts_with("boost::math::") &&
+         variable->evaluateValue() == nullptr && names_only_constants(variable->getInit());
+}
 
 void FunctionLowering::declaration(const clang::Decl* node) {
   const auto* variable = dyn_cast<clang::VarDecl>(node);
   if (variable == nullptr || variable->hasExternalStorage()) return;
   here_ = variable->getLocation();
+  if (can_recompute(variable)) return local_variable(variable);
   if (variable->isStaticLocal()) {
     // Its initialiser could have effects, so it is judged even if nothing uses it.
     if (program_.group_variable(variable) == nullptr &&

@@ -278,7 +278,7 @@ FunctionLowering::Value FunctionLowering::load_extreme(Node node) {
   const clang::FunctionDecl* callee = called != nullptr ? called->getDirectCallee() : nullptr;
   if (callee == nullptr || !callee->isInStdNamespace() || callee->getIdentifier() == nullptr ||
       !node->getType()->isArithmeticType() || node->getType()->isEnumeralType() ||
-      !type_of(node)->is_number()) {
+      node->getType()->isFloat16Type() || !type_of(node)->is_number()) {
     return nullptr;
   }
   const llvm::StringRef name = callee->getName();
@@ -328,7 +328,9 @@ FunctionLowering::Place FunctionLowering::assignment(const clang::BinaryOperator
   type_of(node);
   note_atomic_fix(context_, node, node->getLHS());
   Sequence right_first(*this);
-  right_first.add(value(node->getRHS()));
+  const bool updates_half =
+      node->isCompoundAssignmentOp() && node->getRHS()->getType()->isFloat16Type();
+  right_first.add(updates_half ? unrounded(node->getRHS()) : value(node->getRHS()));
   if (!is_used && chooses_bit_field(unwrap(node->getLHS()))) {
     Value stored = save(right_first.finish().front());
     const std::function<Value(Node)> store_in = [&](Node arm) -> Value {
@@ -350,6 +352,7 @@ void FunctionLowering::assign_to(const Place& target, Value stored,
   if (const auto* compound = dyn_cast<clang::CompoundAssignOperator>(node)) {
     const clang::QualType type = node->getLHS()->getType();
     const clang::QualType common = compound->getComputationLHSType();
+    if (common->isFloat16Type()) return update_half(target, stored, compound);
     Value old = convert(read(target, type), type, common);
     stored = arithmetic(clang::BinaryOperator::getOpForCompoundAssignment(node->getOpcode()), old,
                         stored, common);
@@ -367,8 +370,10 @@ FunctionLowering::Place FunctionLowering::increment(const clang::UnaryOperator* 
   if (is_used) target.storage = pinned(target.storage);
   Value old = read(target, type);
   const Place result = is_used && node->isPostfix() ? Place{save(old, "old")} : target;
-  const clang::QualType common =
-      ast.isPromotableIntegerType(type) ? ast.getPromotedIntegerType(type) : type;
+  const clang::QualType common = ast.isPromotableIntegerType(type)
+                                     ? ast.getPromotedIntegerType(type)
+                                 : type->isFloat16Type() ? ast.FloatTy
+                                                         : type;
   Value one = build_.literal(build_.types.i32(), 1);
   if (!type->isPointerType()) one = convert(one, ast.IntTy, common);
   Value updated = arithmetic(node->isIncrementOp() ? clang::BO_Add : clang::BO_Sub,

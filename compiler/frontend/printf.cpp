@@ -138,7 +138,8 @@ void FunctionLowering::print(const clang::CallExpr* node, llvm::StringRef functi
     } else if (is_integer || llvm::StringRef("fFeEgGaA").contains(conversion)) {
       Value given = number(take());
       const bool is_long = !length.empty() && length.front() != 'h';
-      if (is_integer ? !given->type->is_integer() || (given->type->size == 8) != is_long
+      if (is_integer ? !given->type->is_integer() || (given->type->size == 8) != is_long ||
+                           node->getArg(next - 1)->getType()->isFloat16Type()
                      : !given->type->is_floating()) {
         refuse("'%" + length.str() + conversion + "' does not match its argument of type " +
                    context_.describe(node->getArg(next - 1)->getType()),

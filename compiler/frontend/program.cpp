@@ -1,5 +1,6 @@
 #include "frontend/program.hpp"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringSwitch.h>
 
 #include "frontend/function_lowering.hpp"
@@ -89,7 +90,8 @@ Program::Program(Context& context)
                 [this](const auto* function, clang::SourceLocation where) {
                   return function_address(function, where);
                 }),
-      order(context) {}
+      order(context),
+      endings(context.ast) {}
 
 void Program::refuse_host_only(const clang::FunctionDecl* callee,
                                clang::SourceLocation where) const {
@@ -129,9 +131,13 @@ const clang::FunctionDecl* Program::device_version(const clang::FunctionDecl* de
   if (name == nullptr) return declaration;
   clang::NamedDecl* twin = context.find(std::string("clk::support::") + name);
   const clang::TemplateArgumentList* arguments = declaration->getTemplateSpecializationArgs();
-  if (arguments == nullptr) return cast<clang::FunctionDecl>(twin);
+  if (const auto* plain = dyn_cast<clang::FunctionDecl>(twin)) return plain;
+  // A template that stands in for overloads takes the type of their parameter.
+  auto* pattern = cast<clang::FunctionTemplateDecl>(twin);
   const clang::FunctionDecl* instance =
-      context.instantiate(cast<clang::FunctionTemplateDecl>(twin), arguments->asArray());
+      arguments != nullptr
+          ? context.instantiate(pattern, arguments->asArray())
+          : context.instantiate(pattern, {declaration->getParamDecl(0)->getType()});
   return instance != nullptr ? instance : declaration;
 }
 
@@ -180,8 +186,11 @@ ir::Function* Program::function(const clang::FunctionDecl* declaration,
                                 clang::SourceLocation where) {
   const clang::FunctionDecl* key = declaration->getCanonicalDecl();
   const int level = recursion_level(key, where);
-  if (const auto known = functions_.find({key, level}); known != functions_.end()) {
-    return known->second;
+  for (const Lowered& known : functions_[key]) {
+    if (!llvm::all_of(known.levels, [&](auto each) { return active_[each.first] == each.second; }))
+      continue;
+    for (const auto& [reached, unused] : known.levels) reached_.insert(reached);
+    return known.function;
   }
   refuse_host_only(declaration, where);
   const clang::FunctionDecl* definition = device_version(declaration);
@@ -198,15 +207,23 @@ ir::Function* Program::function(const clang::FunctionDecl* declaration,
     context.unsupported(where, "a function with a version for each processor");
 
   ir::Function* lowered = declare(definition);
-  const Activation activation(active_[key], context.calls,
-                              {lowered->display_name, context.locate(where)});
-  FunctionLowering lowering(*this, definition, *lowered);
-  if (const StandIn stand_in = stand_in_for(declaration); level < stand_in.levels) {
-    lowering.lower_body();
-  } else {
-    lowering.lower_as_failure(stand_in.failure);
+  auto reached_by_caller = std::exchange(reached_, {});
+  const auto restore = llvm::make_scope_exit([&] { reached_.merge(reached_by_caller); });
+  const StandIn stand_in = stand_in_for(declaration);
+  if (stand_in.failure != nullptr) reached_.insert(key);
+  {
+    const Activation activation(active_[key], context.calls,
+                                {lowered->display_name, context.locate(where)});
+    FunctionLowering lowering(*this, definition, *lowered);
+    if (level < stand_in.levels) {
+      lowering.lower_body();
+    } else {
+      lowering.lower_as_failure(stand_in.failure);
+    }
   }
-  return functions_[{key, level}] = lowered;
+  Lowered& entry = functions_[key].emplace_back(Lowered{lowered});
+  for (const clang::FunctionDecl* each : reached_) entry.levels.emplace_back(each, active_[each]);
+  return lowered;
 }
 
 const ir::Expr* Program::function_address(const clang::FunctionDecl* declaration,

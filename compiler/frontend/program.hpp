@@ -2,9 +2,11 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "frontend/constants.hpp"
 #include "frontend/context.hpp"
+#include "frontend/endings.hpp"
 #include "frontend/evaluation_order.hpp"
 #include "frontend/types.hpp"
 
@@ -18,6 +20,7 @@ class Program {
   TypeLowering types;
   ConstantLowering constants;
   EvaluationOrder order;
+  Endings endings;
 
   /// The lowered function, for a call at `where`. Its parameters are a pointer to the result if
   /// that is indirect, then `this`, then its own.
@@ -41,7 +44,15 @@ class Program {
   int recursion_level(const clang::FunctionDecl* declaration, clang::SourceLocation where);
   ir::Function* declare(const clang::FunctionDecl* declaration);
 
-  std::map<std::pair<const clang::FunctionDecl*, int>, ir::Function*> functions_;
+  /// Recursion is unrolled, so a function's code depends on the calls under way of those functions
+  /// that it reaches and that may recurse.
+  struct Lowered {
+    ir::Function* function;
+    std::vector<std::pair<const clang::FunctionDecl*, int>> levels = {};
+  };
+
+  std::map<const clang::FunctionDecl*, std::vector<Lowered>> functions_;
+  std::set<const clang::FunctionDecl*> reached_;      // those, for the function being lowered
   std::map<const clang::FunctionDecl*, int> active_;  // how often each is on the call chain
   llvm::DenseMap<const clang::VarDecl*, ir::Variable*> group_variables_;
 };

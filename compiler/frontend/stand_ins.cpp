@@ -39,6 +39,18 @@ bool is_imitated(const clang::FunctionDecl* function, llvm::StringRef twin) {
   return known == originals.end() || llvm::is_contained(known->second, fingerprint(function));
 }
 
+StandIn boost_stand_in(const clang::FunctionDecl* function, llvm::StringRef name) {
+  const clang::QualType result = function->getReturnType();
+  const bool gives_double = result->isSpecificBuiltinType(clang::BuiltinType::Double);
+  if (name == "boost::math::unchecked_factorial" && gives_double) return {"factorial"};
+  if (name == "boost::math::detail::get_smallest_value" && function->getNumParams() == 0 &&
+      (gives_double || result->isSpecificBuiltinType(clang::BuiltinType::Float))) {
+    return {"smallest_value"};
+  }
+  // Its functions call themselves, and each other, to reflect an argument or swap two.
+  return {.levels = 2, .failure = "Boost.Math recursed more deeply than a kernel can"};
+}
+
 }  // namespace
 
 StandIn stand_in_for(const clang::FunctionDecl* function) {
@@ -63,12 +75,18 @@ StandIn stand_in_for(const clang::FunctionDecl* function) {
       // A level for each further draw that a result needs. A 16-bit engine can still fill 64 bits.
       {"std::uniform_int_distribution::operator()",
        {.levels = 4, .failure = "the random engine's range is too small for this distribution"}},
+      {"cvRound", {"round_to_int"}},
       {"Eigen::internal::manage_caching_sizes", {"cache_sizes"}},
       {"Eigen::internal::householder_qr_inplace_unblocked", {"householder_columns"}},
       {"Eigen::internal::apply_block_householder_on_the_left",
        {.levels = 0, .failure = "Eigen needs the heap for 48 or more reflections"}},
   };
-  const StandIn found = known.lookup(plain_name(function));
+  const std::string name = plain_name(function);
+  if (name.starts_with("boost::math::")) return boost_stand_in(function, name);
+  if (name == "cvRound" &&
+      (function->getNumParams() != 1 || !function->getParamDecl(0)->getType()->isBuiltinType()))
+    return {};
+  const StandIn found = known.lookup(name);
   return found.twin == nullptr || is_imitated(function, found.twin) ? found : StandIn();
 }
 

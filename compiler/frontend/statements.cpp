@@ -38,6 +38,12 @@ bool is_loop(const clang::Stmt* node) {
 
 void FunctionLowering::statement(const clang::Stmt* node) {
   if (node == nullptr) return;
+  Node ending = program_.endings.from(node);
+  if (ending == nullptr || has_label(node)) return directed_statement(node);
+  run_or_fail(ending, node, [&] { directed_statement(node); });
+}
+
+void FunctionLowering::directed_statement(const clang::Stmt* node) {
   const OpenMpDirectives& directives = context_.options.openmp;
   const auto found = directives.empty() ? directives.end() : directives.find(node->getBeginLoc());
   if (found == directives.end() || found->first == directed_) return plain_statement(node);
@@ -179,6 +185,7 @@ void FunctionLowering::attributed(const clang::AttributedStmt* node) {
 
 /// What cannot be reached need not be legal on a device.
 void FunctionLowering::compound(const clang::CompoundStmt* node) {
+  program_.endings.of(node);
   for (const auto* child = node->body_begin(); child != node->body_end(); ++child) {
     if (child != node->body_begin() && ir::leaves(*block_) &&
         std::none_of(child, node->body_end(), has_label))
@@ -192,26 +199,15 @@ void FunctionLowering::compound(const clang::CompoundStmt* node) {
 
 /// In a library, a refusal waits until the passes have had a chance to remove the code.
 void FunctionLowering::refusable(const clang::Stmt* node) {
-  const std::array sizes = {block_->size(),         cleanups_.size(),        temporaries_.size(),
-                            break_depths_.size(),   continue_depths_.size(), open_loops_.size(),
-                            loops_at_switch_.size()};
-  try {
-    statement(node);
-  } catch (const ir::UserError& error) {
-    if (!function_.location.in_library || !error.diagnostic.location.in_library ||
-        error.diagnostic.name == std::string_view("limit") || sizes[6] > 0 ||
-        contains(declaration_->getBody(), llvm::IsaPred<clang::LabelStmt>)) {
-      throw;
-    }
-    block_->resize(sizes[0]);
-    cleanups_.resize(sizes[1]);
-    temporaries_.resize(sizes[2]);
-    break_depths_.resize(sizes[3]);
-    continue_depths_.resize(sizes[4]);
-    open_loops_.resize(sizes[5]);
-    loops_at_switch_.resize(sizes[6]);
-    emit({.kind = Kind::fail, .refusal = context_.module.add(error.diagnostic)});
+  const auto lower = [&] { statement(node); };
+  if (!function_.location.in_library || !loops_at_switch_.empty()) return lower();
+  const std::optional<ir::Diagnostic> refusal = attempt(lower);
+  if (!refusal) return;
+  if (!refusal->location.in_library || refusal->name == std::string_view("limit") ||
+      contains(declaration_->getBody(), llvm::IsaPred<clang::LabelStmt>)) {
+    throw ir::UserError(*refusal);
   }
+  emit({.kind = Kind::fail, .refusal = context_.module.add(*refusal)});
 }
 
 ir::Block FunctionLowering::body_of(const clang::Stmt* node) {
@@ -404,7 +400,9 @@ void FunctionLowering::try_statement(const clang::CXXTryStmt* node) {
   for (unsigned i = 0; i < node->getNumHandlers(); ++i) {
     const bool throws_again = contains(
         node->getHandler(i), [](const auto* inner) { return isa<clang::CXXThrowExpr>(inner); });
-    if (!throws_again || !context_.locate(here_).in_library) {
+    // Boost.Math's handlers are for arguments beyond any `int`, which may as well fail.
+    const bool is_needless = throws_again || function_.display_name.starts_with("boost::math::");
+    if (!is_needless || !context_.locate(here_).in_library) {
       context_.refuse(here_, "exceptions", "a kernel cannot catch exceptions",
                       "test for the condition; a throw reaches the host as a clk::error");
     }

@@ -109,10 +109,11 @@ void TypeLowering::adopt_alias(clang::QualType written, const ir::Type* lowered)
 
 bool TypeLowering::is_opaque(clang::QualType type) {
   if (const auto* complex = type->getAs<clang::ComplexType>()) {
-    return !complex->getElementType()->isRealFloatingType() || is_opaque(complex->getElementType());
+    const clang::QualType part = complex->getElementType();
+    return !part->isRealFloatingType() || part->isFloat16Type() || is_opaque(part);
   }
   if (type->isRealFloatingType()) {
-    return !type->isSpecificBuiltinType(clang::BuiltinType::Float) &&
+    return !type->isFloat16Type() && !type->isSpecificBuiltinType(clang::BuiltinType::Float) &&
            !type->isSpecificBuiltinType(clang::BuiltinType::Double);
   }
   if (const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl()) {
@@ -132,7 +133,12 @@ const ir::Type* TypeLowering::lower_value(clang::QualType type, clang::SourceLoc
   const auto* complex = element->getAs<clang::ComplexType>();
   if ((complex != nullptr ? complex->getElementType() : element)
           ->isSpecificBuiltinType(clang::BuiltinType::LongDouble)) {
-    context_.refuse(where, "long-double", "devices have no 'long double'", "use 'double' instead");
+    const bool is_in_boost = llvm::any_of(context_.calls, [](const ir::InlinedCall& call) {
+      return call.callee.starts_with("boost::math::");
+    });
+    context_.refuse(where, "long-double", "devices have no 'long double'",
+                    is_in_boost ? "use 'double', and no policy with promote_double<true>"
+                                : "use 'double' instead");
   }
   if (element->isRecordType()) {
     context_.refuse(where, "virtual-call", context_.describe(element) + " has a virtual base class",
@@ -172,6 +178,7 @@ const ir::Type* TypeLowering::lower_builtin(clang::QualType type) {
   if (type->isBooleanType()) return types_.boolean();
   if (type->isNullPtrType()) return types_.pointer(types_.void_type());
   if (type->isMemberDataPointerType()) return types_.i64();
+  if (type->isFloat16Type()) return types_.integer(size, false);  // see halves.cpp
   if (type->isRealFloatingType()) return types_.floating(size);
   if (const auto* complex = type->getAs<clang::ComplexType>()) {
     const ir::Type* part = lower_canonical(complex->getElementType(), true);

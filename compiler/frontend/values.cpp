@@ -170,10 +170,8 @@ void FunctionLowering::discard(Node node) {
       discard(arm);
       return nullptr;
     });
-  } else if (const auto* thrown = dyn_cast<clang::CXXThrowExpr>(node)) {
-    fail(node, thrown->getSubExpr() != nullptr
-                   ? "the kernel threw " + context_.describe(thrown->getSubExpr()->getType())
-                   : "the kernel threw");
+  } else if (isa<clang::CXXThrowExpr>(node)) {
+    fail(node, node);
   } else if (const auto* deletion = dyn_cast<clang::CXXDeleteExpr>(node)) {
     program_.refuse_host_only(deletion->getOperatorDelete(), node->getExprLoc());
   } else if (node->isGLValue()) {
@@ -211,6 +209,11 @@ FunctionLowering::Value FunctionLowering::unary(const clang::UnaryOperator* node
     case clang::UO_Not: {
       program_.order.check_negation(operand);
       const bool negates = node->getOpcode() == clang::UO_Minus;
+      if (node->getType()->isFloat16Type()) {
+        const ir::Type* i32 = build_.types.i32();
+        return build_.cast(input->type, build_.binary(Op::bit_xor, build_.cast(i32, input),
+                                                      build_.literal(i32, 0x8000)));
+      }
       if (is_complex) {
         return build_.aggregate(
             input->type, {negates ? build_.unary(Op::negate, part(input, 0)) : part(input, 0),
@@ -234,14 +237,25 @@ FunctionLowering::Value FunctionLowering::binary(const clang::BinaryOperator* no
     discard(node->getLHS());
     return value(node->getRHS());
   }
+  const clang::QualType type = node->getLHS()->getType();
+  if (type->isFloat16Type() && node->getRHS()->getType()->isFloat16Type())
+    return node->isComparisonOp() ? half_operation(node) : round_to_half(half_operation(node));
+  const Values values = operands_of(node, [&](Node operand) { return value(operand); });
+  if (node->getOpcode() == clang::BO_Cmp)
+    return three_way(node, save(values[0]), save(values[1]), type);
+  return arithmetic(node->getOpcode(), values[0], values[1], type);
+}
+
+/// Left and right, evaluated in the host compiler's order.
+FunctionLowering::Values FunctionLowering::operands_of(const clang::BinaryOperator* node,
+                                                       const std::function<Value(Node)>& lower) {
   Sequence operands(*this);
   const bool right_first = program_.order.takes_right_first(node);
-  operands.add(value(right_first ? node->getRHS() : node->getLHS()));
-  operands.add(value(right_first ? node->getLHS() : node->getRHS()));
+  operands.add(lower(right_first ? node->getRHS() : node->getLHS()));
+  operands.add(lower(right_first ? node->getLHS() : node->getRHS()));
   Values values = operands.finish();
   if (right_first) std::swap(values[0], values[1]);
-  if (node->getOpcode() == clang::BO_Cmp) return three_way(node, save(values[0]), save(values[1]));
-  return arithmetic(node->getOpcode(), values[0], values[1], node->getLHS()->getType());
+  return values;
 }
 
 FunctionLowering::Value FunctionLowering::logical(const clang::BinaryOperator* node) {
@@ -261,7 +275,7 @@ FunctionLowering::Value FunctionLowering::logical(const clang::BinaryOperator* n
 }
 
 FunctionLowering::Value FunctionLowering::three_way(const clang::BinaryOperator* node, Value left,
-                                                    Value right) {
+                                                    Value right, clang::QualType operand_type) {
   const clang::ComparisonCategoryInfo& category =
       context_.ast.CompCategories.getInfoForType(node->getType());
   const ir::Type* type = type_of(node);
@@ -269,7 +283,7 @@ FunctionLowering::Value FunctionLowering::three_way(const clang::BinaryOperator*
     return program_.constants.integer(info->getIntValue(), type->fields.front().type);
   };
   const auto holds = [&](clang::BinaryOperatorKind kind) {
-    return arithmetic(kind, left, right, node->getLHS()->getType());
+    return arithmetic(kind, left, right, operand_type);
   };
   Value result = outcome(category.getEqualOrEquiv());
   if (category.isPartial())
@@ -379,18 +393,14 @@ FunctionLowering::Value FunctionLowering::cast_value(const clang::CastExpr* node
     case clang::CK_Dynamic:
       context_.refuse(node->getExprLoc(), "virtual-call", "a kernel cannot use dynamic_cast",
                       "use a template, or std::variant with std::visit");
-    case clang::CK_BitCast:
-    case clang::CK_ReinterpretMemberPointer:
-      if (node->getType()->isFunctionPointerType() ||
-          node->getType()->isMemberFunctionPointerType())
-        context_.unsupported(node->getExprLoc(), "a cast to a function of another type");
-      return convert(value(operand), operand->getType(), node->getType());
     case clang::CK_IntegralToPointer:
       if (value(operand)->is_literal(0)) return build_.zero(type_of(node));
       context_.refuse(node->getExprLoc(), "integer-to-pointer",
                       "a kernel cannot make a pointer from an integer",
                       "add an offset to the pointer that it came from");
     default:
+      if (operand->getType()->isFloat16Type() && !node->getType()->isFloat16Type())
+        return convert(half_operand(operand), context_.ast.FloatTy, node->getType());
       return convert(value(operand), operand->getType(), node->getType());
   }
 }

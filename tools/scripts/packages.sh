@@ -11,11 +11,12 @@ benchmark_packages=(libboost-dev libglm-dev time)
 
 test_packages=(
   # The samples
-  libclblast-dev libglm-dev libopenmpi-dev libstb-dev openmpi-bin
+  libclblast-dev libglm-dev libopencv-imgcodecs-dev libopenmpi-dev libstb-dev openmpi-bin
+  pybind11-dev python3-dev python3-numpy
   # Running tests
   libgmock-dev libgtest-dev llvm-19-tools mesa-opencl-icd netpbm oclgrind python3
   # Code that tests compile as kernels
-  csmith libcsmith-dev libeigen3-dev librandom123-dev
+  csmith libboost-dev libcsmith-dev libeigen3-dev libopencv-core-dev librandom123-dev
   # The ways to build and package
   ccache dpkg-dev file g++-12-aarch64-linux-gnu git groff-base make
   # tools/lint

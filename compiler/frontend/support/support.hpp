@@ -59,6 +59,16 @@ inline bool same_method(method a, method b) {
   return a.function == b.function && (a.function == nullptr || a.adjustment == b.adjustment);
 }
 
+/// Whether the host's compiler keeps `_Float16` arithmetic in `float`. g++ does from version 13.
+#if defined(__clkc_host___AVX512FP16__) ||                       \
+    defined(__clkc_host___ARM_FEATURE_FP16_SCALAR_ARITHMETIC) || \
+    __clkc_host___FLT_EVAL_METHOD_TS_18661_3__ == 16 ||          \
+    (!defined(__clkc_host___clang__) && __clkc_host___GNUC__ < 13)
+constexpr bool half_excess_precision = false;
+#else
+constexpr bool half_excess_precision = true;
+#endif
+
 // Bytes and strings.
 
 inline void copy_bytes(byte* to, const byte* from, size count) {

@@ -264,6 +264,57 @@ void householder_columns(Matrix& matrix, Factors& factors, typename Matrix::Scal
   }
 }
 
+/// OpenCV's is an SSE instruction on x86, which gives the least `int` for what does not fit.
+template <class Number>
+int round_to_int(Number value) {
+  if constexpr (__is_integral(Number)) {
+    return value;
+  } else {
+    Number whole;
+    if constexpr (sizeof value == 4) {
+      whole = __builtin_rintf(value);
+    } else {
+      whole = __builtin_rint(value);
+    }
+#ifdef __x86_64__
+    return whole >= -0x1p31f && whole < 0x1p31f ? static_cast<int>(whole) : -0x7fffffff - 1;
+#else
+    return static_cast<long>(whole);
+#endif
+  }
+}
+
+/// Boost.Math would compute `double` results in `long double`. This is its own default where that
+/// type is missing.
+#ifndef BOOST_MATH_PROMOTE_DOUBLE_POLICY
+#define BOOST_MATH_PROMOTE_DOUBLE_POLICY false
+#endif
+
+/// It has portable code for what this header does with SSE2.
+#define BOOST_MATH_SPECIAL_FUNCTIONS_LANCZOS_SSE2
+
+template <class Real>
+struct factorials {
+  Real values[171] = {1};
+  constexpr factorials() {
+    long double product = 1;
+    for (int i = 1; i < 171; ++i) values[i] = product *= i;
+  }
+};
+
+/// Boost.Math's reads a table of `long double`.
+template <class Real>
+Real factorial(unsigned i) {
+  static constexpr factorials<Real> table;
+  return table.values[i];
+}
+
+/// Boost.Math's asks the host's processor whether it has denormals.
+template <class Real>
+Real smallest_value() {
+  return sizeof(Real) == 4 ? Real(__FLT_DENORM_MIN__) : Real(__DBL_DENORM_MIN__);
+}
+
 [[noreturn]] void use_heap(const char* reason);
 
 /// Where Eigen would use alloca or the heap, if it has no storage at hand. For fixed sizes it

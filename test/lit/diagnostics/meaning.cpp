@@ -50,7 +50,7 @@ void order(const clk::buffer<int>& out) {
 }
 
 void functions(const clk::buffer<int>& out) {
-  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a cast to a function of another type
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: calling a function as one of another type
   clk::parallel_for(1, [=](int i) { reinterpret_cast<void (*)(int)>(nothing)(i); });
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: {{.*}} another type
   clk::parallel_for(1, [=](int i) { reinterpret_cast<void (&)(int)>(nothing)(i); });

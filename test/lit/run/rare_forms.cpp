@@ -26,11 +26,25 @@ int table_without_const(unsigned seed) {
   return next[seed % 2][seed / 2 % 2];
 }
 
+int twice(int x) { return 2 * x; }
+int square(int x) { return x * x; }
+double sum(double x, double y) { return x + y; }
+
+/// A pointer to a function may be kept as one of any other type.
+int round_trip(unsigned seed) {
+  using erased = void (*)();
+  const erased functions[] = {reinterpret_cast<erased>(twice), reinterpret_cast<erased>(square),
+                              reinterpret_cast<erased>(sum)};
+  return reinterpret_cast<int (*)(int)>(functions[seed % 2])(seed) +
+         reinterpret_cast<double (*)(double, double)>(functions[2])(seed, 1);
+}
+
 }  // namespace
 
 int main() {
   expect_as_on_host(16, [](unsigned seed) {
-    return condition_variable(seed) + table_without_const(seed) + (div_t){1, 2}.rem;
+    return condition_variable(seed) + table_without_const(seed) + round_trip(seed) +
+           (div_t){1, 2}.rem;
   });
   return failures;
 }
