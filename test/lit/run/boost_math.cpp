@@ -40,7 +40,7 @@ int main() {
   expect_near_host([](double x) { return cdf(math::chi_squared(5), 20 * x); });
 
   clk::buffer<double> out(3);
-  // CHECK: boost_math.cpp:[[@LINE+1]]: the kernel threw 'std::domain_error': {{.*}}work-item 2
+  // CHECK: boost_math.cpp:[[@LINE+2]]: the kernel threw 'std::domain_error': {{.*}}work-item 2
   print_error(
       [&] { clk::parallel_for(3, [=](int i) { out[i] = quantile(heights, 0.1 + i / 2); }); });
   return failures;
