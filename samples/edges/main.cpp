@@ -1,20 +1,19 @@
-// Finds the edges in a PNG or JPEG picture with the Sobel operator.
+// Finds the edges in a picture with the Sobel operator. The output's name chooses its format.
 //
 //     edges photo.jpg edges.png
-#include <stb_image.h>
-#include <stb_image_write.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <clk/clk.hpp>
 #include <cmath>
 #include <cstdint>
-#include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <iostream>
-#include <memory>
+#include <opencv2/core.hpp>
+#include <opencv2/imgcodecs.hpp>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 struct pixel {
   std::uint8_t grey, opacity;
@@ -49,27 +48,38 @@ clk::buffer<std::uint8_t> find_edges(const picture& source) {
   return edges;
 }
 
+/// Upright, as its EXIF orientation says.
 picture read_picture(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
-                                                             std::fclose);
-  if (!file) throw std::runtime_error("cannot open " + path + ": " + std::strerror(errno));
-  int width = 0, height = 0;
-  const std::unique_ptr<void, void (*)(void*)> data(
-      stbi_load_from_file(file.get(), &width, &height, nullptr, STBI_grey_alpha), stbi_image_free);
-  if (!data) {
-    throw std::runtime_error("cannot read " + path + " as a PNG or JPEG: " + stbi_failure_reason());
+  if (!std::ifstream(path))
+    throw std::runtime_error("cannot open " + path + ": " + std::strerror(errno));
+  const cv::Mat1b grey = cv::imread(path, cv::IMREAD_GRAYSCALE);
+  if (grey.empty()) throw std::runtime_error("cannot read " + path + " as a picture");
+
+  // OpenCV gives the opacity only as it is stored, never turned.
+  cv::Mat opacity(grey.size(), CV_8U, cv::Scalar(255));
+  if (const cv::Mat stored = cv::imread(path, cv::IMREAD_UNCHANGED); stored.channels() == 4) {
+    const cv::Mat unturned = cv::imread(path, cv::IMREAD_IGNORE_ORIENTATION);
+    if (unturned.size() != grey.size() || cv::norm(unturned, grey) != 0)
+      throw std::runtime_error("cannot turn the transparent picture " + path + "; save it upright");
+    cv::extractChannel(stored, opacity, 3);
+    opacity.convertTo(opacity, CV_8U, stored.depth() == CV_16U ? 1 / 257.0 : 1);
   }
-  return {width, height, clk::buffer(std::span(static_cast<pixel*>(data.get()), width * height))};
+  cv::Mat both;
+  cv::merge(std::vector<cv::Mat>{grey, opacity}, both);
+  return {both.cols, both.rows, clk::buffer(std::span(both.ptr<pixel>(), both.total()))};
 }
 
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::runtime_error("usage: edges photo.jpg edges.png");
+  const std::string output = argv[2];
+  if (!cv::haveImageWriter(output))
+    throw std::runtime_error("the name " + output + " asks for no known format; try .png or .jpg");
   const picture source = read_picture(argv[1]);
   const clk::buffer<std::uint8_t> edges = find_edges(source);
-  if (stbi_write_png(argv[2], source.width, source.height, 1, edges.read().data(), 0) == 0) {
-    throw std::runtime_error(std::string("cannot write ") + argv[2]);
-  }
-  std::cout << "wrote " << argv[2] << '\n';
+  cv::Mat1b result(source.height, source.width);
+  std::ranges::copy(edges.read(), result.data);
+  if (!cv::imwrite(output, result)) throw std::runtime_error("cannot write " + output);
+  std::cout << "wrote " << output << '\n';
 } catch (const std::exception& problem) {
   std::cerr << problem.what() << '\n';
   return 1;

@@ -1,4 +1,4 @@
-foreach(sample edges first_program mandelbrot nbody raytracer wave_sum)
+foreach(sample edges first_program mandelbrot nbody raytracer sharpen wave_sum)
   add_test(NAME samples.${sample}
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/samples_test.sh ${sample} $<TARGET_FILE:${sample}>)
   set_tests_properties(samples.${sample} PROPERTIES ENVIRONMENT CLK_DEVICE=opencl)

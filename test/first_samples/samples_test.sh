@@ -87,7 +87,35 @@ check_edges() {
   said "absent.png: No such file"
   head -c 50 grey.png >cut.png
   fails "$program" cut.png edges.png
-  said "cannot read cut.png as a PNG or JPEG"
+  said "cannot read cut.png as a picture"
+
+  # EXIF orientation 6: the camera was on its side, so the left half is the top.
+  {
+    printf '\xff\xd8\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01'
+    printf '\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0'
+    tail -c +3 grey.jpg
+  } >portrait.jpg
+  succeeds "$program" portrait.jpg edges.png
+  prints "0 80 80 0" pixels edges.png 0 6 1 4
+
+  succeeds "$program" grey.png edges.JPG
+  succeeds pamfile <(jpegtopnm -quiet edges.JPG)
+  said "16 by 8"
+  fails "$program" grey.png edges.txt
+  said "edges.txt asks for no known format"
+  fails "$program" grey.png "no folder/edges.png"
+  said "cannot write no folder/edges.png"
+}
+
+check_sharpen() {
+  # Each side of a step moves by 3/8 of it. Red rounds 92.5 and 127.5 to even; the others saturate.
+  pamcat -leftright <(ppmmake rgb:64/0a/fa 2 2) <(ppmmake rgb:78/c8/00 2 2) | pamtopng >step.png
+  succeeds "$program" step.png "the result.png"
+  prints "100 10 250 92 0 255 128 255 0 120 200 0" pixels "the result.png" 0 1 4 1
+  fails "$program" absent.png result.png
+  said "cannot read absent.png"
+  fails "$program" step.png result.txt
+  said "cannot write result.txt"
 }
 
 "check_$1"

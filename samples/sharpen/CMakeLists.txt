@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(sharpen CXX)
+
+if(NOT TARGET clk::runtime)
+  find_package(clk REQUIRED)
+endif()
+# find_package(OpenCV) works too, but on Debian it needs all of OpenCV's modules.
+find_path(OPENCV_HEADERS opencv2/imgcodecs.hpp PATH_SUFFIXES opencv4 REQUIRED)
+find_library(OPENCV_CORE opencv_core REQUIRED)
+find_library(OPENCV_IMGCODECS opencv_imgcodecs REQUIRED)
+
+add_executable(sharpen main.cpp)
+target_include_directories(sharpen SYSTEM PRIVATE ${OPENCV_HEADERS})
+target_link_libraries(sharpen PRIVATE ${OPENCV_CORE} ${OPENCV_IMGCODECS})
+add_gpu_kernels(sharpen)
