@@ -2,6 +2,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/function_lowering.hpp"
+#include "frontend/stand_ins.hpp"
 
 namespace clkc::frontend {
 namespace {
@@ -30,8 +31,8 @@ bool FunctionLowering::can_recompute(const clang::VarDecl* variable) const {
          context_.ast.getBaseElementType(variable->getType())->isArithmeticType() &&
          variable->hasInit() && !declaration_->getReturnType()->isReferenceType() &&
          !declaration_->getReturnType()->isPointerType() &&
-         function_.display_name.starts_with("boost::math::") &&
-         variable->evaluateValue() == nullptr && names_only_constants(variable->getInit());
+         is_of_boost_math(function_.display_name) && variable->evaluateValue() == nullptr &&
+         names_only_constants(variable->getInit());
 }
 
 void FunctionLowering::declaration(const clang::Decl* node) {

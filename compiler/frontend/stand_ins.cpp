@@ -1,6 +1,7 @@
 #include "frontend/stand_ins.hpp"
 
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/xxhash.h>
 
 #include "frontend/context.hpp"
@@ -48,7 +49,12 @@ StandIn boost_stand_in(const clang::FunctionDecl* function, llvm::StringRef name
     return {"smallest_value"};
   }
   // Its functions call themselves, and each other, to reflect an argument or swap two.
-  return {.levels = 2, .failure = "Boost.Math recursed more deeply than a kernel can"};
+  const int levels = llvm::StringSwitch<int>(name)
+                         .Case("boost::math::detail::legendre_p_imp", 3)
+                         .Case("boost::math::detail::ellint_pi_imp", 4)
+                         .Case("boost::math::detail::jacobi_recurse", 20)  // a step of an AGM each
+                         .Default(2);
+  return {.levels = levels, .failure = "Boost.Math recursed more deeply than a kernel can"};
 }
 
 }  // namespace
@@ -82,7 +88,7 @@ StandIn stand_in_for(const clang::FunctionDecl* function) {
        {.levels = 0, .failure = "Eigen needs the heap for 48 or more reflections"}},
   };
   const std::string name = plain_name(function);
-  if (name.starts_with("boost::math::")) return boost_stand_in(function, name);
+  if (is_of_boost_math(name)) return boost_stand_in(function, name);
   if (name == "cvRound" &&
       (function->getNumParams() != 1 || !function->getParamDecl(0)->getType()->isBuiltinType()))
     return {};

@@ -14,4 +14,8 @@ struct StandIn {
 /// For most functions, nothing special.
 StandIn stand_in_for(const clang::FunctionDecl* function);
 
+inline bool is_of_boost_math(llvm::StringRef qualified_name) {
+  return qualified_name.starts_with("boost::math::");
+}
+
 }  // namespace clkc::frontend

@@ -2,6 +2,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/function_lowering.hpp"
+#include "frontend/stand_ins.hpp"
 #include "ir/walk.hpp"
 
 namespace clkc::frontend {
@@ -201,8 +202,13 @@ void FunctionLowering::compound(const clang::CompoundStmt* node) {
 void FunctionLowering::refusable(const clang::Stmt* node) {
   const auto lower = [&] { statement(node); };
   if (!function_.location.in_library || !loops_at_switch_.empty()) return lower();
-  const std::optional<ir::Diagnostic> refusal = attempt(lower);
+  std::optional<ir::Diagnostic> refusal = attempt(lower);
   if (!refusal) return;
+  if (is_of_boost_math(function_.display_name)) {
+    refusal->advice = refusal->name == std::string_view("long-double")
+                          ? "use 'double', and no policy with promote_double<true>"
+                          : "call this function of Boost.Math on the host, and capture its results";
+  }
   if (!refusal->location.in_library || refusal->name == std::string_view("limit") ||
       contains(declaration_->getBody(), llvm::IsaPred<clang::LabelStmt>)) {
     throw ir::UserError(*refusal);
@@ -401,7 +407,7 @@ void FunctionLowering::try_statement(const clang::CXXTryStmt* node) {
     const bool throws_again = contains(
         node->getHandler(i), [](const auto* inner) { return isa<clang::CXXThrowExpr>(inner); });
     // Boost.Math's handlers are for arguments beyond any `int`, which may as well fail.
-    const bool is_needless = throws_again || function_.display_name.starts_with("boost::math::");
+    const bool is_needless = throws_again || is_of_boost_math(function_.display_name);
     if (!is_needless || !context_.locate(here_).in_library) {
       context_.refuse(here_, "exceptions", "a kernel cannot catch exceptions",
                       "test for the condition; a throw reaches the host as a clk::error");

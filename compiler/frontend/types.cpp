@@ -133,12 +133,7 @@ const ir::Type* TypeLowering::lower_value(clang::QualType type, clang::SourceLoc
   const auto* complex = element->getAs<clang::ComplexType>();
   if ((complex != nullptr ? complex->getElementType() : element)
           ->isSpecificBuiltinType(clang::BuiltinType::LongDouble)) {
-    const bool is_in_boost = llvm::any_of(context_.calls, [](const ir::InlinedCall& call) {
-      return call.callee.starts_with("boost::math::");
-    });
-    context_.refuse(where, "long-double", "devices have no 'long double'",
-                    is_in_boost ? "use 'double', and no policy with promote_double<true>"
-                                : "use 'double' instead");
+    context_.refuse(where, "long-double", "devices have no 'long double'", "use 'double' instead");
   }
   if (element->isRecordType()) {
     context_.refuse(where, "virtual-call", context_.describe(element) + " has a virtual base class",

@@ -4,6 +4,8 @@
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/special_functions/bessel.hpp>
 #include <boost/math/special_functions/beta.hpp>
+#include <boost/math/special_functions/jacobi_elliptic.hpp>
+#include <boost/math/special_functions/legendre.hpp>
 #include <boost/math/special_functions/next.hpp>
 #include <boost/math/special_functions/zeta.hpp>
 #include <cmath>
@@ -35,6 +37,7 @@ int main() {
   expect_near_host([](double x) { return math::tgamma(60 * x - 40.01) * math::erf(4 * x - 2); });
   expect_near_host([](double x) { return math::zeta(40 * x - 19.13); });
   expect_near_host([](double x) { return math::beta(9 * x, 2.5) + math::cyl_bessel_j(1.5, x); });
+  expect_near_host([](double x) { return math::jacobi_sn(x, 1.0) + math::legendre_p(-4, -2, x); });
   const math::normal heights(170, 8);
   expect_near_host([heights](double x) { return quantile(heights, x) + pdf(heights, 200 * x); });
   expect_near_host([](double x) { return cdf(math::chi_squared(5), 20 * x); });
