@@ -12,6 +12,11 @@ class place_collector final : public args {
   std::vector<host_extent> all;
 
   void value(const void* bytes, std::size_t size) override { add(bytes, 1, size); }
+  void computed(std::int64_t number) override {
+    auto kept = std::make_shared<const std::int64_t>(number);
+    add(kept.get(), 1, sizeof number);
+    all.back().computed = std::move(kept);
+  }
   void large_value(const void* bytes, std::size_t size) override { add(bytes, 1, size); }
   void buffer(const void* handle, std::size_t element_size, access) override {
     buffer_layout layout;

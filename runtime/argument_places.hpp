@@ -4,6 +4,7 @@
 #include <clk/detail/launch.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace clk::detail {
@@ -13,7 +14,8 @@ struct host_extent {
   std::uintptr_t first = 0;
   std::size_t bytes = 0;
   std::size_t element_bytes = 1;
-  std::size_t count = 0;  // without a string's terminator
+  std::size_t count = 0;                              // without a string's terminator
+  std::shared_ptr<const std::int64_t> computed = {};  // holds a value that is nowhere else
 
   [[nodiscard]] bool holds(std::uintptr_t address, std::size_t size) const {
     return address - first <= bytes && size <= bytes - (address - first);

@@ -135,16 +135,21 @@ const ir::Expr* ConstantLowering::table(const void* key, const std::string& name
   return build_.variable(table);
 }
 
-const ir::Expr* ConstantLowering::late_table(const clang::VarDecl* variable, clang::QualType type,
-                                             clang::SourceLocation where) {
-  ir::Variable*& table = tables_[variable->getCanonicalDecl()];
-  if (table == nullptr) {
-    table = context_.module.add(
-        new_table(variable->getNameAsString(), types_.lower_value(type, where)));
-    table->space = ir::Space::global;
-    late_tables_[table] = variable;
+/// Constant plain data is a table. Anything else counts as captured by the kernels that read it.
+const ir::Expr* ConstantLowering::at_launch(const clang::VarDecl* variable, clang::QualType type,
+                                            bool is_constant, clang::SourceLocation where) {
+  ir::Variable*& known = late_globals_[variable->getCanonicalDecl()];
+  if (known == nullptr) {
+    ir::Variable made = new_table(variable->getNameAsString(), types_.lower_value(type, where));
+    made.space = ir::Space::global;
+    if (!is_constant || made.type->holds_pointers) {
+      made.storage = ir::Variable::Storage::captured;
+      made.space = ir::Space::private_;
+    }
+    known = context_.module.add(std::move(made));
+    late_tables_[known] = variable;
   }
-  return build_.variable(table);
+  return build_.variable(known);
 }
 
 const ir::Expr* ConstantLowering::global(const clang::ValueDecl* variable,
@@ -168,26 +173,29 @@ const ir::Expr* ConstantLowering::global(const clang::ValueDecl* variable,
   if (types_.lower(type)->is_empty) {
     return table(declared->getCanonicalDecl(), declared->getNameAsString(), type, {}, where);
   }
-  const std::string advice = "make it constexpr, or capture a local copy or a clk::buffer instead";
-  const bool is_constant =
-      tables_.contains(defined) || type.isConstant(context_.ast) || is_read_only_static(declared);
-  if (!type->isReferenceType() &&
-      (!is_constant || type.isVolatileQualified() || has_mutable_part(context_.ast, type))) {
+  const bool is_constant = (tables_.contains(defined) || type.isConstant(context_.ast) ||
+                            is_read_only_static(declared)) &&
+                           !has_mutable_part(context_.ast, type);
+  const clang::APValue* value = has_initializer && (is_constant || type->isReferenceType())
+                                    ? defined->evaluateValue()
+                                    : nullptr;
+  const std::string advice = "capture a local copy, or a std::span of its elements";
+  if (type.isVolatileQualified() ||
+      (value == nullptr && declared->getTLSKind() != clang::VarDecl::TLS_None)) {
     context_.refuse(where, "mutable-global",
-                    std::string("a kernel cannot use the mutable ") +
-                        (declared->isStaticLocal() ? "static" : "global") + " variable " + name,
-                    advice);
+                    "a kernel cannot use the volatile or thread-local variable " + name, advice);
   }
-  const clang::APValue* value = has_initializer ? defined->evaluateValue() : nullptr;
-  if (value == nullptr && !declared->isStaticLocal() && !type->isReferenceType() &&
-      !types_.lower(type)->holds_pointers && declared->getTLSKind() == clang::VarDecl::TLS_None &&
-      !type->isIncompleteType()) {
-    return late_table(declared, type, where);
+  if (value == nullptr && declared->isStaticLocal() && !is_constant) {
+    context_.refuse(where, "mutable-global",
+                    "a kernel cannot use the mutable static variable " + name,
+                    "if the kernel only reads it, declare it outside the function");
   }
-  if (value == nullptr) {
+  if (value == nullptr &&
+      (declared->isStaticLocal() || type->isReferenceType() || type->isIncompleteType())) {
     context_.refuse(where, "mutable-global",
                     "the value of the global " + name + " is not known at compile time", advice);
   }
+  if (value == nullptr) return at_launch(declared, type, is_constant, where);
   if (type->isReferenceType()) return build_.deref(lower(*value, type, where));
   return table(defined, defined->getNameAsString(), type, *value, where);
 }

@@ -31,10 +31,10 @@ class ConstantLowering {
   /// Whether uses of a local variable go to its constant value. Host compilers need not capture it.
   bool is_constant_local(const clang::VarDecl* variable) const;
 
-  /// The place of a variable that is not on the stack. Refuses one that is not a constant.
+  /// The place of a variable that is not on the stack. Refuses one that no launch could read.
   const ir::Expr* global(const clang::ValueDecl* variable, clang::SourceLocation where);
 
-  /// The `const` global behind a table without an initialiser, whose value each launch brings.
+  /// The global behind a variable without an initialiser, whose value each launch brings.
   [[nodiscard]] const clang::VarDecl* source_of(const ir::Variable* table) const {
     return late_tables_.lookup(table);
   }
@@ -49,8 +49,8 @@ class ConstantLowering {
  private:
   const ir::Expr* table(const void* key, const std::string& name, clang::QualType type,
                         const clang::APValue& value, clang::SourceLocation where);
-  const ir::Expr* late_table(const clang::VarDecl* variable, clang::QualType type,
-                             clang::SourceLocation where);
+  const ir::Expr* at_launch(const clang::VarDecl* variable, clang::QualType type, bool is_constant,
+                            clang::SourceLocation where);
   const ir::Expr* pointer(const clang::APValue& value, const ir::Type* type,
                           clang::SourceLocation where);
   const ir::Expr* pointed_object(const clang::APValue::LValueBase& base,
@@ -70,6 +70,7 @@ class ConstantLowering {
   TypeLowering& types_;
   FunctionAddress function_address_;
   llvm::DenseMap<const void*, ir::Variable*> tables_;
+  llvm::DenseMap<const clang::VarDecl*, ir::Variable*> late_globals_;
   llvm::DenseMap<const ir::Variable*, const clang::VarDecl*> late_tables_;
   std::map<std::pair<const ir::Type*, llvm::StringRef>, ir::Variable*> strings_;
 };

@@ -2,6 +2,9 @@
 
 #include <llvm/Support/Path.h>
 
+#include "frontend/debug_mode.hpp"
+#include "frontend/holders.hpp"
+
 namespace clkc::frontend {
 
 Context::Context(clang::ASTContext& ast, ir::Module& module, Options options,
@@ -16,6 +19,16 @@ Context::Context(clang::ASTContext& ast, ir::Module& module, Options options,
     own_headers_ =
         llvm::sys::path::parent_path(llvm::sys::path::parent_path(abi_header)).str() + "/";
   }
+  module.types.find_holder = [this](const ir::Type* record, const ir::Type* pointee) {
+    return find_holder(*this, record, pointee);
+  };
+  if (find("__gnu_debug::_Error_formatter") == nullptr) return;
+  strip_debug_mode(ast);
+  this->instantiate = [&ast, plain = this->instantiate](auto* pattern, auto arguments) {
+    const clang::FunctionDecl* instance = plain(pattern, arguments);
+    strip_debug_mode(ast);
+    return instance;
+  };
 }
 
 ir::Location Context::locate(clang::SourceLocation where) const {

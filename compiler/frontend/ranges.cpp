@@ -30,10 +30,14 @@ ir::FieldPath named_field(const ir::Type* type, llvm::StringRef name) {
 
 }  // namespace
 
-std::optional<ir::Range> find_range(const clang::CXXRecordDecl* record, const ir::Type* lowered) {
+std::optional<ir::Range> find_range(const clang::CXXRecordDecl* record, ir::Type* lowered) {
+  lowered->declaration = record;
   const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(record);
   if (instance == nullptr) return std::nullopt;
-  const std::string name = plain_name(record);
+  std::string name = plain_name(record);
+  // In libstdc++'s debug mode the vector proper is a base of std::vector.
+  if (name == "std::vector" && record->getNumBases() > 1) return std::nullopt;
+  if (name == "std::__cxx1998::vector") name = "std::vector";
   ir::Range range;
   if (name == "clk::buffer" || name == "clk::local_buffer") {
     range.kind = name == "clk::buffer" ? ir::Range::Kind::buffer : ir::Range::Kind::local_buffer;
@@ -45,14 +49,24 @@ std::optional<ir::Range> find_range(const clang::CXXRecordDecl* record, const ir
     ir::FieldPath path;
     collect(lowered, path, leaves);
     const bool is_vector = name == "std::vector";
-    if (leaves.pointers.size() != (is_vector ? 3 : 1)) return std::nullopt;
+    // An allocator's own members come first, and a fancy pointer is not one of these leaves.
+    const std::size_t own = is_vector ? 3 : 1;
+    if (leaves.pointers.size() < own ||
+        (is_vector && instance->getTemplateArgs()[0].getAsType()->isBooleanType()))
+      return std::nullopt;
+    leaves.pointers.erase(leaves.pointers.begin(), leaves.pointers.end() - std::ptrdiff_t(own));
     range.data = leaves.pointers.front();
+    const llvm::StringRef first = range.data.back()->name;
+    if ((is_vector && first != "_M_start") || (name == "std::basic_string" && first != "_M_p"))
+      return std::nullopt;
+    std::erase_if(leaves.integers, [&](const ir::FieldPath& each) {
+      return each.size() > 1 && name == "std::basic_string";
+    });
     range.terminated = name == "std::basic_string";
     range.owning = is_vector || range.terminated;
     range.read_only = name == "std::basic_string_view";
     if (is_vector) {
       range.ends = {leaves.pointers[1], leaves.pointers[2]};
-      if (!leaves.integers.empty()) return std::nullopt;
     } else if (leaves.integers.size() == 1) {
       range.size = leaves.integers.front();
     } else if (name == "std::span") {

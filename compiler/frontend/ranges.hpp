@@ -9,7 +9,8 @@
 namespace clkc::frontend {
 
 /// Kernels run these classes' own member functions, so all that clkc needs is where their pointers
-/// and sizes lie. That is read off the layout, without naming a library's private members.
-std::optional<ir::Range> find_range(const clang::CXXRecordDecl* record, const ir::Type* lowered);
+/// and sizes lie. That is read off the layout.
+/// Any other class is left to `find_holder`, for which this notes its declaration.
+std::optional<ir::Range> find_range(const clang::CXXRecordDecl* record, ir::Type* lowered);
 
 }  // namespace clkc::frontend

@@ -3,6 +3,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "frontend/user_functions.hpp"
+#include "host/endings.hpp"
 #include "opencl/text.hpp"
 
 namespace clkc::host {
@@ -80,9 +81,14 @@ bool has_jumps(const clang::Stmt* node) {
 BoundsChecks::BoundsChecks(const frontend::Context& context, Rewriter& rewriter)
     : context_(context), rewriter_(rewriter) {
   for (const ir::FaultSite& site : context.module.fault_sites) {
-    if (!site.location.in_library) failing_.insert(site.location.token);
+    if (site.location.in_library) continue;
+    failing_.insert(site.location.token);
+    failing_lines_.insert(context.ast.getSourceManager().getExpansionLineNumber(
+        frontend::source_location(site.location)));
   }
   for (const ir::Kernel& kernel : context.module.kernels) {
+    for (const ir::Type* object : kernel.single_objects)
+      single_objects_.insert(object->declaration);
     for (const auto& [token, reach] : kernel.reaches) {
       if (!reach.has_check || !failing_.contains(token)) continue;
       pointer_sites_.insert(token);
@@ -174,6 +180,7 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
       check_arguments(expression);
     }
   }
+  if (expression != nullptr && !is_addressed && !single_objects_.empty()) check_null(expression);
   // A call or a subscript shares its token with what it starts with.
   const bool takes = isa<clang::CallExpr, clang::ArraySubscriptExpr>(node) &&
                      taken_.insert(expression->getExprLoc()).second;
@@ -200,6 +207,46 @@ void BoundsChecks::check_index(const clang::Expr* access, bool is_addressed) {
   const bool may_be_end = is_addressed && !isa<clang::CXXMemberCallExpr>(access);
   if (is_array(whole->getType()) || (is_container(whole->getType()) && !may_be_end)) {
     wrap(whole, may_be_end ? "sized_with_end" : "sized", ", " + place(access->getExprLoc(), false));
+  }
+}
+
+/// This goes by type, since a device may fail only inside a member function that is called here.
+void BoundsChecks::check_null(const clang::Expr* use) {
+  const auto* star = as_operator(use, clang::OO_Star);
+  const clang::Expr* pointer =
+      star != nullptr && star->getNumArgs() == 1 ? star->getArg(0) : followed_by(use);
+  if (pointer == nullptr) return;
+  pointer = as_written(pointer);
+  clang::QualType object = pointer->getType()->getPointeeType();
+  const std::string name = class_name(pointer->getType());
+  if (name == "std::unique_ptr" || name == "std::shared_ptr") {
+    object = cast<clang::ClassTemplateSpecializationDecl>(pointer->getType()->getAsCXXRecordDecl())
+                 ->getTemplateArgs()[0]
+                 .getAsType();
+  }
+  if (object.isNull() || isa<clang::CXXThisExpr>(pointer) || !can_bind(pointer)) return;
+  const clang::CXXRecordDecl* record = object->getAsCXXRecordDecl();
+  if (record != nullptr) record = record->getDefinition();
+  const unsigned line = context_.ast.getSourceManager().getExpansionLineNumber(use->getExprLoc());
+  if (!single_objects_.contains(record) || (record == nullptr && !failing_lines_.contains(line)))
+    return;
+  wrap(pointer, "non_null",
+       ", " + quoted_place(context_, context_.locate(use->getExprLoc())) + ", " +
+           opencl::quoted(null_message));
+}
+
+/// A library walks a row or a block of a matrix unchecked, so all of it is checked beforehand.
+void BoundsChecks::check_view(const clang::Expr* view, clang::SourceLocation site) {
+  view = as_written(view);
+  if (!class_name(view->getType()).starts_with("Eigen::")) return;
+  const auto* method = dyn_cast<clang::CXXMemberCallExpr>(view);
+  if (llvm::is_contained({"Eigen::Block", "Eigen::VectorBlock"}, class_name(view->getType()))) {
+    if (isa<clang::CallExpr>(view)) wrap(view, "block", ", " + place(site, true));
+  } else if (method != nullptr) {
+    check_view(method->getImplicitObjectArgument(), site);
+  }
+  if (const auto* call = dyn_cast<clang::CallExpr>(view)) {
+    for (const clang::Expr* operand : call->arguments()) check_view(operand, site);
   }
 }
 
@@ -238,6 +285,7 @@ void BoundsChecks::check_use(const clang::Expr* use, clang::SourceLocation site)
 }
 
 void BoundsChecks::check_argument(const clang::Expr* argument, clang::SourceLocation site) {
+  check_view(argument, site);
   // As in `atomic_ref(p[k]) += 1`.
   const auto* made = dyn_cast<clang::CXXFunctionalCastExpr>(argument->IgnoreImplicit());
   if (const auto* construction =
@@ -349,8 +397,14 @@ std::string BoundsChecks::sites_of(const ir::Kernel& kernel) const {
     if (!pointer_sites_.contains(token)) continue;
     ir::Reach& merged = reaches[site_number(clang::SourceLocation::getFromRawEncoding(token))];
     merged.add(reach);
+    // In `matrix(r, c)` the access shares its token with the object, which is what was folded.
+    const bool is_held =
+        !reach.extents.empty() && llvm::all_of(reach.extents, [&](const ir::Variable* extent) {
+          const auto found = std::ranges::find(kernel.arguments, extent, &ir::Argument::captured);
+          return found != kernel.arguments.end() && found->held;
+        });
     if (const auto folded = context_.module.folded_reaches.find(token);
-        folded != context_.module.folded_reaches.end())
+        folded != context_.module.folded_reaches.end() && !is_held)
       merged.add(folded->second);
   }
   std::string text;

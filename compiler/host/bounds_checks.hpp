@@ -10,6 +10,8 @@
 
 namespace clkc::host {
 
+inline constexpr const char* null_message = "the kernel followed a null pointer";
+
 class BoundsChecks {
  public:
   BoundsChecks(const frontend::Context& context, Rewriter& rewriter);
@@ -23,6 +25,8 @@ class BoundsChecks {
  private:
   void visit(const clang::Stmt* node, const clang::Stmt* parent);
   void check_index(const clang::Expr* access, bool is_addressed);
+  void check_null(const clang::Expr* use);
+  void check_view(const clang::Expr* view, clang::SourceLocation site);
   void check_use(const clang::Expr* use, clang::SourceLocation site);
   void check_pointer(const clang::Expr* pointer, clang::SourceLocation site);
   void check_argument(const clang::Expr* argument, clang::SourceLocation site);
@@ -41,6 +45,8 @@ class BoundsChecks {
   std::set<std::uint32_t> failing_;        // the tokens at which some kernel may fail
   std::set<std::uint32_t> pointer_sites_;  // those of them that check pointers
   std::set<std::string> array_names_;      // of the local arrays that those check against
+  std::set<const void*> single_objects_;   // the classes behind captured pointers; null for numbers
+  std::set<unsigned> failing_lines_;
   std::set<std::string> known_arrays_;
   std::set<std::string> unknown_arrays_;
   std::set<std::tuple<clang::SourceLocation, clang::SourceLocation, std::string>> edited_;

@@ -108,8 +108,12 @@ class FooterWriter {
     }
     if (!context_.module.fault_sites.empty()) text += "constexpr fault_site fault_sites[] = {\n";
     for (const ir::FaultSite& site : context_.module.fault_sites) {
+      const bool is_of_null = llvm::any_of(context_.module.kernels, [&](const ir::Kernel& kernel) {
+        return kernel.null_checks.contains(site.location.token);
+      });
+      const std::string message = site.message.empty() && is_of_null ? null_message : site.message;
       text += "    {" + quoted_place(context_, site.location) + ", " +
-              (site.message.empty() ? "nullptr" : opencl::quoted(site.message)) + ", " +
+              (message.empty() ? "nullptr" : opencl::quoted(message)) + ", " +
               truth(site.signed_index) + "},\n";
     }
     if (!context_.module.fault_sites.empty()) text += "};\n";

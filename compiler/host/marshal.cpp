@@ -20,6 +20,8 @@ bool holds_closure(const ir::Type* type) {
                              [](const ir::Field& field) { return holds_closure(field.type); });
 }
 
+bool may_be_null(const Step& step) { return step.kind == Step::Kind::follow && step.amount != 0; }
+
 std::uint64_t offset_of(const ir::FieldPath& path) {
   std::uint64_t offset = 0;
   for (const ir::Field* field : path) offset += field->offset;
@@ -93,8 +95,11 @@ std::string MarshalWriter::by_offsets(std::string address, llvm::ArrayRef<Step> 
       offset += step.amount * static_cast<std::int64_t>(step.from->element->size);
     if (step.kind == Step::Kind::shift) offset += step.amount;
     if (step.kind == Step::Kind::argument) offset += step.amount * 8;
-    if (step.kind == Step::Kind::follow || step.kind == Step::Kind::argument)
-      address = located("follow", address, std::exchange(offset, 0));
+    if (step.kind == Step::Kind::global) address = global_address(step.global);
+    if (step.kind != Step::Kind::follow && step.kind != Step::Kind::argument) continue;
+    const std::string follow =
+        may_be_null(step) ? "follow_or_zeros<" + std::to_string(step.amount) + ">" : "follow";
+    address = located(follow.c_str(), address, std::exchange(offset, 0));
   }
   return offset != 0 ? located("part_at", address, offset) : address;
 }
@@ -113,7 +118,7 @@ std::string MarshalWriter::by_names(llvm::ArrayRef<Step> steps, const ir::Kernel
   std::string object = "object";
   std::string tuple;  // the std::tuple whose insides the steps are in
   for (const Step& step : steps) {
-    if (step.kind == Step::Kind::follow) continue;
+    if (step.kind == Step::Kind::follow && !may_be_null(step)) continue;
     if (step.kind == Step::Kind::element) {
       object += "[" + std::to_string(step.amount) + "]";
       continue;
@@ -121,7 +126,8 @@ std::string MarshalWriter::by_names(llvm::ArrayRef<Step> steps, const ir::Kernel
     if (step.kind != Step::Kind::member || step.from->is_union) {
       context_.unsupported(
           frontend::source_location(kernel.location),
-          "a lambda with captures in a named kernel's argument, in a union, or behind a downcast,");
+          "a lambda with captures in a named kernel's argument, a global or a union, or behind a "
+          "pointer or a downcast,");
     }
     const clang::CXXRecordDecl* record = types_.declaration_of(step.from);
     const auto [member, base] = types_.source_of(step.field);
@@ -160,7 +166,7 @@ std::string MarshalWriter::address_of(const ir::Argument& argument, const ir::Ke
            frontend::plain_name(types_.declaration_of(step.from)).starts_with("std::") &&
            llvm::StringRef(step.from->name).contains_insensitive("tuple");
   };
-  while (named > 0 && named < steps.size() &&
+  while (named > 0 && named < steps.size() && !may_be_null(steps[named]) &&
          (steps[named].kind == Step::Kind::follow || is_inside_tuple(steps[named - 1])))
     ++named;
   for (const Step& step : steps.drop_front(named)) {
@@ -173,23 +179,60 @@ std::string MarshalWriter::address_of(const ir::Argument& argument, const ir::Ke
          plain + "))";
 }
 
+std::string MarshalWriter::global_address(const ir::Variable* variable) {
+  const clang::VarDecl* global = constants_.source_of(variable);
+  Pattern pattern(context_);
+  const std::string address = pattern.address(global);
+  if (!pattern.is_exact() || isa<clang::VarTemplateSpecializationDecl>(global)) {
+    context_.refuse(global->getLocation(), "mutable-global",
+                    "the value of '" + variable->name + "' is not known at compile time",
+                    "make it constexpr, or capture a local copy");
+  }
+  if (global->isStaticDataMember())
+    sites_.befriend(cast<clang::CXXRecordDecl>(global->getDeclContext()));
+  return "address_of(" + address.substr(1) + ")" + file_mark();
+}
+
+/// Another file may give a name another meaning, so a stub that has one must not be shared with it.
+std::string MarshalWriter::file_mark() const {
+  const clang::SourceManager& sources = context_.ast.getSourceManager();
+  const llvm::StringRef main_file =
+      sources.getFileEntryRefForID(sources.getMainFileID())->getName();
+  return " /* " + hash_of(std::filesystem::absolute(main_file.str())) + " */";
+}
+
+/// The call that asks a class for the span behind one of its pointers.
+std::string MarshalWriter::hold(const ir::Argument& argument, const ir::Kernel& kernel,
+                                const std::string& address) {
+  const ir::HeldPointer& held = *argument.held;
+  const clang::CXXRecordDecl* record = types_.declaration_of(held.record);
+  const std::string& name = kernel.spellings.at(argument.captured);
+  Pattern pattern(context_);
+  const std::string type = pattern.type(record_type(record));
+  if (!pattern.is_exact()) {
+    context_.refuse(frontend::source_location(kernel.location), "captured-pointer",
+                    "a launch cannot ask for the elements behind '" + name +
+                        "', since the class has no name at the end of the file",
+                    "declare the class and its template arguments outside any function, or "
+                    "capture a std::span");
+  }
+  for (const clang::Decl* inner = record; isa<clang::CXXRecordDecl>(inner->getDeclContext());) {
+    const auto* outer = cast<clang::CXXRecordDecl>(inner->getDeclContext());
+    if (inner->getAccess() != clang::AS_public) sites_.befriend(outer);
+    inner = outer;
+  }
+  layouts_.check_deeply(held.record);
+  const bool is_users = held.holder.kind <= ir::Holder::Kind::sized;
+  return "elements::hold<" + type + ">(" + address + ", " + std::to_string(held.offset) + ", " +
+         std::to_string(held.element->size) +
+         (is_users && (argument.read || argument.written) ? ", " + opencl::quoted(name) : "") +
+         ")" + (record->isExternallyVisible() ? "" : file_mark());
+}
+
 std::string MarshalWriter::table(const ir::Variable* variable) {
-  if (const clang::VarDecl* global = constants_.source_of(variable)) {
-    Pattern pattern(context_);
-    std::string address = pattern.address(global);
-    if (!pattern.is_exact() || isa<clang::VarTemplateSpecializationDecl>(global)) {
-      context_.refuse(global->getLocation(), "mutable-global",
-                      "the value of '" + variable->name + "' is not known at compile time",
-                      "make it constexpr, or capture a local copy");
-    }
-    if (global->isStaticDataMember())
-      sites_.befriend(cast<clang::CXXRecordDecl>(global->getDeclContext()));
+  if (constants_.source_of(variable) != nullptr) {
     layouts_.check_deeply(variable->type);
-    const clang::SourceManager& sources = context_.ast.getSourceManager();
-    const llvm::StringRef main_file =
-        sources.getFileEntryRefForID(sources.getMainFileID())->getName();
-    // Another file may have its own variable of this name, so the stub must not be shared with it.
-    return address + " /* " + hash_of(std::filesystem::absolute(main_file.str())) + " */";
+    return global_address(variable);
   }
   const std::string bytes = *ir::bytes_of(variable->initializer);
   std::string name = "table_" + hash_of(bytes);
@@ -203,6 +246,8 @@ std::string MarshalWriter::table(const ir::Variable* variable) {
 
 std::string MarshalWriter::size_of(const ir::Argument& argument, const std::string& address) {
   const ir::Range& range = *argument.type->range;
+  if (argument.held) return address + "_held.count";
+  if (range.is_one_object) return "std::size_t{follow(" + address + ") != nullptr}";
   const auto at = [&](const char* function, const ir::FieldPath& path) {
     return located(function, address, static_cast<std::int64_t>(offset_of(path)));
   };
@@ -232,6 +277,7 @@ std::string MarshalWriter::pass(const ir::Argument& argument, const std::string&
   if (argument.kind != ir::Argument::Kind::table) layouts_.check_deeply(crossing);
   switch (argument.kind) {
     case ir::Argument::Kind::value:
+      if (argument.held) return "computed(read_at<std::int64_t>(" + address + "))";
       return "value(" + address + ", " + size + ")";
     case ir::Argument::Kind::table:
     case ir::Argument::Kind::large_value:
@@ -246,12 +292,13 @@ std::string MarshalWriter::pass(const ir::Argument& argument, const std::string&
     return "buffer(" + address + ", " + size + ", " + access_of(argument) + ")";
   if (range.kind == ir::Range::Kind::local_buffer)
     return "local_buffer(" + address + ", " + size + ")";
-  if (argument.is_copy && !range.terminated) warn_of_copy(argument);
+  if (argument.is_copy && !range.terminated && !argument.held) warn_of_copy(argument);
   layouts_.check_deeply(argument.type);
-  return "host_range(" +
-         located("follow", address, static_cast<std::int64_t>(offset_of(range.data))) + ", " +
-         size_of(argument, address) + ", " + size + ", " + access_of(argument) +
-         (range.terminated ? ", 1)" : ")");
+  const std::string first =
+      argument.held ? address + "_held.first"
+                    : located("follow", address, static_cast<std::int64_t>(offset_of(range.data)));
+  return "host_range(" + first + ", " + size_of(argument, address) + ", " + size + ", " +
+         access_of(argument) + (range.terminated ? ", 1)" : ")");
 }
 
 std::string MarshalWriter::intervals(const ir::Kernel& kernel, const std::vector<ir::Bound>& nodes,
@@ -329,9 +376,14 @@ std::string MarshalWriter::write(const frontend::KernelSource& source) {
   }
   for (const auto& [number, argument] : llvm::enumerate(kernel.arguments)) {
     const std::string address = "a" + std::to_string(number);
+    const bool is_offset = argument.held && argument.kind == ir::Argument::Kind::value;
     body += "    const void* const " + address + " = " +
-            (argument.table != nullptr ? table(argument.table) : address_of(argument, kernel)) +
+            (argument.table != nullptr ? table(argument.table)
+             : is_offset ? "&a" + std::to_string(number - 1) + "_held.offset"  // after its range
+                         : address_of(argument, kernel)) +
             ";\n";
+    if (argument.held && !is_offset)
+      body += "    const auto " + address + "_held = " + hold(argument, kernel, address) + ";\n";
     body += "    out." + pass(argument, address) + ";\n";
   }
   return add_member("marshal", "  template <class Kernel>\n  static void ",

@@ -37,6 +37,10 @@ class MarshalWriter {
   std::string by_names(llvm::ArrayRef<ir::Step> steps, const ir::Kernel& kernel);
   std::string base_of(const std::string& object, const clang::CXXRecordDecl* base);
   std::string address_of(const ir::Argument& argument, const ir::Kernel& kernel);
+  std::string global_address(const ir::Variable* variable);
+  [[nodiscard]] std::string file_mark() const;
+  std::string hold(const ir::Argument& argument, const ir::Kernel& kernel,
+                   const std::string& address);
   std::string table(const ir::Variable* variable);
   void warn_of_copy(const ir::Argument& argument);
   std::string pass(const ir::Argument& argument, const std::string& address);

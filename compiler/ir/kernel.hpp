@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,8 @@ struct Step {
     argument,  // number `amount` of a named kernel
     member,    // `field` of `from`
     element,   // number `amount` of the array `from`
-    follow,    // the reference just reached
+    follow,    // the reference or pointer just reached; to `amount` bytes, if it may be null
+    global,    // the variable `global`, in place of the launched object
     shift,     // by `amount` bytes, from a base to the class around it
   };
 
@@ -29,11 +31,20 @@ struct Step {
   const Type* from = nullptr;
   const Field* field = nullptr;
   std::int64_t amount = 0;
+  const Variable* global = nullptr;
 
   auto operator<=>(const Step&) const = default;
 };
 
 using Path = std::vector<Step>;
+
+/// A pointer member that crosses as a range and an offset into it.
+struct HeldPointer {
+  Holder holder;
+  const Type* record = nullptr;
+  std::uint64_t offset = 0;  // of the member in the record
+  const Type* element = nullptr;
+};
 
 /// Something that a launch hands to the device.
 struct Argument {
@@ -57,6 +68,8 @@ struct Argument {
       false;  // a value that is reached through a reference, which a range may hold
   bool read = false;
   bool written = false;
+  /// If set, `path` leads to its record. A range is then the span, and a value is the offset.
+  std::optional<HeldPointer> held = {};
 };
 
 /// A node of the interval arithmetic by which a launch proves its indexes in range.
@@ -151,6 +164,11 @@ struct Kernel {
   std::vector<Argument> arguments;
   std::vector<Variable*> assembled;  // captured objects that the entry puts together again
   std::vector<Variable*> group_variables;
+  std::map<const Variable*, std::string> spellings;  // of captured objects, as the user writes them
+
+  /// The types of the single objects behind captured pointers, and the tokens that follow those.
+  std::set<const Type*> single_objects;
+  std::set<std::uint32_t> null_checks;
 
   /// Assembles those objects, then calls `item` with its own parameters, the indexes.
   Function* entry = nullptr;

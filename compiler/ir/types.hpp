@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -45,6 +46,21 @@ struct Range {
   bool terminated = false;  // a readable null follows the last element
   bool owning = false;      // copying it copies the elements
   bool read_only = false;
+  bool is_one_object = false;  // behind a plain pointer, which may be null but may not move
+};
+
+/// A class that a launch can ask for the span that one of its pointers leads into.
+struct Holder {
+  enum class Kind : std::uint8_t {
+    declared,  // by `clk_elements`
+    sized,     // by `data()` and `size()`
+    library,   // by rules that clk/detail/elements.hpp has for its shape
+    bits,      // `std::vector<bool>`
+  };
+
+  Kind kind = Kind::declared;
+  bool starts_span = false;  // the pointer is always to the first element
+  bool may_own = false;      // copying it may copy the elements
 };
 
 struct Type {
@@ -61,6 +77,7 @@ struct Type {
   std::string name;
   std::deque<Field> fields;  // by offset
   std::optional<Range> range;
+  const void* declaration = nullptr;  // the front end's own
   bool is_union = false;
   bool is_empty = false;
   bool is_closure = false;
@@ -118,6 +135,10 @@ class Types {
 
   /// Gives arrays made while their element was incomplete the element's `holds_pointers`.
   void refresh_arrays();
+
+  /// Whether `record` holds what its pointers to `pointee` lead to. The front end answers only when
+  /// it is asked, since that instantiates templates.
+  std::function<std::optional<Holder>(const Type* record, const Type* pointee)> find_holder;
 
  private:
   Type* intern(Type::Kind kind, std::uint64_t size, bool is_signed = false,

@@ -4,11 +4,15 @@
 
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "passes/bind_globals.hpp"
+#include "passes/bind_pointers.hpp"
 #include "passes/bind_references.hpp"
+#include "passes/capture_names.hpp"
 #include "passes/captures.hpp"
 #include "passes/choose_arguments.hpp"
 #include "passes/inline_calls.hpp"
 #include "passes/narrow_parameters.hpp"
+#include "passes/open_libraries.hpp"
 #include "passes/simplify.hpp"
 #include "passes/trim_copies.hpp"
 #include "passes/usage.hpp"
@@ -21,12 +25,14 @@ namespace {
 
 class Binder {
  public:
-  Binder(Builder& build, Captures& captures) : build_(build), captures_(captures) {}
+  Binder(Builder& build, const Kernel& kernel, Captures& captures)
+      : build_(build), kernel_(kernel), captures_(captures) {}
 
   void bind(Function& function) {
     do {
       simplify(build_, function);
-    } while (resolve(function) || specialise_calls(function));
+    } while (resolve(function) || bind_pointers(build_, function, captures_) ||
+             specialise_calls(function) || open_expressions(build_, kernel_, function));
   }
 
  private:
@@ -93,10 +99,11 @@ class Binder {
   }
 
   [[nodiscard]] bool is_worth_binding(const Expr* argument) const {
-    if (views_capture(argument)) return true;
+    if (views_capture(argument) || captures_.is_unbound(argument)) return true;
     const Expr* object = argument->op == Op::address ? argument->operand() : argument;
     return object->type->is_aggregate() && captures_.is_captured(object) &&
-           (needs_assembly(object->type) || object->type->is_downcast);
+           (needs_assembly(object->type) || object->type->is_downcast ||
+            (object->type->is_empty && may_be_downcast(object->type)));
   }
 
   /// The parts of a captured object will be named and placed after the parameter they replace.
@@ -110,7 +117,7 @@ class Binder {
       const Expr* object = bound[i]->op == Op::address ? bound[i]->operand() : bound[i];
       if (views_capture(object)) object = build_.member(object, object->type->range->data);
       if (captures_.is_captured(object)) {
-        entry->captured = captures_.name_of(object);
+        entry->captured = name_of(object);
       } else if (object->op == Op::variable) {
         entry->captured = object->variable->name;
       }
@@ -166,6 +173,7 @@ class Binder {
   }
 
   Builder& build_;
+  const Kernel& kernel_;
   Captures& captures_;
   std::vector<Copy> copies_;
 };
@@ -173,14 +181,19 @@ class Binder {
 }  // namespace
 
 void bind_captures(Builder& build, Kernel& kernel) {
+  check_bit_subscripts(build, kernel);
   simplify(build, *kernel.item);
   absorb_kernel_body(build, *kernel.item);
+  const std::vector<Function*> readers = bind_globals(build, kernel);
   Captures captures(build, kernel);
-  Binder binder(build, captures);
+  Binder binder(build, kernel, captures);
+  for (Function* reader : readers) binder.bind(*reader);
   binder.bind(*kernel.item);
   // Each round sees through one more level of nested lambdas.
   while (bind_references(build, kernel, captures, [&](Function& each) { binder.bind(each); })) {
   }
+  refuse_unbound_pointers(build, kernel, captures);
+  convert_index_asserts(build, kernel);
   trim_copies(build, kernel);
   choose_arguments(build, kernel, captures);
 }

@@ -7,6 +7,7 @@
 
 #include "ir/clone.hpp"
 #include "ir/constants.hpp"
+#include "passes/capture_names.hpp"
 #include "passes/extent_check.hpp"
 #include "passes/points_to.hpp"
 
@@ -297,6 +298,35 @@ class FrameChecker {
   bool changed_ = false;
 };
 
+/// Whether the variable is zero just when a captured pointer is null.
+bool tells_null(const Kernel& kernel, const Variable* size) {
+  return std::ranges::any_of(kernel.arguments, [&](const Argument& each) {
+    if (each.kind == Argument::Kind::range)
+      return each.size == size && each.type->range->is_one_object;
+    return each.variable == size && each.variable->name.ends_with(address_suffix);
+  });
+}
+
+/// Kernels share their messages, so a token must not stand for the check of an index in any.
+void find_null_checks(Module& module) {
+  const auto has_none = [](const Kernel& kernel) { return kernel.single_objects.empty(); };
+  if (std::ranges::all_of(module.kernels, has_none)) return;
+  std::set<std::uint32_t> of_indexes;
+  for (Kernel& kernel : module.kernels) {
+    for (const Function* function : reachable_functions({kernel.entry})) {
+      for_each_node(function->body, [&](const Expr* node) {
+        if (node->op != Op::bounded) return;
+        const bool is_of_null =
+            node->operand()->is_literal(0) && tells_null(kernel, node->operand(1)->variable);
+        (is_of_null ? kernel.null_checks : of_indexes).insert(node->location.token);
+      });
+    }
+  }
+  for (Kernel& kernel : module.kernels)
+    std::erase_if(kernel.null_checks,
+                  [&](std::uint32_t each) { return of_indexes.contains(each); });
+}
+
 }  // namespace
 
 void check_pointers(Builder& build, Kernel& kernel) {
@@ -310,8 +340,9 @@ void check_pointers(Builder& build, Kernel& kernel) {
     if (shared.lacks_extent && tracing != Tracing::all_extents) continue;
     kernel.entry = entry;
     kernel.item = entry->body.back().value->callee;
-    return;
+    break;
   }
+  if (&kernel == &build.module.kernels.back()) find_null_checks(build.module);
 }
 
 }  // namespace clkc::passes

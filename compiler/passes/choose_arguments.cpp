@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "ir/walk.hpp"
+#include "passes/capture_names.hpp"
 #include "passes/usage.hpp"
 
 namespace clkc::passes {
@@ -69,7 +70,11 @@ class Chooser {
       // A pointer to one member of plain data is often stepped on to the next.
       const bool may_step = access == Access::address && !object->type->is_array();
       const bool is_small = whole->size <= largest_whole_struct && !contains_array(whole);
-      if (whole->is_union || (is_plain && (whole->is_array() || may_step || is_small)))
+      const bool may_go_outwards = access == Access::address && object == place &&
+                                   place->op == Op::member && is_base(*place->field) &&
+                                   may_be_downcast(place->type);
+      if (whole->is_union || may_go_outwards ||
+          (is_plain && (whole->is_array() || may_step || is_small)))
         object = place->operand();
     }
     return object;
@@ -96,7 +101,9 @@ class Chooser {
 
   void note_address(const Expr* object, Location location) {
     addressed_.insert(key_of(object));
-    if (!object->type->is_downcast || !root_of(object)->variable->may_change) return;
+    const Type* type = object->type;
+    const bool is_mere_base = type->is_downcast || (type->is_empty && may_be_downcast(type));
+    if (!is_mere_base || !root_of(object)->variable->may_change) return;
     throw UserError({"unsupported", "a kernel cannot keep a pointer to this captured base class",
                      "capture the derived object, or use the base only through its members",
                      location});
@@ -105,7 +112,7 @@ class Chooser {
   void use(const Expr* object) {
     if (!used_.insert(key_of(object)).second) return;
     for_each_leaf(object, [&](const Expr* leaf) {
-      const Expr* pointer = leaf->type->is_pointer() ? captures_.stand_in(leaf) : nullptr;
+      const Expr* pointer = leaf->type->is_pointer() ? stand_in(leaf) : nullptr;
       if (pointer == nullptr || pointer->op != Op::address) return;
       addressed_.insert(key_of(pointer->operand()));
       use(pointer->operand());
@@ -150,17 +157,30 @@ class Chooser {
   }
 
   Variable* variable_for(const Expr* object) {
-    const std::string name = captures_.name_of(object);
-    return build_.module.add(Variable{.name = name.empty() ? "captures" : name,
-                                      .type = object->type,
-                                      .storage = Variable::Storage::captured});
+    Variable* variable = captures_.variable_for(object, object->type);
+    if (variable->name.empty()) variable->name = "captures";
+    return variable;
+  }
+
+  /// A pointer that nothing names may dangle, so its object stays on the host.
+  const Expr* stand_in(const Expr* leaf) {
+    const Expr* named = leaf;
+    while (named->op == Op::index) named = named->operand();
+    const bool is_unused = leaf->type->is_pointer() && named->op == Op::member &&
+                           !used_fields_.contains(named->field) && !is_in_range(leaf);
+    const Expr* value = is_unused ? captures_.refused(leaf) : captures_.stand_in(leaf);
+    return value != nullptr && captures_.is_unbound(value) ? captures_.refused(value) : value;
+  }
+
+  static bool is_in_range(const Expr* place) {
+    return place->is_part() && (place->operand()->type->range || is_in_range(place->operand()));
   }
 
   const Expr* assemble(const Expr* object) {
     Variable* variable = kernel_.assembled.emplace_back(variable_for(object));
     const Expr* whole = replacements_[key_of(object)] = build_.variable(variable);
     for_each_leaf(object, [&](const Expr* leaf) {
-      const Expr* value = captures_.stand_in(leaf);
+      const Expr* value = stand_in(leaf);
       value = value == nullptr ? add_argument(leaf)
                                : build_.rewrite(value, true, [&](const Expr* node, bool) {
                                    return on_device(node);
@@ -178,6 +198,7 @@ class Chooser {
                       .type = type,
                       .variable = variable_for(object),
                       .is_referenced = root_of(object)->variable->may_change};
+    argument.is_referenced |= is_in_global(argument.path);
     const bool could_be_written =
         contains_array(type) || (has_atomics_ && addressed_.contains(key_of(object)));
     if (root_of(object)->variable->may_change && could_be_written) {

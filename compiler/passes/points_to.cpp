@@ -42,7 +42,7 @@ CallChain Frame::chain() const {
 }
 
 PointsTo::PointsTo(Kernel& kernel, bool strict_aliasing, Tracing tracing)
-    : strict_aliasing_(strict_aliasing), tracing_(tracing) {
+    : kernel_(kernel), strict_aliasing_(strict_aliasing), tracing_(tracing) {
   stored_pointer_ = memory_.add({.space = host_space});
   for (const Space space : {Space::private_, Space::global, Space::constant, Space::local}) {
     anonymous_[bit_of(space)] = memory_.add({.space = bit_of(space)});
@@ -68,6 +68,7 @@ PointsTo::PointsTo(Kernel& kernel, bool strict_aliasing, Tracing tracing)
     ++round_;
     analyse(entry());
   } while (memory_.changed);
+  report_refusals();
 }
 
 std::size_t PointsTo::new_private(const Type* type) {
@@ -241,14 +242,17 @@ Pointer PointsTo::compute_pointer(const Expr* value) {
       }
       return memory_.address_of(entry->second);
     }
-    case Op::pointer_add:
+    case Op::pointer_add: {
       evaluate(value->operand(1));
-      return after_step(memory_.stepped(pointer(value->operand()), value->type->element->size),
-                        value);
+      const Pointer from = pointer(value->operand());
+      check_step(value, from);
+      return after_step(memory_.stepped(from, value->type->element->size), value);
+    }
     case Op::byte_offset: {
       const Expr* bytes = value->operand(1);
       evaluate(bytes);
       Pointer cast = pointer(value->operand());
+      check_step(value, cast);
       for (Target& target : cast.targets) {
         target.is_punned = !value->type->element->holds_pointers &&
                            (target.is_punned || value->operand()->type->element->holds_pointers);
@@ -329,6 +333,7 @@ Pointer PointsTo::call(const Expr* node, Function* callee) {
            "a kernel cannot use recursion, and '" + callee->display_name +
                "' calls itself through a pointer",
            "use a loop");
+    report_refusals();
     return {};
   }
   if (callee->role == Function::Role::copy_bytes) {

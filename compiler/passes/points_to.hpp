@@ -98,9 +98,13 @@ class PointsTo {
   void loosen();
   void access(const Pointer& at, ir::Access how, bool is_atomic = false);
   void check_write(Target target, bool is_only_target, bool is_atomic);
-  void refuse(const char* name, std::string message, std::string advice) const;
-  void refuse_host_pointer(std::string_view misuse) const;
+  void check_step(const ir::Expr* step, const Pointer& from);
+  void refuse(const char* name, std::string message, std::string advice);
+  void refuse_host_pointer(std::string_view misuse);
+  void report_refusals();
 
+  const ir::Kernel& kernel_;
+  std::vector<ir::Diagnostic> refusals_;
   bool strict_aliasing_;
   Tracing tracing_;
   std::vector<Extent> extents_ = {{}};

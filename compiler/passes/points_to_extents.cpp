@@ -14,7 +14,7 @@ namespace {
 /// The query library's own kernels keep their pointers in range by construction.
 bool is_users(const Argument& range) {
   return std::ranges::any_of(range.path, [](const Step& step) {
-    return step.kind == Step::Kind::argument ||
+    return step.kind == Step::Kind::argument || step.kind == Step::Kind::global ||
            (step.kind == Step::Kind::member && !step.from->in_library);
   });
 }

@@ -1,7 +1,10 @@
 // What loads, stores and copies do in the points-to analysis, and which of them a kernel may not
 // make.
 #include <algorithm>
+#include <span>
 
+#include "passes/capture_names.hpp"
+#include "passes/captures.hpp"
 #include "passes/points_to.hpp"
 
 namespace clkc::passes {
@@ -22,15 +25,58 @@ bool overlaps_pointer(const Expr* place) {
 
 }  // namespace
 
-void PointsTo::refuse(const char* name, std::string message, std::string advice) const {
-  if (tracing_ == Tracing::spaces)
-    throw UserError({name, std::move(message), std::move(advice), here_, frame_->chain()});
+void PointsTo::refuse(const char* name, std::string message, std::string advice) {
+  if (tracing_ == Tracing::spaces &&
+      std::ranges::count(refusals_, message, &Diagnostic::message) == 0)
+    refusals_.push_back({name, std::move(message), std::move(advice), here_, frame_->chain()});
 }
 
-void PointsTo::refuse_host_pointer(std::string_view misuse) const {
-  refuse("captured-pointer", "a kernel cannot " + std::string(misuse),
-         "only data of a known length can go to the device; capture a std::span or a clk::buffer "
-         "instead");
+void PointsTo::refuse_host_pointer(std::string_view misuse) {
+  const std::size_t end = misuse.find('\n');
+  refuse("captured-pointer", "a kernel cannot " + std::string(misuse.substr(0, end)),
+         std::string(misuse.substr(end + 1)));
+}
+
+/// A kernel has one error, so the refusals after its first become notes.
+void PointsTo::report_refusals() {
+  if (refusals_.empty()) return;
+  // What is done with a refused pointer is often refused too, and that says nothing new.
+  const auto is_named = [](const char* name) {
+    return [name](const Diagnostic& each) { return each.name == std::string_view(name); };
+  };
+  if (is_named("captured-pointer")(refusals_.front()))
+    std::erase_if(refusals_, is_named("stored-pointer"));
+  Diagnostic first = refusals_.front();
+  for (const Diagnostic& other : std::span(refusals_).subspan(1)) {
+    Location where = other.location;
+    for (auto call = other.calls.rbegin(); where.in_library && call != other.calls.rend(); ++call)
+      where = call->location;
+    if (where.in_library) where = kernel_.location;
+    first.notes.emplace_back(where, "also, " + other.message + " [" + other.name + "]" +
+                                        (other.advice != first.advice ? ": " + other.advice : ""));
+  }
+  throw UserError(std::move(first));
+}
+
+/// A pointer to one object may move only inside it.
+void PointsTo::check_step(const Expr* step, const Pointer& from) {
+  const Expr* count = step->operand(1);
+  const bool only_checks = count->op == Op::bounded && count->operand()->is_literal(0);
+  for (const Target target : from.targets) {
+    const Argument* argument = memory_[target.object].argument;
+    if (argument == nullptr || argument->kind != Argument::Kind::range ||
+        !argument->type->range->is_one_object || only_checks)
+      continue;
+    const Type* object = argument->type->range->element;
+    const bool leaves = step->op == Op::pointer_add ? step->type->element->size >= object->size
+                                                    : step->type->element->size > object->size;
+    const bool is_sole_element =
+        object->is_aggregate() && step->op == Op::pointer_add && step->type->element != object;
+    if (leaves && !is_sole_element) {
+      refuse_host_pointer(
+          pointer_misuse(argument->path, kernel_.spellings.at(argument->variable), object));
+    }
+  }
 }
 
 Pointer PointsTo::load(const Pointer& from) {
@@ -135,16 +181,28 @@ void PointsTo::check_write(Target target, bool is_only_target, bool is_atomic) {
   const bool is_range = argument != nullptr && argument->kind == Argument::Kind::range;
   const bool is_table =
       object.space == bit_of(Space::constant) || target.object == anonymous_[bit_of(Space::global)];
+  const auto spelling = kernel_.spellings.find(object.variable);
+  const std::string name = spelling != kernel_.spellings.end() ? "'" + spelling->second + "'" : "";
+  if (is_range && argument->held && argument->held->holder.kind == Holder::Kind::bits) {
+    refuse("captured-write", "a kernel cannot write to the std::vector<bool> " + name,
+           "its elements share their bytes; use a std::vector<char> or a clk::buffer<bool>");
+    return;
+  }
   if (is_table || (is_range && argument->type->range->read_only)) {
     if (is_only_target)
       refuse("captured-write", "a kernel cannot write to constant data", "write to a copy");
     return;
   }
   if (object.variable == nullptr || object.variable->storage != Variable::Storage::captured) return;
-  const std::string name = "'" + object.variable->name + "'";
   if (is_range && argument->is_copy) {
     refuse("captured-write", "a kernel cannot write to " + name + ", which it has by copy",
            "pass it by reference or as a std::span");
+  }
+  if (argument != nullptr && !is_range && is_in_global(argument->path)) {
+    refuse("mutable-global", "a kernel cannot change the global variable " + name,
+           "a launch brings only its value; write through a captured std::span of it, or to a "
+           "clk::buffer");
+    return;
   }
   const bool is_writable =
       is_range || (argument != nullptr && argument->kind == Argument::Kind::host_object &&
@@ -153,6 +211,7 @@ void PointsTo::check_write(Target target, bool is_only_target, bool is_atomic) {
     refuse("captured-write", "a kernel cannot change the captured variable " + name,
            "all work-items share it; write to an element of a buffer, use clk::atomic_ref on a "
            "variable captured by reference, or use a query such as clk::sum()");
+    return;
   }
   argument->written = true;
 }

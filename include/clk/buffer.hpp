@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clk/detail/count.hpp>
+#include <clk/detail/elements.hpp>
 #include <clk/detail/host_context.hpp>
 #include <clk/detail/storage.hpp>
 #include <clk/error.hpp>

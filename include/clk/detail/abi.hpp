@@ -86,6 +86,9 @@ class args {
   /// One parameter, passed by value.
   virtual void value(const void* bytes, std::size_t size) = 0;
 
+  /// The same for a number that the stub has computed, and that does not outlive it.
+  virtual void computed(std::int64_t number) { value(&number, sizeof number); }
+
   /// One parameter: a global pointer to a read-only copy of data too large to pass by value.
   virtual void large_value(const void* bytes, std::size_t size) = 0;
 

@@ -4,6 +4,7 @@
 // This comes before the user's first line, so it includes nothing of the standard library.
 #pragma once
 
+#include <clk/detail/tags.hpp>
 #include <clk/detail/thread_context.hpp>
 
 namespace clk {
@@ -58,7 +59,7 @@ struct checked_container {
   place where;
 
   [[nodiscard]] constexpr size_type size() const {
-    if constexpr (container<Container>) {
+    if constexpr (requires { whole.size(); }) {
       return whole.size();
     } else {
       return sizeof(whole) / sizeof(whole[0]);
@@ -134,9 +135,9 @@ struct checked_container {
 };
 
 template <class T>
-concept has_size = container<T> || requires(T& array) {
-  []<class Element, size_type Size>(Element(&)[Size]) {}(array);
-};
+concept has_size = container<T> || requires(T& bits) {
+  bits.get_allocator(), bits.front();
+} || requires(T& array) { []<class Element, size_type Size>(Element(&)[Size]) {}(array); };
 
 template <class T>
 constexpr decltype(auto) sized(T&& whole, place where) {
@@ -200,6 +201,32 @@ constexpr decltype(auto) element(T&& object, place where) {
     if (are_on()) check_bytes(__builtin_addressof(object), sizeof object, nullptr, where);
   }
   return handed_on<T>(object);
+}
+
+/// For a plain or smart pointer that is about to be followed.
+template <class T>
+constexpr T&& non_null(T&& pointer, const char* location, const char* message) {
+  if constexpr (
+      requires { []<class Object>(Object* const&) {}(pointer); } ||
+      requires { pointer.operator->() == pointer.get(); }) {
+    if (!pointer && are_on()) end_work_item_if_in_kernel(location, message);
+  }
+  return static_cast<T&&>(pointer);
+}
+
+/// For a part of an Eigen matrix, whose corners bound it.
+template <class T>
+constexpr decltype(auto) block(T&& part, place where) {
+  if constexpr (requires { part.data() + part.innerStride() + part.outerStride(); }) {
+    if (are_on() && part.size() > 0) {
+      const auto* first = part.data();
+      check_bytes(first, sizeof *first, nullptr, where);
+      check_bytes(first + (part.innerSize() - 1) * part.innerStride() +
+                      (part.outerSize() - 1) * part.outerStride(),
+                  sizeof *first, first, where);
+    }
+  }
+  return handed_on<T>(part);
 }
 
 /// For the range of a range-based `for`, which a span may only claim to have.
@@ -279,7 +306,9 @@ constexpr const volatile void* anchor_of(const auto& at) {
 /// `Category` is the standard's tag, if the iterator goes to an algorithm.
 template <class Category = void, class T>
 constexpr decltype(auto) iterator(T&& at, place where) {
-  if constexpr (requires { requires steps_through_memory<decltype(at + 0)>; }) {
+  if constexpr (__is_same(Category, void) && requires { at._M_singular(), at.base(); }) {
+    return checks::iterator(at.base(), where);  // libstdc++'s debug mode would abort
+  } else if constexpr (requires { requires steps_through_memory<decltype(at + 0)>; }) {
     return checked_iterator<decltype(at + 0), Category>{at + 0, anchor_of(at + 0), where};
   } else {
     return handed_on<T>(at);

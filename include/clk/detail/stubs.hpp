@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clk/detail/abi.hpp>
+#include <clk/detail/elements.hpp>
 #include <clk/detail/interval.hpp>
 #include <clk/detail/tags.hpp>
 #include <cstddef>
@@ -44,6 +45,14 @@ inline const char* part_at(const void* object, std::ptrdiff_t offset) {
 
 inline const char* follow(const void* pointer, std::ptrdiff_t offset = 0) {
   return read_at<const char*>(pointer, offset);
+}
+
+/// Zeros stand in for the object behind a null pointer, which the kernel fails before it uses.
+template <std::size_t Size>
+const char* follow_or_zeros(const void* pointer, std::ptrdiff_t offset = 0) {
+  alignas(64) static char zeros[Size];
+  const char* const object = follow(pointer, offset);
+  return object != nullptr ? object : zeros;
 }
 
 template <class Type>

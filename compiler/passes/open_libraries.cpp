@@ -1,0 +1,151 @@
+#include "passes/open_libraries.hpp"
+
+#include <algorithm>
+
+#include "ir/clone.hpp"
+#include "ir/walk.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+
+namespace {
+
+/// The first member of that name, at any depth; or null.
+const Expr* member_named(Builder& build, const Expr* record, std::string_view name) {
+  for (const Field& field : record->type->fields) {
+    const Expr* part = build.member(record, &field);
+    if (field.name == name) return part;
+    if (const Expr* inner = member_named(build, part, name)) return inner;
+  }
+  return nullptr;
+}
+
+template <class Code>
+bool uses_matrix(const Kernel& kernel, const Code& code) {
+  return std::ranges::any_of(kernel.arguments, [&](const Argument& each) {
+    return each.held && each.held->holder.kind == Holder::Kind::library &&
+           mentions(code, each.variable);
+  });
+}
+
+/// An object with pointers in it, or the address of a part of one.
+bool is_expression_object(const Expr* argument) {
+  while (argument->op == Op::byte_offset) argument = argument->operand();
+  if (argument->op == Op::address) argument = root_of(argument->operand());
+  return argument->type->is_record() && argument->type->holds_pointers;
+}
+
+void add_conjuncts(Builder& build, const Expr* condition, std::vector<const Expr*>& terms) {
+  const bool is_negated_or =
+      condition->op == Op::logical_not && condition->operand()->op == Op::logical_or;
+  if (condition->op != Op::logical_and && !is_negated_or) return terms.push_back(condition);
+  for (const Expr* part : (is_negated_or ? condition->operand() : condition)->operands)
+    add_conjuncts(build, is_negated_or ? build.unary(Op::logical_not, part) : part, terms);
+}
+
+bool is_index_assert(const Stmt& statement) {
+  if (!statement.is(Stmt::Kind::if_) || !statement.other.empty() || statement.body.size() != 1 ||
+      !statement.body.front().is(Stmt::Kind::fail))
+    return false;
+  const auto says = [&](std::string_view words) {
+    return statement.body.front().text.find(words) != std::string_view::npos;
+  };
+  return says(": row >= 0 && row < rows() && col >= 0 && col < cols()") ||
+         says(": index >= 0 && index < size()") || says("(BlockRows==1) && (BlockCols==XprType::");
+}
+
+/// Checks that say the same as `i >= 0 && i < n && ...`; none if it has another form.
+Block as_checks(Builder& build, const Stmt& assertion) {
+  std::vector<const Expr*> terms;
+  add_conjuncts(build, build.unary(Op::logical_not, assertion.value), terms);
+  const Type* u64 = build.types.u64();
+  const Expr* natural = nullptr;  // what has just been said not to be negative
+  Block checks;
+  for (const Expr* term : terms) {
+    if (natural == nullptr && term->op == Op::greater_equal && term->operand(1)->is_literal(0)) {
+      natural = term->operand();
+      continue;
+    }
+    if (term->op != Op::less || (natural != nullptr && !same(natural, term->operand()))) return {};
+    natural = nullptr;
+    checks.push_back(
+        {.kind = Stmt::Kind::evaluate,
+         .location = assertion.location,
+         .value = build.bounded(build.cast(u64, term->operand()), build.cast(u64, term->operand(1)),
+                                assertion.location)});
+  }
+  return natural == nullptr ? checks : Block();
+}
+
+}  // namespace
+
+void check_bit_subscripts(Builder& build, const Kernel& kernel) {
+  if (!build.module.checks_bounds) return;
+  for (Function* function : reachable_functions({kernel.item})) {
+    const std::string& name = function->display_name;
+    if (function->simplified ||
+        (name != "std::vector::operator[]" && name != "std::__cxx1998::vector::operator[]"))
+      continue;
+    const Expr* vector = build.deref(build.variable(function->parameters.rbegin()[1]));
+    const Expr* end = member_named(build, vector, "_M_finish");
+    const Expr* last_bits = end != nullptr ? member_named(build, end, "_M_offset") : nullptr;
+    if (last_bits == nullptr ||
+        (!function->body.empty() && function->body.front().value != nullptr &&
+         function->body.front().value->op == Op::bounded))
+      continue;
+    const Type* u64 = build.types.u64();
+    const Expr* first = member_named(build, member_named(build, vector, "_M_start"), "_M_p");
+    const Expr* words =
+        build.cast(u64, build.pointer_difference(member_named(build, end, "_M_p"), first));
+    const Expr* size = build.binary(
+        Op::add,
+        build.binary(Op::multiply, words, build.literal(u64, first->type->element->bits())),
+        build.cast(u64, last_bits));
+    const Expr* index = build.variable(function->parameters.back());
+    function->body.insert(function->body.begin(),
+                          {.kind = Stmt::Kind::evaluate,
+                           .location = function->location,
+                           .value = build.bounded(index, size, function->location)});
+  }
+}
+
+bool open_expressions(Builder& build, const Kernel& kernel, Function& function) {
+  constexpr std::size_t heaviest = 4000;
+  if (!uses_matrix(kernel, function.body) || weight_of(function.body) > heaviest) return false;
+  bool changed = false;
+  build.rewrite(function.body, [&](const Expr* node, bool) {
+    if (node->op != Op::call || node->callee->role == Function::Role::forwarder ||
+        !node->callee->display_name.starts_with("Eigen::") ||
+        std::ranges::none_of(node->operands, is_expression_object))
+      return node;
+    Function* copy = build.module.add(clone(build, *node->callee));
+    copy->role = Function::Role::forwarder;  // which is always inlined
+    copy->for_locals = nullptr;
+    for_each_statement(copy->body, [](Stmt& statement) {
+      if (statement.variable != nullptr && statement.variable->type->holds_pointers)
+        statement.variable->temporary = true;
+    });
+    changed = true;
+    return build.call(copy, node->operands, node->location);
+  });
+  return changed;
+}
+
+void convert_index_asserts(Builder& build, const Kernel& kernel) {
+  if (!build.module.checks_bounds) return;
+  for (Function* function : reachable_functions({kernel.item})) {
+    if (!uses_matrix(kernel, function->body)) continue;
+    for_each_block(function->body, [&](Block& block) {
+      Block out;
+      for (Stmt& statement : block) {
+        Block checks = is_index_assert(statement) ? as_checks(build, statement) : Block();
+        if (checks.empty()) out.push_back(std::move(statement));
+        std::ranges::move(checks, std::back_inserter(out));
+      }
+      block = std::move(out);
+    });
+  }
+}
+
+}  // namespace clkc::passes

@@ -1,0 +1,20 @@
+// Brings the accesses of libraries' containers into the form that hand-written indexes have, which
+// the prover, the race checker and the schedules know.
+#pragma once
+
+#include "ir/builder.hpp"
+
+namespace clkc::passes {
+
+/// Checks the subscript of `std::vector<bool>` against its size, not only against its words. This
+/// comes before the kernel is simplified.
+void check_bit_subscripts(ir::Builder& build, const ir::Kernel& kernel);
+
+/// In a function that uses the elements of a captured matrix, inlines the code of Eigen's
+/// expression objects, so that those dissolve into numbers. False if there was none.
+bool open_expressions(ir::Builder& build, const ir::Kernel& kernel, ir::Function& function);
+
+/// Makes bounds checks of Eigen's asserts about indexes, since a launch can prove those.
+void convert_index_asserts(ir::Builder& build, const ir::Kernel& kernel);
+
+}  // namespace clkc::passes
