@@ -193,7 +193,7 @@ void bind_captures(Builder& build, Kernel& kernel) {
   while (bind_references(build, kernel, captures, [&](Function& each) { binder.bind(each); })) {
   }
   refuse_unbound_pointers(build, kernel, captures);
-  convert_index_asserts(build, kernel);
+  convert_size_asserts(build, kernel);
   trim_copies(build, kernel);
   choose_arguments(build, kernel, captures);
 }

@@ -1,6 +1,8 @@
 #include "passes/open_libraries.hpp"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
@@ -21,11 +23,13 @@ const Expr* member_named(Builder& build, const Expr* record, std::string_view na
   return nullptr;
 }
 
-template <class Code>
-bool uses_matrix(const Kernel& kernel, const Code& code) {
+/// Only a kernel's own copies of functions can, so those may be changed.
+bool uses_matrix(const Kernel& kernel, Function& function) {
   return std::ranges::any_of(kernel.arguments, [&](const Argument& each) {
     return each.held && each.held->holder.kind == Holder::Kind::library &&
-           mentions(code, each.variable);
+           std::ranges::any_of(reachable_functions({&function}), [&](const Function* reached) {
+             return mentions(reached->body, each.variable);
+           });
   });
 }
 
@@ -44,38 +48,69 @@ void add_conjuncts(Builder& build, const Expr* condition, std::vector<const Expr
     add_conjuncts(build, is_negated_or ? build.unary(Op::logical_not, part) : part, terms);
 }
 
-bool is_index_assert(const Stmt& statement) {
-  if (!statement.is(Stmt::Kind::if_) || !statement.other.empty() || statement.body.size() != 1 ||
-      !statement.body.front().is(Stmt::Kind::fail))
-    return false;
-  const auto says = [&](std::string_view words) {
-    return statement.body.front().text.find(words) != std::string_view::npos;
-  };
-  return says(": row >= 0 && row < rows() && col >= 0 && col < cols()") ||
-         says(": index >= 0 && index < size()") || says("(BlockRows==1) && (BlockCols==XprType::");
+/// Inlining has left only its text to know it by. One that is not listed stays an assert.
+bool is_size_assert(const Stmt& statement) {
+  static constexpr std::array conditions = {
+      ": row >= 0 && row < rows() && col >= 0 && col < cols()",
+      ": index >= 0 && index < size()",
+      "(BlockRows==1) && (BlockCols==XprType::",
+      "RowsAtCompileTime",
+      ": startRow >= 0 && ",
+      ": vecSize >= 0",
+      "Lhs.rows() == aRhs.rows()",
+      ": lhs.cols() == rhs.rows() && ",
+      ": dst.rows() == ",
+      ": size() == other.size()",
+      "DenseBase::resize() does not",
+      "you are using an empty matrix"};
+  return statement.is(Stmt::Kind::if_) && statement.other.empty() && statement.body.size() == 1 &&
+         statement.body.front().is(Stmt::Kind::fail) &&
+         std::ranges::any_of(conditions, [&](const char* words) {
+           return statement.body.front().text.find(words) != std::string_view::npos;
+         });
 }
 
-/// Checks that say the same as `i >= 0 && i < n && ...`; none if it has another form.
-Block as_checks(Builder& build, const Stmt& assertion) {
+/// Checks that say the same as the assert's comparisons of sizes; none if it has anything else.
+std::optional<Block> as_checks(Builder& build, const Stmt& assertion) {
+  const Expr* holds = build.unary(Op::logical_not, assertion.value);
+  // A map of a null pointer may claim a negative size, but it has no elements for a kernel.
+  if (holds->op == Op::logical_or && holds->operand()->op == Op::equal &&
+      holds->operand()->operand()->type->is_pointer())
+    holds = holds->operand(1);
   std::vector<const Expr*> terms;
-  add_conjuncts(build, build.unary(Op::logical_not, assertion.value), terms);
+  add_conjuncts(build, holds, terms);
   const Type* u64 = build.types.u64();
-  const Expr* natural = nullptr;  // what has just been said not to be negative
   Block checks;
-  for (const Expr* term : terms) {
-    if (natural == nullptr && term->op == Op::greater_equal && term->operand(1)->is_literal(0)) {
-      natural = term->operand();
-      continue;
+  const auto below = [&](const Expr* index, const Expr* size) {
+    checks.push_back({.kind = Stmt::Kind::evaluate,
+                      .location = assertion.location,
+                      .value = build.bounded(build.cast(u64, index), build.cast(u64, size),
+                                             assertion.location)});
+  };
+  const auto next = [&](const Expr* size) {
+    return build.binary(Op::add, size, build.literal(size->type, 1));
+  };
+  for (auto term = terms.begin(); term != terms.end(); ++term) {
+    if (!(*term)->is_comparison() || (*term)->operand()->type != build.types.i64()) return {};
+    const Op op = (*term)->op;
+    const Expr* left = (*term)->operand(0);
+    const Expr* right = (*term)->operand(1);
+    if (op == Op::greater_equal && right->is_literal(0)) {
+      const bool is_index =
+          term + 1 != terms.end() && term[1]->op == Op::less && same(term[1]->operand(), left);
+      if (!is_index) below(left, build.literal(u64, INT64_MAX));
+    } else if (op == Op::less || op == Op::greater) {
+      op == Op::less ? below(left, right) : below(right, left);
+    } else if (op == Op::less_equal) {
+      below(build.binary(Op::subtract, right, left), build.literal(u64, INT64_MAX));
+    } else if (op != Op::equal) {
+      return {};
+    } else if (!same(left, right)) {
+      below(left, next(right));
+      below(right, next(left));
     }
-    if (term->op != Op::less || (natural != nullptr && !same(natural, term->operand()))) return {};
-    natural = nullptr;
-    checks.push_back(
-        {.kind = Stmt::Kind::evaluate,
-         .location = assertion.location,
-         .value = build.bounded(build.cast(u64, term->operand()), build.cast(u64, term->operand(1)),
-                                assertion.location)});
   }
-  return natural == nullptr ? checks : Block();
+  return checks;
 }
 
 }  // namespace
@@ -112,7 +147,7 @@ void check_bit_subscripts(Builder& build, const Kernel& kernel) {
 
 bool open_expressions(Builder& build, const Kernel& kernel, Function& function) {
   constexpr std::size_t heaviest = 4000;
-  if (!uses_matrix(kernel, function.body) || weight_of(function.body) > heaviest) return false;
+  if (!uses_matrix(kernel, function) || weight_of(function.body) > heaviest) return false;
   bool changed = false;
   build.rewrite(function.body, [&](const Expr* node, bool) {
     if (node->op != Op::call || node->callee->role == Function::Role::forwarder ||
@@ -132,16 +167,20 @@ bool open_expressions(Builder& build, const Kernel& kernel, Function& function) 
   return changed;
 }
 
-void convert_index_asserts(Builder& build, const Kernel& kernel) {
+void convert_size_asserts(Builder& build, const Kernel& kernel) {
   if (!build.module.checks_bounds) return;
   for (Function* function : reachable_functions({kernel.item})) {
-    if (!uses_matrix(kernel, function->body)) continue;
+    if (!uses_matrix(kernel, *function)) continue;
     for_each_block(function->body, [&](Block& block) {
       Block out;
       for (Stmt& statement : block) {
-        Block checks = is_index_assert(statement) ? as_checks(build, statement) : Block();
-        if (checks.empty()) out.push_back(std::move(statement));
-        std::ranges::move(checks, std::back_inserter(out));
+        std::optional<Block> checks =
+            is_size_assert(statement) ? as_checks(build, statement) : std::nullopt;
+        if (checks) {
+          std::ranges::move(*checks, std::back_inserter(out));
+        } else {
+          out.push_back(std::move(statement));
+        }
       }
       block = std::move(out);
     });

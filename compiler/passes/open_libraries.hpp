@@ -14,7 +14,7 @@ void check_bit_subscripts(ir::Builder& build, const ir::Kernel& kernel);
 /// expression objects, so that those dissolve into numbers. False if there was none.
 bool open_expressions(ir::Builder& build, const ir::Kernel& kernel, ir::Function& function);
 
-/// Makes bounds checks of Eigen's asserts about indexes, since a launch can prove those.
-void convert_index_asserts(ir::Builder& build, const ir::Kernel& kernel);
+/// Makes bounds checks of Eigen's asserts about indexes and sizes, since a launch can prove those.
+void convert_size_asserts(ir::Builder& build, const ir::Kernel& kernel);
 
 }  // namespace clkc::passes

@@ -2,6 +2,8 @@
 // RUN: not %clkc %s -- %flags > %t 2>&1
 // RUN: FileCheck %s < %t
 // RUN: test $(grep -c 'error:' %t) = $(grep -c '^ *// CHECK.*error:' %s)
+#include <deque>
+#include <memory>
 #include <span>
 
 #include "expect.hpp"
@@ -58,4 +60,32 @@ void launch(const clk::buffer<int>& out, const clk::buffer<Node>& nodes, const i
     // CHECK-DAG: [[@LINE+1]]:{{.*}} error: {{.*}} which kind of memory {{.*}} [address-space]
     clk::atomic_ref(*(i > 0 ? &own : &out[0])) += 1;
   });
+}
+
+int counter = 0;
+int table[4];
+
+struct Planes {
+  float *first, *second;
+};
+
+void containers(const clk::buffer<int>& out, const Planes& planes, const Node* list,
+                const std::unique_ptr<int[]>& owned, const std::deque<int>& queue,
+                std::vector<bool>& bits) {
+  // CHECK-DAG: [[@LINE+3]]:{{.*}} error: a kernel cannot use the captured raw pointer 'planes.first'
+  // CHECK-DAG: [[@LINE+2]]:{{.*}} note: also, {{.*}} raw pointer 'planes.second' [captured-pointer]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} note: also, {{.*}} smart pointer 'owned' [captured-pointer]
+  clk::parallel_for(1, [&](int i) { out[i] = planes.first[i] + planes.second[1] + owned[i]; });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the pointers inside 'queue'
+  clk::parallel_for(1, [&](int i) { out[i] = queue[i]; });
+  clk::parallel_for(1, [=](int i) {
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the captured raw pointer 'list'
+    for (const Node* node = list; node != nullptr; node = node->next) out[i] += node->value;
+  });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot write to the std::vector<bool> 'bits'
+  clk::parallel_for(1, [&](int i) { bits[i] = true; });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot change the global variable 'counter' [mutable-global]
+  clk::parallel_for(1, [](int i) { counter = i; });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot change the global variable 'table' [mutable-global]
+  clk::parallel_for(4, [](int i) { table[i] = i; });
 }

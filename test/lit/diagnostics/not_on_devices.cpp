@@ -15,8 +15,8 @@
 #include "expect.hpp"
 
 int declared_only(int);
-int counter = 0;
-const std::vector<int> at_run_time(3);
+thread_local int counter = 0;
+extern const int at_run_time[];
 
 struct Shape {
   virtual ~Shape() = default;
@@ -63,7 +63,7 @@ void others(const clk::buffer<int>& out, const Shape& shape,
   clk::parallel_for(1, [=](int i) { out[i] = declared_only(i); });
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel calls 'rand', {{.*}} [no-body]
   clk::parallel_for(1, [=](int i) { out[i] = std::rand(); });
-  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the mutable global variable 'counter' [mutable-global]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the volatile or thread-local variable 'counter' [mutable-global]
   clk::parallel_for(1, [=](int i) { out[i] = counter; });
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the value of the global 'at_run_time' is not known {{.*}} [mutable-global]
   clk::parallel_for(1, [=](int i) { out[i] = at_run_time[i]; });
