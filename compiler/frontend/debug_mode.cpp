@@ -34,9 +34,10 @@ bool keeps_iterator_list(const clang::Stmt* node) {
 void strip_statements(clang::ASTContext& ast, clang::Stmt* node, bool is_debug_class) {
   for (clang::Stmt*& child : node->children()) {
     if (child == nullptr) continue;
-    if (is_debug_check(child) || (is_debug_class && keeps_iterator_list(child))) {
+    if (is_debug_check(child) ||
+        (is_debug_class && !isa<clang::Expr>(node) && keeps_iterator_list(child))) {
       child = new (ast) clang::NullStmt(child->getBeginLoc());
-    } else if (!isa<clang::Expr>(child)) {
+    } else if (is_debug_class || !isa<clang::Expr>(child)) {  // it may lock inside a lambda
       strip_statements(ast, child, is_debug_class);
     }
   }

@@ -25,20 +25,21 @@ bool may_lead_into(const clang::ASTContext& ast, ir::Holder::Kind kind, clang::Q
 std::optional<ir::Holder> find_holder(const Context& context, const ir::Type* record,
                                       const ir::Type* pointee) {
   const auto* declaration = static_cast<const clang::CXXRecordDecl*>(record->declaration);
-  auto* span_of =
-      dyn_cast_or_null<clang::FunctionTemplateDecl>(context.find("clk::detail::elements::span_of"));
-  if (declaration == nullptr || span_of == nullptr || record->is_closure) return std::nullopt;
+  auto* probe =
+      dyn_cast_or_null<clang::FunctionTemplateDecl>(context.find("clk::detail::elements::probe"));
+  if (declaration == nullptr || probe == nullptr || record->is_closure) return std::nullopt;
   const clang::FunctionDecl* instance =
-      context.instantiate(span_of, {clang::TemplateArgument(record_type(declaration))});
+      context.instantiate(probe, {clang::TemplateArgument(record_type(declaration))});
   if (instance == nullptr) return std::nullopt;
   const auto* found = dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(
-      instance->getReturnType()->getAsCXXRecordDecl());
+      instance->getReturnType()->getPointeeType()->getAsCXXRecordDecl());
   if (found == nullptr) return std::nullopt;
 
   const clang::TemplateArgumentList& answer = found->getTemplateArgs();
   const auto kind = static_cast<ir::Holder::Kind>(answer[0].getAsIntegral().getExtValue());
-  if (!may_lead_into(context.ast, kind, answer[2].getAsType(), pointee)) return std::nullopt;
-  const bool starts_span = answer[1].getAsIntegral().getBoolValue();
+  const clang::QualType element = answer[1].getAsType().getNonReferenceType()->getPointeeType();
+  if (!may_lead_into(context.ast, kind, element, pointee)) return std::nullopt;
+  const bool starts_span = answer[2].getAsIntegral().getBoolValue();
   return ir::Holder{.kind = kind,
                     .starts_span = starts_span || plain_name(declaration) == "std::mdspan",
                     .may_own = kind == ir::Holder::Kind::library

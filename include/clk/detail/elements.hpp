@@ -14,86 +14,112 @@ namespace clk::detail::elements {
 enum class rule : std::uint8_t { declared, sized, library, bits };
 
 /// `Starts` says that the pointer member is always to the first element.
-template <rule Rule, bool Starts, class Element>
+template <rule Rule, class Pointer, bool Starts = false>
+  requires std::is_pointer_v<std::remove_cvref_t<Pointer>> && requires(Pointer at) { sizeof *at; }
 struct found {
-  const volatile Element* first;
+  found(std::remove_cvref_t<Pointer> at, auto elements)
+      : first(at), count(static_cast<std::size_t>(elements)) {}
+
+  std::remove_cvref_t<Pointer> first;
   std::size_t count;
 };
 
-template <rule Rule, bool Starts = false, class Element>
-found<Rule, Starts, std::remove_cv_t<Element>> span_at(Element* first, auto count) {
-  return {first, static_cast<std::size_t>(count)};
-}
-
-template <class T>
-concept typed_pointer = std::is_pointer_v<std::remove_cvref_t<T>> && requires(T at) { sizeof *at; };
-
-template <class T>
-concept sized = requires(T& object) {
-  { object.data() } -> typed_pointer;
-  static_cast<std::size_t>(object.size());
+/// The overload of `span_of` with the highest rank wins. `member` is the address of the pointer.
+template <int Rank>
+struct rank : rank<Rank - 1> {};
+template <>
+struct rank<0> {
+  const void* member;
 };
+using best = rank<8>;
 
 void clk_elements() = delete;  // so that only argument-dependent lookup finds one
 
-/// Strides may leave gaps, and may be negative.
-template <class Matrix>
-auto span_of_matrix(const Matrix& matrix) {
-  const std::ptrdiff_t inner = (matrix.innerSize() - 1) * matrix.innerStride();
-  const std::ptrdiff_t outer = (matrix.outerSize() - 1) * matrix.outerStride();
-  const bool is_empty = matrix.size() == 0;
-  const std::ptrdiff_t low = is_empty ? 0 : (inner < 0 ? inner : 0) + (outer < 0 ? outer : 0);
-  const std::ptrdiff_t high = is_empty ? -1 : inner + outer - low;
-  constexpr bool owns = requires(Matrix& other) { other.resizeLike(other); };
-  return span_at<rule::library, owns>(matrix.data() + low, high - low + 1);
+template <class T>
+auto span_of(const T& object, rank<8>)
+    -> found<rule::declared, decltype(clk_elements(object).data())> {
+  auto&& span = clk_elements(object);
+  return {span.data(), span.size()};
 }
 
-/// Its steps and sizes lie behind pointers too. The number of sizes comes just before them.
-template <class Image>
-auto span_of_image(const Image& image, const void* member) {
-  const auto bytes = [](const auto* first, std::size_t count) {
-    return span_at<rule::library>(reinterpret_cast<const unsigned char*>(first),
-                                  count * sizeof *first);
-  };
+/// `std::vector<bool>`
+template <class T>
+auto span_of(const T& bits, rank<7>) -> found<rule::bits, decltype(bits.begin()._M_p)> {
+  constexpr std::size_t word = 8 * sizeof *bits.begin()._M_p;
+  return {bits.begin()._M_p, (bits.size() + word - 1) / word};
+}
+
+/// `std::valarray`
+template <class T>
+auto span_of(const T& values, rank<6>)
+    -> found<rule::library, decltype(&values.cshift(0)[0]), true> {
+  return {values.size() != 0 ? &const_cast<T&>(values)[0] : nullptr, values.size()};
+}
+
+/// `std::mdspan`
+template <class T>
+auto span_of(const T& view, rank<5>) -> found<rule::sized, decltype(view.data_handle())>
+  requires requires { view.mapping().required_span_size(); }
+{
+  return {view.data_handle(), view.mapping().required_span_size()};
+}
+
+template <class T>
+concept owns_matrix = requires(T& matrix) { matrix.resizeLike(matrix); };
+
+/// Eigen. Strides may leave gaps, and may be negative.
+template <class T>
+auto span_of(const T& matrix, rank<4>)
+    -> found<rule::library, decltype(matrix.data()), owns_matrix<T>>
+  requires requires { matrix.innerStride() * matrix.outerStride() * matrix.outerSize(); }
+{
+  if (matrix.size() == 0) return {matrix.data(), 0};
+  const std::ptrdiff_t inner = (matrix.innerSize() - 1) * matrix.innerStride();
+  const std::ptrdiff_t outer = (matrix.outerSize() - 1) * matrix.outerStride();
+  const std::ptrdiff_t low = (inner < 0 ? inner : 0) + (outer < 0 ? outer : 0);
+  return {matrix.data() + low, inner + outer - 2 * low + 1};
+}
+
+/// `cv::Mat`. Its steps and sizes lie behind pointers too, the sizes just after their number.
+template <class T>
+auto span_of(const T& image, rank<3> asked) -> found<rule::library, decltype(image.datastart)>
+  requires requires { image.step.p[0] * image.elemSize(); }
+{
+  using bytes = decltype(image.datastart);
   const auto dimensions = static_cast<std::size_t>(image.dims > 2 ? image.dims : 2);
-  if (member == &image.step.p) return bytes(image.step.p, dimensions);
-  if (member == &image.size.p) return bytes(image.size.p - 1, dimensions + 1);
-  if (image.empty()) return bytes(image.data, 0);
+  if (asked.member == &image.step.p)
+    return {reinterpret_cast<bytes>(image.step.p), dimensions * sizeof *image.step.p};
+  if (asked.member == &image.size.p)
+    return {reinterpret_cast<bytes>(image.size.p - 1), (dimensions + 1) * sizeof *image.size.p};
+  if (image.empty()) return {image.data, 0};
   std::size_t count = image.elemSize();
   for (int d = 0; d < image.dims; ++d)
     count += static_cast<std::size_t>(image.size.p[d] - 1) * image.step.p[d];
-  return bytes(image.data, count);
+  return {image.data, count};
 }
 
-/// `member` is the address of the pointer. The result is void if the class does not say.
 template <class T>
-auto span_of([[maybe_unused]] const T& object, [[maybe_unused]] const void* member) {
-  if constexpr (requires { clk_elements(object); }) {
-    const auto& span = clk_elements(object);
-    return span_at<rule::declared>(span.data(), span.size());
-  } else if constexpr (requires { object.begin()._M_p + object.size(); }) {  // std::vector<bool>
-    constexpr std::size_t word = 8 * sizeof *object.begin()._M_p;
-    return span_at<rule::bits>(object.begin()._M_p, (object.size() + word - 1) / word);
-  } else if constexpr (requires { object.cshift(0), object[0]; }) {  // std::valarray
-    return span_at<rule::library, true>(object.size() != 0 ? &object[0] : nullptr, object.size());
-  } else if constexpr (requires {  // std::mdspan
-                         { object.data_handle() } -> typed_pointer;
-                         object.mapping().required_span_size();
-                       }) {
-    return span_at<rule::sized>(object.data_handle(), object.mapping().required_span_size());
-  } else if constexpr (requires {  // Eigen
-                         requires sized<const T>;
-                         object.innerStride() * object.innerSize();
-                         object.outerStride() * object.outerSize();
-                       }) {
-    return span_of_matrix(object);
-  } else if constexpr (requires { object.datastart + object.step.p[0] * object.elemSize(); }) {
-    return span_of_image(object, member);  // cv::Mat
-  } else if constexpr (sized<const T>) {
-    return span_at<rule::sized>(object.data(), object.size());
-  } else if constexpr (sized<T>) {
-    return span_at<rule::sized>(const_cast<T&>(object).data(), const_cast<T&>(object).size());
-  }
+auto span_of(const T& object, rank<2>) -> found<rule::sized, decltype(object.data())>
+  requires requires { static_cast<std::size_t>(object.size()); }
+{
+  return {object.data(), object.size()};
+}
+
+template <class T>
+auto span_of(const T& object, rank<1>)
+    -> found<rule::sized, decltype(const_cast<T&>(object).data())>
+  requires requires(T& changing) { static_cast<std::size_t>(changing.size()); }
+{
+  return {const_cast<T&>(object).data(), const_cast<T&>(object).size()};
+}
+
+template <class T>
+void span_of(const T&, rank<0>);
+
+/// clkc instantiates this, which leaves the class's own functions alone.
+template <class T>
+auto probe(const T& object) -> decltype(elements::span_of(object, best{}))* {
+  return nullptr;
 }
 
 /// A pointer, as elements of its own type and an offset into them.
@@ -111,7 +137,9 @@ held_pointer hold(const void* object, std::size_t position, std::size_t element_
   const char* pointer = nullptr;
   __builtin_memcpy(static_cast<void*>(&pointer), member, sizeof pointer);
   if (pointer == nullptr) return {};
-  const auto span = elements::span_of(*static_cast<const T*>(object), member);
+  best asked{};
+  asked.member = member;
+  const auto span = elements::span_of(*static_cast<const T*>(object), asked);
   const auto first = reinterpret_cast<std::uintptr_t>(span.first);
   const std::size_t bytes = span.count * sizeof *span.first;
   const std::size_t distance = reinterpret_cast<std::uintptr_t>(pointer) - first;
