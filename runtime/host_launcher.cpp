@@ -35,21 +35,22 @@ std::string_view thrown_at(const kernel_info& kernel, std::string_view text) {
 
 /// Describes the exception being handled in the words that a device's fault would have.
 std::string describe_failure(const kernel_info& kernel, const launch_shape& shape) {
-  const std::vector<std::uint64_t> item = running_item(shape);
+  const auto about = [&](std::string_view where, std::string_view problem) {
+    return kernel.about_item(where, problem, running_item(shape), shape.space);
+  };
   try {
     throw;
   } catch (const located_error& failure) {
     const std::string_view text = failure.what();
-    return kernel.about_item(text.substr(0, failure.location_size),
-                             text.substr(failure.location_size + 2), item);
+    return about(text.substr(0, failure.location_size), text.substr(failure.location_size + 2));
   } catch (const group_error& failure) {
     return kernel.about(failure.what());
   } catch (const std::exception& failure) {
-    return kernel.about_item(thrown_at(kernel, failure.what()), failure.what(), item);
+    return about(thrown_at(kernel, failure.what()), failure.what());
   } catch (const char* message) {
-    return kernel.about_item(thrown_at(kernel, message), message, item);
+    return about(thrown_at(kernel, message), message);
   } catch (...) {
-    return kernel.about_item(kernel.location, "the kernel threw an exception", item);
+    return about(kernel.location, "the kernel threw an exception");
   }
 }
 

@@ -31,15 +31,29 @@ void check_groups(const launch_shape& shape, const kernel_info& kernel,
     if (__builtin_mul_overflow(items, size, &items)) items = UINT64_MAX;
   }
   if (items > device.max_group_size) {
-    throw error(kernel.about(concat("a group of ", describe(shape.group_extent, shape.rank),
-                                    shape.rank > 1 ? concat(" = ", items) : "",
-                                    " work-items is too large for ", device.name, ", which allows ",
-                                    device.max_group_size)));
+    throw group_too_large(kernel.about(
+        concat("a group of ", describe(shape.group_extent, shape.rank),
+               shape.rank > 1 ? concat(" = ", items) : "", " work-items is too large for ",
+               device.name, ", which allows ", device.max_group_size)));
+  }
+}
+
+void check_limits(const index_space& space, std::span<const index_limits> limits,
+                  const kernel_info& kernel) {
+  for (int d = 0; d < space.rank; ++d) {
+    const std::int64_t first = space.first[d];
+    const auto last = static_cast<std::int64_t>(first + space.extent[d]);
+    const auto [least, greatest] = limits[d];
+    if (first >= least && last - 1 <= greatest) continue;
+    throw error(kernel.about(concat("the range from ", first, " to ", last,
+                                    " does not fit the kernel's index type, which holds ", least,
+                                    " to ", greatest, "; use std::ptrdiff_t")));
   }
 }
 
 void check_sizes(const launch_request& request, const kernel_info& kernel) {
   const launch_shape& shape = request.shape;
+  if (shape.space != nullptr) check_limits(*shape.space, request.limits, kernel);
   std::uint64_t items = 1;
   for (int d = 0; d < shape.rank; ++d) {
     if (!shape.has_groups && shape.extent[d] > request.desc.max_index[d]) {
@@ -154,6 +168,26 @@ event run_anywhere(const launch_request& request, bool is_read_at_once) {
 }
 
 }  // namespace
+
+launch_shape shape_of_counters(const index_space& space) {
+  launch_shape shape{.rank = counters_for(space.rank), .space = &space};
+  const std::span extents = std::span(space.extent).first(space.rank);
+  const bool is_empty = std::ranges::count(extents, 0) != 0;
+  for (int d = 0; d < space.rank; ++d) {
+    std::uint64_t& counter = shape.extent[std::max(d - (space.rank - shape.rank), 0)];
+    if (__builtin_mul_overflow(counter, extents[d], &counter) && !is_empty)
+      throw error(concat("the size ", join(extents, " x "), " is too large to launch"));
+  }
+  return shape;
+}
+
+void check_launch(const launch_request& request) {
+  if (std::ranges::count(request.shape.extent, 0) != 0) return;
+  const kernel_info& kernel = info_for(request.desc);
+  check_sizes(request, kernel);
+  if (!request.desc.footprint.touches.empty() && !arguments(request, false).has_distinct_ranges())
+    refuse_overlap_races(request, kernel);
+}
 
 event submit(const launch_request& request) { return run_anywhere(request, false); }
 

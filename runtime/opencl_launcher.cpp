@@ -133,7 +133,7 @@ void opencl_launcher::check_groups() const {
     }
   }
   if (group_size(shape_) > max_group_size_ && !device_.has(quirk::understates_group_limit)) {
-    throw error(too_many_items());
+    throw group_too_large(too_many_items());
   }
   check_local_memory(launch_, program_->static_local_bytes() + launch_.args.local_bytes);
 }
@@ -311,7 +311,7 @@ void opencl_launcher::enqueue_grid(command_target to, const std::array<std::size
   if (status == CL_SUCCESS) return;
   if (group_size(shape_) > max_group_size_ &&
       (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES)) {
-    throw error(too_many_items());
+    throw group_too_large(too_many_items());
   }
   opencl::throw_failure(status, launch_.kernel.about(concat("clEnqueueNDRangeKernel failed: ",
                                                             opencl::describe_status(status))));

@@ -203,8 +203,8 @@ void refuse_overlap_races(const launch_request& request, const kernel_info& kern
   const auto race = race_search(request).find();
   if (!race) return;
   const auto name = [&](const item_index& item) {
-    const std::vector<std::uint64_t> own(item.begin(), item.begin() + request.shape.rank);
-    const std::string indexes = join(own, ", ");
+    const std::vector<std::uint64_t> counters(item.begin(), item.begin() + request.shape.rank);
+    const std::string indexes = own_indexes(counters, request.shape.space);
     return request.shape.rank > 1 ? concat("(", indexes, ")") : indexes;
   };
   throw error(kernel.about(

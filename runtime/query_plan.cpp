@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <clk/device.hpp>
 #include <clk/error.hpp>
+#include <clk/query/index_fold.hpp>
 #include <clk/query/partition.hpp>
 #include <clk/query/probes.hpp>
 #include <cstdlib>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "devices.hpp"
 #include "support/arithmetic.hpp"
@@ -64,27 +64,41 @@ bool writes_or_prints(const kernel_desc& desc, const void* kernel) {
   return writes.found || desc.traits.uses_printf;
 }
 
-bool refuses_groups(const error& problem) {
-  return std::string_view(problem.what()).find(" work-items is too large") !=
-         std::string_view::npos;
-}
-
-bool use_tiles() {
+bool use_tiles(lane* queue) {
   static const std::optional<bool> requested = tiles_requested();
-  const device target = current_device();
-  return requested.value_or(target.is_gpu() && target.max_group_size() >= tile_of<int>::items &&
-                            target.local_memory_size() >= 32 << 10);
+  const device_properties& target = current_lane(queue).device();
+  return requested.value_or(target.is_gpu && target.max_group_size >= tile_of<int>::items &&
+                            target.local_memory_size >= 32 << 10);
 }
 
-partition split_into_chunks(std::size_t size) {
+partition split_into_chunks(std::size_t size, lane* queue) {
   // Several chunks for each core even out their speeds, and keep a float scan's runs short.
-  const device target = current_device();
-  const std::size_t per_unit = target.is_gpu() ? 32 : 8;
-  return split(size, 64, std::max<std::size_t>(64, target.compute_units() * per_unit));
+  const device_properties& target = current_lane(queue).device();
+  const std::size_t per_unit = target.is_gpu ? 32 : 8;
+  return split(size, 64, std::max<std::size_t>(64, target.compute_units * per_unit));
 }
 
-partition split_into_tiles(std::size_t size, std::size_t tile_size, parts_per_unit parts) {
-  return split(size, tile_size, current_device().compute_units() * static_cast<std::size_t>(parts));
+partition split_into_tiles(std::size_t size, std::size_t tile_size, parts_per_unit parts,
+                           lane* queue) {
+  const std::size_t units = current_lane(queue).device().compute_units;
+  return split(size, tile_size, units * static_cast<std::size_t>(parts));
+}
+
+index_space next_box(const index_space& whole, std::uint64_t done) {
+  index_space box = whole;
+  std::uint64_t stride = 1;
+  for (int d = 0; d < whole.rank; ++d) stride *= whole.extent[d];
+  for (int d = 0; d < whole.rank; ++d) {
+    stride /= whole.extent[d];
+    const std::uint64_t start = done / stride % whole.extent[d];
+    box.first[d] += static_cast<std::int64_t>(start);
+    if (stride <= largest_part) {
+      box.extent[d] = std::min<std::uint64_t>(whole.extent[d] - start, largest_part / stride);
+      break;
+    }
+    box.extent[d] = 1;
+  }
+  return box;
 }
 
 std::size_t next_wave_size(std::size_t done, bool in_host_memory) {

@@ -1,9 +1,24 @@
-// The elements and parts of buffers and standard containers, with their bounds checked.
+// The elements and parts of buffers, views and standard containers, with their bounds checked.
 #include "frontend/function_lowering.hpp"
 
 namespace clkc::frontend {
 
 using ir::Op;
+
+namespace {
+
+/// Of `clk::detail::view_parts`, the slowest first.
+std::vector<const ir::Expr*> view_extents(ir::Builder& build, const ir::Expr* view) {
+  std::vector<const ir::Expr*> extents;
+  for (const ir::Expr* list = build.member(view, &view->type->fields.back());;) {
+    const auto& fields = list->type->fields;
+    extents.push_back(build.member(list, &fields.front()));
+    if (fields.size() == 1) return extents;
+    list = build.member(list, &fields.back());
+  }
+}
+
+}  // namespace
 
 FunctionLowering::Value FunctionLowering::checked(Value index, Value size, Node access) {
   if (!context_.options.check_bounds) return index;
@@ -30,12 +45,43 @@ FunctionLowering::Value FunctionLowering::size_of(Value container) {
                                                     build_.member(container, range.data)));
 }
 
-/// Gives the element's address, or null if the call is of something else.
+/// Gives the element's address or a view's extent, or null if the call is of something else.
 FunctionLowering::Value FunctionLowering::element_access(const clang::CallExpr* node,
                                                          const clang::CXXMethodDecl* method,
                                                          llvm::ArrayRef<Node> operands) {
   const llvm::StringRef name = method->getIdentifier() != nullptr ? method->getName() : "";
   const bool subscripts = method->getOverloadedOperator() == clang::OO_Subscript;
+  if ((method->isOverloadedOperator() || name == "extent") &&
+      method->getOverloadedOperator() != clang::OO_Equal &&
+      plain_name(method->getParent()) == "clk::detail::view_parts") {
+    const Values arguments = evaluate_arguments(node, operands, true);
+    Value view = build_.deref(save(arguments[0], "view"), locate(node));
+    const Values extents = view_extents(build_, view);
+    const auto within = [&](Value index, Value size, bool is_of_view = false) {
+      return context_.options.check_bounds
+                 ? build_.bounded(index, size, locate(node), nullptr, is_of_view)
+                 : index;
+    };
+    const auto number = [&](std::size_t value) {
+      return build_.literal(build_.types.u64(), value);
+    };
+    if (name == "extent") {
+      Value dimension = save(within(arguments[1], number(extents.size())), "dimension");
+      Value extent = extents.back();
+      for (std::size_t d = 0; d + 1 < extents.size(); ++d)
+        extent = build_.select(build_.binary(Op::equal, dimension, number(d)), extents[d], extent);
+      return extent;
+    }
+    // The span of a view of one dimension has just its extent.
+    Value position = extents.size() == 1 ? arguments[1] : within(arguments[1], extents[0]);
+    for (std::size_t d = 1; d < extents.size(); ++d) {
+      position = build_.binary(Op::add, build_.binary(Op::multiply, position, extents[d]),
+                               within(arguments[d + 1], extents[d]));
+    }
+    Value span = build_.member(view, &view->type->fields.front());
+    return build_.pointer_add(build_.member(span, span->type->range->data),
+                              within(position, size_of(span), true));
+  }
   if (!subscripts &&
       (!context_.options.check_bounds || (name != "at" && name != "front" && name != "back"))) {
     return nullptr;

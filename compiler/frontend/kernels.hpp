@@ -12,7 +12,8 @@ struct KernelSource {
   ir::Kernel* kernel = nullptr;
   std::vector<clang::TemplateArgument> key = {};  // the arguments of `kernel_key`
   const clang::FunctionDecl* function = nullptr;
-  int leading = 0;  // how many of the function's parameters the launch fills
+  int leading =
+      0;  // how many of the function's parameters the launch fills; negative if it is placed
 };
 
 /// Adds the kernels to the module. One that is refused adds to `errors` instead.

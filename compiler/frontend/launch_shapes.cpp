@@ -3,8 +3,11 @@
 #include <clang/AST/RecordLayout.h>
 
 #include <array>
+#include <clk/detail/index_space.hpp>
+#include <map>
 
 #include "frontend/host_values.hpp"
+#include "ir/given_keys.hpp"
 
 namespace clkc::frontend {
 namespace {
@@ -28,17 +31,30 @@ std::int64_t offset_of(const clang::FieldDecl* field) {
   return static_cast<std::int64_t>(ast.getFieldOffset(field) / ast.getCharWidth());
 }
 
+bool has_class(const clang::Expr* node, llvm::StringRef name) {
+  const clang::CXXRecordDecl* record = node->getType()->getAsCXXRecordDecl();
+  return record != nullptr && plain_name(record) == name;
+}
+
+/// The function object of a `parallel_for` or a `parallel_reduce`.
+const clang::Expr* kernel_of(const clang::CallExpr* launch) {
+  return launch->getArg(launch->getDirectCallee()->getName() == "parallel_reduce" ? 3 : 1);
+}
+
+HostValue product(const HostValue& a, const HostValue& b) { return {Op::multiply, 0, {a, b}}; }
+
 class ShapeReader {
  public:
   ShapeReader(const clang::ASTContext& ast, const VariableUses& uses) : values_(ast, uses) {}
 
   ir::LaunchShape read_launch(const clang::CallExpr* launch, bool is_named) {
     read_sizes({plain(launch->getArg(0))});
-    shape_.is_direct = is_named || isa<clang::LambdaExpr>(plain(launch->getArg(1)));
+    shape_.is_direct = is_named || isa<clang::LambdaExpr>(plain(kernel_of(launch)));
     for (unsigned i = 1; is_named && i < launch->getNumArgs(); ++i) {
       if (auto value = values_.value_of(launch->getArg(i), false)) shape_.given[i - 1] = *value;
+      give_view(ir::key_behind(i - 1), {launch->getArg(i)});
     }
-    if (!is_named) give(0, {launch->getArg(1)});
+    if (!is_named) give(0, {kernel_of(launch)});
     values_.describe_unknowns(shape_);
     return std::move(shape_);
   }
@@ -77,10 +93,44 @@ class ShapeReader {
     return first != nullptr ? origin({first, true}) : Written{node, object.is_earlier};
   }
 
-  /// Notes an integer, a range, or those that a lambda captures.
+  /// The same for each mention of one variable.
+  const std::vector<HostValue>& extents_of(Written view) {
+    const auto* use = dyn_cast<clang::DeclRefExpr>(plain(view.node));
+    const auto [entry, is_new] =
+        views_.try_emplace(use != nullptr ? static_cast<const void*>(use->getDecl()) : view.node);
+    if (!is_new) return entry->second;
+    const auto* type = cast<clang::ClassTemplateSpecializationDecl>(
+        plain(view.node)->getType()->getAsCXXRecordDecl());
+    const std::uint64_t rank = type->getTemplateArgs()[1].getAsIntegral().getZExtValue();
+    const auto [node, is_earlier] = origin(view);
+    const auto* made = dyn_cast<clang::CXXConstructExpr>(node);
+    const bool is_in_sight = made != nullptr && made->getNumArgs() == rank + 1;
+    for (unsigned d = 0; d < rank; ++d)
+      entry->second.push_back(
+          values_.value_or_unknown(is_in_sight ? made->getArg(d + 1) : node, is_earlier));
+    return entry->second;
+  }
+
+  /// Notes the size and the extents, if the object is a `clk::view`.
+  void give_view(std::int64_t offset, Written object) {
+    if (!has_class(plain(object.node), "clk::view")) return;
+    const clang::CXXRecordDecl* view = plain(object.node)->getType()->getAsCXXRecordDecl();
+    std::int64_t next =
+        member({view->bases_begin()->getType()->getAsCXXRecordDecl(), offset}, 2).offset;
+    std::optional<HostValue> size;
+    for (const HostValue& extent : extents_of(object)) {
+      shape_.given[next] = extent;
+      next += sizeof(std::size_t);
+      size = size ? product(*size, extent) : extent;
+    }
+    if (size) shape_.given[offset] = *size;
+  }
+
+  /// Notes an integer, a range, a view, or those that a lambda captures.
   void give(std::int64_t offset, Written object) {
     if (auto value = values_.value_of(object.node, object.is_earlier))
       shape_.given[offset] = *value;
+    give_view(offset, object);
     const auto [node, is_earlier] = origin(object);
     const auto* lambda = dyn_cast<clang::LambdaExpr>(node);
     if (lambda == nullptr) return;
@@ -92,6 +142,55 @@ class ShapeReader {
                                      !is_range(type.getNonReferenceType());
       if (value != nullptr && !is_held_elsewhere)
         give(offset + offset_of(field), {value, is_earlier});
+      if (value != nullptr && is_held_elsewhere)
+        give_view(ir::key_behind(offset + offset_of(field)), {value, is_earlier});
+    }
+  }
+
+  /// Also knows `view.extent(d)`, and sums with it.
+  HostValue size_of(const clang::Expr* size, bool is_earlier) {
+    const auto* sum = dyn_cast<clang::BinaryOperator>(plain(size));
+    if (sum != nullptr && sum->isAdditiveOp() &&
+        calls(plain(sum->getLHS()), "clk::detail::view_parts::extent")) {
+      return {sum->getOpcode() == clang::BO_Add ? Op::add : Op::subtract,
+              0,
+              {size_of(sum->getLHS(), is_earlier), size_of(sum->getRHS(), is_earlier)}};
+    }
+    const auto* call = dyn_cast<clang::CXXMemberCallExpr>(plain(size));
+    if (call != nullptr && !is_earlier && calls(call, "clk::detail::view_parts::extent") &&
+        has_class(plain(call->getImplicitObjectArgument()), "clk::view")) {
+      const std::vector<HostValue>& extents = extents_of({call->getImplicitObjectArgument()});
+      const HostValue dimension = values_.value_or_unknown(call->getArg(0), false);
+      if (dimension.op == Op::literal && dimension.number >= 0 &&
+          dimension.number < std::ssize(extents))
+        return extents[dimension.number];
+    }
+    return values_.value_or_unknown(size, is_earlier);
+  }
+
+  /// Notes the ranges or the many sizes of a placed launch, and its counters' sizes.
+  void read_placed(llvm::ArrayRef<const clang::Expr*> sizes, bool is_earlier) {
+    const std::ptrdiff_t folded = std::ssize(sizes) - clk::detail::most_counters;
+    for (std::ptrdiff_t d = 0; d < std::ssize(sizes); ++d) {
+      const Written size = origin({sizes[d], is_earlier});
+      const auto* made = dyn_cast<clang::CXXConstructExpr>(size.node);
+      const unsigned ends = made != nullptr ? made->getNumArgs() : 0;
+      // The unknown that is read first is taken for the size.
+      HostValue extent = size_of(ends != 0 ? made->getArg(ends - 1) : size.node, size.is_earlier);
+      HostValue first;
+      if (ends == 2) {
+        first = size_of(made->getArg(0), size.is_earlier);
+        extent = {Op::subtract, 0, {extent, first}};
+      } else if (ends == 0 && has_class(size.node, "clk::range")) {
+        first = values_.value_or_unknown(size.node, size.is_earlier);
+      }
+      shape_.given[ir::first_key(d)] = first;
+      shape_.given[ir::extent_key(d)] = extent;
+      if (d > 0 && d <= folded) {
+        shape_.extent.back() = product(shape_.extent.back(), extent);
+      } else {
+        shape_.extent.push_back(extent);
+      }
     }
   }
 
@@ -104,13 +203,19 @@ class ShapeReader {
     }
     std::vector<HostValue> values;
     values.reserve(sizes.size());
-    for (const clang::Expr* size : sizes)
-      values.push_back(values_.value_or_unknown(size, is_earlier));
+    for (const clang::Expr* size : sizes) values.push_back(size_of(size, is_earlier));
     return values;
   }
 
   void read_sizes(Written sizes) {
     const auto [node, is_earlier] = origin(sizes);
+    if (has_class(node, "clk::range")) return read_placed({node}, is_earlier);
+    if (const auto* list = dyn_cast<clang::InitListExpr>(node);
+        list != nullptr && list->getNumInits() != 0 &&
+        (list->getNumInits() > clk::detail::most_counters ||
+         has_class(list->getInit(0), "clk::range"))) {
+      return read_placed({list->getInits(), list->getNumInits()}, is_earlier);
+    }
     const auto* groups = dyn_cast<clang::CXXConstructExpr>(node);
     if (groups == nullptr || groups->getNumArgs() != 2) {
       shape_.extent = list_of(node, is_earlier);
@@ -167,6 +272,7 @@ class ShapeReader {
   }
 
   HostValues values_;
+  std::map<const void*, std::vector<HostValue>> views_;
   ir::LaunchShape shape_;
 };
 
@@ -181,8 +287,9 @@ const clang::Decl* launched_by(const clang::CallExpr* call) {
   const clang::Decl* kernel = nullptr;
   if (callee->getName() == "launch" && first.getKind() == clang::TemplateArgument::Declaration)
     kernel = first.getAsDecl();
-  if (callee->getName() == "parallel_for" && call->getNumArgs() > 1)
-    kernel = call->getArg(1)->getType()->getAsCXXRecordDecl();
+  if ((callee->getName() == "parallel_for" && call->getNumArgs() > 1) ||
+      (callee->getName() == "parallel_reduce" && call->getNumArgs() == 4))
+    kernel = kernel_of(call)->getType()->getAsCXXRecordDecl();
   return kernel != nullptr && plain_name(callee).starts_with("clk::") ? kernel : nullptr;
 }
 

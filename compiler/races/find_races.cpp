@@ -309,7 +309,9 @@ std::vector<Diagnostic> find_races(ir::Module& module) {
   for (const ir::Kernel& first : module.kernels) {
     const std::vector<const ir::Kernel*>& family = ranks[first.family];
     // Of the library's kernels, those that run a query's functions have a shape.
-    if ((first.location.in_library && first.shapes.empty()) || &first != family.front()) continue;
+    if ((first.location.in_library && first.shapes.empty()) || first.family == nullptr ||
+        &first != family.front())
+      continue;
     // A named kernel that only other files launch is at fault only if no rank would do.
     const bool is_launched = std::ranges::any_of(family, &ir::Kernel::launched);
     std::vector<Diagnostic> found;

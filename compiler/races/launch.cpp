@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <clk/detail/index_space.hpp>
 #include <numeric>
 #include <span>
 
+#include "ir/given_keys.hpp"
 #include "races/symbolic.hpp"
 
 namespace clkc::races {
@@ -25,15 +27,35 @@ Int ordinary_value(int sample, std::size_t position, bool is_size) {
 
 bool is_member(const ir::Step& step) { return step.kind == ir::Step::Kind::member; }
 
+bool is_in(const ir::Step& step, std::string_view type) {
+  return is_member(step) && step.from->in_library && step.from->name.starts_with(type);
+}
+
 /// Which of a shape's `given` values the path leads to, if it could be one.
 std::optional<std::int64_t> key_of(std::span<const ir::Step> path) {
   using Kind = ir::Step::Kind;
+  if (path.size() >= 2 && is_in(path[path.size() - 2], "index_space")) {
+    const bool is_first = path[path.size() - 2].field->name == "first";
+    return is_first ? ir::first_key(path.back().amount) : ir::extent_key(path.back().amount);
+  }
+  if (path.size() >= 2 && is_in(path[0], "placed_kernel")) path = path.subspan(2);
   if (!path.empty() && path.back().kind == Kind::follow) path = path.first(path.size() - 1);
   if (path.size() == 1 && path[0].kind == Kind::argument) return path[0].amount;
-  if (!std::ranges::all_of(path, is_member)) return std::nullopt;
-  std::int64_t offset = 0;
-  for (const ir::Step& step : path) offset += static_cast<std::int64_t>(step.field->offset);
-  return offset;
+  std::int64_t key = 0;
+  for (const ir::Step& step : path) {
+    if (is_member(step)) {
+      key += static_cast<std::int64_t>(step.field->offset);
+    } else if (step.kind == Kind::argument || step.kind == Kind::follow) {
+      key = ir::key_behind(key + step.amount);
+    } else {
+      return std::nullopt;
+    }
+  }
+  return key;
+}
+
+bool is_launched_object(const ir::Path& path) {
+  return path.size() == 2 && is_in(path[0], "placed_kernel");
 }
 
 /// The unknown that the source names first, such as `n` in `n - 2 * radius`.
@@ -58,6 +80,12 @@ Launch::Launch(Terms& terms, const ir::Kernel& kernel, const ir::LaunchShape& sh
                           terms.variable(uses_group, d, {0, groups - 1})});
   }
   for (const auto& [unknown, limit] : shape.caps) caps.emplace_back(unknowns_[unknown], limit);
+  for (const auto& [root, path] : kernel.roots) {
+    const std::int64_t key = key_of(path).value_or(0);
+    if (key >= 0) continue;
+    const Term value = given(key);
+    placement_[key] = value ? value : add_unknown(Role::other);
+  }
   for (const ir::Argument& argument : kernel.arguments) {
     const std::optional<std::int64_t> key = key_of(argument.path);
     if (argument.size != nullptr) {
@@ -68,15 +96,35 @@ Launch::Launch(Terms& terms, const ir::Kernel& kernel, const ir::LaunchShape& sh
       bytes_[argument.variable] = size * argument.variable->type->element->size;
     } else if (is_whole(argument.variable->type)) {
       captured_[{argument.variable, 0}] = given(key);
-    } else if (std::ranges::all_of(argument.path, is_member)) {
+    } else if (key && (argument.path.empty() || is_member(argument.path.back()) ||
+                       is_launched_object(argument.path))) {
       struct_keys_[argument.variable] = *key;
     }
   }
 }
 
 Term Launch::given(std::optional<std::int64_t> key) {
+  if (key && placement_.contains(*key)) return placement_.at(*key);
   const auto found = key ? shape_.given.find(*key) : shape_.given.end();
   return found != shape_.given.end() ? term_of(found->second) : Term();
+}
+
+std::vector<std::int64_t> Launch::own_indexes(const std::vector<std::int64_t>& ids,
+                                              const TermMap& values) const {
+  if (placement_.empty()) return ids;
+  const auto value = [&](std::int64_t key) {
+    const Term known = placement_.contains(key) ? evaluated(placement_.at(key), values) : Term();
+    return known && known.is_constant() ? static_cast<std::int64_t>(known->constant) : 0;
+  };
+  clk::detail::index_space space;
+  for (int& d = space.rank; placement_.contains(ir::first_key(d)); ++d) {
+    space.first[d] = value(ir::first_key(d));
+    space.extent[d] = std::max<std::int64_t>(value(ir::extent_key(d)), 1);
+  }
+  const std::vector<std::uint64_t> counters(ids.begin(), ids.end());
+  std::vector<std::int64_t> indexes(space.rank);
+  clk::detail::place(space, space.rank, counters.data(), indexes.data());
+  return indexes;
 }
 
 Term Launch::bytes_in(const ir::Variable* elements) const {

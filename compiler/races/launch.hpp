@@ -34,6 +34,10 @@ class Launch {
     return roles_[unknown->constant] != Role::other;
   }
 
+  /// The indexes by which the program knows the item that has these ids, in one sample.
+  [[nodiscard]] std::vector<std::int64_t> own_indexes(const std::vector<std::int64_t>& ids,
+                                                      const TermMap& values) const;
+
   /// Call it after the last `captured`.
   void take_samples() { samples_ = samples_beyond(0, 0); }
 
@@ -65,6 +69,7 @@ class Launch {
   std::map<std::pair<const ir::Variable*, std::uint64_t>, Term> captured_;
   std::map<const ir::Variable*, std::int64_t> struct_keys_;  // of those that cross whole
   std::map<const ir::Variable*, Term> bytes_;
+  std::map<std::int64_t, Term> placement_;  // of a placed launch: its starts and extents, by key
   std::vector<TermMap> samples_;
 };
 

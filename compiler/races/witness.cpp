@@ -245,6 +245,9 @@ std::optional<Witness> WitnessSearch::find(const Question& question) {
   }
   std::optional<Witness> witness = solve(question, samples);
   if (witness && !question.apart && needs_large_launch(question, *witness)) return std::nullopt;
+  if (!witness) return witness;
+  for (Witness::Indexes& item : witness->items) item = launch_.own_indexes(item, samples.front());
+  if (witness->extent.size() != witness->items[0].size()) witness->extent.clear();
   return witness;
 }
 

@@ -20,10 +20,13 @@
 #include <clk/event.hpp>
 #include <clk/groups.hpp>
 #include <clk/launch.hpp>
+#include <clk/parallel_reduce.hpp>
 #include <clk/query.hpp>
 #include <clk/queue.hpp>
 #include <clk/race_free.hpp>
+#include <clk/range.hpp>
 #include <clk/statistics.hpp>
+#include <clk/view.hpp>
 
 #pragma pop_macro("F")
 #pragma pop_macro("K")

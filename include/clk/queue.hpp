@@ -1,10 +1,12 @@
 // Independent streams of launches.
 #pragma once
 
-#include <clk/detail/launch.hpp>
+#include <clk/detail/placed_launch.hpp>
 #include <clk/device.hpp>
 #include <clk/event.hpp>
 #include <clk/launch_options.hpp>
+#include <clk/query/index_fold.hpp>
+#include <clk/range.hpp>
 #include <cstddef>
 #include <memory>
 #include <utility>
@@ -30,25 +32,36 @@ class queue {
 
   // As the free functions of the same names.
 
-  template <detail::integer Size, class Kernel>
+  template <detail::size_or_range Size, class Kernel>
   event parallel_for(Size size, const Kernel& kernel) const {
-    return detail::launch_object(lane_.get(), detail::one_dimension(size), kernel);
+    return detail::launch_object(lane_.get(), detail::shape_from(size), kernel);
   }
 
-  template <detail::integer Size, class Kernel>
+  template <detail::size_or_range Size, class Kernel>
   event parallel_for(Size size, const Kernel& kernel, const launch_options& options) const {
-    return detail::launch_object(lane_.get(), detail::one_dimension(size), kernel, &options);
+    return detail::launch_object(lane_.get(), detail::shape_from(size), kernel, &options);
   }
 
   template <std::size_t Rank, class Kernel>
-  event parallel_for(const detail::dim (&sizes)[Rank], const Kernel& kernel) const {
-    return detail::launch_object(lane_.get(), detail::extents<Rank>(sizes), kernel);
+  event parallel_for(const detail::listed_size (&sizes)[Rank], const Kernel& kernel) const {
+    return detail::launch_object(lane_.get(), detail::shape_from(sizes), kernel);
   }
 
   template <std::size_t Rank, class Kernel>
-  event parallel_for(const detail::dim (&sizes)[Rank], const Kernel& kernel,
+  event parallel_for(const range (&sizes)[Rank], const Kernel& kernel) const {
+    return detail::launch_object(lane_.get(), detail::shape_from(sizes), kernel);
+  }
+
+  template <std::size_t Rank, class Kernel>
+  event parallel_for(const detail::listed_size (&sizes)[Rank], const Kernel& kernel,
                      const launch_options& options) const {
-    return detail::launch_object(lane_.get(), detail::extents<Rank>(sizes), kernel, &options);
+    return detail::launch_object(lane_.get(), detail::shape_from(sizes), kernel, &options);
+  }
+
+  template <std::size_t Rank, class Kernel>
+  event parallel_for(const range (&sizes)[Rank], const Kernel& kernel,
+                     const launch_options& options) const {
+    return detail::launch_object(lane_.get(), detail::shape_from(sizes), kernel, &options);
   }
 
   template <detail::launchable_shape Shape, class Kernel>
@@ -56,15 +69,21 @@ class queue {
     return detail::launch_object(lane_.get(), shape, kernel);
   }
 
-  template <auto Function, detail::integer Size, class... Argument>
+  template <auto Function, detail::size_or_range Size, class... Argument>
   event launch(Size size, Argument&&... arguments) const {
-    return detail::launch_function<Function>(lane_.get(), detail::one_dimension(size),
+    return detail::launch_function<Function>(lane_.get(), detail::shape_from(size),
                                              std::forward<Argument>(arguments)...);
   }
 
   template <auto Function, std::size_t Rank, class... Argument>
-  event launch(const detail::dim (&sizes)[Rank], Argument&&... arguments) const {
-    return detail::launch_function<Function>(lane_.get(), detail::extents<Rank>(sizes),
+  event launch(const detail::listed_size (&sizes)[Rank], Argument&&... arguments) const {
+    return detail::launch_function<Function>(lane_.get(), detail::shape_from(sizes),
+                                             std::forward<Argument>(arguments)...);
+  }
+
+  template <auto Function, std::size_t Rank, class... Argument>
+  event launch(const range (&sizes)[Rank], Argument&&... arguments) const {
+    return detail::launch_function<Function>(lane_.get(), detail::shape_from(sizes),
                                              std::forward<Argument>(arguments)...);
   }
 
@@ -72,6 +91,23 @@ class queue {
   event launch(const Shape& shape, Argument&&... arguments) const {
     return detail::launch_function<Function>(lane_.get(), shape,
                                              std::forward<Argument>(arguments)...);
+  }
+
+  template <detail::size_or_range Size, class Init, class Op, class Body>
+  auto parallel_reduce(Size size, const Init& init, const Op& op, const Body& body) const {
+    return detail::reduce_over(lane_.get(), detail::shape_from(size), init, op, body);
+  }
+
+  template <std::size_t Rank, class Init, class Op, class Body>
+  auto parallel_reduce(const detail::listed_size (&sizes)[Rank], const Init& init, const Op& op,
+                       const Body& body) const {
+    return detail::reduce_over(lane_.get(), detail::shape_from(sizes), init, op, body);
+  }
+
+  template <std::size_t Rank, class Init, class Op, class Body>
+  auto parallel_reduce(const range (&sizes)[Rank], const Init& init, const Op& op,
+                       const Body& body) const {
+    return detail::reduce_over(lane_.get(), detail::shape_from(sizes), init, op, body);
   }
 
  private:

@@ -43,10 +43,13 @@ std::string kernel_info::about(std::string_view problem) const {
 }
 
 std::string kernel_info::about_item(std::string_view where, std::string_view problem,
-                                    std::span<const std::uint64_t> item) const {
-  std::string which = join(item, ", ");
-  if (item.size() > 1) which = concat("{", which, "}");
-  if (!item.empty()) which = concat("work-item ", which, " of ");
+                                    std::span<const std::uint64_t> counters,
+                                    const index_space* space) const {
+  // Each of a reduction's work-items takes many of the program's indexes.
+  if (name.starts_with("clk::parallel_reduce ")) counters = {};
+  std::string which = own_indexes(counters, space);
+  if (counters.size() > 1) which = concat("{", which, "}");
+  if (!counters.empty()) which = concat("work-item ", which, " of ");
   return concat(where, ": ", problem, " (", which, name, ")");
 }
 
@@ -57,6 +60,15 @@ kernel_info& info_for(const kernel_desc& desc) {
     desc.state->store(info, std::memory_order_release);
   }
   return *static_cast<kernel_info*>(info);
+}
+
+std::string own_indexes(std::span<const std::uint64_t> counters, const index_space* space) {
+  if (space == nullptr) return join(counters, ", ");
+  std::int64_t indexes[most_indexes];
+  place(*space, space->rank, counters.data(), indexes);
+  std::string text = concat(indexes[0]);
+  for (int d = 1; d < space->rank; ++d) text += concat(", ", indexes[d]);
+  return text;
 }
 
 std::string describe_bad_index(std::uint64_t index, bool is_signed, std::uint64_t size) {

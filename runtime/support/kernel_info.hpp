@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <clk/detail/abi.hpp>
+#include <clk/detail/index_space.hpp>
 #include <cstdint>
 #include <mutex>
 #include <span>
@@ -35,13 +36,19 @@ struct kernel_info {
   /// "file:line: `problem` (name)", for what is wrong with a launch as a whole.
   [[nodiscard]] std::string about(std::string_view problem) const;
 
-  /// "`where`: `problem` (work-item 3 of name)". The item may be empty.
+  /// "`where`: `problem` (work-item 3 of name)". `counters` may be empty, and `space` is that of a
+  /// placed launch.
   [[nodiscard]] std::string about_item(std::string_view where, std::string_view problem,
-                                       std::span<const std::uint64_t> item) const;
+                                       std::span<const std::uint64_t> counters,
+                                       const index_space* space = nullptr) const;
 };
 
 /// Descriptions with equal contents share one, so reloading a plug-in builds nothing again.
 kernel_info& info_for(const kernel_desc& desc);
+
+/// The indexes by which the program knows a work-item, with commas. `space` is null unless the
+/// launch is placed.
+std::string own_indexes(std::span<const std::uint64_t> counters, const index_space* space);
 
 std::string describe_bad_index(std::uint64_t index, bool is_signed, std::uint64_t size);
 

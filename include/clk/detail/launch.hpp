@@ -6,6 +6,8 @@
 #include <clk/detail/abi.hpp>
 #include <clk/detail/count.hpp>
 #include <clk/detail/host_context.hpp>
+#include <clk/detail/index_space.hpp>
+#include <clk/error.hpp>
 #include <clk/event.hpp>
 #include <clk/launch_options.hpp>
 #include <cstddef>
@@ -25,6 +27,7 @@ struct launch_shape {
   std::array<std::uint64_t, 3> extent{1, 1, 1};
   bool has_groups = false;
   std::array<std::uint64_t, 3> group_extent{1, 1, 1};
+  const index_space* space = nullptr;  // of a placed launch, whose counters the rest describes
 };
 
 /// Runs work-items `[first, last)` on the calling thread, numbered with the last dimension fastest.
@@ -43,6 +46,13 @@ struct launch_request {
   /// Where the spans start that stand for a named kernel's buffers. The launch does not wait for
   /// these, as it does for the program's own spans.
   std::span<const void* const> buffers_as_spans = {};
+  std::span<const index_limits> limits = {};  // for each index of a placed launch
+};
+
+/// A launch was refused before it ran: its groups have too many work-items.
+class [[gnu::visibility("default")]] group_too_large : public error {
+ public:
+  using error::error;
 };
 
 /// Checks the request against the device's and the kernel's limits, and runs or enqueues it.
@@ -50,6 +60,9 @@ event submit(const launch_request& request);
 
 /// The same for a few thousand groups at most, whose result the caller reads straight away.
 event submit_for_host(const launch_request& request);
+
+/// Only the checks of its indexes, and of its ranges' overlap.
+void check_launch(const launch_request& request);
 
 /// Specialise it to make `Shape` the first argument of a launch. It needs:
 ///
@@ -64,15 +77,20 @@ struct shape_traits {};
 template <class Shape>
 concept launchable_shape = requires { shape_traits<Shape>::leading; };
 
+/// Throws if the first counter would have too many values. The result refers to `space`.
+launch_shape shape_of_counters(const index_space& space);
+
 /// The shape of a launch without work-groups.
 template <std::size_t Rank>
 struct extents {
-  static_assert(Rank >= 1 && Rank <= 3, "a launch has one, two or three dimensions");
+  static_assert(Rank >= 1 && Rank <= most_counters);
 
   explicit extents(const dim (&sizes)[Rank]) {
     shape.rank = Rank;
     for (std::size_t d = 0; d < Rank; ++d) shape.extent[d] = sizes[d].value;
   }
+
+  explicit extents(const index_space& space) : shape(shape_of_counters(space)) {}
 
   launch_shape shape;
 };
@@ -83,12 +101,17 @@ inline extents<1> one_dimension(dim size) {
 }
 
 template <class K, class... Index>
-const kernel_desc& checked_kernel_for() {
+void check_kernel_type() {
   static_assert(std::is_class_v<K>,
                 "parallel_for takes a lambda or a function object; for a function, mark it "
                 "CLK_KERNEL and use clk::launch<function>(size, arguments...)");
   static_assert(std::is_invocable_v<K&, Index&...>,
                 "a kernel takes one integer for each dimension of its launch");
+}
+
+template <class K, class... Index>
+const kernel_desc& checked_kernel_for() {
+  check_kernel_type<K, Index...>();
   return kernel_for<K, Index...>();
 }
 
@@ -258,6 +281,19 @@ const void* address_if_buffer(const Argument& argument) {
   }
 }
 
+/// Submits a named kernel. `pointers` lead to its arguments, and have a spare place after those.
+template <class Shape>
+struct named_launch {
+  template <auto Function, class Call, std::size_t Count>
+  static event run(lane* queue, const Shape& shape, const void* (&pointers)[Count],
+                   std::span<const void* const> buffers) {
+    using kernel = named_kernel<Function, shape_traits<Shape>::leading>;
+    return submit({kernel::compiled_by_add_gpu_kernels(), static_cast<const void*>(pointers),
+                   shape_traits<Shape>::describe(shape), runner_for<Shape, Call>(), queue, nullptr,
+                   buffers});
+  }
+};
+
 // Indexes have been checked against their types, and arguments convert as in a plain call.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion"
@@ -288,11 +324,9 @@ struct function_call<Function, Shape, type_list<Parameter...>> {
   // NOLINTNEXTLINE(performance-unnecessary-value-param): these are the kernel's own parameter types
   static event launch_converted(lane* queue, const Shape& shape,
                                 std::span<const void* const> buffers, Parameter... parameters) {
-    const void* const pointers[] = {std::addressof(parameters)..., nullptr};
-    using kernel = named_kernel<Function, shape_traits<Shape>::leading>;
-    return submit({kernel::compiled_by_add_gpu_kernels(), static_cast<const void*>(pointers),
-                   shape_traits<Shape>::describe(shape), runner_for<Shape, function_call>(), queue,
-                   nullptr, buffers});
+    const void* pointers[] = {std::addressof(parameters)..., nullptr};
+    return named_launch<Shape>::template run<Function, function_call>(queue, shape, pointers,
+                                                                      buffers);
   }
 
   template <std::size_t... Position, class... Index>

@@ -116,37 +116,50 @@ folded_parts<Fold> fold_in_chunks(const P& pipeline, const Fold& fold) {
 }
 
 template <class P, class Fold>
-folded_parts<Fold> fold_in_tiles(const P& pipeline, const Fold& fold, parts_per_unit parts) {
+folded_parts<Fold> fold_in_tiles(const P& pipeline, const Fold& fold, parts_per_unit parts,
+                                 lane* queue = nullptr) {
   using tile = tile_of<typename Fold::element>;
-  const partition split = split_into_tiles(pipeline.size(), tile::size, parts);
+  const partition split = split_into_tiles(pipeline.size(), tile::size, parts, queue);
   const buffer<typename Fold::state> states(split.parts, uninitialized);
   detail::launch_parts(split, tile::items, parts,
-                       fold_tiles<P, Fold>{pipeline, fold, split, states});
+                       fold_tiles<P, Fold>{pipeline, fold, split, states}, queue);
   return {split, states};
 }
 
 template <class P, class Fold>
-typename Fold::state sum_in_tiles(const P& pipeline, const Fold& fold) {
+typename Fold::state sum_in_tiles(const P& pipeline, const Fold& fold, lane* queue) {
   using kernel = sum_tiles<P, Fold>;
   constexpr parts_per_unit parts = parts_per_unit::summed_by_host;
-  const partition split = split_into_tiles(pipeline.size(), kernel::tile::size, parts);
-  const auto states = buffer_access::for_host<typename Fold::state>(split.parts);
+  const partition split = split_into_tiles(pipeline.size(), kernel::tile::size, parts, queue);
+  using state = typename Fold::state;
+  const auto states = queue == nullptr ? buffer_access::for_host<state>(split.parts)
+                                       : buffer<state>(split.parts, uninitialized);
   detail::launch_parts(split, kernel::tile::items, parts,
-                       kernel{pipeline, fold, split.size, states});
+                       kernel{pipeline, fold, split.size, states}, queue);
   return detail::join_all(fold, states.read());
+}
+
+/// False if the device, or the size of an element, calls for chunks.
+template <class P, class Fold>
+bool try_fold_in_tiles([[maybe_unused]] const P& pipeline, [[maybe_unused]] const Fold& fold,
+                       [[maybe_unused]] typename Fold::state& total, [[maybe_unused]] lane* queue) {
+  if constexpr (Fold::additive) {
+    return try_tiles([&] { total = detail::sum_in_tiles(pipeline, fold, queue); }, queue);
+  } else if constexpr (tile_of<typename Fold::element>::fits) {
+    const auto in_tiles = [&] {
+      total =
+          detail::fold_in_tiles(pipeline, fold, parts_per_unit::read_by_host, queue).total(fold);
+    };
+    return try_tiles(in_tiles, queue);
+  } else {
+    return false;
+  }
 }
 
 template <class P, class Fold>
 typename Fold::state fold_all(const P& pipeline, const Fold& fold) {
   typename Fold::state total = fold.empty();
-  if constexpr (Fold::additive) {
-    if (try_tiles([&] { total = detail::sum_in_tiles(pipeline, fold); })) return total;
-  } else if constexpr (tile_of<typename Fold::element>::fits) {
-    const auto in_tiles = [&] {
-      total = detail::fold_in_tiles(pipeline, fold, parts_per_unit::read_by_host).total(fold);
-    };
-    if (try_tiles(in_tiles)) return total;
-  }
+  if (detail::try_fold_in_tiles(pipeline, fold, total, nullptr)) return total;
   return detail::fold_in_chunks(pipeline, fold).total(fold);
 }
 

@@ -33,23 +33,21 @@ struct partition {
   }
 };
 
-/// Whether the current device gets the tiled algorithms. `CLK_ALGORITHMS` overrides the choice.
-bool use_tiles();
+// A `queue` is null for the default queue of the current device.
 
-/// Whether a launch was refused, before it ran, because its groups are too large for the kernel.
-bool refuses_groups(const error& problem);
+/// Whether the device gets the tiled algorithms. `CLK_ALGORITHMS` overrides the choice.
+bool use_tiles(lane* queue = nullptr);
 
 /// Calls `launch` if the device gets the tiled algorithms. False if it does not, or if its driver
 /// allows one of these kernels too few work-items, which it tells only once it has built them.
 template <class Launch>
-bool try_tiles(const Launch& launch) {
-  if (!use_tiles()) return false;
+bool try_tiles(const Launch& launch, lane* queue = nullptr) {
+  if (!use_tiles(queue)) return false;
 #ifdef __cpp_exceptions
   try {
     launch();
     return true;
-  } catch (const error& problem) {
-    if (!refuses_groups(problem)) throw;
+  } catch (const group_too_large&) {
     return false;
   }
 #else
@@ -67,16 +65,17 @@ enum class parts_per_unit {
   sorting_pairs = 384,
 };
 
-partition split_into_chunks(std::size_t size);
-partition split_into_tiles(std::size_t size, std::size_t tile_size, parts_per_unit parts);
+partition split_into_chunks(std::size_t size, lane* queue = nullptr);
+partition split_into_tiles(std::size_t size, std::size_t tile_size, parts_per_unit parts,
+                           lane* queue = nullptr);
 
 /// Gives each part a group of `items`. The caller reads the results of those meant for the host at
 /// once.
 template <class Kernel>
-void launch_parts(const partition& split, unsigned items, parts_per_unit use,
-                  const Kernel& kernel) {
+void launch_parts(const partition& split, unsigned items, parts_per_unit use, const Kernel& kernel,
+                  lane* queue = nullptr) {
   const launch_request request =
-      detail::request_for(nullptr, groups(split.parts * items, items), kernel);
+      detail::request_for(queue, groups(split.parts * items, items), kernel);
   const bool is_for_host =
       use == parts_per_unit::summed_by_host || use == parts_per_unit::read_by_host;
   is_for_host ? submit_for_host(request) : submit(request);

@@ -8,6 +8,7 @@
 //   filtered               whether a position may yield nothing
 //   in_host_memory         whether its source is uploaded by every launch
 //   calls                  what its functions are like
+//   reads_singly           if it is there: no wide load could serve neighbouring positions
 //   size()
 //   read(i)                the source's own element, apart so that a GPU can load several at once
 //   feed(i, raw, sink)     runs the stages on what read(i) gave; calls sink(element) at most once
@@ -138,6 +139,41 @@ struct reference_trait<P> : std::type_identity<typename P::reference> {};
 
 template <class P>
 using reference_of = typename reference_trait<P>::type;
+
+/// An element in which the copies of a range's elements are const.
+template <class Reference>
+struct sealed : std::type_identity<Reference> {};
+template <class T>
+struct sealed<T&> : std::type_identity<const T> {};
+template <class... Field>
+struct sealed<std::tuple<Field...>>
+    : std::type_identity<std::tuple<typename sealed<Field>::type...>> {};
+
+template <class T>
+struct unsealed : std::type_identity<T> {};
+template <class... Field>
+struct unsealed<std::tuple<Field...>>
+    : std::type_identity<std::tuple<typename unsealed<std::remove_const_t<Field>>::type...>> {};
+
+/// What a stage gives its function. A generic one gets tuples sealed, since a store to a field
+/// would look as if it changed the range.
+template <class P, class F>
+using stage_argument = std::conditional_t<std::is_reference_v<reference_of<P>> || requires {
+  &F::operator();
+}, typename P::value_type, typename sealed<reference_of<P>>::type>;
+
+template <class P, class F>
+using stage_result = typename unsealed<call_result<F, stage_argument<P, F>>>::type;
+
+template <class P, class F>
+decltype(auto) call_stage(const F& f, const typename P::value_type& element) {
+  if constexpr (std::is_same_v<stage_argument<P, F>, typename P::value_type>) {
+    return detail::call(f, element);
+  } else {
+    const stage_argument<P, F> argument = element;
+    return stage_result<P, F>(detail::call(f, argument));
+  }
+}
 
 template <class P>
 reference_of<P> reference_at(const P& pipeline, std::size_t i) {

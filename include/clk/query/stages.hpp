@@ -13,7 +13,7 @@ namespace detail {
 
 template <class Base, class F>
 struct transformed {
-  using value_type = call_result<F, typename Base::value_type>;
+  using value_type = stage_result<Base, F>;
   static constexpr bool filtered = Base::filtered;
   static constexpr bool in_host_memory = Base::in_host_memory;
   static constexpr callees calls = Base::calls + callee<F>;
@@ -25,12 +25,12 @@ struct transformed {
   [[nodiscard]] std::size_t size() const { return base.size(); }
   [[nodiscard]] value_type at(std::size_t i) const {
     const auto& element = base.at(i);
-    return detail::call(function, element);
+    return detail::call_stage<Base>(function, element);
   }
   [[nodiscard]] decltype(auto) read(std::size_t i) const { return base.read(i); }
   void feed(std::size_t i, auto&& raw, const auto& sink) const {
     base.feed(i, raw, [&](const auto& element) {
-      const value_type& result = detail::call(function, element);
+      const value_type& result = detail::call_stage<Base>(function, element);
       sink(result);
     });
   }
@@ -71,13 +71,13 @@ struct filtered_by {
   [[nodiscard]] decltype(auto) read(std::size_t i) const { return base.read(i); }
   void feed(std::size_t i, auto&& raw, const auto& sink) const {
     base.feed(i, raw, [&](auto& element) {
-      if (detail::call(keep, std::as_const(element))) sink(element);
+      if (detail::call_stage<Base>(keep, element)) sink(element);
     });
   }
   void lend(std::size_t i, const auto& sink) const {
     detail::visit_reference(base, i, [&](auto& element) {
       const value_type& value = element;
-      if (detail::call(keep, value)) sink(element);
+      if (detail::call_stage<Base>(keep, value)) sink(element);
     });
   }
 

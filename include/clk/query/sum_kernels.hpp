@@ -85,11 +85,12 @@ template <class P, class Fold>
 struct sum_tiles {
   using state = typename Fold::state;
   static constexpr std::size_t read_bytes = sizeof(decltype(std::declval<P>().read(0)));
-  static constexpr unsigned run = read_bytes <= 4 ? 4 : read_bytes <= 8 ? 2 : 1;
+  static constexpr unsigned per_load = read_bytes <= 4 ? 4 : read_bytes <= 8 ? 2 : 1;
+  static constexpr unsigned run = requires { P::reads_singly; } ? 1 : per_load;
 
   struct tile {
     static constexpr unsigned items = 256;
-    static constexpr unsigned per_item = 4 * run;
+    static constexpr unsigned per_item = 4 * per_load;
     static constexpr unsigned size = items * per_item;
   };
 
