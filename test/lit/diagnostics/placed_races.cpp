@@ -1,5 +1,5 @@
 // Races through views, in ranges and in reductions are told in the program's own indexes and names.
-// RUN: not %clkc %s -o %t.cpp -- %flags 2>&1 | FileCheck %s --implicit-check-not={{error|warning}}:
+// RUN: not %clkc %s -o %t.cpp -- %flags 2>&1 | FileCheck %s --implicit-check-not="{{error|warning}}:"
 #include <clk/clk.hpp>
 
 void racy(clk::buffer<float> cells, int rows, int columns) {

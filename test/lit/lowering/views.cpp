@@ -1,7 +1,8 @@
 // Views and ranges get the schedules and the proofs that indexes written by hand do.
 // RUN: %clkc %s -o %t.cpp --emit-cl - -- %flags | FileCheck %s
-// RUN: FileCheck %s --check-prefix=OUTPUT < %t.cpp
-// RUN: FileCheck %s --check-prefix=TRAIT --implicit-check-not="proved = true" < %t.cpp
+// RUN: grep -v "^//" %t.cpp > %t.host
+// RUN: FileCheck %s --check-prefix=OUTPUT < %t.host
+// RUN: FileCheck %s --check-prefix=TRAIT --implicit-check-not="proved = true" < %t.host
 #include <clk/clk.hpp>
 
 using matrix = clk::view<float, 2>;
