@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <string_view>
 
+#include "driver/one_variant.hpp"
+#include "passes/pipeline.hpp"
+
 namespace clkc::driver {
 
 std::variant<CommandLine, int> parse_command_line(int count, const char* const* words) {
@@ -27,9 +30,29 @@ std::variant<CommandLine, int> parse_command_line(int count, const char* const* 
   CLI::Option* output = app.add_option("-o,--output", line.output,
                                        "Write the host source, with the OpenCL C embedded")
                             ->type_name("FILE");
-  app.add_option("--emit-cl", line.opencl_output, "Write the OpenCL C on its own")
-      ->type_name("FILE");
-  app.add_flag("--dump-ir", line.dump_ir, "Print the IR after all passes");
+  CLI::Option* opencl =
+      app.add_option("--emit-cl", line.opencl_output, "Write the OpenCL C on its own")
+          ->type_name("FILE");
+  Inspection& inspection = line.inspection;
+  app.add_option("--variant", inspection.variant, "Write only this variant of it, with no #if")
+      ->needs(opencl)
+      ->check(CLI::IsMember(variant_names()))
+      ->type_name("NAME");
+  app.add_flag("--remarks", inspection.remarks,
+               "Say which schedule each kernel gets, and which checks stay and why");
+  app.add_flag_callback(
+      "--dump-ir", [&] { inspection.dump_after.push_back(passes::pass_names().back()); },
+      "Print the IR after all passes");
+  app.add_option_function<Words>(
+         "--dump-after", [&](const Words& names) { std::ranges::copy(names, std::back_inserter(inspection.dump_after)); },
+         "Print the IR after this pass")
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(passes::pass_names()))
+      ->type_name("PASS");
+  app.add_option("--disable-pass", inspection.disabled_passes, "Leave out this optimisation")
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(passes::optional_pass_names()))
+      ->type_name("PASS");
   app.add_option("--depfile", line.depfile, "Write the output's dependencies for Make or Ninja")
       ->needs(output)
       ->type_name("FILE");

@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "driver/flags.hpp"
+#include "driver/job.hpp"
 
 namespace clkc::driver {
 
@@ -14,7 +14,7 @@ struct CommandLine {
   std::string depfile;
   std::string build_folder;
   std::string compiler;
-  bool dump_ir = false;
+  Inspection inspection;
   bool unchecked = false;
   bool is_launcher = false;
   Words after_dashes;

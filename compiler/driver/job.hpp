@@ -8,13 +8,21 @@
 
 namespace clkc::driver {
 
+/// What a user wants to see of clkc's work.
+struct Inspection {
+  bool remarks = false;
+  std::vector<std::string> dump_after = {};
+  std::vector<std::string> disabled_passes = {};
+  std::string variant = {};  // of the OpenCL C; empty for all
+};
+
 struct Job {
   std::string source;
   Flags flags;
   HostCompiler host;
   std::string output;  // where the host source will go
   bool unchecked = false;
-  bool dump_ir = false;
+  Inspection inspection = {};
 };
 
 struct Outcome {

@@ -40,7 +40,7 @@ void use_compile_commands(CommandLine& line) {
 Outcome compile_for_host(const CommandLine& line) {
   const Flags flags = read_flags(line.after_dashes);
   const auto compile_for = [&](const HostCompiler& host) {
-    return compile({line.source, flags, host, line.output, line.unchecked, line.dump_ir});
+    return compile({line.source, flags, host, line.output, line.unchecked, line.inspection});
   };
   if (!line.compiler.empty()) return compile_for({line.compiler, flags});
 
@@ -78,6 +78,7 @@ int compile_file(CommandLine line) {
   if (!line.build_folder.empty()) use_compile_commands(line);
   const Outcome outcome = compile_for_host(line);
   std::cerr << outcome.diagnostics;
+  std::cout << outcome.ir << std::flush;
   if (!outcome.succeeded) return 1;
   for (const std::string& output : {line.output, line.opencl_output, line.depfile}) {
     const auto is_output = [&](const std::string& input) {
@@ -87,7 +88,6 @@ int compile_file(CommandLine line) {
       throw std::runtime_error("'" + output + "' is an input, and will not be overwritten");
     }
   }
-  std::cout << outcome.ir << std::flush;
   if (!line.opencl_output.empty()) write_file(line.opencl_output, outcome.opencl);
   if (!line.depfile.empty())
     write_file(line.depfile, dependency_rule(line.output, outcome.dependencies));

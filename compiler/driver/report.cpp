@@ -70,4 +70,16 @@ void report(clang::DiagnosticsEngine& engine, const ir::Diagnostic& diagnostic, 
     note(diagnostic.kernel, "in this kernel");
 }
 
+void report_remarks(clang::ASTContext& ast, std::vector<ir::Diagnostic> remarks) {
+  const auto key = [](const ir::Diagnostic& each) { return std::tie(each.location.token, each.message); };
+  std::ranges::sort(remarks, {}, key);
+  remarks.erase(std::ranges::unique(remarks, {}, key).begin(), remarks.end());
+  clang::DiagnosticsEngine& engine = ast.getDiagnostics();
+  for (const ir::Diagnostic& remark : remarks) {
+    engine.Report(frontend::source_location(remark.location),
+                  engine.getCustomDiagID(clang::DiagnosticsEngine::Remark, "%0 [%1]"))
+        << remark.message << remark.name;
+  }
+}
+
 }  // namespace clkc::driver

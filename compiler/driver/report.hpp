@@ -10,4 +10,7 @@ namespace clkc::driver {
 /// calls from the kernel to there.
 void report(clang::DiagnosticsEngine& engine, const ir::Diagnostic& diagnostic, bool is_error);
 
+/// In the order of the source, and each only once.
+void report_remarks(clang::ASTContext& ast, std::vector<ir::Diagnostic> remarks);
+
 }  // namespace clkc::driver

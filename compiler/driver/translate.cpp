@@ -5,10 +5,10 @@
 
 #include <set>
 
+#include "driver/one_variant.hpp"
 #include "driver/report.hpp"
 #include "frontend/kernels.hpp"
 #include "host/host_source.hpp"
-#include "ir/dump.hpp"
 #include "opencl/prelude.hpp"
 #include "opencl/text.hpp"
 #include "passes/pipeline.hpp"
@@ -63,7 +63,8 @@ void write_outputs(frontend::Program& program, const host::Preprocessing& prepro
   };
   const opencl::PrintedModule code =
       opencl::print(program.context.module, {pragmas.flags.contract, job.flags.debug_info, locate});
-  outcome.opencl = opencl::joined(code.pieces, "");
+  outcome.opencl = job.inspection.variant.empty() ? opencl::joined(code.pieces, "")
+ : one_variant(program.context.module, code, job.inspection.variant);
   // A device's fast math also fuses.
   const bool fast_math =
       job.host.has_fast_math() && pragmas.flags.contract && !pragmas.forbids_fast_math;
@@ -101,8 +102,12 @@ void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
     outcome.depends_on_compiler = program.order.has_mattered();
     outcome.depends_on_library = has_unspecified_results(module);
     if (outcome.has_kernels || !errors.empty()) refuse_settings(ast, pragmas.flags, job.host);
-    llvm::append_range(errors, passes::run_pipeline(module, checks_races));
-    if (errors.empty() && job.dump_ir) outcome.ir = ir::dump(module);
+    const Inspection& wanted = job.inspection;
+    passes::PipelineReport passed = passes::run_pipeline(
+        module, {checks_races, wanted.remarks, wanted.dump_after, wanted.disabled_passes});
+    llvm::append_range(errors, passed.errors);
+    outcome.ir = std::move(passed.dumps);
+    report_remarks(ast, std::move(passed.remarks));
     if (errors.empty()) write_outputs(program, preprocessing, kernels, pragmas, job, outcome);
   } catch (const ir::UserError& error) {
     errors.push_back(error.diagnostic);

@@ -1,5 +1,7 @@
 #include "passes/add_lockstep.hpp"
 
+#include <algorithm>
+
 #include "ir/walk.hpp"
 #include "passes/expand_array_copies.hpp"
 #include "passes/lockstep_flatten.hpp"
@@ -13,38 +15,62 @@ using Kind = Stmt::Kind;
 
 namespace {
 
-/// Checks that the launch cannot prove, printing, and whatever could hide a private address.
-bool rules_out_lockstep(const Expr* node) {
-  if (is_unproved(node)) return true;
-  if (node->op == Op::cast) return node->operand()->type->is_pointer();
-  return node->op == Op::builtin && (node->builtin->atomic || node->builtin->name == "printf" ||
-                                     node->builtin->name == "clk_from_private");
+struct Obstacle {
+  const char* what = nullptr;
+  Location location = {};
+};
+
+Obstacle obstacle_in(const Expr* node) {
+  if (is_unproved(node)) return {"a launch cannot prove this access in range", node->location};
+  const std::string_view builtin = node->op == Op::builtin ? node->builtin->name : std::string_view();
+  if (builtin == "printf") return {"it prints", node->location};
+  if (!builtin.empty() && node->builtin->atomic) return {"it uses atomics", node->location};
+  if (builtin == "clk_from_private" || (node->op == Op::cast && node->operand()->type->is_pointer()))
+    return {"it may keep a variable's address as a number"};
+  return {};
 }
 
-bool is_candidate(const Kernel& kernel) {
-  bool has_loop = false;
-  for (const Function* function : reachable_functions({kernel.item})) {
-    has_loop |= any_statement(function->body, is_long_loop);
-    if (any_node(function->body, rules_out_lockstep) ||
-        any_statement(function->body,
-                      [](const Stmt& each) { return each.is(Kind::fail) || each.is(Kind::label); }))
-      return false;
+Obstacle first_obstacle(const std::vector<Function*>& functions) {
+  Obstacle found;
+  for (const Function* function : functions) {
+    for_each_statement(function->body, [&](const Stmt& each) {
+      if (found.what == nullptr && each.is(Kind::fail)) found = {"it may fail here", each.location};
+      if (found.what == nullptr && each.is(Kind::label)) found = {"it uses goto", each.location};
+    });
+    for_each_node(function->body, [&](const Expr* node) {
+      if (found.what == nullptr) found = obstacle_in(node);
+    });
   }
-  return has_loop && !kernel.grouped;
+  return found;
 }
 
 }  // namespace
 
-void add_lockstep(Builder& build, Kernel& kernel) {
-  if (!is_candidate(kernel)) return;
+void add_lockstep(Builder& build, Kernel& kernel, Remarks& remarks) {
+  const std::vector<Function*> functions = reachable_functions({kernel.item});
+  const auto has_loop = [](const Function* each) { return any_statement(each->body, is_long_loop); };
+  if (kernel.grouped || std::ranges::none_of(functions, has_loop)) return;
+  const auto give_up = [&](Obstacle obstacle) {
+    remarks.add(kernel, "schedule", obstacle.location,
+                std::string("CPUs run the kernel's loops item by item: ") + obstacle.what);
+  };
+  if (const Obstacle obstacle = first_obstacle(functions); obstacle.what != nullptr)
+    return give_up(obstacle);
   std::optional<Function> flat = flatten(build, *kernel.item);
-  if (!flat) return;
+  if (!flat) return give_up({"it is too large, or calls a function with a loop in a part of '?:', '&&' or '||'"});
   const Type* index_type = build.types.launch_index();
   Variable* count = build.module.add(Variable{.name = "lanes", .type = index_type});
   Lanes lanes{
       .lane = build.module.add(Variable{.name = "lane", .type = index_type, .loop_scoped = true}),
       .all = {build.zero(index_type), build.variable(count)}};
-  if (!plan_lockstep(build, *flat, lanes) || !write_lockstep(build, *flat, lanes)) return;
+  if (!plan_lockstep(build, *flat, lanes)) {
+    return give_up({"vectors would not gain, since items walk memory of their own, take costly "
+                    "branches, or store or divide in a loop that they leave at different times"});
+  }
+  if (!write_lockstep(build, *flat, lanes))
+    return give_up({"each item keeps large arrays or pointers to its own variables across a loop"});
+  remarks.add(kernel, "schedule", kernel.location,
+              "CPUs run its loops in lockstep, as vectors of items");
   expand_array_copies(build, *flat);
   flat->name = kernel.name + "_in_lockstep";
   kernel.lockstep = build.module.add(std::move(*flat));

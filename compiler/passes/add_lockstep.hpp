@@ -11,10 +11,11 @@
 #pragma once
 
 #include "ir/builder.hpp"
+#include "passes/remarks.hpp"
 
 namespace clkc::passes {
 
 /// Runs after `prove_bounds` and `mark_loops`, and before `lower_faults`.
-void add_lockstep(ir::Builder& build, ir::Kernel& kernel);
+void add_lockstep(ir::Builder& build, ir::Kernel& kernel, Remarks& remarks);
 
 }  // namespace clkc::passes

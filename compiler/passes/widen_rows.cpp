@@ -238,7 +238,9 @@ class RowLoop {
   const Expr* stored_ = nullptr;
 };
 
-void widen(Builder& build, Function& function, const Strides& strides) {
+/// Gives the loops that it widened.
+std::vector<Location> widen(Builder& build, Function& function, const Strides& strides) {
+  std::vector<Location> widened;
   const Usage usage(function.body);
   for_each_block(function.body, [&](Block& block) {
     for (auto each = block.begin(); each != block.end(); ++each) {
@@ -247,21 +249,26 @@ void widen(Builder& build, Function& function, const Strides& strides) {
           weight_of(each->body) > heaviest_widened || !runs_straight(*each))
         continue;
       RowLoop loop(build, *each, strides);
-      if (loop.find_rows(usage)) each = block.insert(each, loop.widened()) + 1;
+      if (!loop.find_rows(usage)) continue;
+      widened.push_back(each->location);
+      each = block.insert(each, loop.widened()) + 1;
     }
   });
+  return widened;
 }
 
 }  // namespace
 
-void widen_rows(Builder& build) {
+void widen_rows(Builder& build, Remarks& remarks) {
   std::unordered_set<const Function*> done;
   for (const Kernel& kernel : build.module.kernels) {
     if (kernel.grouped) continue;
     const std::vector<Function*> functions = reachable_functions({kernel.item});
     const Strides strides(functions, kernel.item->parameters[kernel.rank - 1]);
     for (Function* function : functions) {
-      if (done.insert(function).second) widen(build, *function, strides);
+      if (!done.insert(function).second) continue;
+      for (const Location loop : widen(build, *function, strides))
+        remarks.add(kernel, "schedule", loop, "GPUs take this loop's row four elements at a time");
     }
   }
 }

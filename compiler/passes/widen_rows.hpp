@@ -4,10 +4,11 @@
 #pragma once
 
 #include "ir/builder.hpp"
+#include "passes/remarks.hpp"
 
 namespace clkc::passes {
 
 /// Runs after the passes that look for a loop's counter, and before `lower_faults`.
-void widen_rows(ir::Builder& build);
+void widen_rows(ir::Builder& build, Remarks& remarks);
 
 }  // namespace clkc::passes

@@ -26,40 +26,11 @@ std::string build_options(const kernel_traits& traits, const device& target, var
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
   if (target.has(quirk::fails_on_optimised_code)) options += " -cl-opt-disable";
-  if (target.has(quirk::takes_ptx)) {
-    options += concat(" -DCLK_NVIDIA=1 -DCLK_NVIDIA_SM=", target.compute_capability);
-  }
-  if (target.is_cpu) options += " -DCLK_CPU=1";
-  if (target.has(quirk::has_x86_builtins)) options += " -DCLK_X86=1";
-
-  options += concat(" -DCLK_RANK=", int{built.rank}, " -DCLK_RANGES=", std::max(built.ranges, 1U));
-  if (!can_fault(traits, built.proved)) options += " -DCLK_CANNOT_FAULT=1";
-  if (built.proved != proof::none) options += " -DCLK_ARRAYS_IN_BOUNDS=1";
-  if (built.proved == proof::all) options += " -DCLK_IN_BOUNDS=1";
-  if (built.distinct_ranges) options += " -DCLK_RESTRICT=restrict";
-  if (built.zero_offsets) options += " -DCLK_ZERO_OFFSETS=1";
-  if (built.streams) options += " -DCLK_STREAM=1";
-  // A signed counter cannot wrap, which lets a CPU's compiler vectorise the chunk.
-  if (built.narrow_indexes) {
-    options += target.is_cpu ? " -DCLK_INDEX=int" : " -DCLK_INDEX=uint";
-  }
-  if (built.narrow_counts) options += " -DCLK_COUNT=uint";
-  switch (built.shape) {
-    case item_shape::one_index:
-      return options;
-    case item_shape::chunk:
-      return concat(
-          options, " -DCLK_CHUNKS=1",
-          traits.light && can_fault(traits, built.proved) ? " -DCLK_UNROLL_CHUNKS=1" : "");
-    case item_shape::lockstep_chunk:
-      return options + " -DCLK_CHUNKS=1 -DCLK_LOCKSTEP=1";
-    case item_shape::strided:
-      return options + " -DCLK_STRIDED=1";
-    case item_shape::four_across_group:
-      return concat(options, " -DCLK_FOUR_APART=", gpu_group_size);
-    case item_shape::four_rows:
-      return options + " -DCLK_FOUR_APART=1";
-  }
+  const device_kind kind{target.is_cpu, target.has(quirk::has_x86_builtins),
+                         target.has(quirk::takes_ptx), target.compute_capability};
+  for (const std::string& macro :
+       macros_of(built, kind, traits.light, can_fault(traits, built.proved)))
+    options += " -D" + macro;
   return options;
 }
 

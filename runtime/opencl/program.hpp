@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <clk/detail/variant.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -15,35 +16,6 @@
 #include "support/kernel_info.hpp"
 
 namespace clk::detail::opencl {
-
-/// How work-items share out a launch's indexes. The prelude's launch.cl has the other half of each.
-enum class item_shape : std::uint8_t {
-  one_index,  // and all kernels with work-groups
-  chunk,
-  lockstep_chunk,
-  four_across_group,
-  four_rows,
-  strided,
-};
-
-/// The group size that `item_shape::four_across_group` is compiled for.
-inline constexpr std::size_t gpu_group_size = 256;
-
-/// What a launch knows that makes for faster code. Only the variants that launches use get built.
-struct variant {
-  item_shape shape = item_shape::one_index;
-  bool narrow_indexes = false;
-  bool narrow_counts = false;  // in its launch parameter
-  bool distinct_ranges = false;
-  bool zero_offsets = false;
-  bool streams = false;  // its outputs go past the cache
-  proof proved = proof::none;
-  // The same for all of a kernel's.
-  std::uint8_t rank = 1;
-  std::uint32_t ranges = 0;
-
-  friend bool operator==(const variant&, const variant&) = default;
-};
 
 bool can_fault(const kernel_traits& traits, proof proved);
 

@@ -10,6 +10,9 @@ for device in host opencl; do
   succeeds "$2" index
   said "debugging.cpp:$(line_of 'the bad index'): index 4 is out of range for size 4 \(work-item 3"
 
+  succeeds "$2" pointer
+  said "debugging.cpp:$(line_of 'the stray pointer'): index 4 is out of range for size 4"
+
   succeeds "$2" assert
   said 'item 2 goes to 1'
   said "debugging.cpp:$(line_of 'the failed assert'): assertion failed: to\[i\] == i \(work-item 2"
@@ -18,7 +21,3 @@ done
 succeeds "$1" --data-races "$2" race
 said 'Write-write data race'
 said "At line $(line_of 'the hidden race') .* of .*debugging.cpp"
-
-succeeds "$1" "$2" pointer
-said 'Invalid write of size 4'
-said "At line $(line_of 'the stray pointer') .* of .*debugging.cpp"

@@ -8,9 +8,10 @@ from pathlib import Path
 PROVED = "-DCLK_IN_BOUNDS -DCLK_ARRAYS_IN_BOUNDS -DCLK_RESTRICT=restrict -DCLK_ZERO_OFFSETS"
 GPU = f"{PROVED} -DCLK_INDEX=uint -DCLK_COUNT=uint -DCLK_FOUR_APART=256"
 CPU = f"{PROVED} -DCLK_CPU -DCLK_X86 -DCLK_INDEX=int -DCLK_CHUNKS -DCLK_LOCKSTEP -DCLK_STREAM"
+NVIDIA = "-target nvptx64-nvidia-nvcl -Xclang -cl-ext=+cl_khr_int64_base_atomics"
 TARGETS = [
-    f"-target nvptx64-nvidia-nvcl -march=sm_80 -DCLK_NVIDIA -DCLK_NVIDIA_SM=80 {GPU}",
-    "-target nvptx64-nvidia-nvcl -march=sm_52 -DCLK_NVIDIA -DCLK_NVIDIA_SM=52 -DCLK_STRIDED",
+    f"{NVIDIA} -march=sm_80 -DCLK_NVIDIA -DCLK_NVIDIA_SM=80 {GPU}",
+    f"{NVIDIA} -march=sm_52 -DCLK_NVIDIA -DCLK_NVIDIA_SM=52 -DCLK_STRIDED",
     f"-target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib {GPU}",
     "-target spir -emit-llvm -cl-fast-relaxed-math",
     f"-target spir64 -emit-llvm {GPU}",

@@ -1,0 +1,17 @@
+// The OpenCL C of one variant, as a reader wants it: with no `#if`, and no prelude that it does not use.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "opencl/printer.hpp"
+
+namespace clkc::driver {
+
+std::vector<std::string> variant_names();
+
+/// It leaves out the kernels that have no such variant.
+std::string one_variant(const ir::Module& module, const opencl::PrintedModule& code,
+                        const std::string& name);
+
+}  // namespace clkc::driver
