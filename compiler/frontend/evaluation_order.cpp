@@ -7,14 +7,6 @@ namespace {
 
 using Expression = const clang::Expr*;
 
-/// What an assignment, `++` or `--` changes; null for any other node.
-Expression changed_by(const clang::Stmt* node) {
-  if (const auto* binary = dyn_cast<clang::BinaryOperator>(node))
-    return binary->isAssignmentOp() ? binary->getLHS() : nullptr;
-  const auto* unary = dyn_cast<clang::UnaryOperator>(node);
-  return unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
-}
-
 /// The variable that the expression names, unless that is a reference.
 const clang::VarDecl* plain_variable(Expression node) {
   const auto* name = dyn_cast<clang::DeclRefExpr>(node->IgnoreParenImpCasts());
@@ -51,25 +43,6 @@ const clang::BinaryOperator* as_arithmetic(Expression node) {
   const auto* binary = dyn_cast<clang::BinaryOperator>(node->IgnoreParenCasts());
   return binary != nullptr && (binary->isAdditiveOp() || binary->isMultiplicativeOp()) ? binary
                                                                                        : nullptr;
-}
-
-const clang::ValueDecl* variable_or_member(const clang::Stmt* node) {
-  if (const auto* member = dyn_cast<clang::MemberExpr>(node))
-    return dyn_cast<clang::FieldDecl>(member->getMemberDecl());
-  const auto* name = dyn_cast<clang::DeclRefExpr>(node);
-  return name != nullptr && isa<clang::VarDecl, clang::BindingDecl>(name->getDecl())
-             ? name->getDecl()
-             : nullptr;
-}
-
-/// Whether a call that is given this cannot change it.
-bool is_read_only(Expression operand) {
-  clang::QualType type = operand->getType();
-  if (type->isPointerType()) type = type->getPointeeType();
-  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  return type.isConstQualified() &&
-         (record == nullptr ||
-          (record->hasDefinition() && !record->isLambda() && !record->hasMutableFields()));
 }
 
 bool is_negation(Expression node) {
@@ -202,38 +175,6 @@ bool EvaluationOrder::matters(Expression whole, Operands operands) {
   return true;
 }
 
-/// Whether one names a variable, a member or `this` that a part of the other may change.
-bool EvaluationOrder::conflict(Expression left, Expression right) {
-  const auto same_name = [](const clang::Stmt* a, const clang::Stmt* b) {
-    return (variable_or_member(a) != nullptr && variable_or_member(a) == variable_or_member(b)) ||
-           (isa<clang::CXXThisExpr>(a) && isa<clang::CXXThisExpr>(b));
-  };
-  // Reading changes nothing, and a closure may change whatever it captures.
-  const std::function<bool(const clang::Stmt*, Expression)> shares = [&](const clang::Stmt* node,
-                                                                         Expression other) {
-    const auto* read = dyn_cast_or_null<clang::ImplicitCastExpr>(node);
-    if (node == nullptr || (read != nullptr && read->getCastKind() == clang::CK_LValueToRValue &&
-                            read->getType()->isArithmeticType() && !has_effects(read)))
-      return false;
-    const auto* operand = dyn_cast<clang::Expr>(node);
-    const clang::CXXRecordDecl* closure =
-        operand != nullptr ? operand->getType()->getAsCXXRecordDecl() : nullptr;
-    if (operand != nullptr && is_read_only(operand) && !has_effects(operand)) return false;
-    const auto is_shared = [&](const clang::Stmt* part) {
-      const auto* used = dyn_cast<clang::DeclRefExpr>(part);
-      return same_name(node, part) ||
-             (used != nullptr && closure != nullptr && closure->isLambda() &&
-              llvm::any_of(closure->captures(), [&](const clang::LambdaCapture& capture) {
-                return capture.capturesVariable() && capture.getCapturedVar() == used->getDecl();
-              }));
-    };
-    if (variable_or_member(node) != nullptr || isa<clang::CXXThisExpr>(node))
-      return any_part(other, is_shared);
-    return llvm::any_of(node->children(), [&](const auto* child) { return shares(child, other); });
-  };
-  return (has_effects(left) && shares(left, right)) || (has_effects(right) && shares(right, left));
-}
-
 /// Libraries are written for any order.
 void EvaluationOrder::refuse(Expression where) const {
   if (context_.locate(where->getExprLoc()).in_library) return;
@@ -320,13 +261,13 @@ bool EvaluationOrder::takes_right_first(const clang::BinaryOperator* node) {
   const clang::VarDecl* variable = plain_variable(left->IgnoreParenCasts());
   const bool swaps = variable != nullptr && commutes && kind != clang::BO_Cmp &&
                      context_.ast.hasSameUnqualifiedType(variable->getType(), left->getType());
-  if (!conflict(left, right)) return swaps;
+  if (!named_.conflict(left, right)) return swaps;
   if (variable != nullptr && (swaps != commutes || has_movable_sign(right, false))) refuse(node);
   if (swaps) return true;
   check_variables({left, right});
   const auto is_changed_variable = [&](Expression term) {
     if (is_negation(term)) term = cast<clang::UnaryOperator>(term)->getSubExpr();
-    return plain_variable(term) != nullptr && conflict(term, right);
+    return plain_variable(term) != nullptr && named_.conflict(term, right);
   };
   const auto is_common_factor = [&](Expression term) {
     return is_changed_variable(term) && any_term(right, [&](Expression other) {
@@ -355,7 +296,7 @@ void EvaluationOrder::check_negation(Expression negated) {
   const auto* binary = dyn_cast<clang::BinaryOperator>(negated->IgnoreParenCasts());
   if (binary == nullptr || !context_.options.host_is_gcc || !has_effects(binary)) return;
   if ((binary->isAdditiveOp() || binary->getOpcode() == clang::BO_Xor) &&
-      conflict(binary->getLHS(), binary->getRHS()))
+      named_.conflict(binary->getLHS(), binary->getRHS()))
     refuse(binary);
   check_negation(binary->getLHS());
   check_negation(binary->getRHS());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "frontend/context.hpp"
+#include "frontend/named_effects.hpp"
 
 namespace clkc::frontend {
 
@@ -41,13 +42,13 @@ class EvaluationOrder {
   bool has_effects(const clang::Stmt* node, const clang::FunctionDecl* within = nullptr);
   bool has_effects(const clang::FunctionDecl* function);
   bool matters(const clang::Expr* whole, Operands operands);
-  bool conflict(const clang::Expr* left, const clang::Expr* right);
   void check_variables(Operands operands) const;
   void refuse(const clang::Expr* where) const;
 
   const Context& context_;
   llvm::DenseMap<const clang::FunctionDecl*, bool> function_effects_;
   llvm::DenseMap<const clang::Stmt*, bool> operand_effects_;
+  NamedEffects named_;
   bool has_mattered_ = false;
 };
 
