@@ -85,6 +85,7 @@ class Kernel:
         # Only a kernel whose checks a launch proves gets the CPU's and the GPU's best schedules.
         self.is_tame = self.chance(0.6)
         self.mistakes = 1 if self.chance(0.3) else 0
+        self.overruns = False  # a counter reaches m, so a store by it would race
 
     def chance(self, odds: float) -> bool:
         return self.random.random() < odds
@@ -277,7 +278,7 @@ class Kernel:
 
     def store(self) -> None:
         """Into the item's own row, or for the last item just past it."""
-        index = f"i * m + {self.counter()}"
+        index = f"i * m + {0 if self.overruns else self.counter()}"
         index = self.slip(index, f"{index} + (i == n - 1 ? m : 0)")
         self.line(self.pick(
             f"{self.element('rows', index)} {self.pick('=', '+=')} {self.number(1)};",
@@ -331,6 +332,7 @@ class Kernel:
 
     def counted_loop(self) -> None:
         k, end = self.name("k"), self.slip("m", "m + 1")
+        self.overruns |= end != "m"
         header = self.pick(
             f"int {k} = 0; {k} < {end}; ++{k}", f"int {k} = 0; {k} < {end}; ++{k}",
             f"int {k} = 0; {end} > {k}; {k}++", f"int {k} = 0; {k} != {end}; {k} += 1",
