@@ -1,6 +1,23 @@
 #include "frontend/named_effects.hpp"
 
 namespace clkc::frontend {
+namespace {
+
+using Path = std::vector<const clang::ValueDecl*>;
+
+Path joined(Path start, llvm::ArrayRef<const clang::ValueDecl*> rest) {
+  if (!start.empty()) llvm::append_range(start, rest);
+  return start;
+}
+
+/// Whether one is the other or a part of it.
+bool share_memory(const Path& a, const Path& b) {
+  const auto [in_a, in_b] = std::ranges::mismatch(a, b);
+  if (a.empty() || b.empty() || (in_a != a.end() && in_b != b.end())) return false;
+  return std::count(in_a, a.end(), nullptr) + std::count(in_b, b.end(), nullptr) == 0;
+}
+
+}  // namespace
 
 const clang::Expr* changed_by(const clang::Stmt* node) {
   if (const auto* binary = dyn_cast<clang::BinaryOperator>(node))
@@ -15,19 +32,17 @@ NamedEffects::Name NamedEffects::pointee_of(const clang::Expr* pointer) {
   const auto* address = dyn_cast<clang::UnaryOperator>(pointer);
   if (address != nullptr && address->getOpcode() == clang::UO_AddrOf)
     return name_of(address->getSubExpr());
-  const Name holder = name_of(pointer);
-  return holder.second ? Name() : Name{holder.first, true};
+  return joined(name_of(pointer), Path{nullptr});
 }
 
-/// Members and elements count as the whole. The name is null if there is none.
 NamedEffects::Name NamedEffects::name_of(const clang::Expr* place) {
   place = place->IgnoreParenImpCasts();
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(place))
-    return {isa<clang::VarDecl, clang::BindingDecl>(name->getDecl()) ? name->getDecl() : nullptr, false};
+    return isa<clang::VarDecl, clang::BindingDecl>(name->getDecl()) ? Name{name->getDecl()} : Name();
   if (const auto* member = dyn_cast<clang::MemberExpr>(place)) {
-    if (isa<clang::CXXThisExpr>(member->getBase()->IgnoreParenImpCasts()))
-      return {dyn_cast<clang::FieldDecl>(member->getMemberDecl()), false};
-    return member->isArrow() ? pointee_of(member->getBase()) : name_of(member->getBase());
+    const clang::Expr* whole = member->getBase();
+    if (isa<clang::CXXThisExpr>(whole->IgnoreParenImpCasts())) return {member->getMemberDecl()};
+    return joined(member->isArrow() ? pointee_of(whole) : name_of(whole), member->getMemberDecl());
   }
   if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(place))
     return pointee_of(element->getBase());
@@ -58,28 +73,27 @@ void NamedEffects::add_call(const clang::CallExpr* call, Names& names) {
   const clang::Expr* object = skipped != 0             ? call->getArg(0)
                               : member_call != nullptr ? member_call->getImplicitObjectArgument()
                                                        : nullptr;
-  const auto in_caller = [&](Name name) -> Name {
-    if (isa<clang::FieldDecl>(name.first)) {
+  const auto in_caller = [&](const Name& name) -> Name {
+    if (name.empty()) return name;
+    if (isa<clang::FieldDecl>(name.front())) {
       if (object == nullptr || method->getParent()->isLambda() ||
           isa<clang::CXXThisExpr>(object->IgnoreParenImpCasts()))
         return name;
-      return object->getType()->isPointerType() ? pointee_of(object) : name_of(object);
+      return joined(object->getType()->isPointerType() ? pointee_of(object) : name_of(object), name);
     }
-    if (name.first->getDeclContext() != callee) return name;  // a lambda has captured it
-    const auto* parameter = dyn_cast<clang::ParmVarDecl>(name.first);
+    if (name.front()->getDeclContext() != callee) return name;  // a lambda has captured it
+    const auto* parameter = dyn_cast<clang::ParmVarDecl>(name.front());
     if (parameter == nullptr || parameter->getFunctionScopeIndex() + skipped >= call->getNumArgs())
       return {};
     const clang::Expr* argument = call->getArg(parameter->getFunctionScopeIndex() + skipped);
-    if (name.second) return pointee_of(argument);
-    return parameter->getType()->isReferenceType() ? name_of(argument) : Name();
+    const llvm::ArrayRef rest = llvm::ArrayRef(name).drop_front();
+    if (parameter->getType()->isReferenceType()) return joined(name_of(argument), rest);
+    return !rest.empty() && rest.front() == nullptr ? joined(pointee_of(argument), rest.drop_front())
+                                                    : Name();
   };
   const Names& inside = of_body(callee);
-  for (const Name& name : inside.changed) {
-    if (name.first != nullptr) names.changed.insert(in_caller(name));
-  }
-  for (const Name& name : inside.used) {
-    if (name.first != nullptr) names.used.insert(in_caller(name));
-  }
+  for (const Name& name : inside.changed) names.changed.insert(in_caller(name));
+  for (const Name& name : inside.used) names.used.insert(in_caller(name));
 }
 
 void NamedEffects::add(const clang::Stmt* node, Names& names) {
@@ -103,7 +117,7 @@ bool NamedEffects::conflict(const clang::Expr* left, const clang::Expr* right) {
   add(right, second);
   const auto changes = [](const Names& one, const Names& other) {
     return llvm::any_of(one.changed, [&](const Name& name) {
-      return name.first != nullptr && other.used.contains(name);
+      return llvm::any_of(other.used, [&](const Name& used) { return share_memory(name, used); });
     });
   };
   return changes(first, second) || changes(second, first);

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <set>
+#include <vector>
 
 #include "frontend/clang.hpp"
 
@@ -18,8 +19,9 @@ class NamedEffects {
   bool conflict(const clang::Expr* left, const clang::Expr* right);
 
  private:
-  /// A variable or a member of `this`; and whether it stands for what that points to.
-  using Name = std::pair<const clang::ValueDecl*, bool>;
+  /// A variable or a member of `this`, then members of that. A null follows a pointer, and the
+  /// elements of an array count as the whole. It is empty for a place with no name.
+  using Name = std::vector<const clang::ValueDecl*>;
 
   struct Names {
     std::set<Name> changed;

@@ -7,7 +7,7 @@ from pathlib import Path
 
 PROVED = "-DCLK_IN_BOUNDS -DCLK_ARRAYS_IN_BOUNDS -DCLK_RESTRICT=restrict -DCLK_ZERO_OFFSETS"
 GPU = f"{PROVED} -DCLK_INDEX=uint -DCLK_COUNT=uint -DCLK_FOUR_APART=256"
-CPU = f"{PROVED} -DCLK_CPU -DCLK_X86 -DCLK_INDEX=int -DCLK_CHUNKS -DCLK_LOCKSTEP -DCLK_STREAM"
+CPU = f"{PROVED} -DCLK_CPU -DCLK_X86 -DCLK_INDEX=int -DCLK_CHUNKS -DCLK_STREAM"
 NVIDIA = "-target nvptx64-nvidia-nvcl -Xclang -cl-ext=+cl_khr_int64_base_atomics"
 TARGETS = [
     f"{NVIDIA} -march=sm_80 -DCLK_NVIDIA -DCLK_NVIDIA_SM=80 {GPU}",
@@ -29,5 +29,7 @@ for part in prelude.glob("*.cl"):
 for target in TARGETS:
     for file in files:
         command = f"clang -x cl -cl-std=CL1.2 -w -S -o /dev/null {target}".split()
+        if "-DCLK_CPU" in command and "_in_lockstep" in file.read_text():
+            command.append("-DCLK_LOCKSTEP")
         if subprocess.run([*command, file]).returncode != 0:
             sys.exit(f"{file} does not compile with {target}")
