@@ -66,13 +66,6 @@ const ir::Expr* ConstantLowering::lower(const clang::APValue& value, clang::Qual
                               {floating(lowered->fields[0].type, value.getComplexFloatReal()),
                                floating(lowered->fields[1].type, value.getComplexFloatImag())});
     case clang::APValue::LValue:
-      if (const auto* function = dyn_cast_or_null<clang::FunctionDecl>(
-              value.getLValueBase().dyn_cast<const clang::ValueDecl*>());
-          function != nullptr && type->isFunctionPointerType() &&
-          !context_.ast.hasSameFunctionTypeIgnoringExceptionSpec(function->getType(),
-                                                                 type->getPointeeType())) {
-        context_.unsupported(where, "a cast to a function of another type");
-      }
       return pointer(value, lowered, where);
     case clang::APValue::MemberPointer:
       return member_pointer(value, type, where);

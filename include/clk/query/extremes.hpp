@@ -6,6 +6,7 @@
 
 #include <clk/buffer.hpp>
 #include <clk/groups.hpp>
+#include <clk/query/numbers.hpp>
 #include <clk/query/partition.hpp>
 #include <clk/query/steps.hpp>
 #include <cmath>
@@ -36,7 +37,11 @@ struct contest {
   /// Any number beats a NaN.
   [[nodiscard]] bool beats(const T& a, const T& b) const {
     const auto better = static_cast<bool>(Largest ? less(b, a) : less(a, b));
-    if constexpr (std::is_floating_point_v<T>) return better || (std::isnan(b) && !std::isnan(a));
+    if constexpr (is_half<T>) {
+      return better || (std::isnan(static_cast<float>(b)) && !std::isnan(static_cast<float>(a)));
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return better || (std::isnan(b) && !std::isnan(a));
+    }
     return better;
   }
 

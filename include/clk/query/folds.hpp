@@ -15,6 +15,7 @@
 
 #include <clk/detail/slot.hpp>
 #include <clk/groups.hpp>
+#include <clk/query/numbers.hpp>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -135,8 +136,8 @@ inline compensated_fold<float>::state join_all(
 }
 
 template <class Op, class T>
-inline constexpr bool adds_numbers =
-    is_operator<Op, std::plus, T> && std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
+inline constexpr bool adds_numbers = is_operator<Op, std::plus, T> && std::is_arithmetic_v<T> &&
+                                     !std::is_same_v<T, bool> && !is_half<T>;
 
 // A fold's `join` and `combine` as function objects, for a group's collectives.
 

@@ -9,6 +9,7 @@
 #include <bit>
 #include <clk/atomic.hpp>
 #include <clk/groups.hpp>
+#include <clk/query/numbers.hpp>
 #include <clk/query/partition.hpp>
 #include <clk/query/scan.hpp>
 #include <clk/query/sort_arrays.hpp>
@@ -36,10 +37,12 @@ struct radix_digit {
 
   [[nodiscard]] bits ordered(Key key) const {
     constexpr bits sign = bits{1} << (8 * sizeof(Key) - 1);
-    if constexpr (std::is_floating_point_v<Key>) {
+    if constexpr (std::is_floating_point_v<Key> || is_half<Key>) {
       // The two zeroes compare equal, so they get one number. NaNs go last.
-      constexpr auto infinity = std::bit_cast<bits>(std::numeric_limits<Key>::infinity());
-      const auto pattern = std::bit_cast<bits>(key);
+      using stored = std::conditional_t<is_half<Key>, std::uint16_t, bits>;
+      constexpr bits infinity =
+          std::bit_cast<stored>(static_cast<Key>(std::numeric_limits<float>::infinity()));
+      const bits pattern = std::bit_cast<stored>(key);
       const bits magnitude = pattern & ~sign;
       const bits biased = pattern == magnitude ? sign + magnitude : sign - magnitude;
       return magnitude > infinity ? ~bits{0} : biased ^ flip;

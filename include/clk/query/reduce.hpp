@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clk/query/fold_parts.hpp>
+#include <clk/query/numbers.hpp>
 #include <clk/query/steps.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -87,6 +88,8 @@ struct sum_end : query_end {
     } else if constexpr (std::is_integral_v<T>) {
       return add_all<std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>(
           pipeline);
+    } else if constexpr (is_half<T>) {
+      return static_cast<T>(0.0F + add_all<float>(pipeline));
     } else if constexpr (std::is_floating_point_v<T>) {
       return T{0} + add_all<T>(pipeline);
     } else {

@@ -4,6 +4,7 @@
 #include <clk/buffer.hpp>
 #include <clk/error.hpp>
 #include <clk/query/merge_sort.hpp>
+#include <clk/query/numbers.hpp>
 #include <clk/query/probes.hpp>
 #include <clk/query/radix_sort.hpp>
 #include <functional>
@@ -22,7 +23,8 @@ void stable_sort(const sort_arrays<Key, Value>& arrays, const Less& less) {
       is_operator<Less, std::greater, Key> || std::is_same_v<Less, std::ranges::greater>;
 
   if (arrays.keys.size() < 2) return;
-  if constexpr (std::is_arithmetic_v<Key> && sizeof(Key) <= 8 && (upwards || downwards)) {
+  if constexpr ((std::is_arithmetic_v<Key> || is_half<Key>) && sizeof(Key) <= 8 &&
+                (upwards || downwards)) {
     detail::radix_sort(arrays, downwards);
   } else {
     check_races<pair_probe<Key, Less, bool>>();

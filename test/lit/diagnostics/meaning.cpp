@@ -7,7 +7,6 @@
 int next(int& count) { return ++count; }
 int both(int first, int second) { return first * second; }
 void nothing() {}
-void (*const disguised)(int) = reinterpret_cast<void (*)(int)>(nothing);
 [[gnu::weak]] int replaceable() { return 1; }
 
 void openmp(const clk::buffer<int>& out, const clk::buffer<char>& bytes) {
@@ -54,8 +53,6 @@ void functions(const clk::buffer<int>& out) {
   clk::parallel_for(1, [=](int i) { reinterpret_cast<void (*)(int)>(nothing)(i); });
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: {{.*}} another type
   clk::parallel_for(1, [=](int i) { reinterpret_cast<void (&)(int)>(nothing)(i); });
-  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: {{.*}} another type
-  clk::parallel_for(1, [=](int i) { disguised(i); });
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a weak function
   clk::parallel_for(1, [=](int i) { out[i] = replaceable(); });
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: inline assembly whose output is not a copy of an input

@@ -103,6 +103,13 @@ int main() {
   expect((out | clk::max()) == half(1.75));
   clk::sort(out);
   expect_values(out.read(), {-4.25, -2.75, 1.75});
+
+  // A sum rounds once, and NaNs are treated as those of `float` are.
+  expect((clk::buffer<half>(std::vector(40000, half(1.25))) | clk::sum()) == half(50000));
+  clk::buffer<half> gaps(std::vector{from_bits(0xfe00), half(2), half(-3), half(0.5)});
+  expect((gaps | clk::min()) == half(-3) && (gaps | clk::max()) == half(2));
+  clk::sort(gaps);
+  expect_values(gaps.read().first(3), {-3, 0.5, 2});
 #endif
   return failures;
 }

@@ -33,8 +33,9 @@ double sum(double x, double y) { return x + y; }
 /// A pointer to a function may be kept as one of any other type.
 int round_trip(unsigned seed) {
   using erased = void (*)();
-  const erased functions[] = {reinterpret_cast<erased>(twice), reinterpret_cast<erased>(square),
-                              reinterpret_cast<erased>(sum)};
+  static const erased functions[] = {reinterpret_cast<erased>(twice),
+                                     reinterpret_cast<erased>(square),
+                                     reinterpret_cast<erased>(sum)};
   return reinterpret_cast<int (*)(int)>(functions[seed % 2])(seed) +
          reinterpret_cast<double (*)(double, double)>(functions[2])(seed, 1);
 }
