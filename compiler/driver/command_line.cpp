@@ -44,7 +44,10 @@ std::variant<CommandLine, int> parse_command_line(int count, const char* const* 
       "--dump-ir", [&] { inspection.dump_after.push_back(passes::pass_names().back()); },
       "Print the IR after all passes");
   app.add_option_function<Words>(
-         "--dump-after", [&](const Words& names) { std::ranges::copy(names, std::back_inserter(inspection.dump_after)); },
+         "--dump-after",
+         [&](const Words& names) {
+           std::ranges::copy(names, std::back_inserter(inspection.dump_after));
+         },
          "Print the IR after this pass")
       ->allow_extra_args(false)
       ->check(CLI::IsMember(passes::pass_names()))

@@ -1,4 +1,5 @@
-// The OpenCL C of one variant, as a reader wants it: with no `#if`, and no prelude that it does not use.
+// The OpenCL C of one variant, as a reader wants it: with no `#if`, and no prelude that it does not
+// use.
 #pragma once
 
 #include <string>

@@ -71,7 +71,9 @@ void report(clang::DiagnosticsEngine& engine, const ir::Diagnostic& diagnostic, 
 }
 
 void report_remarks(clang::ASTContext& ast, std::vector<ir::Diagnostic> remarks) {
-  const auto key = [](const ir::Diagnostic& each) { return std::tie(each.location.token, each.message); };
+  const auto key = [](const ir::Diagnostic& each) {
+    return std::tie(each.location.token, each.message);
+  };
   std::ranges::sort(remarks, {}, key);
   remarks.erase(std::ranges::unique(remarks, {}, key).begin(), remarks.end());
   clang::DiagnosticsEngine& engine = ast.getDiagnostics();

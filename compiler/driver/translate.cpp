@@ -63,8 +63,9 @@ void write_outputs(frontend::Program& program, const host::Preprocessing& prepro
   };
   const opencl::PrintedModule code =
       opencl::print(program.context.module, {pragmas.flags.contract, job.flags.debug_info, locate});
-  outcome.opencl = job.inspection.variant.empty() ? opencl::joined(code.pieces, "")
- : one_variant(program.context.module, code, job.inspection.variant);
+  outcome.opencl = job.inspection.variant.empty()
+                       ? opencl::joined(code.pieces, "")
+                       : one_variant(program.context.module, code, job.inspection.variant);
   // A device's fast math also fuses.
   const bool fast_math =
       job.host.has_fast_math() && pragmas.flags.contract && !pragmas.forbids_fast_math;

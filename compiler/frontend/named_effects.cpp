@@ -38,7 +38,8 @@ NamedEffects::Name NamedEffects::pointee_of(const clang::Expr* pointer) {
 NamedEffects::Name NamedEffects::name_of(const clang::Expr* place) {
   place = place->IgnoreParenImpCasts();
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(place))
-    return isa<clang::VarDecl, clang::BindingDecl>(name->getDecl()) ? Name{name->getDecl()} : Name();
+    return isa<clang::VarDecl, clang::BindingDecl>(name->getDecl()) ? Name{name->getDecl()}
+                                                                    : Name();
   if (const auto* member = dyn_cast<clang::MemberExpr>(place)) {
     const clang::Expr* whole = member->getBase();
     if (isa<clang::CXXThisExpr>(whole->IgnoreParenImpCasts())) return {member->getMemberDecl()};
@@ -79,7 +80,8 @@ void NamedEffects::add_call(const clang::CallExpr* call, Names& names) {
       if (object == nullptr || method->getParent()->isLambda() ||
           isa<clang::CXXThisExpr>(object->IgnoreParenImpCasts()))
         return name;
-      return joined(object->getType()->isPointerType() ? pointee_of(object) : name_of(object), name);
+      return joined(object->getType()->isPointerType() ? pointee_of(object) : name_of(object),
+                    name);
     }
     if (name.front()->getDeclContext() != callee) return name;  // a lambda has captured it
     const auto* parameter = dyn_cast<clang::ParmVarDecl>(name.front());
@@ -88,8 +90,9 @@ void NamedEffects::add_call(const clang::CallExpr* call, Names& names) {
     const clang::Expr* argument = call->getArg(parameter->getFunctionScopeIndex() + skipped);
     const llvm::ArrayRef rest = llvm::ArrayRef(name).drop_front();
     if (parameter->getType()->isReferenceType()) return joined(name_of(argument), rest);
-    return !rest.empty() && rest.front() == nullptr ? joined(pointee_of(argument), rest.drop_front())
-                                                    : Name();
+    return !rest.empty() && rest.front() == nullptr
+               ? joined(pointee_of(argument), rest.drop_front())
+               : Name();
   };
   const Names& inside = of_body(callee);
   for (const Name& name : inside.changed) names.changed.insert(in_caller(name));

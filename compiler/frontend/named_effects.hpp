@@ -1,5 +1,6 @@
-// The variables and members that an expression is seen to change, and those that it uses. It follows
-// calls but not where pointers lead, so it finds only conflicts that are really there to be seen.
+// The variables and members that an expression is seen to change, and those that it uses. It
+// follows calls but not where pointers lead, so it finds only conflicts that are really there to be
+// seen.
 #pragma once
 
 #include <map>

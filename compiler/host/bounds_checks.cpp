@@ -146,6 +146,11 @@ bool BoundsChecks::wrap(const clang::Expr* node, const std::string& function,
 
 void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
   if (node == nullptr || isa<clang::UnaryExprOrTypeTraitExpr, clang::CXXNoexceptExpr>(node)) return;
+  // Under `omp atomic`, the compiler wants to see the same expression on both sides.
+  const bool has_directive = context_.options.openmp.contains(node->getBeginLoc());
+  if (has_directive && !isa<clang::ForStmt, clang::CXXForRangeStmt, clang::CompoundAssignOperator,
+                            clang::UnaryOperator>(node))
+    return;
   if (const auto* lambda =
           dyn_cast<clang::LambdaExpr>(node)) {  // its body is a function of its own
     for (const clang::Expr* capture : lambda->capture_inits()) {

@@ -22,10 +22,12 @@ struct Obstacle {
 
 Obstacle obstacle_in(const Expr* node) {
   if (is_unproved(node)) return {"a launch cannot prove this access in range", node->location};
-  const std::string_view builtin = node->op == Op::builtin ? node->builtin->name : std::string_view();
+  const std::string_view builtin =
+      node->op == Op::builtin ? node->builtin->name : std::string_view();
   if (builtin == "printf") return {"it prints", node->location};
   if (!builtin.empty() && node->builtin->atomic) return {"it uses atomics", node->location};
-  if (builtin == "clk_from_private" || (node->op == Op::cast && node->operand()->type->is_pointer()))
+  if (builtin == "clk_from_private" ||
+      (node->op == Op::cast && node->operand()->type->is_pointer()))
     return {"it may keep a variable's address as a number"};
   return {};
 }
@@ -48,7 +50,9 @@ Obstacle first_obstacle(const std::vector<Function*>& functions) {
 
 void add_lockstep(Builder& build, Kernel& kernel, Remarks& remarks) {
   const std::vector<Function*> functions = reachable_functions({kernel.item});
-  const auto has_loop = [](const Function* each) { return any_statement(each->body, is_long_loop); };
+  const auto has_loop = [](const Function* each) {
+    return any_statement(each->body, is_long_loop);
+  };
   if (kernel.grouped || std::ranges::none_of(functions, has_loop)) return;
   const auto give_up = [&](Obstacle obstacle) {
     remarks.add(kernel, "schedule", obstacle.location,
@@ -57,15 +61,18 @@ void add_lockstep(Builder& build, Kernel& kernel, Remarks& remarks) {
   if (const Obstacle obstacle = first_obstacle(functions); obstacle.what != nullptr)
     return give_up(obstacle);
   std::optional<Function> flat = flatten(build, *kernel.item);
-  if (!flat) return give_up({"it is too large, or calls a function with a loop in a part of '?:', '&&' or '||'"});
+  if (!flat)
+    return give_up(
+        {"it is too large, or calls a function with a loop in a part of '?:', '&&' or '||'"});
   const Type* index_type = build.types.launch_index();
   Variable* count = build.module.add(Variable{.name = "lanes", .type = index_type});
   Lanes lanes{
       .lane = build.module.add(Variable{.name = "lane", .type = index_type, .loop_scoped = true}),
       .all = {build.zero(index_type), build.variable(count)}};
   if (!plan_lockstep(build, *flat, lanes)) {
-    return give_up({"vectors would not gain, since items walk memory of their own, take costly "
-                    "branches, or store or divide in a loop that they leave at different times"});
+    return give_up(
+        {"vectors would not gain, since items walk memory of their own, take costly "
+         "branches, or store or divide in a loop that they leave at different times"});
   }
   if (!write_lockstep(build, *flat, lanes))
     return give_up({"each item keeps large arrays or pointers to its own variables across a loop"});

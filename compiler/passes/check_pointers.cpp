@@ -73,7 +73,9 @@ class FrameChecker {
     Variable* variable = shared_.analysis.extent(extent).variable;
     if (!variable->is_automatic() || in_scope_.contains(variable))
       return build_.address(build_.variable(variable));
-    if (own_.contains(variable)) return nullptr;
+    const bool has_no_caller =
+        frame_.function == shared_.kernel.item || frame_.function == shared_.kernel.entry;
+    if (own_.contains(variable) || has_no_caller) return nullptr;
     if (result_.passed.insert(extent).second) {
       added_[extent] = build_.module.add(Variable{.name = variable->name + "_whole",
                                                   .type = build_.types.pointer(variable->type)});

@@ -75,9 +75,10 @@ void remark_on_checks(const Kernel& kernel, Remarks& remarks) {
       if (node->op != Op::bounded) return;
       (node->proved_at_launch ? has_proved : has_unproved) = true;
       if (node->proved_at_launch) return;
-      remarks.add(kernel, "checks", node->location,
-                  std::string(node->location.in_library ? "an access in a library" : "this access") +
-                      " is checked as the kernel runs: " + why_unproved(node, loaded));
+      remarks.add(
+          kernel, "checks", node->location,
+          std::string(node->location.in_library ? "an access in a library" : "this access") +
+              " is checked as the kernel runs: " + why_unproved(node, loaded));
     });
   }
   if (!has_proved) return;
@@ -92,8 +93,9 @@ void remark_on_launch(const Kernel& kernel, Remarks& remarks) {
   };
   say(kernel.grouped        ? "runs in the work-groups that its launch names"
       : kernel.crosses_rows ? "runs in narrow tiles, since it goes across the rows of its data"
-      : kernel.walks_rows   ? "GPUs run few items at once, so that the rows they walk stay in cache"
-                            : "CPUs run it in chunks, and GPUs with neighbouring indexes side by side");
+      : kernel.walks_rows
+          ? "GPUs run few items at once, so that the rows they walk stay in cache"
+          : "CPUs run it in chunks, and GPUs with neighbouring indexes side by side");
   for (const Output& output : kernel.outputs) {
     say("each item sets one element of '" + kernel.arguments[output.argument].variable->name +
         "', so a launch that covers it does not upload it");

@@ -1,5 +1,5 @@
-// The variants of a kernel's OpenCL C, and the macros that select them. The runtime builds them, and
-// clkc prints them.
+// The variants of a kernel's OpenCL C, and the macros that select them. The runtime builds them,
+// and clkc prints them.
 #pragma once
 
 #include <clk/detail/abi.hpp>

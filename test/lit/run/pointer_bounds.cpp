@@ -27,6 +27,15 @@ void set(int* to, int value) { *to = value; }  // line 26
 
 int twice(const int* value) { return *value + *value; }  // line 28
 
+/// Its array is long gone when the caller uses the pointer that once led there.
+int borrows(const int*& cursor, int count) {
+  const int own[] = {1, 2, count};
+  const int* const earlier = std::exchange(cursor, own);
+  const int sum = sum_of(cursor, count);
+  cursor = earlier;
+  return sum;
+}
+
 template <class Kernel>
 void attempt(Kernel kernel) {
   print_error([&] { clk::parallel_for(1, kernel); });
@@ -148,6 +157,12 @@ int main(int count, char**) {
              *std::minmax_element(x.begin(), x.end()).second + span.subspan(four).empty();
   });
   expect_values(out, {27});
+  // CHECK-NEXT: no error
+  attempt([=](int) {
+    const int* cursor = x.data();
+    next[0] = borrows(cursor, four / 2) - 5;
+    next[0] += cursor[1] - 3;
+  });
 
   // An item that has thrown still keeps in step with its group, but does nothing more.
   // CHECK-NEXT: threw
