@@ -73,6 +73,7 @@ void sparse_matvec(const arena&);
 
 // reductions.cpp
 void sum(const arena&);
+void parallel_reduce(const arena&);
 void filtered_sum(const arena&);
 void min(const arena&);
 void find_first(const arena&);

@@ -32,6 +32,7 @@ constexpr job jobs[] = {
     {"matmul", matmul},
     {"sparse_matvec", sparse_matvec},
     {"sum", sum},
+    {"parallel_reduce", parallel_reduce},
     {"filtered_sum", filtered_sum},
     {"min", min},
     {"find_first", find_first},

@@ -92,6 +92,15 @@ void stencil(const arena& here) {
   contest.add("clk, UNCHECKED", unchecked_out,
               [&] { unchecked.stencil(rows, columns, clk_in, unchecked_out); });
 
+  const clk::buffer<float> view_out(n);
+  const clk::view grid(clk_in, rows, columns), next(view_out, rows, columns);
+  contest.add("clk, views and ranges", view_out, [&] {
+    clk::parallel_for({clk::range(1, rows - 1), clk::range(1, columns - 1)}, [=](int y, int x) {
+      next(y, x) =
+          0.2f * (grid(y, x) + grid(y, x - 1) + grid(y, x + 1) + grid(y - 1, x) + grid(y + 1, x));
+    }).wait();
+  });
+
   const opencl::array<float> cl_in(in), cl_out(n);
   const opencl::kernel by_hand("stencil", {n / rows, n / columns}, {32, 8});
   contest.add("OpenCL C", cl_out, [&] { by_hand(rows, columns, cl_in, cl_out); })

@@ -1,5 +1,6 @@
 // Queries whose small result ends up on the host.
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "boost_peers.hpp"
@@ -27,6 +28,40 @@ void sum(const arena& here) {
   }
 #endif
   contest.hold(here.board, "sum", 4 * n);
+}
+
+void parallel_reduce(const arena& here) {
+  const std::size_t n = here.count;
+  const int columns = here.side(1), rows = static_cast<int>(n / columns);
+  const std::vector<float> values = random_floats(n, 1);
+  race<double> contest({std::accumulate(values.begin(), values.end(), 0.0)}, 1e-4);
+
+  const clk::buffer<float> in(values);
+  const clk::view grid(in, rows, columns);
+  const clk::view block(in, rows / 16, 16, columns);
+  float total = 0, grid_total = 0, block_total = 0, ordered_total = 0, query_total = 0;
+  const auto element = [=](std::size_t i) { return in[i]; };
+  contest.add("clk", total, [&] { total = clk::parallel_reduce(n, 0.f, std::plus{}, element); });
+  contest.add("clk, 2-D view", grid_total, [&] {
+    grid_total = clk::parallel_reduce({rows, columns}, 0.f, std::plus{},
+                                      [=](int y, int x) { return grid(y, x); });
+  });
+  contest.add("clk, 3-D view", block_total, [&] {
+    block_total = clk::parallel_reduce({rows / 16, 16, columns}, 0.f, std::plus{},
+                                       [=](int z, int y, int x) { return block(z, y, x); });
+  });
+  contest.add("clk, a lambda that keeps order", ordered_total, [&] {
+    ordered_total = clk::parallel_reduce(n, 0.f, [](float a, float b) { return a + b; }, element);
+  });
+  contest.add("clk::sum", query_total, [&] { query_total = in | clk::sum(); });
+#if CLK_BENCH_CUDA
+  float cub_total = 0;
+  if (here.is_nvidia) {
+    const auto& cu_in = contest.keep<cuda::floats>(values);
+    contest.add("CUB", cub_total, [&] { cub_total = cuda::sum(cu_in); }).at_most(1.1);
+  }
+#endif
+  contest.hold(here.board, "parallel_reduce", 4 * n);
 }
 
 void filtered_sum(const arena& here) {
