@@ -182,6 +182,7 @@ class Binder {
 
 void bind_captures(Builder& build, Kernel& kernel) {
   check_bit_subscripts(build, kernel);
+  open_mappings(build, kernel);
   simplify(build, *kernel.item);
   absorb_kernel_body(build, *kernel.item);
   const std::vector<Function*> readers = bind_globals(build, kernel);

@@ -20,6 +20,16 @@ constexpr std::uint64_t largest_whole_struct = 128;
 /// OpenCL promises 1024 bytes of parameters. The rest is for the launch's own.
 constexpr std::uint64_t parameter_budget = 896;
 
+/// An extent or a stride of a `std::mdspan`, which no kernel writes. It crosses as a plain number.
+bool is_extent(const Expr* place) {
+  if (place->op != Op::index || !place->type->is_integer()) return false;
+  for (; place->is_part(); place = place->operand()) {
+    const Type* whole = place->operand()->type;
+    if (whole->in_library && whole->name.starts_with("mdspan")) return true;
+  }
+  return false;
+}
+
 class Chooser {
  public:
   Chooser(Builder& build, Kernel& kernel, Captures& captures)
@@ -64,6 +74,7 @@ class Chooser {
     while (place->is_part() && !captures_.is_captured(place)) place = place->operand();
     if (!captures_.is_captured(place)) return nullptr;
     const Expr* object = place;
+    if (access == Access::read && is_extent(place)) return object;
     for (; place->is_part(); place = place->operand()) {
       const Type* whole = place->operand()->type;
       const bool is_plain = !needs_assembly(whole);

@@ -6,6 +6,8 @@
 
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "passes/evaluate_locals.hpp"
+#include "passes/simplify.hpp"
 
 namespace clkc::passes {
 
@@ -26,7 +28,7 @@ const Expr* member_named(Builder& build, const Expr* record, std::string_view na
 /// Only a kernel's own copies of functions can, so those may be changed.
 bool uses_matrix(const Kernel& kernel, Function& function) {
   return std::ranges::any_of(kernel.arguments, [&](const Argument& each) {
-    return each.held && each.held->holder.kind == Holder::Kind::library &&
+    return each.held && each.held->holder.kind != Holder::Kind::bits &&
            std::ranges::any_of(reachable_functions({&function}), [&](const Function* reached) {
              return mentions(reached->body, each.variable);
            });
@@ -62,7 +64,8 @@ bool is_size_assert(const Stmt& statement) {
       ": dst.rows() == ",
       ": size() == other.size()",
       "DenseBase::resize() does not",
-      "you are using an empty matrix"};
+      "you are using an empty matrix",
+      "/mdspan"};
   return statement.is(Stmt::Kind::if_) && statement.other.empty() && statement.body.size() == 1 &&
          statement.body.front().is(Stmt::Kind::fail) &&
          std::ranges::any_of(conditions, [&](const char* words) {
@@ -91,7 +94,7 @@ std::optional<Block> as_checks(Builder& build, const Stmt& assertion) {
     return build.binary(Op::add, size, build.literal(size->type, 1));
   };
   for (auto term = terms.begin(); term != terms.end(); ++term) {
-    if (!(*term)->is_comparison() || (*term)->operand()->type != build.types.i64()) return {};
+    if (!(*term)->is_comparison() || !(*term)->operand()->type->is_integer()) return {};
     const Op op = (*term)->op;
     const Expr* left = (*term)->operand(0);
     const Expr* right = (*term)->operand(1);
@@ -101,6 +104,8 @@ std::optional<Block> as_checks(Builder& build, const Stmt& assertion) {
       if (!is_index) below(left, build.literal(u64, INT64_MAX));
     } else if (op == Op::less || op == Op::greater) {
       op == Op::less ? below(left, right) : below(right, left);
+    } else if (left->type != build.types.i64()) {
+      return {};
     } else if (op == Op::less_equal) {
       below(build.binary(Op::subtract, right, left), build.literal(u64, INT64_MAX));
     } else if (op != Op::equal) {
@@ -142,6 +147,20 @@ void check_bit_subscripts(Builder& build, const Kernel& kernel) {
                           {.kind = Stmt::Kind::evaluate,
                            .location = function->location,
                            .value = build.bounded(index, size, function->location)});
+  }
+}
+
+void open_mappings(Builder& build, const Kernel& kernel) {
+  for (Function* function : reachable_functions({kernel.item})) {
+    const std::string& name = function->display_name;
+    if (function->simplified ||
+        (!name.starts_with("std::__mdspan::") && !name.starts_with("std::mdspan::") &&
+         !name.starts_with("std::layout_")))
+      continue;
+    simplify(build, *function);
+    if (evaluate_locals(build, *function)) simplify(build, *function);
+    if (!has_statement(function->body, Stmt::Kind::loop))
+      function->role = Function::Role::forwarder;
   }
 }
 

@@ -10,11 +10,16 @@ namespace clkc::passes {
 /// comes before the kernel is simplified.
 void check_bit_subscripts(ir::Builder& build, const ir::Kernel& kernel);
 
+/// Reduces the mappings of `std::mdspan` to sums of products, and has them inlined. This also comes
+/// before the kernel is simplified.
+void open_mappings(ir::Builder& build, const ir::Kernel& kernel);
+
 /// In a function that uses the elements of a captured matrix, inlines the code of Eigen's
 /// expression objects, so that those dissolve into numbers. False if there was none.
 bool open_expressions(ir::Builder& build, const ir::Kernel& kernel, ir::Function& function);
 
-/// Makes bounds checks of Eigen's asserts about indexes and sizes, since a launch can prove those.
+/// Makes bounds checks of Eigen's and mdspan's asserts about indexes and sizes, since a launch can
+/// prove those.
 void convert_size_asserts(ir::Builder& build, const ir::Kernel& kernel);
 
 }  // namespace clkc::passes
