@@ -21,6 +21,13 @@ bool has_disputed_base(const clang::ASTContext& ast, const clang::CXXRecordDecl*
 
 }  // namespace
 
+bool is_plain_local_class(const clang::CXXRecordDecl* record) {
+  return record->getTemplateInstantiationPattern() == nullptr &&
+         !isa<clang::ClassTemplateSpecializationDecl>(record) &&
+         record->isLocalClass() != nullptr && !record->isLocalClass()->isTemplateInstantiation() &&
+         record->getIdentifier() != nullptr;
+}
+
 std::string LayoutChecks::condition(const ir::Type* type, const std::string& name) const {
   std::string text = "sizeof(" + name + ") == " + std::to_string(type->size) + " && alignof(" +
                      name + ") == " + std::to_string(type->align);
@@ -48,11 +55,7 @@ void LayoutChecks::check(const ir::Type* type) {
              "template struct same_layout<" + name + ", " + condition(type, name) + ">;\n";
     return;
   }
-  const bool has_one_layout = record->getTemplateInstantiationPattern() == nullptr &&
-                              !isa<clang::ClassTemplateSpecializationDecl>(record) &&
-                              record->isLocalClass() != nullptr &&
-                              !record->isLocalClass()->isTemplateInstantiation();
-  if (has_one_layout && record->getIdentifier() != nullptr) {
+  if (is_plain_local_class(record)) {
     sites_.add_member(
         record,
         R"(_Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"") )"

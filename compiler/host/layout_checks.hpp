@@ -10,6 +10,9 @@
 
 namespace clkc::host {
 
+/// Whether it has a name, and is declared in a function that is no template, so is just one type.
+bool is_plain_local_class(const clang::CXXRecordDecl* record);
+
 class LayoutChecks {
  public:
   LayoutChecks(frontend::Context& context, const frontend::TypeLowering& types, Sites& sites)

@@ -208,15 +208,22 @@ std::string MarshalWriter::hold(const ir::Argument& argument, const ir::Kernel& 
   const clang::CXXRecordDecl* record = types_.declaration_of(held.record);
   const std::string& name = kernel.spellings.at(argument.captured);
   Pattern pattern(context_);
-  const std::string type = pattern.type(record_type(record));
-  if (!pattern.is_exact()) {
+  std::string type = pattern.type(record_type(record));
+  if (!pattern.is_exact() && is_plain_local_class(record)) {
+    const std::string id =
+        "0x" + hash_of(file_mark() + std::to_string(record->getLocation().getRawEncoding()));
+    sites_.add_member(record, "static_assert(sizeof(::clk::detail::names_local<" + id + ", " +
+                                  record->getNameAsString() + ">) != 0);");
+    type = "std::remove_pointer_t<decltype(pointer_to_local(local_name<" + id + ">{}))>";
+  } else if (!pattern.is_exact()) {
     context_.refuse(frontend::source_location(kernel.location), "captured-pointer",
                     "a launch cannot ask for the elements behind '" + name +
                         "', since the class has no name at the end of the file",
                     "declare the class and its template arguments outside any function, or "
                     "capture a std::span");
   }
-  for (const clang::Decl* inner = record; isa<clang::CXXRecordDecl>(inner->getDeclContext());) {
+  for (const clang::Decl* inner = record;
+       pattern.is_exact() && isa<clang::CXXRecordDecl>(inner->getDeclContext());) {
     const auto* outer = cast<clang::CXXRecordDecl>(inner->getDeclContext());
     if (inner->getAccess() != clang::AS_public) sites_.befriend(outer);
     inner = outer;

@@ -14,7 +14,7 @@ using namespace ir;
 
 namespace {
 
-constexpr std::uint64_t largest_value = 256;
+constexpr std::uint64_t largest_parameter = 256;
 constexpr std::uint64_t largest_whole_struct = 128;
 
 /// OpenCL promises 1024 bytes of parameters. The rest is for the launch's own.
@@ -215,7 +215,7 @@ class Chooser {
     if (root_of(object)->variable->may_change && could_be_written) {
       argument.kind = Argument::Kind::host_object;
       argument.variable->may_change = true;
-    } else if (type->size > largest_value || needs_assembly(type)) {
+    } else if (type->size > largest_parameter || needs_assembly(type)) {
       argument.kind = Argument::Kind::large_value;
     } else if (type->is_array()) {
       Type* wrapper =

@@ -104,12 +104,10 @@ std::optional<Block> as_checks(Builder& build, const Stmt& assertion) {
       if (!is_index) below(left, build.literal(u64, INT64_MAX));
     } else if (op == Op::less || op == Op::greater) {
       op == Op::less ? below(left, right) : below(right, left);
-    } else if (left->type != build.types.i64()) {
+    } else if (left->type != build.types.i64() || (op != Op::less_equal && op != Op::equal)) {
       return {};
     } else if (op == Op::less_equal) {
       below(build.binary(Op::subtract, right, left), build.literal(u64, INT64_MAX));
-    } else if (op != Op::equal) {
-      return {};
     } else if (!same(left, right)) {
       below(left, next(right));
       below(right, next(left));

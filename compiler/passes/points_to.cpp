@@ -169,7 +169,7 @@ Pointer PointsTo::locate(const Expr* place) {
           place);
     case Op::index: {
       evaluate(place->operand(1));
-      const Pointer array = locate(place->operand());
+      Pointer array = locate(place->operand());
       if (place->operand(1)->is_literal(0)) return array;
       return after_step(memory_.stepped(array, place->type->size), place);
     }

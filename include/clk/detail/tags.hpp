@@ -35,6 +35,23 @@ Type& by_reference(Type&);
 template <class This, class Site>
 struct marker {};
 
+/// Lets the end of the file name a local class, once that has instantiated `names_local`.
+template <unsigned long long Id>
+struct local_name {
+#ifndef __clang__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wnon-template-friend"
+#endif
+  friend auto pointer_to_local(local_name);
+#ifndef __clang__
+#pragma GCC diagnostic pop
+#endif
+};
+template <unsigned long long Id, class Local>
+struct names_local {
+  friend auto pointer_to_local(local_name<Id>) { return static_cast<Local*>(nullptr); }
+};
+
 /// Comes before a noreturn call. On the host device it makes that a `clk::error`.
 void end_work_item_if_in_kernel(const char* location, const char* message) noexcept;
 

@@ -117,6 +117,14 @@ void own_containers() {
   clk::launch<named>(3, row, &options, out);
   expect_values(out, {11, 14, 17});
 
+  struct tail {
+    int* first;
+    int* data() const { return first; }
+    int size() const { return 2; }
+  } last{out.data() + 1};
+  clk::parallel_for(last.size(), [=](int i) { last.first[i] = i; });
+  expect_values(out, {11, 0, 1});
+
   short storage[6] = {1, 2, 3};
   mine::picture picture{storage, 6, storage, storage + 3, nullptr};
   const auto blend = [&](int i) {
