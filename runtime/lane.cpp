@@ -273,7 +273,7 @@ void lane::retire(operation& work, std::uint64_t finished) {
               work.duration()});
     }
     if (work.faults != nullptr) {
-      failure = work.faults->take(work.serial, finished, *work.kernel, work.rank);
+      failure = work.faults->take(work.serial, finished, *work.kernel, work.rank, work.space.get());
     }
   }
 

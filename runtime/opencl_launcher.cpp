@@ -151,6 +151,8 @@ operation_ptr opencl_launcher::run(const box& part) {
   operation_ptr work = operation::create(target);
   work->kernel = &launch_.kernel;
   work->rank = shape_.rank;
+  if (shape_.space != nullptr && opencl::can_fault(traits, launch_.args.proved))
+    work->space = std::make_unique<index_space>(*shape_.space);
   // Fewer indexes than this also never need more than one enqueue.
   work->brief = launch_.is_read_at_once || (traits.light && part.volume() < 65'536);
   // Drivers write past stdio's buffer, so flushing and waiting keeps the output in program order.

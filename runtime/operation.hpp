@@ -69,6 +69,7 @@ struct operation_details {
   opencl::event_handle last_command;
   const kernel_info* kernel = nullptr;
   int rank = 0;
+  std::unique_ptr<index_space> space;   // of a placed launch that can fault
   opencl::fault_log* faults = nullptr;  // null if it cannot fault
   std::string_view label;               // what it is, if not a kernel
   std::uint64_t bytes = 0;

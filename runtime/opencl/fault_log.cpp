@@ -27,7 +27,8 @@ bool fault_log::is_clean(cl_command_queue queue, std::uint64_t first, std::uint6
 }
 
 std::optional<std::string> fault_log::take(std::uint64_t serial, std::uint64_t finished,
-                                           const kernel_info& kernel, int rank) {
+                                           const kernel_info& kernel, int rank,
+                                           const index_space* space) {
   const std::size_t slot = serial % slots;
   if (needs_fetching() && serial > fetched_through_) {
     const std::size_t count = std::min<std::uint64_t>(finished - serial + 1, slots - slot);
@@ -56,7 +57,7 @@ std::optional<std::string> fault_log::take(std::uint64_t serial, std::uint64_t f
       fault.caller != 0 ? kernel.sites[fault.caller - 1].location : site.location,
       site.message.empty() ? describe_bad_index(fault.index, site.signed_index, fault.size)
                            : site.message,
-      std::span(fault.item).first(rank));
+      std::span(fault.item).first(rank), space);
 }
 
 }  // namespace clk::detail::opencl

@@ -45,7 +45,7 @@ class fault_log {
   /// Describes and clears the fault of the queue's launch number `serial`, if it had one. Launches
   /// are asked about in order, and all up to `finished` have finished.
   std::optional<std::string> take(std::uint64_t serial, std::uint64_t finished,
-                                  const kernel_info& kernel, int rank);
+                                  const kernel_info& kernel, int rank, const index_space* space);
 
  private:
   struct record {

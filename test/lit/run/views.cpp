@@ -76,7 +76,7 @@ void errors() {
   const clk::view grid(cells, 3, 4);
   const auto visit = [=](int r, int c) {
     // CHECK: views.cpp:[[@LINE+3]]: index 4 is out of range for size 4 (work-item {0, 4} of
-    // CHECK: views.cpp:[[@LINE+2]]: index -1 is out of range for size 3 (work-item
+    // CHECK: views.cpp:[[@LINE+2]]: index -1 is out of range for size 3 (work-item {-1, 2} of
     // CHECK: views.cpp:[[@LINE+1]]: index 4 is out of range for size 4{{$}}
     grid(r, c) = 1;
   };
