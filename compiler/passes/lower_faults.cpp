@@ -229,14 +229,20 @@ class FaultLowering {
     const bool loads_pointer =
         (node->op == Op::deref || node->op == Op::pointer_add) && is_place(operands[0]);
     operands[0] = loads_pointer ? guarded(operands[0]) : open_place(operands[0], bad);
-    if (operands.size() > 1 && is_check(operands[1])) {
-      const Expr* check = with_each_operand(operands[1], &FaultLowering::guarded);
-      operands[1] = check->operand();
-      bad = build_.binary(Op::logical_or, bad, fails(check));
-    } else if (operands.size() > 1) {
-      operands[1] = guarded(operands[1]);
-    }
+    if (operands.size() > 1) operands[1] = open_index(operands[1], bad);
     return build_.with_operands(node, std::move(operands));
+  }
+
+  /// The same for an index. That of a view is a sum, with a check for each dimension.
+  const Expr* open_index(const Expr* node, const Expr*& bad) {
+    if (!is_check(node) && node->op != Op::add && node->op != Op::multiply) return guarded(node);
+    std::vector<const Expr*> operands = node->operands;
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      operands[i] = is_check(node) && i > 0 ? guarded(operands[i]) : open_index(operands[i], bad);
+    node = build_.with_operands(node, std::move(operands));
+    if (!is_check(node)) return node;
+    bad = build_.binary(Op::logical_or, bad, fails(node));
+    return node->operand();
   }
 
   /// The value, made harmless if one of its checks fails.

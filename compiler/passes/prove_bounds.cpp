@@ -8,6 +8,15 @@ using namespace ir;
 
 namespace {
 
+/// Whether it checks the position in a captured `clk::view`, whose size is the product of the
+/// extents that the indexes inside are checked against.
+bool follows_from_extents(const Expr* check) {
+  const Variable* size = check->operand(1)->variable;
+  return check->is_of_view && check->operands.size() == 2 && check->operand()->op == Op::add &&
+         check->operand()->operand(1)->op == Op::bounded && size != nullptr &&
+         size->storage == Variable::Storage::captured;
+}
+
 const Expr* with_verdicts(Builder& build, const Findings& findings, bool at_launch,
                           const Expr* node) {
   if (node == nullptr) return nullptr;
@@ -18,6 +27,7 @@ const Expr* with_verdicts(Builder& build, const Findings& findings, bool at_laun
   if (verdict == Verdict::always_holds) return operands.front();
   if (verdict == Verdict::unprovable || !at_launch)
     return build.with_operands(node, std::move(operands));
+  if (follows_from_extents(node)) return operands.front();
   Expr marked = *node;
   marked.operands = std::move(operands);
   marked.proved_at_launch = true;

@@ -85,6 +85,17 @@ void errors() {
   print_error([&] { visit(0, 4); });
   expect(cells[4] == 0);
 
+  // An item that runs on to its group's barrier stores nothing at a bad index.
+  // CHECK: views.cpp:[[@LINE+4]]: index 4 is out of range for size 4
+  const clk::view untouched(clk::buffer<int>(12), 3, 4);
+  print_error([&] {
+    clk::parallel_for(clk::groups(2, 2), [=](clk::item<1> it) {
+      untouched(it.local_id(), 1 + 3 * it.local_id()) = 7;
+      it.barrier();
+    });
+  });
+  expect(untouched(1, 0) == 0 && untouched(2, 0) == 0);
+
   // CHECK: index 2 is out of range for size 2
   print_error([&] { return grid.extent(2); });
   // CHECK: a view of 4 x 4 needs more than the 12 elements
