@@ -73,6 +73,20 @@ std::string references(const ir::Kernel& kernel) {
   return text;
 }
 
+/// For the span of a `clk::view`, the start of an `if` that passes its buffer, should it have one.
+/// A launch waits for a span, but not for a buffer.
+std::string pass_owner(const ir::Argument& argument, const std::string& address) {
+  const ir::Type* view = argument.path.empty() ? nullptr : argument.path.back().from;
+  if (argument.kind != ir::Argument::Kind::range || view == nullptr || !view->in_library ||
+      !view->name.starts_with("view_parts"))
+    return {};
+  const std::string owner =
+      located("part_at", address, static_cast<std::int64_t>(view->fields[1].offset));
+  return "if (read_at<buffer_layout>(" + owner + ").storage != nullptr) out.buffer(" + owner +
+         ", " + std::to_string(argument.type->range->element->size) + ", " + access_of(argument) +
+         ");\n    else ";
+}
+
 std::string hash_of(const std::string& text) {
   return llvm::utohexstr(llvm::xxh3_64bits(text), true);
 }
@@ -391,7 +405,7 @@ std::string MarshalWriter::write(const frontend::KernelSource& source) {
             ";\n";
     if (argument.held && !is_offset)
       body += "    const auto " + address + "_held = " + hold(argument, kernel, address) + ";\n";
-    body += "    out." + pass(argument, address) + ";\n";
+    body += "    " + pass_owner(argument, address) + "out." + pass(argument, address) + ";\n";
   }
   return add_member("marshal", "  template <class Kernel>\n  static void ",
                     "([[maybe_unused]] const void* kernel, [[maybe_unused]] args& out) {\n" + body +

@@ -9,6 +9,7 @@ using matrix = clk::view<float, 2>;
 
 // CHECK-LABEL: kernel void smooth_
 // CHECK: CLK_STAGE(float, out);
+// OUTPUT-COUNT-2: out.buffer(
 // OUTPUT: out.prove(proof::all);
 // OUTPUT: out.output(
 // TRAIT: .has_lockstep = false, .crosses_rows = false
