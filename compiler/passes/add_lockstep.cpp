@@ -7,6 +7,7 @@
 #include "passes/lockstep_flatten.hpp"
 #include "passes/lockstep_plan.hpp"
 #include "passes/lockstep_writer.hpp"
+#include "passes/usage.hpp"
 
 namespace clkc::passes {
 
@@ -46,6 +47,28 @@ Obstacle first_obstacle(const std::vector<Function*>& functions) {
   return found;
 }
 
+/// Takes a range's start out of `int x = start + counter`, so that the first lane can have it.
+/// Drivers lose track of `start + (first + lane)`, and make slower vectors.
+const Expr* take_start(Function& item) {
+  const Variable* counter = item.parameters.back();
+  if (counter->type->size != 4 || !counter->type->is_signed ||
+      Usage(item.body).of(counter).reads != 1)
+    return nullptr;
+  for (Stmt& each : item.body) {
+    if (!each.is(Kind::declare)) break;
+    const Expr* sum = each.value;
+    if (sum == nullptr || sum->op != Op::add || sum->operand(1)->variable != counter ||
+        sum->operand()->op != Op::cast)
+      continue;
+    const Variable* start = sum->operand()->operand()->variable;
+    if (start == nullptr || start->storage != Variable::Storage::captured || start->may_change)
+      continue;
+    each.value = sum->operand(1);
+    return sum->operand();
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void add_lockstep(Builder& build, Kernel& kernel, Remarks& remarks) {
@@ -64,6 +87,7 @@ void add_lockstep(Builder& build, Kernel& kernel, Remarks& remarks) {
   if (!flat)
     return give_up(
         {"it is too large, or calls a function with a loop in a part of '?:', '&&' or '||'"});
+  const Expr* start = take_start(*flat);
   const Type* index_type = build.types.launch_index();
   Variable* count = build.module.add(Variable{.name = "lanes", .type = index_type});
   Lanes lanes{
@@ -85,7 +109,9 @@ void add_lockstep(Builder& build, Kernel& kernel, Remarks& remarks) {
   Block& entry = kernel.entry->body;
   std::vector<const Expr*> arguments = entry.back().value->operands;
   const Expr* first = arguments.back();
-  arguments.back() = build.cast(index_type, first);
+  arguments.back() = build.cast(
+      index_type,
+      start != nullptr ? build.binary(Op::add, start, build.cast(start->type, first)) : first);
   arguments.push_back(
       build.builtin(build.module.add(Builtin{"CLK_LANES_FROM"}), index_type, {first}));
   const Location location = entry.back().location;

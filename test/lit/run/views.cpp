@@ -33,6 +33,19 @@ void stencil() {
                 {0, 1, 2, 3, 15, 17, 19, 21, 32, 36, 40, 44, 15, 17, 19, 21, 16, 17, 18, 19});
 }
 
+/// A CPU runs this in lockstep.
+void product() {
+  std::vector<float> numbers(40 * 40);
+  std::iota(numbers.begin(), numbers.end(), 0.F);
+  const clk::view in(numbers, 40, 40), out(clk::buffer<float>(40 * 40), 40, 40);
+  clk::parallel_for({clk::range(1, 3), clk::range(-35, 3)}, [=](int y, int x) {
+    float sum = 0;
+    for (std::size_t k = 0; k < in.extent(0); ++k) sum += in(y, 0) * in(k, x + 36);
+    out(y, x + 36) = sum;
+  });
+  for (int x = 0; x < 40; ++x) expect(out(2, x) == (x == 0 || x == 39 ? 0 : 80 * (31200 + 40 * x)));
+}
+
 void six_indexes() {
   std::valarray<long> values(2 * 3 * 4 * 1 * 5 * 2);
   const clk::view all(values, 2, 3, 4, 1, 5, 2);
@@ -130,6 +143,7 @@ void errors() {
 
 int main() {
   stencil();
+  product();
   six_indexes();
   other_launches();
   errors();
