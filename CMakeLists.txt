@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(clk VERSION 0.4.0 DESCRIPTION "C++20 lambdas on OpenCL devices" LANGUAGES C CXX)
+project(clk VERSION 0.5.0 DESCRIPTION "C++20 lambdas on OpenCL devices" LANGUAGES C CXX)
 
 include(CMakeDependentOption)
 option(CLK_BUILD_COMPILER "Build clkc, which needs LLVM" ON)

@@ -87,7 +87,9 @@ class UsedDeclarations final : public clang::ASTConsumer {
     SpareLines unused;
     SpareLines used;
     for (const clang::Decl* each : ast.getTranslationUnitDecl()->decls()) {
-      if (each->isImplicit() || !llvm::isa<clang::FunctionDecl, clang::TypedefDecl, clang::VarDecl>(each)) continue;
+      if (each->isImplicit() ||
+          !llvm::isa<clang::FunctionDecl, clang::TypedefDecl, clang::VarDecl>(each))
+        continue;
       const bool is_used = each->isReferenced() || each->hasAttr<clang::OpenCLKernelAttr>();
       (is_used ? used : unused).add(ast.getSourceManager(), each->getSourceRange());
     }

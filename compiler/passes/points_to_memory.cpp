@@ -208,9 +208,11 @@ void PointsTo::check_write(Target target, bool is_only_target, bool is_atomic) {
       is_range || (argument != nullptr && argument->kind == Argument::Kind::host_object &&
                    (is_atomic || memory_.is_in_array(target)));
   if (!is_writable) {
-    refuse("captured-write", "a kernel cannot change the captured variable " + name,
-           "all work-items share it; write to an element of a buffer, use clk::atomic_ref on a "
-           "variable captured by reference, or use a query such as clk::sum()");
+    refuse(
+        "captured-write", "a kernel cannot change the captured variable " + name,
+        "all work-items share it; for a sum, a maximum or the like, return each item's value from "
+        "clk::parallel_reduce; otherwise write to an element of a buffer, or use clk::atomic_ref "
+        "on a variable captured by reference");
     return;
   }
   argument->written = true;
