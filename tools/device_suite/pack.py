@@ -117,10 +117,13 @@ def main() -> None:
         for case in sorted(LIT.glob("conformance/*/*.hpp")):
             jobs.append(partial(packer.program, case.stem, LIT / "Inputs/harness.cpp",
                                 f'-DCASE="{case}"', "-DSEEDS=1024"))
-        # The others need FileCheck, or flags of their own.
-        for test in sorted(LIT.glob("run/*.cpp")):
-            if re.search(r"RUN: %\{run-gcc\}( -O1| -ffp-contract=off)*$", test.read_text("utf-8"), re.M):
-                jobs.append(partial(packer.program, f"run_{test.stem}", test))
+        # Each gives a status of its own. What FileCheck would read is left out.
+        for test in sorted([*LIT.glob("run/*.cpp"), *LIT.glob("binding/*.cpp")]):
+            text = test.read_text(encoding="utf-8")
+            plain_run = re.search(r"RUN: %\{run-gcc\}((?: -[OfD]\S*)*)( \| FileCheck %s)?$", text, re.M)
+            if plain_run and "REQUIRES:" not in text:
+                jobs.append(partial(packer.program, f"{test.parent.name}_{test.stem}", test,
+                                    *plain_run[1].split()))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(pool.map(lambda job: job(), jobs))
 
