@@ -120,7 +120,7 @@ def main() -> None:
         # Each gives a status of its own. What FileCheck would read is left out.
         for test in sorted([*LIT.glob("run/*.cpp"), *LIT.glob("binding/*.cpp")]):
             text = test.read_text(encoding="utf-8")
-            plain_run = re.search(r"RUN: %\{run-gcc\}((?: -[OfD]\S*)*)( \| FileCheck %s)?$", text, re.M)
+            plain_run = re.search(r"RUN: %\{run-gcc\}((?: -[OfDW]\S*)*)( \| FileCheck %s| && .*)?$", text, re.M)
             if plain_run and "REQUIRES:" not in text:
                 jobs.append(partial(packer.program, f"{test.parent.name}_{test.stem}", test,
                                     *plain_run[1].split()))
