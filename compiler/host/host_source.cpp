@@ -51,9 +51,10 @@ std::string terms_of(const ir::Kernel& kernel) {
 std::string touches_of(const ir::Kernel& kernel) {
   std::string text;
   for (const clk::detail::footprint::touch& each : kernel.touches) {
-    text += llvm::formatv("\n    {{{0}, {1}, {2}, {3}, {4}, {5}},", each.argument, each.condition,
-                          each.offset, each.bytes, each.writes,
-                          opencl::quoted(kernel.arguments[each.argument].variable->name));
+    text += llvm::formatv(
+        "\n    {{{0}, {1}, {2}, {3}, {4}, {5}},", each.argument, each.condition, each.offset,
+        each.bytes, each.writes,
+        opencl::quoted(kernel.spellings.at(kernel.arguments[each.argument].captured)));
   }
   return text;
 }

@@ -23,17 +23,20 @@ std::optional<std::uint64_t> fixed_offset(const Value& place) {
 /// A lambda's capture goes by its own name, wherever in the launched object that lambda lies.
 std::string name_of(const ir::Kernel& kernel, const Variable* object) {
   const auto argument = std::ranges::find(kernel.arguments, object, &ir::Argument::variable);
-  if (argument == kernel.arguments.end()) return object->name;
+  const auto known = kernel.spellings.find(object);
+  const std::string& spelling =
+      known != kernel.spellings.end() && !known->second.empty() ? known->second : object->name;
+  if (argument == kernel.arguments.end()) return spelling;
   std::string name;
   for (const ir::Step& step : argument->path) {
     if (step.kind != ir::Step::Kind::member) continue;
     if (step.from->is_closure) {
       name = step.field->name;
     } else if (!name.empty()) {
-      return object->name;
+      return spelling;
     }
   }
-  return name.empty() ? object->name : name;
+  return name.empty() ? spelling : name;
 }
 
 }  // namespace
