@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "argument_places.hpp"
+#include "host_ranges.hpp"
 #include "support/text.hpp"
 
 namespace clk::detail {
@@ -128,8 +129,7 @@ class race_search {
       } else if (term.operation == op::iteration) {
         value = iteration;
       } else if (term.operation == op::argument) {
-        std::memcpy(&value, reinterpret_cast<const char*>(places_[term.first].first) + term.value,
-                    term.bytes);
+        std::memcpy(&value, pointer_to(places_[term.first].first + term.value), term.bytes);
       } else if (term.operation == op::range_size) {
         value = static_cast<std::int64_t>(places_[term.first].count);
       } else if (term.operation == op::select) {

@@ -388,7 +388,7 @@ ExpressionPrinter::Text ExpressionPrinter::in_any_width(const Expr* node) {
     case Op::index:
     case Op::deref: {
       if (!is_slot(node)) return storage(node);
-      const Text view{at_least(postfix, storage(node)) + "." + slot_member(node)};
+      Text view{at_least(postfix, storage(node)) + "." + slot_member(node)};
       if (!node->type->is_pointer()) return view;
       return cast_to(node->type, {with_null("clk_from_slot", node, view.text)});
     }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "host/fiber_stacks.hpp"
+#include "host_ranges.hpp"
 
 // AddressSanitizer may keep local variables away from the stack.
 extern "C" [[gnu::weak]] void* __asan_get_current_fake_stack();
@@ -28,8 +29,8 @@ thread_local constinit running_piece running;
 
 bool is_private(std::uintptr_t address) {
   if (__asan_get_current_fake_stack != nullptr &&
-      __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(),
-                                   reinterpret_cast<void*>(address), nullptr, nullptr) != nullptr)
+      __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), pointer_to(address), nullptr,
+                                   nullptr) != nullptr)
     return true;
   const std::uintptr_t frame = number_of(__builtin_frame_address(0));
   return address - frame <

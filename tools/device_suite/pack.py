@@ -125,7 +125,8 @@ def main() -> None:
                 jobs.append(partial(packer.program, f"{test.parent.name}_{test.stem}", test,
                                     *plain_run[1].split()))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(lambda job: job(), jobs))
+        for started in [pool.submit(job) for job in jobs]:
+            started.result()
 
 
 if __name__ == "__main__":
