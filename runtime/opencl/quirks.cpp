@@ -40,7 +40,7 @@ struct known_quirk {
 
 // Some cures cost nothing, and so every driver gets them:
 //
-//   NVIDIA 580 hangs in a fill of over 2^31 patterns. Fills and copies go in pieces (commands.cpp).
+//   NVIDIA 580 counts a fill's size and offset in 32 bits. Fills go in pieces (commands.cpp).
 //   Rusticl 22.3 leaves a struct's tail padding out of its size. `clk_launch` has none.
 //   PoCL replaces signal handlers, and needs a cache folder before it is loaded (pocl.hpp).
 constexpr std::array known_quirks{

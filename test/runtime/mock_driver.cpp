@@ -206,9 +206,17 @@ cl_int print_size(const char* command, std::size_t size, cl_command_queue queue,
 cl_int fill_buffer(cl_command_queue queue, cl_mem memory, const void* pattern,
                    std::size_t pattern_size, std::size_t offset, std::size_t size,
                    cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  if (has_quirk("counts_in_31_bits")) return print_size("fill", size, queue, event);
+  if (has_quirk("counts_in_31_bits"))
+    return print_size(offset / pattern_size > INT32_MAX ? "lost fill" : "fill", size, queue, event);
   return state.real.clEnqueueFillBuffer(queue, memory, pattern, pattern_size, offset, size,
                                         wait_count, wait_list, event);
+}
+
+cl_mem create_sub_buffer(cl_mem whole, cl_mem_flags flags, cl_buffer_create_type type,
+                         const void* region, cl_int* status) {
+  const cl_buffer_region first_byte{0, 1};
+  return state.real.clCreateSubBuffer(
+      whole, flags, type, has_quirk("counts_in_31_bits") ? &first_byte : region, status);
 }
 
 cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, std::size_t from_offset,
@@ -295,6 +303,7 @@ void patch(cl_icd_dispatch& table) {
   table.clEnqueueFillBuffer = fill_buffer;
   table.clEnqueueCopyBuffer = copy_buffer;
   table.clCreateBuffer = create_buffer;
+  table.clCreateSubBuffer = create_sub_buffer;
   table.clGetEventInfo = get_event_info;
   table.clGetProgramInfo = get_program_info;
 
@@ -316,6 +325,7 @@ void patch(cl_icd_dispatch& table) {
   CREATES(clCreateContext, "contexts");
   CREATES(clCreateCommandQueue, "queues");
   CREATES(clCreateBuffer, "buffers");
+  CREATES(clCreateSubBuffer, "buffers");
   CREATES(clCreateProgramWithSource, "programs");
   CREATES(clCreateProgramWithBinary, "programs");
   CREATES(clCreateKernel, "kernels");

@@ -39,3 +39,7 @@ CLK_KERNEL void apart(std::size_t i, std::span<const int> a, std::span<const int
                       const clk::buffer<long>& out) {
   out[i] = (a.end() - a.begin()) + std::accumulate(b.begin(), b.end(), 0);
 }
+
+// The forms of these kernels for a `clk::range` come last, and do not start at element 0.
+// CHECK: out.unit(0, 2);
+// CHECK: out.relate(0, 1);
