@@ -45,11 +45,11 @@ void run_endable(const std::function<void()>& items) {
 }
 
 void throw_bad_index(std::size_t index, bool is_signed, std::size_t size, const char* file,
-                     int line) {
+                     int line, bool unwinds) {
   const auto describe = [&] {
     return located_error(concat(file, ":", line), describe_bad_index(index, is_signed, size));
   };
-  end_if_in_kernel(describe);
+  if (!unwinds) end_if_in_kernel(describe);
   throw describe();
 }
 

@@ -53,7 +53,8 @@ host_extent known_array_where(const Test& test) {
   const auto stride = static_cast<std::int64_t>(extent.element_bytes);
   const std::int64_t index =
       (offset < 0 ? offset - stride + 1 : offset + static_cast<std::int64_t>(size) - 1) / stride;
-  throw_bad_index(index, true, extent.bytes / extent.element_bytes, where.file, where.line);
+  throw_bad_index(index, true, extent.bytes / extent.element_bytes, where.file, where.line,
+                  where.unwinds);
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ struct place {
   const char* file;
   int line;
   unsigned long long site = 0;  // names a pointer's use in `kernel_desc::pointer_sites`
+  bool unwinds = failures_unwind;
 };
 
 [[gnu::always_inline]] constexpr bool are_on() {

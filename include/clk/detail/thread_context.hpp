@@ -22,7 +22,16 @@ current_host_context() noexcept {
   return thread_host_context;
 }
 
+/// A failed work-item jumps out, which `noexcept` allows. But libstdc++'s debug iterators are on
+/// their container's list until they are destroyed.
+#ifdef _GLIBCXX_DEBUG
+constexpr bool failures_unwind = true;
+#else
+constexpr bool failures_unwind = false;
+#endif
+
 [[noreturn, gnu::cold]] void throw_bad_index(size_type index, bool is_signed, size_type size,
-                                             const char* file, int line);
+                                             const char* file, int line,
+                                             bool unwinds = failures_unwind);
 
 }  // namespace clk::detail

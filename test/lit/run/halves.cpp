@@ -91,8 +91,8 @@ int main() {
   expect_as_on_host(65536, [](unsigned i) { return conversions(i); });
   expect_as_on_host(65536, [](unsigned i) { return operations(i); });
 
-  const half scale = -1.5;
-  half offset = 0.25;
+  const half scale = half(-1.5);
+  half offset = half(0.25);
   const std::vector<weight> weights = {{'a', half(2)}, {'b', half(-1)}, {'c', half(3)}};
   clk::buffer<half> out(3);
   clk::parallel_for(3, [=, &weights](int i) { out[i] = weights[i].value * scale + offset; });
