@@ -245,6 +245,10 @@ Pointer PointsTo::compute_pointer(const Expr* value) {
     case Op::pointer_add: {
       evaluate(value->operand(1));
       const Pointer from = pointer(value->operand());
+      // A check of `*p` is written as a step of 0, which leaves the pointer where it is.
+      const Expr* count = value->operand(1);
+      if (count->op == Op::bounded && count->operand()->is_literal(0))
+        return after_step(from, value);
       check_step(value, from);
       return after_step(memory_.stepped(from, value->type->element->size), value);
     }

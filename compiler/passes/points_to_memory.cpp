@@ -60,12 +60,10 @@ void PointsTo::report_refusals() {
 
 /// A pointer to one object may move only inside it.
 void PointsTo::check_step(const Expr* step, const Pointer& from) {
-  const Expr* count = step->operand(1);
-  const bool only_checks = count->op == Op::bounded && count->operand()->is_literal(0);
   for (const Target target : from.targets) {
     const Argument* argument = memory_[target.object].argument;
     if (argument == nullptr || argument->kind != Argument::Kind::range ||
-        !argument->type->range->is_one_object || only_checks)
+        !argument->type->range->is_one_object)
       continue;
     const Type* object = argument->type->range->element;
     const bool leaves = step->op == Op::pointer_add ? step->type->element->size >= object->size

@@ -54,6 +54,22 @@ static int goes_round(unsigned i) {
   return sum;
 }
 
+struct named_node {
+  const named_node* next;
+  const char* name;
+};
+
+constexpr named_node named_ring[2] = {{&named_ring[1], "ab"}, {&named_ring[0], "cde"}};
+
+// Checking `at` must not confuse a node's two pointers.
+static int enters_ring(unsigned i) {
+  const named_node own{&named_ring[i % 2], "fg"};
+  int sum = 0;
+  const named_node* at = &own;
+  for (unsigned k = 0; k < i; ++k, at = at->next) sum += at->name[1];
+  return sum;
+}
+
 // AMD's private null is not zero bits.
 // CHECK-LABEL: keeps_nulls(
 // CHECK: clk_from_slot(private, cleared.value.to_private)
@@ -81,6 +97,7 @@ int main() {
   expect_as_on_host(8, [](unsigned i) { return passes_by_value(i); });
   expect_as_on_host(18, [](unsigned i) { return steps_before_start(i); });
   expect_as_on_host(8, [](unsigned i) { return goes_round(i); });
+  expect_as_on_host(8, [](unsigned i) { return enters_ring(i); });
   expect_as_on_host(2, [](unsigned i) { return keeps_nulls(i); });
   const clk::buffer<int> elements{5, 6};
   expect_as_on_host(2, [=](unsigned i) { return copies_through_union(i, elements.data()); });
