@@ -14,7 +14,7 @@ target_include_directories(clkc_clang SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${CL
 target_link_libraries(clkc_clang INTERFACE clang-cpp LLVM)
 
 function(clkc_library folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main.cpp$")
   add_library(clkc_${folder} STATIC ${sources})
   target_link_libraries(clkc_${folder} PUBLIC ${ARGN})
@@ -33,16 +33,18 @@ function(clkc_embed folder name)
 endfunction()
 
 clkc_library(ir)
+clkc_library(analysis clkc_ir)
 clkc_library(races clkc_ir ${CLK_Z3_LIBRARY})
-clkc_library(passes clkc_races)
-clkc_library(opencl clkc_ir)
+clkc_library(passes clkc_analysis)
+clkc_library(schedule clkc_passes)
+clkc_library(opencl clkc_analysis)
 clkc_library(frontend clkc_ir clkc_clang)
-clkc_library(host clkc_frontend clkc_opencl)
-clkc_library(driver clkc_host clkc_passes CLI11::CLI11)
+clkc_library(stubs clkc_frontend clkc_opencl)
+clkc_library(driver clkc_stubs clkc_schedule clkc_races CLI11::CLI11)
 
 target_include_directories(clkc_ir PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_precompile_headers(clkc_frontend PRIVATE frontend/clang.hpp)
-target_precompile_headers(clkc_host REUSE_FROM clkc_frontend)
+target_precompile_headers(clkc_stubs REUSE_FROM clkc_frontend)
 target_compile_definitions(clkc_driver PUBLIC
   "CLKC_VERSION=\"${PROJECT_VERSION} (Clang ${LLVM_PACKAGE_VERSION})\""
   CLKC_CLANG_DRIVER="${LLVM_TOOLS_BINARY_DIR}/clang++"

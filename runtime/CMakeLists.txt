@@ -14,58 +14,9 @@ else()
 endif()
 add_library(clk::runtime ALIAS clk_runtime)
 
-target_sources(clk_runtime PRIVATE
-  arguments.cpp
-  buffer.cpp
-  callbacks.cpp
-  devices.cpp
-  errors.cpp
-  event.cpp
-  exit.cpp
-  argument_places.cpp
-  host_launcher.cpp
-  host_ranges.cpp
-  lane.cpp
-  launch.cpp
-  opencl_launcher.cpp
-  operation.cpp
-  outputs.cpp
-  overlap_races.cpp
-  queue.cpp
-  spare_memory.cpp
-  storage.cpp
-  storage_pointers.cpp
-  storage_uses.cpp
-  host/changes.cpp
-  host/endings.cpp
-  host/memory.cpp
-  host/page_faults.cpp
-  host/page_guard.cpp
-  host/parallel.cpp
-  host/pointer_checks.cpp
-  opencl/api.cpp
-  opencl/commands.cpp
-  opencl/device.cpp
-  opencl/discovery.cpp
-  opencl/fault_log.cpp
-  opencl/geometry.cpp
-  opencl/loop_check.cpp
-  opencl/memory.cpp
-  opencl/pocl.cpp
-  opencl/program.cpp
-  opencl/program_cache.cpp
-  opencl/quirks.cpp
-  opencl/transfer.cpp
-  opencl/workers.cpp
-  support/failure.cpp
-  support/kernel_info.cpp
-  support/process.cpp
-  support/profile.cpp
-  support/threads.cpp
-  host/fiber_stacks.cpp
-  host/work_groups.cpp
-  query_plan.cpp
-)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  core/*.cpp host/*.cpp opencl/*.cpp support/*.cpp)
+target_sources(clk_runtime PRIVATE ${sources})
 
 set_target_properties(clk_runtime PROPERTIES
   EXPORT_NAME runtime

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "driver/one_variant.hpp"
-#include "passes/pipeline.hpp"
+#include "driver/pipeline.hpp"
 
 namespace clkc::driver {
 
@@ -41,7 +41,7 @@ std::variant<CommandLine, int> parse_command_line(int count, const char* const* 
   app.add_flag("--remarks", inspection.remarks,
                "Say which schedule each kernel gets, and which checks stay and why");
   app.add_flag_callback(
-      "--dump-ir", [&] { inspection.dump_after.push_back(passes::pass_names().back()); },
+      "--dump-ir", [&] { inspection.dump_after.push_back(pass_names().back()); },
       "Print the IR after all passes");
   app.add_option_function<Words>(
          "--dump-after",
@@ -50,11 +50,11 @@ std::variant<CommandLine, int> parse_command_line(int count, const char* const* 
          },
          "Print the IR after this pass")
       ->allow_extra_args(false)
-      ->check(CLI::IsMember(passes::pass_names()))
+      ->check(CLI::IsMember(pass_names()))
       ->type_name("PASS");
   app.add_option("--disable-pass", inspection.disabled_passes, "Leave out this optimisation")
       ->allow_extra_args(false)
-      ->check(CLI::IsMember(passes::optional_pass_names()))
+      ->check(CLI::IsMember(optional_pass_names()))
       ->type_name("PASS");
   app.add_option("--depfile", line.depfile, "Write the output's dependencies for Make or Ninja")
       ->needs(output)

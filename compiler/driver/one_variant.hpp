@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "opencl/printer.hpp"
+#include "opencl/print/printer.hpp"
 
 namespace clkc::driver {
 

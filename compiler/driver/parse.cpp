@@ -23,7 +23,7 @@ constexpr llvm::StringLiteral support_folder = "/clkc-support/";
 
 class Watcher : public clang::PPCallbacks {
  public:
-  Watcher(clang::Preprocessor& preprocessor, host::Preprocessing& record, Pragmas& pragmas)
+  Watcher(clang::Preprocessor& preprocessor, stubs::Preprocessing& record, Pragmas& pragmas)
       : preprocessor_(preprocessor),
         sources_(preprocessor.getSourceManager()),
         record_(record),
@@ -81,7 +81,7 @@ class Watcher : public clang::PPCallbacks {
  private:
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
-  host::Preprocessing& record_;
+  stubs::Preprocessing& record_;
   Pragmas& pragmas_;
 };
 
@@ -192,7 +192,7 @@ class Action : public clang::ASTFrontendAction {
         outcome_.dependencies.emplace_back(path);
     };
     add(job_.source);
-    for (const host::Inclusion& inclusion : preprocessing_.inclusions) {
+    for (const stubs::Inclusion& inclusion : preprocessing_.inclusions) {
       if (inclusion.file) add(inclusion.file->getName());
       outcome_.uses_clk |= inclusion.name.starts_with("clk/");
     }
@@ -204,7 +204,7 @@ class Action : public clang::ASTFrontendAction {
   SkippedFunctions& skipped_;
   Attempt& attempt_;
   Outcome& outcome_;
-  host::Preprocessing preprocessing_;
+  stubs::Preprocessing preprocessing_;
   std::unique_ptr<Pragmas> pragmas_;
   const MacroViews* views_ = nullptr;
 };

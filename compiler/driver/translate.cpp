@@ -6,12 +6,12 @@
 #include <set>
 
 #include "driver/one_variant.hpp"
+#include "driver/pipeline.hpp"
 #include "driver/report.hpp"
-#include "frontend/kernels.hpp"
-#include "host/host_source.hpp"
-#include "opencl/prelude.hpp"
-#include "opencl/text.hpp"
-#include "passes/pipeline.hpp"
+#include "frontend/discover/kernels.hpp"
+#include "opencl/print/prelude.hpp"
+#include "opencl/print/text.hpp"
+#include "stubs/host_source.hpp"
 
 namespace clkc::driver {
 namespace {
@@ -51,7 +51,7 @@ bool has_unspecified_results(const ir::Module& module) {
   });
 }
 
-void write_outputs(frontend::Program& program, const host::Preprocessing& preprocessing,
+void write_outputs(frontend::Program& program, const stubs::Preprocessing& preprocessing,
                    const std::vector<frontend::KernelSource>& kernels, const Pragmas& pragmas,
                    const Job& job, Outcome& outcome) {
   const clang::SourceManager& sources = program.context.ast.getSourceManager();
@@ -70,12 +70,12 @@ void write_outputs(frontend::Program& program, const host::Preprocessing& prepro
   const bool fast_math =
       job.host.has_fast_math() && pragmas.flags.contract && !pragmas.forbids_fast_math;
   outcome.host_source =
-      host::write_host_source(program, preprocessing, kernels, code, {job.output, fast_math});
+      stubs::write_host_source(program, preprocessing, kernels, code, {job.output, fast_math});
 }
 
 }  // namespace
 
-void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
+void translate(clang::ASTContext& ast, const stubs::Preprocessing& preprocessing,
                frontend::Instantiator instantiate, const Pragmas& pragmas, const Job& job,
                Outcome& outcome) {
   // The process ends soon, and sooner for not taking the IR apart.
@@ -104,7 +104,7 @@ void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
     outcome.depends_on_library = has_unspecified_results(module);
     if (outcome.has_kernels || !errors.empty()) refuse_settings(ast, pragmas.flags, job.host);
     const Inspection& wanted = job.inspection;
-    passes::PipelineReport passed = passes::run_pipeline(
+    PipelineReport passed = run_pipeline(
         module, {checks_races, wanted.remarks, wanted.dump_after, wanted.disabled_passes});
     llvm::append_range(errors, passed.errors);
     outcome.ir = std::move(passed.dumps);

@@ -4,12 +4,12 @@
 #include "driver/job.hpp"
 #include "driver/pragmas.hpp"
 #include "frontend/context.hpp"
-#include "host/preprocessing.hpp"
+#include "stubs/preprocessing.hpp"
 
 namespace clkc::driver {
 
 /// Errors go to the AST's diagnostics engine.
-void translate(clang::ASTContext& ast, const host::Preprocessing& preprocessing,
+void translate(clang::ASTContext& ast, const stubs::Preprocessing& preprocessing,
                frontend::Instantiator instantiate, const Pragmas& pragmas, const Job& job,
                Outcome& outcome);
 

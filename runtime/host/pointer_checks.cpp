@@ -4,8 +4,8 @@
 #include <clk/detail/host_checks.hpp>
 #include <utility>
 
+#include "core/host_ranges.hpp"
 #include "host/fiber_stacks.hpp"
-#include "host_ranges.hpp"
 
 // AddressSanitizer may keep local variables away from the stack.
 extern "C" [[gnu::weak]] void* __asan_get_current_fake_stack();

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "argument_places.hpp"
+#include "core/argument_places.hpp"
 
 namespace clk::detail {
 

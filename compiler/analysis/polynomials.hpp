@@ -1,0 +1,39 @@
+// Integers as polynomials in the values that they were computed from. Where intervals see
+// `row * n` and `row * n + n` as unrelated, these show that they are `n` apart.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "analysis/symbolic_bounds.hpp"
+
+namespace clkc::analysis {
+
+/// A polynomial is named by its number, where 0 is none. It equals its value modulo 2^32.
+class Polynomials {
+ public:
+  explicit Polynomials(SymbolicBounds& bounds) : bounds_(bounds) {}
+
+  std::size_t constant(std::int64_t value);
+
+  /// Stands for a value in that span. Each number that a launch is given has only one.
+  std::size_t symbol(Span value);
+
+  std::size_t sum(std::size_t left, std::size_t right, std::int64_t right_factor = 1);
+  std::size_t product(std::size_t left, std::size_t right);
+
+  [[nodiscard]] bool is_multiple(std::size_t polynomial, std::int64_t divisor) const;
+  Span values_of(std::size_t polynomial);
+
+ private:
+  using Terms = std::map<std::vector<std::size_t>, std::int64_t>;  // sorted symbols, and a factor
+
+  std::size_t add(Terms terms);
+
+  SymbolicBounds& bounds_;
+  std::vector<Terms> polynomials_ = {{}};
+  std::vector<Span> symbols_;
+  std::map<std::size_t, std::size_t> given_symbols_;  // by node
+};
+
+}  // namespace clkc::analysis

@@ -1,0 +1,267 @@
+#include "frontend/lower/program.hpp"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringSwitch.h>
+
+#include "frontend/lower/function_lowering.hpp"
+#include "frontend/lower/stand_ins.hpp"
+
+namespace clkc::frontend {
+namespace {
+
+constexpr std::size_t deepest_call = 1000;
+
+/// Keeps a function on the call chain while it is being lowered.
+class Activation {
+ public:
+  Activation(int& count, ir::CallChain& calls, ir::InlinedCall call)
+      : count_(count), calls_(calls) {
+    ++count_;
+    calls_.push_back(std::move(call));
+  }
+  Activation(const Activation&) = delete;
+  ~Activation() {
+    --count_;
+    calls_.pop_back();
+  }
+
+ private:
+  int& count_;
+  ir::CallChain& calls_;
+};
+
+const char* operator_name(clang::OverloadedOperatorKind kind, bool is_unary) {
+  return llvm::StringSwitch<const char*>(clang::getOperatorSpelling(kind))
+      .Case("+", is_unary ? "plus" : "add")
+      .Case("-", is_unary ? "negate" : "sub")
+      .Case("*", is_unary ? "deref" : "mul")
+      .Case("/", "div")
+      .Case("%", "mod")
+      .Case("+=", "add_assign")
+      .Case("-=", "sub_assign")
+      .Case("*=", "mul_assign")
+      .Case("/=", "div_assign")
+      .Case("=", "assign")
+      .Case("==", "equal")
+      .Case("!=", "not_equal")
+      .Case("<", "less")
+      .Case(">", "greater")
+      .Case("<=", "less_equal")
+      .Case(">=", "greater_equal")
+      .Case("<=>", "compare")
+      .Case("<<", "shift_left")
+      .Case(">>", "shift_right")
+      .Case("&", "and")
+      .Case("|", "or")
+      .Case("^", "xor")
+      .Case("!", "not")
+      .Case("++", "increment")
+      .Case("--", "decrement")
+      .Case("[]", "at")
+      .Case("()", "call")
+      .Default("operator");
+}
+
+std::string short_name(const clang::FunctionDecl* function) {
+  if (isa<clang::CXXConstructorDecl>(function)) return "init";
+  if (isa<clang::CXXDestructorDecl>(function)) return "destroy";
+  if (isa<clang::CXXConversionDecl>(function)) return "convert";
+  if (!function->isOverloadedOperator()) return function->getNameAsString();
+  const unsigned operands =
+      function->getNumParams() + (isa<clang::CXXMethodDecl>(function) ? 1 : 0);
+  return operator_name(function->getOverloadedOperator(), operands == 1);
+}
+
+bool is_stream_class(const clang::CXXRecordDecl* record) {
+  if (record == nullptr || !record->isInStdNamespace() || record->getIdentifier() == nullptr) {
+    return false;
+  }
+  const llvm::StringRef name = record->getName();
+  return name.ends_with("stream") || name.ends_with("streambuf") || name == "ios_base" ||
+         name == "basic_ios";
+}
+
+}  // namespace
+
+Program::Program(Context& context)
+    : context(context),
+      types(context),
+      constants(context, types,
+                [this](const auto* function, clang::SourceLocation where) {
+                  return function_address(function, where);
+                }),
+      order(context),
+      endings(context.ast) {}
+
+void Program::refuse_host_only(const clang::FunctionDecl* callee,
+                               clang::SourceLocation where) const {
+  const auto* owner = dyn_cast<clang::CXXRecordDecl>(callee->getDeclContext());
+  const clang::CXXRecordDecl* first = nullptr;
+  if (callee->getNumParams() > 0) {
+    first = callee->getParamDecl(0)->getType().getNonReferenceType()->getAsCXXRecordDecl();
+  }
+  if (is_stream_class(owner) || is_stream_class(first)) {
+    context.refuse(where, "iostream", "a kernel cannot use iostreams", "use printf instead");
+  }
+  if (owner != nullptr && owner->isInStdNamespace() && plain_name(owner) == "std::function") {
+    context.refuse(where, "std-function", "a kernel cannot use std::function",
+                   "keep the lambda's own type, with 'auto' or a template parameter");
+  }
+  const clang::OverloadedOperatorKind kind = callee->getOverloadedOperator();
+  const bool allocates =
+      kind == clang::OO_New || kind == clang::OO_Array_New || kind == clang::OO_Delete ||
+      kind == clang::OO_Array_Delete ||
+      (callee->getIdentifier() != nullptr && !callee->hasBody() &&
+       llvm::is_contained({"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign",
+                           "alloca", "__builtin_alloca", "__builtin_malloc", "__builtin_free",
+                           "__builtin_operator_new", "__builtin_operator_delete"},
+                          callee->getName()));
+  if (allocates) {
+    context.refuse(where, "heap", "a kernel cannot use the heap",
+                   "use a local array, or a clk::buffer made before the launch");
+  }
+}
+
+const clang::FunctionDecl* Program::support(const std::string& name) const {
+  return dyn_cast_or_null<clang::FunctionDecl>(context.find("clk::support::" + name));
+}
+
+const clang::FunctionDecl* Program::device_version(const clang::FunctionDecl* declaration) const {
+  const char* name = stand_in_for(declaration).twin;
+  if (name == nullptr) return declaration;
+  clang::NamedDecl* twin = context.find(std::string("clk::support::") + name);
+  const clang::TemplateArgumentList* arguments = declaration->getTemplateSpecializationArgs();
+  if (const auto* plain = dyn_cast<clang::FunctionDecl>(twin)) return plain;
+  // A template that stands in for overloads takes the type of their parameter.
+  auto* pattern = cast<clang::FunctionTemplateDecl>(twin);
+  const clang::FunctionDecl* instance =
+      arguments != nullptr
+          ? context.instantiate(pattern, arguments->asArray())
+          : context.instantiate(pattern, {declaration->getParamDecl(0)->getType()});
+  return instance != nullptr ? instance : declaration;
+}
+
+int Program::recursion_level(const clang::FunctionDecl* declaration, clang::SourceLocation where) {
+  const int level = active_[declaration];
+  if (level > 0 && stand_in_for(declaration).failure == nullptr) {
+    context.refuse(
+        where, "recursion",
+        "a kernel cannot use recursion, and '" + plain_name(declaration) + "' calls itself",
+        "use a loop, with a local array as the stack if it needs one");
+  }
+  if (context.calls.size() >= deepest_call) {
+    context.refuse(where, "limit", "calls nest more than 1000 deep", "use a loop");
+  }
+  return level;
+}
+
+ir::Function* Program::declare(const clang::FunctionDecl* declaration) {
+  ir::Function function{.name = short_name(declaration),
+                        .display_name = plain_name(declaration),
+                        .location = context.locate(declaration->getLocation())};
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(declaration);
+  if (method != nullptr && method->getParent()->isLambda()) {
+    function.display_name = lambda_name(method->getParent());
+    function.name = function.display_name;
+    // Inlined, it needs no struct of pointers, and the launch can prove its indexes.
+    if (!method->getParent()->field_empty()) function.role = ir::Function::Role::plumbing;
+  } else if (method != nullptr) {
+    function.owner = types.lower(record_type(method->getParent()));
+  } else if (declaration->isOverloadedOperator() && declaration->getNumParams() > 0) {
+    function.owner = types.lower(declaration->getParamDecl(0)->getType().getNonReferenceType());
+  }
+  if (declaration->isImplicit() || declaration->isDefaulted() ||
+      isa<clang::CXXConstructorDecl, clang::CXXConversionDecl>(declaration)) {
+    function.role = ir::Function::Role::plumbing;
+  }
+  if (function.display_name == "clk::support::copy_bytes" ||
+      function.display_name == "clk::support::move_bytes") {
+    function.role = ir::Function::Role::copy_bytes;
+  }
+  if (function.display_name == "clk::race_free") function.role = ir::Function::Role::vouches;
+  return context.module.add(std::move(function));
+}
+
+ir::Function* Program::function(const clang::FunctionDecl* declaration,
+                                clang::SourceLocation where) {
+  const clang::FunctionDecl* key = declaration->getCanonicalDecl();
+  const int level = recursion_level(key, where);
+  for (const Lowered& known : functions_[key]) {
+    if (!llvm::all_of(known.levels, [&](auto each) { return active_[each.first] == each.second; }))
+      continue;
+    for (const auto& [reached, unused] : known.levels) reached_.insert(reached);
+    return known.function;
+  }
+  refuse_host_only(declaration, where);
+  const clang::FunctionDecl* definition = device_version(declaration);
+  if (!definition->hasBody(definition) && !FunctionLowering::needs_no_body(definition)) {
+    context.refuse(
+        where, "no-body",
+        "a kernel calls '" + plain_name(declaration) + "', whose body is not visible here",
+        "define it in this file or in a header, or call it on the host");
+  }
+
+  if (definition->isWeak() && definition->hasBody())
+    context.unsupported(where, "a weak function, which the linker may replace,");
+  if (definition->isMultiVersion() && !definition->isTargetClonesMultiVersion())
+    context.unsupported(where, "a function with a version for each processor");
+
+  ir::Function* lowered = declare(definition);
+  auto reached_by_caller = std::exchange(reached_, {});
+  const auto restore = llvm::make_scope_exit([&] { reached_.merge(reached_by_caller); });
+  const StandIn stand_in = stand_in_for(declaration);
+  if (stand_in.failure != nullptr) reached_.insert(key);
+  {
+    const Activation activation(active_[key], context.calls,
+                                {lowered->display_name, context.locate(where)});
+    FunctionLowering lowering(*this, definition, *lowered);
+    if (level < stand_in.levels) {
+      lowering.lower_body();
+    } else {
+      lowering.lower_as_failure(stand_in.failure);
+    }
+  }
+  Lowered& entry = functions_[key].emplace_back(Lowered{lowered});
+  for (const clang::FunctionDecl* each : reached_) entry.levels.emplace_back(each, active_[each]);
+  return lowered;
+}
+
+const ir::Expr* Program::function_address(const clang::FunctionDecl* declaration,
+                                          clang::SourceLocation where) {
+  ir::Function* callee = function(declaration, where);
+  ir::Types& all = context.module.types;
+  return context.module.add(ir::Expr{
+      .op = ir::Op::function_address, .type = all.pointer(all.void_type()), .callee = callee});
+}
+
+ir::Variable* Program::group_variable(const clang::VarDecl* declaration) {
+  if (!declaration->isStaticLocal() || declaration->getTLSKind() == clang::VarDecl::TLS_None) {
+    return nullptr;
+  }
+  if (ir::Variable* known = group_variables_.lookup(declaration)) return known;
+  const clang::SourceManager& sources = context.ast.getSourceManager();
+  bool is_marked = false;
+  for (clang::SourceLocation at = declaration->getBeginLoc(); at.isMacroID() && !is_marked;
+       at = sources.getImmediateSpellingLoc(at)) {
+    is_marked =
+        !sources.isMacroArgExpansion(at) &&
+        clang::Lexer::getImmediateMacroName(at, sources, context.ast.getLangOpts()) == "CLK_LOCAL";
+  }
+  if (!is_marked) return nullptr;
+  const auto* construction = dyn_cast_or_null<clang::CXXConstructExpr>(declaration->getInit());
+  if (declaration->hasInit() &&
+      (construction == nullptr || !construction->getConstructor()->isTrivial() ||
+       construction->getNumArgs() > 0 || construction->requiresZeroInitialization())) {
+    context.refuse(declaration->getLocation(), "local-memory",
+                   "a CLK_LOCAL variable cannot have an initialiser or a constructor",
+                   "let the items of the group store its values, then call barrier()");
+  }
+  return group_variables_[declaration] = context.module.add(ir::Variable{
+             .name = declaration->getNameAsString(),
+             .type = types.lower_value(declaration->getType(), declaration->getLocation()),
+             .storage = ir::Variable::Storage::group,
+             .space = ir::Space::local,
+             .align = static_cast<std::uint64_t>(declaration->getMaxAlignment() / 8)});
+}
+
+}  // namespace clkc::frontend

@@ -1,0 +1,98 @@
+#include "opencl/legalize/place_tables.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "ir/walk.hpp"
+
+namespace clkc::opencl {
+
+using namespace ir;
+
+namespace {
+
+/// Adds the tables that the code names, and those that they point to.
+void find_tables(const Expr* node, std::vector<Variable*>& tables,
+                 std::unordered_set<const Variable*>& seen) {
+  Variable* table = node->variable;
+  if (table == nullptr || table->initializer == nullptr || !seen.insert(table).second) return;
+  tables.push_back(table);
+  if (!table->type->holds_pointers) return;
+  for_each_node(table->initializer, [&](const Expr* entry) { find_tables(entry, tables, seen); });
+}
+
+std::vector<Variable*> pointed_to_by(const Variable* table) {
+  std::vector<Variable*> tables;
+  std::unordered_set<const Variable*> seen;
+  if (table->type->holds_pointers)
+    for_each_node(table->initializer, [&](const Expr* entry) { find_tables(entry, tables, seen); });
+  return tables;
+}
+
+/// NVIDIA's driver cannot build constants that point to themselves, however indirectly. So each
+/// work-item builds those, and the tables that lead to them, in its own memory.
+void build_cycles_at_entry(Builder& build, std::vector<std::vector<Variable*>>& tables_by_kernel) {
+  constexpr std::uint64_t most_bytes = 16 * 1024;
+  std::unordered_map<const Variable*, std::vector<Variable*>> reached;
+  for (const std::vector<Variable*>& tables : tables_by_kernel) {
+    for (const Variable* table : tables) reached.try_emplace(table, pointed_to_by(table));
+  }
+  const auto is_cyclic = [&](const Variable* table) {
+    return std::ranges::count(reached.at(table), table) > 0;
+  };
+  std::unordered_set<Variable*> built;
+  std::uint64_t bytes = 0;
+  for (const std::vector<Variable*>& tables : tables_by_kernel) {
+    for (Variable* table : tables) {
+      if (std::ranges::any_of(reached.at(table), is_cyclic) && built.insert(table).second)
+        bytes += table->type->size;
+    }
+  }
+  if (bytes > most_bytes) return;
+  for (std::size_t i = 0; i < tables_by_kernel.size(); ++i) {
+    Kernel& kernel = build.module.kernels[i];
+    for (Variable* table : tables_by_kernel[i]) {
+      if (!built.contains(table)) continue;
+      kernel.assembled.push_back(table);
+      kernel.entry->body.insert(kernel.entry->body.begin(),
+                                assign(build.variable(table), table->initializer, kernel.location));
+    }
+    std::erase_if(tables_by_kernel[i], [&](Variable* table) { return built.contains(table); });
+  }
+  for (Variable* table : built) {
+    *table = {.name = table->name, .type = table->type, .storage = Variable::Storage::captured};
+  }
+}
+
+}  // namespace
+
+void place_tables(Builder& build) {
+  // Drivers keep constants of their own there too.
+  constexpr std::uint64_t budget = 48 * 1024;
+  std::vector<std::vector<Variable*>> tables_by_kernel;
+  std::unordered_set<const Variable*> pointed_to;
+  for (const Kernel& kernel : build.module.kernels) {
+    std::vector<Variable*>& tables = tables_by_kernel.emplace_back();
+    std::unordered_set<const Variable*> seen;
+    for (const Function* function : reachable_functions({kernel.entry}))
+      for_each_node(function->body, [&](const Expr* node) { find_tables(node, tables, seen); });
+    for (const Variable* table : tables) {
+      if (!table->type->holds_pointers) continue;
+      for_each_node(table->initializer,
+                    [&](const Expr* entry) { pointed_to.insert(entry->variable); });
+    }
+  }
+  build_cycles_at_entry(build, tables_by_kernel);
+  for (std::vector<Variable*>& tables : tables_by_kernel) {
+    std::ranges::stable_sort(tables, {}, [](const Variable* table) { return table->type->size; });
+    std::uint64_t total = 0;
+    for (Variable* table : tables) {
+      total += table->type->size;
+      if (total > budget && !table->type->holds_pointers && !pointed_to.contains(table))
+        table->space = Space::global;
+    }
+  }
+}
+
+}  // namespace clkc::opencl

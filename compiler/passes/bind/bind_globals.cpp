@@ -1,0 +1,53 @@
+#include "passes/bind/bind_globals.hpp"
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "ir/clone.hpp"
+#include "ir/walk.hpp"
+
+namespace clkc::passes {
+
+using namespace ir;
+
+std::vector<Function*> bind_globals(Builder& build, Kernel& kernel) {
+  std::unordered_set<const Variable*> roots;
+  for (const auto& [root, path] : kernel.roots) roots.insert(root);
+  std::unordered_map<const Function*, Function*> copies;
+  std::vector<Function*> made;
+  for (Function* function : reachable_functions({kernel.item})) {
+    bool is_affected = false;
+    for_each_node(function->body, [&](const Expr* node) {
+      Variable* variable = node->variable;
+      const bool is_captured =
+          variable != nullptr && variable->storage == Variable::Storage::captured;
+      if (is_captured && roots.insert(variable).second)
+        kernel.roots.emplace_back(variable, Path{{.kind = Step::Kind::global, .global = variable}});
+      is_affected |= is_captured || copies.contains(node->callee);
+    });
+    if (!is_affected) continue;
+    if (function != kernel.item) {
+      Function* copy = made.emplace_back(build.module.add(clone(build, *function)));
+      copy->for_locals = nullptr;
+      function = copies[function] = copy;
+    }
+    if (copies.empty()) continue;
+    build.rewrite(function->body, [&](const Expr* node, bool) {
+      if (!copies.contains(node->callee)) return node;
+      Expr redirected = *node;
+      redirected.callee = copies.at(node->callee);
+      return build.module.add(std::move(redirected));
+    });
+  }
+  if (copies.empty()) return made;
+  for (const Function* function : reachable_functions({kernel.item})) {
+    if (!copies.contains(function)) continue;
+    throw UserError({"mutable-global",
+                     "a kernel cannot reach '" + function->display_name +
+                         "' through a table, since it reads a global that may change",
+                     "call it by name, or pass it the value", function->location});
+  }
+  return made;
+}
+
+}  // namespace clkc::passes

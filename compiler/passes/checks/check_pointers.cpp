@@ -1,0 +1,351 @@
+#include "passes/checks/check_pointers.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <unordered_set>
+
+#include "analysis/capture_names.hpp"
+#include "analysis/points_to.hpp"
+#include "ir/clone.hpp"
+#include "ir/constants.hpp"
+#include "passes/checks/extent_check.hpp"
+
+namespace clkc::passes {
+
+using namespace analysis;
+using namespace ir;
+using Kind = Stmt::Kind;
+
+namespace {
+
+using ExtentNumbers = std::set<std::uint32_t>;
+
+/// A frame's function, with its checks.
+struct Checked {
+  Function* function = nullptr;
+  ExtentNumbers passed = {};  // the callers' variables that its added parameters point to
+  Reach in_library = {};      // which a caller in the user's code answers for
+};
+
+struct Shared {
+  Builder& build;
+  Kernel& kernel;
+  const PointsTo& analysis;
+  std::unordered_map<const Frame*, Checked> frames = {};
+  std::map<std::vector<std::uintptr_t>, Function*> copies = {};
+  bool lacks_extent = false;  // some pointer may also lead to a variable that is no array
+};
+
+/// Whether no library's class lies between the variable or pointer and the array.
+bool is_users_array(const Expr* place) {
+  for (; place->is_part(); place = place->operand()) {
+    const Type* whole = place->operand()->type;
+    if (whole->in_library && !is_plain_array(whole)) return false;
+  }
+  return true;
+}
+
+class FrameChecker {
+ public:
+  FrameChecker(Shared& shared, const Frame& frame)
+      : shared_(shared), build_(shared.build), frame_(frame), copy_(*frame.function) {
+    own_.insert(copy_.parameters.begin(), copy_.parameters.end());
+    in_scope_ = own_;
+    for_each_statement(copy_.body, [&](const Stmt& each) { own_.insert(each.variable); });
+  }
+
+  Checked run() {
+    solution_ = {reinterpret_cast<std::uintptr_t>(frame_.function)};
+    check(copy_.body);
+    result_.function = frame_.function;
+    if (!changed_) return std::move(result_);
+    for (const std::uint32_t extent : result_.passed) copy_.parameters.push_back(added_[extent]);
+    copy_.effects = effects_of(copy_.body);
+    Function*& known = shared_.copies[solution_];
+    if (known == nullptr) known = build_.module.add(clone(build_, copy_));
+    result_.function = known;
+    return std::move(result_);
+  }
+
+ private:
+  /// Null if the variable is out of scope, so that no valid pointer leads into it.
+  const Expr* address_of(std::uint32_t extent) {
+    Variable* variable = shared_.analysis.extent(extent).variable;
+    if (!variable->is_automatic() || in_scope_.contains(variable))
+      return build_.address(build_.variable(variable));
+    const bool has_no_caller =
+        frame_.function == shared_.kernel.item || frame_.function == shared_.kernel.entry;
+    if (own_.contains(variable) || has_no_caller) return nullptr;
+    if (result_.passed.insert(extent).second) {
+      added_[extent] = build_.module.add(Variable{.name = variable->name + "_whole",
+                                                  .type = build_.types.pointer(variable->type)});
+    }
+    return build_.variable(added_[extent]);
+  }
+
+  Elements elements_of(std::uint32_t extent) {
+    const Argument* range = shared_.analysis.extent(extent).range;
+    if (range == nullptr) return {address_of(extent), nullptr};
+    const Expr* size = build_.variable(range->size);
+    const std::uint64_t terminator = range->type->range->terminated ? 1 : 0;
+    return {build_.variable(range->variable),
+            build_.binary(Op::add, size, build_.literal(size->type, terminator))};
+  }
+
+  void note(const Reach& reach, Location location) {
+    (location.in_library ? result_.in_library : shared_.kernel.reaches[location.token]).add(reach);
+  }
+
+  /// Gives the pointer's targets.
+  std::span<const Target> note_targets(const Expr* pointer, Location location) {
+    const auto known = frame_.pointers.find(pointer);
+    if (known == frame_.pointers.end()) return {};
+    for (const Target& target : known->second.targets) {
+      const Variable* extent = shared_.analysis.extent(target.extent).variable;
+      const bool is_private = shared_.analysis.is_private(target);
+      note(extent != nullptr
+               ? Reach{.extents = {extent}}
+               : Reach{.has_other_private = is_private, .has_other_memory = !is_private},
+           location);
+    }
+    return known->second.targets;
+  }
+
+  /// A pointer that is about to be read or written through.
+  const Expr* used(const Expr* original, Location location) {
+    if (location.token == 0) location = here_;
+    const Expr* pointer = value(original);
+    const std::span<const Target> targets = note_targets(original, location);
+    const bool may_stray = std::ranges::any_of(targets, [&](const Target& target) {
+      return target.stray != Target::Stray::no && shared_.analysis.extent(target.extent).is_checked;
+    });
+    const Type* object = original->type->element;
+    solution_.push_back(0);
+    if (!may_stray || object->is_empty || object->size == 0) return pointer;
+    ExtentNumbers numbers;
+    bool is_whole_step = true;
+    for (const Target& target : targets) {
+      numbers.insert(target.extent);
+      is_whole_step &= target.stray != Target::Stray::by_bytes;
+    }
+    shared_.lacks_extent |= numbers.contains(0);
+    if (numbers.contains(0)) return pointer;
+
+    std::vector<Elements> extents;
+    for (const std::uint32_t number : numbers) {
+      if (const Elements elements = elements_of(number); elements.first != nullptr)
+        extents.push_back(elements);
+      solution_.push_back(2 * number + (is_whole_step ? 1 : 0));
+    }
+    if (extents.empty()) return pointer;
+    note({.has_check = true}, location);
+    changed_ = true;
+    return checked_pointer(build_, pointer, extents, is_whole_step, location);
+  }
+
+  /// Arithmetic on a pointer to an array's first element has been folded into an index. It may run
+  /// on through the arrays around that one.
+  const Expr* folded_index(const Expr* array, const Expr* position, Location location) {
+    const Expr* whole = array;
+    while (whole->op == Op::index ||
+           (whole->op == Op::member && is_plain_array(whole->operand()->type)))
+      whole = whole->operand();
+    const Expr* first = build_.address(build_.index(array, build_.zero(position->type)));
+    const Expr* checked = checked_pointer(build_, build_.pointer_add(first, position),
+                                          {{build_.address(whole), nullptr}}, true, location);
+    changed_ |= any_node(checked, is_unproved);
+    return build_.deref(checked, location);
+  }
+
+  const Expr* place(const Expr* node, bool is_used) {
+    if (node->op == Op::deref) {
+      return build_.refold(
+          node, {is_used ? used(node->operand(), node->location) : value(node->operand())});
+    }
+    if (!node->is_part()) return node->op == Op::variable ? node : value(node);
+    const Expr* whole = place(node->operand(), is_used);
+    if (node->op == Op::member) return build_.refold(node, {whole});
+    const Expr* position = value(node->operand(1));
+    const bool needs_check = is_used && position->op != Op::bounded && !node->location.in_library &&
+                             largest_value(position) >= whole->type->count &&
+                             whole->type->count > 0 && is_place(whole) && is_users_array(whole);
+    if (!needs_check) return build_.refold(node, {whole, position});
+    if (Variable* root = root_of(whole)->variable; root != nullptr && is_plain_array(root->type))
+      note({.extents = {root}, .has_check = true}, node->location);
+    return folded_index(whole, position, node->location);
+  }
+
+  const Expr* call(const Expr* node, const Function* callee) {
+    const std::size_t first = node->operands.size() - callee->parameters.size();
+    std::vector<const Expr*> arguments;
+    for (std::size_t i = 0; i < callee->parameters.size(); ++i) {
+      const Expr* argument = node->operand(first + i);
+      const Variable* parameter = callee->parameters[i];
+      arguments.push_back(binds_reference(parameter) ? used(argument, node->location)
+                                                     : value(argument));
+      if (callee->location.in_library) note_targets(argument, node->location);
+      if (first > 0) arguments.back() = build_.cast(parameter->type, arguments.back());
+    }
+    const auto site = frame_.calls.find({node, callee});
+    if (site == frame_.calls.end()) return nullptr;  // recursion, which is refused later
+    const Frame* frame = site->second.frame;
+    if (shared_.frames.try_emplace(frame, Checked{frame->function}).second)
+      shared_.frames[frame] = FrameChecker(shared_, *frame).run();
+    const Checked& checked = shared_.frames[frame];
+    for (const std::uint32_t extent : checked.passed) {
+      const Expr* address = address_of(extent);
+      const Type* type = checked.function->parameters[arguments.size()]->type;
+      arguments.push_back(address != nullptr ? address : build_.zero(type));
+    }
+    note(checked.in_library, node->location);
+    solution_.push_back(reinterpret_cast<std::uintptr_t>(checked.function));
+    if (checked.function == callee &&
+        std::ranges::equal(arguments.begin(), arguments.end(),
+                           node->operands.begin() + static_cast<std::ptrdiff_t>(first),
+                           node->operands.end()))
+      return nullptr;
+    changed_ = true;
+    return build_.call(checked.function, std::move(arguments), node->location);
+  }
+
+  const Expr* value(const Expr* node) {
+    if (node == nullptr) return nullptr;
+    if (node->is_part() || node->op == Op::deref) return place(node, true);
+    if (node->op == Op::address) return build_.refold(node, {place(node->operand(), false)});
+    if (node->op == Op::call) {
+      const Expr* checked = call(node, node->callee);
+      return checked != nullptr ? checked : node;
+    }
+    std::vector<const Expr*> operands = node->operands;
+    for (const Expr*& operand : operands) {
+      operand = node->op == Op::builtin && operand->type->is_pointer()
+                    ? used(operand, node->location)
+                    : value(operand);
+    }
+    return build_.with_operands(node, std::move(operands));
+  }
+
+  /// A call through a pointer goes to the checked copy of whichever function that is.
+  void dispatch(const Stmt& statement, Block& out) {
+    const Expr* node = statement.value;
+    const auto running = [&](const Expr* called) {
+      if (statement.variable == nullptr) {
+        Stmt copy = statement;
+        copy.value = called;
+        return copy;
+      }
+      return assign(build_.variable(statement.variable),
+                    build_.cast(statement.variable->type, called), statement.location);
+    };
+    Stmt chain = running(value(node));
+    for (Function* callee : frame_.callees.at(node)) {
+      const Expr* direct = call(node, callee);
+      if (direct == nullptr) continue;
+      const Expr* address = build_.module.add(
+          Expr{.op = Op::function_address, .type = node->operand()->type, .callee = callee});
+      chain = if_then(build_.binary(Op::equal, value(node->operand()), address), {running(direct)},
+                      {std::move(chain)}, statement.location);
+    }
+    if (statement.variable != nullptr) {
+      if (!chain.is(Kind::if_))
+        return out.push_back(declare(statement.variable, chain.value, statement.location));
+      out.push_back(declare(statement.variable, nullptr, statement.location));
+    }
+    out.push_back(std::move(chain));
+  }
+
+  void check_statements(Block& block) {
+    Block out;
+    out.reserve(block.size());
+    for (Stmt& statement : block) {
+      here_ = statement.location;
+      const Expr* given = statement.value;
+      const Variable* declared = statement.variable;
+      if (given != nullptr && given->op == Op::indirect_call) {
+        dispatch(statement, out);
+      } else {
+        const bool binds = declared != nullptr && given != nullptr && binds_reference(declared);
+        statement.value = binds ? used(given, here_) : value(given);
+        statement.target = value(statement.target);
+        check_statements(statement.head);
+        check(statement.body);
+        check(statement.other);
+        leave(statement.head);
+        out.push_back(std::move(statement));
+      }
+      in_scope_.insert(declared);
+    }
+    block = std::move(out);
+  }
+
+  void leave(const Block& block) {
+    for (const Stmt& each : block) in_scope_.erase(each.variable);
+  }
+
+  void check(Block& block) {
+    check_statements(block);
+    leave(block);
+  }
+
+  Shared& shared_;
+  Builder& build_;
+  const Frame& frame_;
+  Function copy_;
+  Checked result_;
+  std::unordered_set<const Variable*> own_;
+  std::unordered_set<const Variable*> in_scope_;
+  std::map<std::uint32_t, Variable*> added_;
+  std::vector<std::uintptr_t> solution_;  // every answer that shaped the copy
+  Location here_;
+  bool changed_ = false;
+};
+
+/// Whether the variable is zero just when a captured pointer is null.
+bool tells_null(const Kernel& kernel, const Variable* size) {
+  return std::ranges::any_of(kernel.arguments, [&](const Argument& each) {
+    if (each.kind == Argument::Kind::range)
+      return each.size == size && each.type->range->is_one_object;
+    return each.variable == size && each.variable->name.ends_with(address_suffix);
+  });
+}
+
+/// Kernels share their messages, so a token must not stand for the check of an index in any.
+void find_null_checks(Module& module) {
+  const auto has_none = [](const Kernel& kernel) { return kernel.single_objects.empty(); };
+  if (std::ranges::all_of(module.kernels, has_none)) return;
+  std::set<std::uint32_t> of_indexes;
+  for (Kernel& kernel : module.kernels) {
+    for (const Function* function : reachable_functions({kernel.entry})) {
+      for_each_node(function->body, [&](const Expr* node) {
+        if (node->op != Op::bounded) return;
+        const bool is_of_null =
+            node->operand()->is_literal(0) && tells_null(kernel, node->operand(1)->variable);
+        (is_of_null ? kernel.null_checks : of_indexes).insert(node->location.token);
+      });
+    }
+  }
+  for (Kernel& kernel : module.kernels)
+    std::erase_if(kernel.null_checks,
+                  [&](std::uint32_t each) { return of_indexes.contains(each); });
+}
+
+}  // namespace
+
+void check_pointers(Builder& build, Kernel& kernel) {
+  if (!build.module.checks_bounds) return;
+  // Telling all variables apart makes many more frames, and few kernels need it.
+  for (const Tracing tracing : {Tracing::extents_of_arrays, Tracing::all_extents}) {
+    PointsTo analysis(kernel, build.module.strict_aliasing, tracing);
+    Shared shared{build, kernel, analysis};
+    kernel.reaches.clear();
+    Function* entry = FrameChecker(shared, analysis.entry()).run().function;
+    if (shared.lacks_extent && tracing != Tracing::all_extents) continue;
+    kernel.entry = entry;
+    kernel.item = entry->body.back().value->callee;
+    break;
+  }
+  if (&kernel == &build.module.kernels.back()) find_null_checks(build.module);
+}
+
+}  // namespace clkc::passes

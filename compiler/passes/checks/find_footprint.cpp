@@ -1,0 +1,333 @@
+#include "passes/checks/find_footprint.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "analysis/usage.hpp"
+#include "ir/constants.hpp"
+#include "ir/walk.hpp"
+
+namespace clkc::passes {
+
+using namespace analysis;
+using namespace ir;
+using Kind = Stmt::Kind;
+using clk::detail::footprint::op;
+using clk::detail::footprint::term;
+using clk::detail::footprint::touch;
+
+namespace {
+
+constexpr std::size_t most_terms = 1000;
+constexpr std::size_t most_touches = 24;
+constexpr int step_budget = 4000;
+
+/// The number of a term. It has none if memory decides.
+using Term = std::optional<std::uint16_t>;
+
+/// An integer, or a pointer as bytes into an argument.
+struct Known {
+  Term term = {};
+  std::optional<std::uint16_t> argument = {};
+};
+
+class FootprintFinder {
+ public:
+  explicit FootprintFinder(Kernel& kernel) : kernel_(kernel) {}
+
+  void run() {
+    std::vector<Known> indexes;
+    indexes.reserve(kernel_.rank);
+    for (int d = 0; d < kernel_.rank; ++d) indexes.push_back({add({op::index, 8, true, 0, 0, d})});
+    call(*kernel_.item, indexes, number(1));
+    const auto is_elsewhere = [&](const touch& each) {
+      return each.argument != touches_.front().argument;
+    };
+    if (std::ranges::none_of(touches_, &touch::writes) ||
+        std::ranges::none_of(touches_, is_elsewhere))
+      return;
+    for (touch each : touches_) {
+      each.condition = keep(each.condition);
+      each.offset = keep(each.offset);
+      kernel_.touches.push_back(each);
+    }
+  }
+
+ private:
+  struct Activation {
+    const Usage* usage;
+    std::unordered_map<const Variable*, Known> variables = {};
+    Known result = {};
+    int returns = 0;
+  };
+
+  std::uint16_t keep(std::uint16_t number) {
+    if (const auto known = kept_.find(number); known != kept_.end()) return known->second;
+    term copy = terms_[number];
+    if (copy.operation >= op::add) {
+      copy.first = keep(copy.first);
+      copy.second = keep(copy.second);
+    }
+    if (copy.operation == op::select) copy.value = keep(copy.value);
+    kernel_.terms.push_back(copy);
+    return kept_[number] = kernel_.terms.size() - 1;
+  }
+
+  Term add(const term& made) {
+    if (terms_.size() >= most_terms) return {};
+    const auto [entry, is_new] = numbers_.try_emplace(made, terms_.size());
+    if (is_new) terms_.push_back(made);
+    return entry->second;
+  }
+
+  Term number(std::int64_t value) { return add({op::constant, 8, true, 0, 0, value}); }
+
+  Term apply(op operation, Term first, Term second, const Type* type = nullptr) {
+    if (!first || !second) return {};
+    return add({operation, static_cast<std::uint8_t>(type != nullptr ? type->size : 8),
+                type == nullptr || type->is_signed, *first, *second, 0});
+  }
+
+  Term both(Term a, Term b) {
+    if (!a && !b) return {};
+    if (a == number(0) || b == number(0)) return number(0);
+    return a == number(1) ? b : apply(op::bit_and, a, b);
+  }
+  Term negated(Term test) { return apply(op::equal, test, number(0)); }
+  Term choose(Term test, Term a, Term b) {
+    return test && a && b ? add({op::select, 8, true, *a, *b, *test}) : Term();
+  }
+
+  Known moved(Known pointer, Term count, std::uint64_t size) {
+    pointer.term = apply(op::add, pointer.term,
+                         apply(op::multiply, count, number(static_cast<std::int64_t>(size))));
+    return pointer;
+  }
+
+  Known captured(const Expr* place) {
+    if (!is_constant_path(place) || root_of(place)->variable->may_change) return {};
+    const Variable* root = root_of(place)->variable;
+    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+      const Argument& argument = kernel_.arguments[i];
+      const auto position = static_cast<std::uint16_t>(i);
+      if (argument.size == root) return {add({op::range_size, 8, false, position, 0, 0})};
+      if (argument.variable != root) continue;
+      if (argument.kind == Argument::Kind::range) return {number(0), position};
+      if (place->type->is_integer() || place->type->is_bool()) {
+        return {
+            add({op::argument, static_cast<std::uint8_t>(place->type->size), place->type->is_signed,
+                 position, 0, static_cast<std::int64_t>(offset_in_root(place))})};
+      }
+    }
+    return {};
+  }
+
+  Known address_of(const Expr* place, Term when) {
+    if (place->op == Op::deref) return evaluate(place->operand(), when);
+    if (place->op == Op::member)
+      return moved(address_of(place->operand(), when), number(1), place->field->offset);
+    if (place->op != Op::index) return {};
+    const Known array = address_of(place->operand(), when);
+    return moved(array, evaluate(place->operand(1), when).term, place->type->size);
+  }
+
+  void note(const Expr* place, bool writes, Term when) {
+    const Known at = address_of(place, when);
+    // Code may copy a whole struct for the sake of a member that no one changes.
+    if (!at.argument || !at.term || !when || (!writes && place->type->is_aggregate())) return;
+    const touch made{*at.argument, *when, *at.term, static_cast<std::uint32_t>(place->type->size),
+                     writes};
+    const bool has_room =
+        std::ranges::count(touches_, writes, &touch::writes) < std::ptrdiff_t{most_touches};
+    if (has_room && std::ranges::count(touches_, made) == 0) touches_.push_back(made);
+  }
+
+  Term compare(Op comparison, Term a, Term b, const Type* type) {
+    if (comparison == Op::equal) return apply(op::equal, a, b, type);
+    if (comparison == Op::less) return apply(op::less, a, b, type);
+    if (comparison == Op::greater) return apply(op::less, b, a, type);
+    return negated(compare(opposite_comparison(comparison), a, b, type));
+  }
+
+  Known operate(const Expr* node, Term when) {
+    static const std::map<Op, op> same_in_both = {{Op::add, op::add},
+                                                  {Op::subtract, op::subtract},
+                                                  {Op::multiply, op::multiply},
+                                                  {Op::divide, op::divide},
+                                                  {Op::remainder, op::remainder},
+                                                  {Op::shift_left, op::shift_left},
+                                                  {Op::shift_right, op::shift_right},
+                                                  {Op::bit_and, op::bit_and},
+                                                  {Op::bit_or, op::bit_or},
+                                                  {Op::bit_xor, op::bit_xor}};
+    std::vector<Known> operands;
+    operands.reserve(node->operands.size());
+    for (const Expr* operand : node->operands) operands.push_back(evaluate(operand, when));
+    if (node->op == Op::call) return call(*node->callee, operands, when);
+    if (node->op == Op::pointer_add)
+      return moved(operands[0], operands[1].term, node->type->element->size);
+    if (node->op == Op::byte_offset) return moved(operands[0], operands[1].term, 1);
+    if (operands.empty() || operands[0].argument || node->type->is_floating()) return {};
+    const Term first = operands[0].term;
+    if (node->op == Op::bounded) return {first};
+    if (node->op == Op::logical_not) return {negated(first)};
+    if (node->op == Op::cast) return {apply(op::add, first, number(0), node->type)};
+    if (node->op == Op::negate) return {apply(op::subtract, number(0), first, node->type)};
+    if (node->is_comparison())
+      return {compare(node->op, first, operands[1].term, node->operand()->type)};
+    const auto found = same_in_both.find(node->op);
+    return {found != same_in_both.end() ? apply(found->second, first, operands[1].term, node->type)
+                                        : Term()};
+  }
+
+  /// `when` is the condition under which it is evaluated.
+  Known evaluate(const Expr* node, Term when) {
+    if (node == nullptr || --budget_ < 0) return {};
+    if (node->is_literal())
+      return {node->type->is_integer() || node->type->is_bool() ? number(node->signed_value())
+                                                                : Term()};
+    if (node->op == Op::address) return address_of(node->operand(), when);
+    if (is_place(node)) {
+      note(node, false, when);
+      const auto known = activation_->variables.find(node->variable);
+      return known != activation_->variables.end() ? known->second : captured(node);
+    }
+    if (!node->is_conditional()) return operate(node, when);
+    const Term test = evaluate(node->operand(), when).term;
+    const Known first =
+        evaluate(node->operand(1), both(when, node->op == Op::logical_or ? negated(test) : test));
+    if (node->op != Op::select)
+      return {apply(node->op == Op::logical_or ? op::bit_or : op::bit_and, test, first.term)};
+    return either(test, first, evaluate(node->operand(2), both(when, negated(test))));
+  }
+
+  Known either(Term test, Known first, Known second) {
+    return first.argument == second.argument
+               ? Known{choose(test, first.term, second.term), first.argument}
+               : Known{};
+  }
+
+  Known call(const Function& function, const std::vector<Known>& arguments, Term when) {
+    if (budget_ < 0 || function.role == Function::Role::vouches ||
+        has_statement(function.body, Kind::label))
+      return {};
+    Activation activation{&usages_.try_emplace(&function, function.body).first->second};
+    Activation* outer = std::exchange(activation_, &activation);
+    for (std::size_t i = 0; i < arguments.size(); ++i) set(function.parameters[i], arguments[i]);
+    run(function.body, when);
+    activation_ = outer;
+    return activation.result;
+  }
+
+  void set(const Variable* variable, Known value) {
+    if (variable != nullptr && !variable->type->is_aggregate() &&
+        !activation_->usage->is_memory(variable))
+      activation_->variables[variable] = value;
+  }
+
+  void forget_written(const Stmt& statement) {
+    for (const Block* part : {&statement.head, &statement.body, &statement.other})
+      for_each_statement(*part, [&](const Stmt& each) { set(stored_by(each), {}); });
+  }
+
+  /// Gives the condition under which the code after it runs.
+  Term run_if(const Stmt& statement, Term when) {
+    const Term test = evaluate(statement.value, when).term;
+    budget_ -= static_cast<int>(activation_->variables.size() / 4);
+    auto taken = activation_->variables;
+    const Term in_body = both(when, test);
+    const Term in_other = both(when, negated(test));
+    const Term after_body = run(statement.body, in_body);
+    std::swap(taken, activation_->variables);
+    const Term after_other = run(statement.other, in_other);
+    for (auto& [variable, value] : activation_->variables) {
+      const Known other = taken[variable];
+      if (other.term != value.term || other.argument != value.argument)
+        value = either(test, other, value);
+    }
+    const auto may_leave = [](const Stmt& each) { return each.is_jump(); };
+    if (!any_statement(statement.body, may_leave) && !any_statement(statement.other, may_leave))
+      return when;
+    return apply(op::bit_or, after_body, after_other);
+  }
+
+  /// Later iterations are known to run only in a loop that counts and has no other way out.
+  void run_loop(const Stmt& loop, Term when) {
+    const Expr* test = sole_condition(loop.head);
+    const Stmt* step = loop.other.size() == 1 ? &loop.other.front() : nullptr;
+    const Variable* counter =
+        step != nullptr && step->is(Kind::assign) ? step->target->variable : nullptr;
+    const bool counts =
+        test != nullptr && test->is_comparison() && test->op != Op::equal && counter != nullptr &&
+        test->operand()->variable == counter &&
+        (step->value->op == Op::add || step->value->op == Op::subtract) &&
+        step->value->operand()->variable == counter && step->value->operand(1)->is_literal() &&
+        !any_statement(loop.body, [&](const Stmt& each) {
+          return stored_by(each) == counter || each.is(Kind::break_) || each.is(Kind::return_);
+        });
+    const Term first = counts ? evaluate(step->target, when).term : Term();
+    when = both(when, evaluate(test, when).term);
+    if (first) {
+      forget_written(loop);
+      const Term iteration = add({op::iteration, 8, true, 0, 0, 0});
+      const Term distance =
+          apply(op::multiply, iteration, number(step->value->operand(1)->signed_value()));
+      const bool rises = step->value->op == Op::add;
+      const Term now = apply(rises ? op::add : op::subtract, first, distance, counter->type);
+      set(counter, {now});
+      const Op comparison = test->op != Op::not_equal ? test->op : rises ? Op::less : Op::greater;
+      when =
+          both(when, compare(comparison, now, evaluate(test->operand(1), {}).term, counter->type));
+    }
+    run(loop.body, when);
+  }
+
+  Term run(const Block& block, Term when) {
+    for (const Stmt& statement : block) {
+      if (--budget_ < 0) return {};
+      if (statement.is(Kind::if_)) {
+        when = run_if(statement, when);
+        continue;
+      }
+      const Known value = evaluate(statement.value, when);
+      if (statement.target != nullptr) note(statement.target, true, when);
+      set(statement.target != nullptr ? statement.target->variable : statement.variable, value);
+      if (statement.is(Kind::return_)) {
+        Known& result = activation_->result;
+        result = activation_->returns++ == 0 ? value : either(when, value, result);
+      }
+      if (statement.is_jump()) return number(0);
+      if (statement.is(Kind::loop)) run_loop(statement, when);
+      if (statement.is(Kind::loop) || statement.is(Kind::switch_)) {
+        forget_written(statement);
+        if (is_left_by(statement, Kind::continue_)) when = {};
+        if (is_left_by(statement, Kind::return_)) {
+          when = {};
+          activation_->result = {};
+          ++activation_->returns;
+        }
+      }
+    }
+    return when;
+  }
+
+  Kernel& kernel_;
+  std::vector<term> terms_;
+  std::map<term, std::uint16_t> numbers_;
+  std::map<std::uint16_t, std::uint16_t> kept_;
+  std::vector<touch> touches_;
+  std::unordered_map<const Function*, Usage> usages_;
+  Activation* activation_ = nullptr;
+  int budget_ = step_budget;
+};
+
+}  // namespace
+
+void find_footprint(Kernel& kernel) {
+  // Barriers order accesses, and the query library's kernels see to their own ranges.
+  if (!kernel.grouped && !kernel.location.in_library) FootprintFinder(kernel).run();
+}
+
+}  // namespace clkc::passes

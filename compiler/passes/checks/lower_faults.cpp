@@ -1,0 +1,406 @@
+#include "passes/checks/lower_faults.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "analysis/usage.hpp"
+#include "ir/walk.hpp"
+
+namespace clkc::passes {
+
+using namespace analysis;
+using namespace ir;
+using Kind = Stmt::Kind;
+
+namespace {
+
+bool is_check(const Expr* node) { return node->op == Op::bounded; }
+
+class FaultLowering {
+ public:
+  explicit FaultLowering(Builder& build) : build_(build), module_(build.module) {
+    Type* record = module_.types.new_record("clk_fault", 24, 8);
+    record->fields.push_back({"site", module_.types.u32()});
+    record->is_in_prelude = true;
+    fault_ = module_.add(
+        Variable{.name = "fault", .type = record, .storage = Variable::Storage::captured});
+    sink_ = module_.add(Variable{.name = "sink",
+                                 .type = module_.types.pointer(module_.types.u8(), Space::global),
+                                 .storage = Variable::Storage::captured});
+  }
+
+  void run(Kernel& kernel) {
+    if (!kernel.item->effects.may_fail) return;
+    kernel.fault = fault_;
+    runs_on_ = kernel.item->effects.synchronises;
+    is_users_kernel_ = !kernel.location.in_library;
+    for (Function* function : reachable_functions({kernel.item})) {
+      if (runs_on_ && !summaries_.contains(function)) silence_after_failure(*function);
+      if (function->effects.may_fail && !summaries_.contains(function)) lower(*function);
+      const Summary& summary = summaries_[function];
+      kernel.faults_when_proved |= summary.faults_when_proved;
+      kernel.sink_bytes = std::max(kernel.sink_bytes, summary.sink_bytes);
+    }
+    if (kernel.sink_bytes > 0) kernel.sink = sink_;
+  }
+
+ private:
+  struct Summary {
+    bool faults_when_proved = false;
+    bool faults_in_library = false;  // so that a caller has to say where
+    std::uint64_t sink_bytes = 0;
+  };
+
+  void lower(Function& function) {
+    function_ = &function;
+    summary_ = &summaries_[&function];
+    const Usage usage(function.body);
+    usage_ = &usage;
+    lower(function.body, {});
+  }
+
+  /// Whether others could see what the statement does. A collective must go on using local memory,
+  /// and a query its own bookkeeping, since other items rely on those.
+  [[nodiscard]] bool is_visible(const Stmt& statement, Space space) const {
+    if (statement.location.in_library && (space == Space::local || !is_users_kernel_)) return false;
+    if (statement.target != nullptr) {
+      const Expr* root = root_of(statement.target);
+      return (root->op == Op::deref ? root->operand()->type->space : root->variable->space) ==
+             space;
+    }
+    const Expr* call = statement.value;
+    if (call == nullptr || space != Space::global) return false;
+    if (call->op == Op::call) return call->callee->role == Function::Role::mixed_store;
+    return call->op == Op::builtin &&
+           (call->builtin->name == "printf" ||
+            (call->builtin->written_arguments != 0 &&
+             std::ranges::any_of(call->operands, [](const Expr* operand) {
+               return operand->type->space == Space::global;
+             })));
+  }
+
+  /// An item that runs on only to keep in step changes no global memory, and gives its group
+  /// zeroes.
+  void silence_after_failure(Function& function) {
+    if (function.role == Function::Role::mixed_store) return;
+    for_each_block(function.body, [&](Block& block) {
+      Block out;
+      for (Stmt& statement : block) {
+        if (is_visible(statement, Space::local) && !has_side_effects(statement.value)) {
+          statement.value =
+              build_.select(has_failed(), build_.zero(statement.value->type), statement.value);
+        } else if (is_visible(statement, Space::global)) {
+          statement = unless_failed(std::move(statement), out);
+        }
+        out.push_back(std::move(statement));
+      }
+      block = std::move(out);
+    });
+  }
+
+  Stmt unless_failed(Stmt statement, Block& before) {
+    const Location location = statement.location;
+    Block otherwise;
+    if (statement.is(Kind::declare)) {
+      before.push_back(declare(statement.variable, build_.zero(statement.value->type), location));
+      statement = assign(build_.variable(statement.variable), statement.value, location);
+    } else if (statement.is(Kind::return_)) {
+      otherwise.push_back({.kind = Kind::return_,
+                           .location = location,
+                           .value = build_.zero(statement.value->type)});
+    }
+    return if_then(build_.unary(Op::logical_not, has_failed()), {std::move(statement)},
+                   std::move(otherwise), location);
+  }
+
+  const Expr* prelude(const char* name, const Type* result, std::vector<const Expr*> arguments) {
+    return build_.builtin(module_.add(Builtin{.name = name, .pure = false, .written_arguments = 1}),
+                          result, std::move(arguments));
+  }
+
+  const Expr* fault_address() {
+    return module_.add(Expr{.op = Op::address,
+                            .type = module_.types.pointer(fault_->type, Space::private_),
+                            .operands = {build_.variable(fault_)}});
+  }
+
+  const Expr* has_failed() {
+    return build_.cast(module_.types.boolean(),
+                       build_.member(build_.variable(fault_), &fault_->type->fields.front()));
+  }
+
+  const Expr* site(Location location, std::string_view message, bool signed_index = false) {
+    const auto [entry, is_new] =
+        sites_.try_emplace({location.token, message, signed_index}, sites_.size() + 1);
+    if (is_new) module_.fault_sites.push_back({location, std::string(message), signed_index});
+    const Expr* number = build_.literal(module_.types.i32(), entry->second);
+    summary_->faults_in_library |= location.in_library;
+    return location.in_library ? prelude("clk_in_library", module_.types.u32(), {number}) : number;
+  }
+
+  const Expr* unchecked(const Expr* expression) {
+    return build_.rewrite(expression, true, without_check);
+  }
+
+  template <class Change>
+  const Expr* with_each_operand(const Expr* node, const Change& change) {
+    std::vector<const Expr*> operands = node->operands;
+    for (const Expr*& operand : operands) operand = (this->*change)(operand);
+    return build_.with_operands(node, std::move(operands));
+  }
+
+  /// True if the check fails, which it then records. Its operands have no checks left.
+  const Expr* fails(const Expr* check) {
+    const Expr* index = checked_element(build_, check);
+    const Expr* size = check->operand(1);
+    const bool is_signed =
+        check->operands.size() > 2 || (index->op == Op::cast && index->operand()->type->is_signed);
+    summary_->faults_when_proved |= !check->proved_at_launch;
+    return prelude(!check->proved_at_launch ? "clk_bad_index"
+                   : size->is_literal()     ? "clk_bad_unless_array_proved"
+                                            : "clk_bad_unless_proved",
+                   module_.types.boolean(),
+                   {fault_address(), site(check->location, {}, is_signed), index, size});
+  }
+
+  Stmt give_up(Location location) {
+    return {.kind = Kind::return_,
+            .location = location,
+            .value = function_->result->is_void() ? nullptr : build_.zero(function_->result)};
+  }
+
+  /// An index is printed in its check and again in its access, so a long one gets a name.
+  void name_long_indexes(Stmt& statement, Block& out) {
+    constexpr std::uint32_t longest_repeated = 8;
+    if (statement.is(Kind::loop_condition)) return;
+    std::vector<std::pair<const Expr*, const Expr*>> named;
+    build_.rewrite(statement, [&](const Expr* node, bool) {
+      if (!is_check(node)) return node;
+      const Expr* index =
+          node->operand()->op == Op::cast ? node->operand()->operand() : node->operand();
+      // Computing it early must be harmless, since the access may be conditional.
+      const bool could_fail = any_node(index, [](const Expr* part) {
+        return part->op == Op::deref || part->op == Op::index || part->op == Op::call ||
+               part->op == Op::bounded || (part->is_division() && !part->operand(1)->is_literal());
+      });
+      if (index->weight <= longest_repeated || could_fail || !index->type->is_integer())
+        return node;
+      auto known =
+          std::ranges::find_if(named, [&](const auto& each) { return same(each.first, index); });
+      if (known == named.end()) {
+        out.push_back(declare(module_.temporary(index->type, "index"), index, statement.location));
+        known = named.emplace(named.end(), index, build_.variable(out.back().variable));
+      }
+      std::vector<const Expr*> operands = node->operands;
+      operands[0] = build_.cast(node->type, known->second);
+      return build_.with_operands(node, std::move(operands));
+    });
+  }
+
+  /// `passed` holds the checks that have already been made, and cannot have changed since.
+  void hoist_checks(const Expr* node, const Expr* guard, std::vector<const Expr*>& passed,
+                    Location location, Block& out) {
+    if (node == nullptr) return;
+    const bool branches = node->is_conditional();
+    for (std::size_t i = 0; i < node->operands.size(); ++i) {
+      const Expr* inner = guard;
+      if (branches && i > 0 && any_node(node->operand(i), is_check)) {
+        const Expr* test = unchecked(node->operand(0));
+        if (i == 2 || node->op == Op::logical_or) test = build_.unary(Op::logical_not, test);
+        inner = build_.binary(Op::logical_and, guard, test);
+      }
+      hoist_checks(node->operand(i), inner, passed, location, out);
+    }
+    if (!is_check(node) ||
+        std::ranges::any_of(passed, [&](const Expr* earlier) { return same(earlier, node); }))
+      return;
+    if (guard->is_literal()) passed.push_back(node);
+    const Expr* bad = fails(with_each_operand(node, &FaultLowering::unchecked));
+    out.push_back(
+        if_then(build_.binary(Op::logical_and, guard, bad), {give_up(location)}, {}, location));
+  }
+
+  /// The place without the checks on its own indexes; `bad` gathers those.
+  const Expr* open_place(const Expr* node, const Expr*& bad) {
+    const bool is_step = node->is_part() || node->op == Op::deref || node->op == Op::pointer_add ||
+                         node->op == Op::address;
+    if (!is_step) return guarded(node);
+    std::vector<const Expr*> operands = node->operands;
+    const bool loads_pointer =
+        (node->op == Op::deref || node->op == Op::pointer_add) && is_place(operands[0]);
+    operands[0] = loads_pointer ? guarded(operands[0]) : open_place(operands[0], bad);
+    if (operands.size() > 1) operands[1] = open_index(operands[1], bad);
+    return build_.with_operands(node, std::move(operands));
+  }
+
+  /// The same for an index. That of a view is a sum, with a check for each dimension.
+  const Expr* open_index(const Expr* node, const Expr*& bad) {
+    if (!is_check(node) && node->op != Op::add && node->op != Op::multiply) return guarded(node);
+    std::vector<const Expr*> operands = node->operands;
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      operands[i] = is_check(node) && i > 0 ? guarded(operands[i]) : open_index(operands[i], bad);
+    node = build_.with_operands(node, std::move(operands));
+    if (!is_check(node)) return node;
+    bad = build_.binary(Op::logical_or, bad, fails(node));
+    return node->operand();
+  }
+
+  /// The value, made harmless if one of its checks fails.
+  const Expr* guarded(const Expr* node) {
+    if (node == nullptr || !any_node(node, is_check)) return node;
+    const bool is_address = node->op == Op::address || node->op == Op::pointer_add;
+    if (node->is_part() || node->op == Op::deref ||
+        (is_address && node->type->space == Space::global)) {
+      const Expr* bad = build_.boolean(false);
+      const Expr* open = open_place(node, bad);
+      if (!is_address || bad->is_literal())
+        return build_.select(bad, build_.zero(node->type), open);
+      summary_->sink_bytes = std::max(summary_->sink_bytes, node->type->element->size);
+      return build_.select(bad, build_.cast(node->type, build_.variable(sink_)), open);
+    }
+    if (is_address && node->op == Op::address)
+      return build_.with_operands(node, {clamped(node->operand())});
+    node = with_each_operand(node, &FaultLowering::guarded);
+    if (!is_check(node)) return node;
+    const Expr* first = node->operands.size() > 2
+                            ? build_.cast(node->type, build_.unary(Op::negate, node->operand(2)))
+                            : build_.zero(node->type);
+    return build_.select(fails(node), first, node->operand());
+  }
+
+  /// A place in private or local memory, which ends with the launch, falls back to its first
+  /// element.
+  const Expr* clamped(const Expr* place) {
+    std::vector<const Expr*> operands = place->operands;
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      operands[i] = i == 0 && place->is_part() ? clamped(operands[i]) : guarded(operands[i]);
+    return build_.with_operands(place, std::move(operands));
+  }
+
+  void run_on(Stmt statement, Block& out) {
+    statement.value = guarded(statement.value);
+    const Expr* bad = build_.boolean(false);
+    if (statement.target != nullptr) statement.target = open_place(statement.target, bad);
+    if (statement.is(Kind::loop) && could_run_forever(statement)) {
+      statement.body.insert(statement.body.begin(), if_then(has_failed(), {{.kind = Kind::break_}},
+                                                            {}, statement.location));
+    }
+    const Location location = statement.location;
+    out.push_back(bad->is_literal() ? std::move(statement)
+                                    : if_then(build_.unary(Op::logical_not, bad),
+                                              {std::move(statement)}, {}, location));
+  }
+
+  /// A loop without barriers whose end may depend on a zero that a bad load gave.
+  static bool could_run_forever(const Stmt& loop) {
+    const Expr* test = loop.head.size() == 1 ? loop.head.front().value : nullptr;
+    const bool is_counted = test != nullptr && test->op == Op::less &&
+                            test->operand(1)->is_literal() && loop.other.size() == 1 &&
+                            same(loop.other.front().target, test->operand(0)) &&
+                            loop.other.front().value->op == Op::add &&
+                            loop.other.front().value->operand(1)->is_literal();
+    return !is_counted && !effects_of(loop.head).synchronises &&
+           !effects_of(loop.body).synchronises && !effects_of(loop.other).synchronises;
+  }
+
+  void after_call(const Expr* call, Location location, Block& out) {
+    const bool names_place =
+        summaries_[call->callee].faults_in_library && !call->location.in_library;
+    summary_->faults_in_library |= summaries_[call->callee].faults_in_library && !names_place;
+    const Expr* failed = names_place
+                             ? prelude("clk_failed_in_call", module_.types.boolean(),
+                                       {fault_address(), site(call->location, "a call failed")})
+                             : has_failed();
+    if (!runs_on_) {
+      out.push_back(if_then(failed, {give_up(location)}, {}, location));
+    } else if (names_place) {
+      out.push_back({.kind = Kind::evaluate, .location = location, .value = failed});
+    }
+  }
+
+  void lower(Block& block, std::vector<const Expr*> passed) {
+    Block out;
+    for (Stmt& statement : block) {
+      const Location location = statement.location;
+      if (!passed.empty() && is_jump_target(statement)) passed.clear();
+      if (!runs_on_) {
+        name_long_indexes(statement, out);
+        hoist_checks(statement.value, build_.boolean(true), passed, location, out);
+        hoist_checks(statement.target, build_.boolean(true), passed, location, out);
+        statement.value = unchecked(statement.value);
+        statement.target = unchecked(statement.target);
+        keep_lasting(passed);
+        if (statement.is(Kind::evaluate) && !has_side_effects(statement.value)) continue;
+      }
+      if (statement.fails_at_end && !runs_on_) {
+        Block rounds;
+        for (Stmt& each : statement.body) run_on(std::move(each), rounds);
+        statement.body = std::move(rounds);
+        out.push_back(std::move(statement));
+        out.push_back(if_then(has_failed(), {give_up(location)}, {}, location));
+        continue;
+      }
+      for (Block* nested : {&statement.head, &statement.body, &statement.other})
+        lower(*nested, passed);
+
+      const Expr* value = statement.value;
+      const bool calls =
+          value != nullptr && value->op == Op::call && value->callee->effects.may_fail;
+      if (statement.is(Kind::fail)) {
+        summary_->faults_when_proved = true;
+        out.push_back({.kind = Kind::evaluate,
+                       .location = location,
+                       .value = prelude("clk_fail", module_.types.void_type(),
+                                        {fault_address(), site(location, statement.text)})});
+        if (!runs_on_ || (!function_->effects.synchronises && !function_->result->holds_pointers))
+          out.push_back(give_up(location));
+        continue;
+      }
+      if (calls && statement.is(Kind::return_)) {
+        Variable* result = module_.temporary(value->type, "result");
+        Stmt saved = declare(result, value, location);
+        runs_on_ ? run_on(std::move(saved), out) : out.push_back(std::move(saved));
+        after_call(value, location, out);
+        statement.value = build_.variable(result);
+        out.push_back(std::move(statement));
+        continue;
+      }
+      runs_on_ ? run_on(std::move(statement), out) : out.push_back(std::move(statement));
+      if (calls) after_call(value, location, out);
+    }
+    block = std::move(out);
+  }
+
+  void keep_lasting(std::vector<const Expr*>& passed) const {
+    constexpr std::size_t most = 32;
+    std::erase_if(passed, [&](const Expr* check) {
+      return any_node(check, [&](const Expr* node) {
+        return node->op == Op::deref || node->op == Op::call ||
+               (node->variable != nullptr && !usage_->is_fixed(node->variable));
+      });
+    });
+    if (passed.size() > most) passed.erase(passed.begin(), passed.end() - most);
+  }
+
+  Builder& build_;
+  Module& module_;
+  Variable* fault_;
+  Variable* sink_;
+  std::map<std::tuple<std::uint32_t, std::string_view, bool>, std::size_t> sites_;
+  std::map<const Function*, Summary> summaries_;
+  bool runs_on_ = false;
+  bool is_users_kernel_ = false;
+  const Function* function_ = nullptr;
+  const Usage* usage_ = nullptr;
+  Summary* summary_ = nullptr;
+};
+
+}  // namespace
+
+void lower_faults(Builder& build) {
+  FaultLowering lowering(build);
+  for (Kernel& kernel : build.module.kernels) lowering.run(kernel);
+}
+
+}  // namespace clkc::passes

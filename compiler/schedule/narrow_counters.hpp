@@ -1,0 +1,12 @@
+// Gives a 64-bit counter that runs up to the size of a range the launch's own index type. That has
+// 32 bits whenever all sizes allow it, and a GPU needs two instructions for each 64-bit one.
+#pragma once
+
+#include "ir/builder.hpp"
+
+namespace clkc::schedule {
+
+/// Runs after all folding, which would take the type for a `uint`, and before `widen_rows`.
+void narrow_counters(ir::Builder& build);
+
+}  // namespace clkc::schedule

@@ -1,0 +1,438 @@
+#include "stubs/bounds_checks.hpp"
+
+#include <llvm/Support/xxhash.h>
+
+#include "frontend/discover/user_functions.hpp"
+#include "opencl/print/text.hpp"
+#include "stubs/endings.hpp"
+
+namespace clkc::stubs {
+namespace {
+
+constexpr const char* checks = "::clk::detail::checks::";
+
+const clang::Expr* as_written(const clang::Expr* node) {
+  return node->IgnoreUnlessSpelledInSource()->IgnoreParens();
+}
+
+std::string class_name(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr ? frontend::plain_name(record) : "";
+}
+
+bool is_container(clang::QualType type) {
+  return llvm::is_contained(
+      {"std::vector", "std::span", "std::array", "std::basic_string", "std::basic_string_view"},
+      class_name(type));
+}
+
+bool is_array(clang::QualType type) {
+  return type->isConstantArrayType() || class_name(type) == "std::array";
+}
+
+/// No reference binds to a bit-field or a packed member, and binding one to a constant would make
+/// a lambda capture it.
+bool can_bind(const clang::Expr* node) {
+  if (node->refersToBitField() || isa<clang::InitListExpr>(node)) return false;
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(node)) return name->isNonOdrUse() == 0;
+  const auto* member = dyn_cast<clang::MemberExpr>(node);
+  const auto* field =
+      member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+  return member == nullptr || (field != nullptr && !field->hasAttr<clang::PackedAttr>() &&
+                               !field->getParent()->hasAttr<clang::PackedAttr>());
+}
+
+const clang::CXXOperatorCallExpr* as_operator(const clang::Expr* node,
+                                              clang::OverloadedOperatorKind kind) {
+  const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(node);
+  return call != nullptr && call->getOperator() == kind ? call : nullptr;
+}
+
+bool is_iterator(clang::QualType type) {
+  return type->isObjectPointerType() || type->isArrayType() ||
+         llvm::StringRef(class_name(type)).ends_with("iterator");
+}
+
+/// The pointer or iterator of `*p`, `p[k]` or `p->member`; else null.
+const clang::Expr* followed_by(const clang::Expr* node) {
+  if (const auto* unary = dyn_cast<clang::UnaryOperator>(node))
+    return unary->getOpcode() == clang::UO_Deref ? unary->getSubExpr() : nullptr;
+  if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(node))
+    return subscript->getBase() == subscript->getLHS() ? subscript->getBase() : nullptr;
+  if (const auto* member = dyn_cast<clang::MemberExpr>(node)) {
+    if (!member->isArrow() || member->isImplicitAccess()) return nullptr;
+    const auto* arrow = as_operator(member->getBase()->IgnoreImpCasts(), clang::OO_Arrow);
+    return arrow != nullptr ? arrow->getArg(0) : member->getBase();
+  }
+  const auto* call = as_operator(node, clang::OO_Subscript);
+  if (call == nullptr) call = as_operator(node, clang::OO_Star);
+  const bool follows =
+      call != nullptr && call->isLValue() && is_iterator(call->getArg(0)->getType());
+  return follows ? call->getArg(0) : nullptr;
+}
+
+bool has_jumps(const clang::Stmt* node) {
+  return node != nullptr && (isa<clang::GotoStmt, clang::SwitchStmt>(node) ||
+                             llvm::any_of(node->children(), has_jumps));
+}
+
+}  // namespace
+
+BoundsChecks::BoundsChecks(const frontend::Context& context, Rewriter& rewriter)
+    : context_(context), rewriter_(rewriter) {
+  for (const ir::FaultSite& site : context.module.fault_sites) {
+    if (site.location.in_library) continue;
+    failing_.insert(site.location.token);
+    failing_lines_.insert(context.ast.getSourceManager().getExpansionLineNumber(
+        frontend::source_location(site.location)));
+  }
+  for (const ir::Kernel& kernel : context.module.kernels) {
+    for (const ir::Type* object : kernel.single_objects)
+      single_objects_.insert(object->declaration);
+    for (const auto& [token, reach] : kernel.reaches) {
+      if (!reach.has_check || !failing_.contains(token)) continue;
+      pointer_sites_.insert(token);
+      for (const ir::Variable* extent : reach.extents) {
+        if (extent->storage != ir::Variable::Storage::captured) array_names_.insert(extent->name);
+      }
+    }
+  }
+  if (context.module.kernels.empty() || !context.options.check_bounds) return;
+  for (const clang::FunctionDecl* function : frontend::user_functions(context)) {
+    const auto* body = dyn_cast<clang::CompoundStmt>(function->getBody());
+    has_jumps_ = has_jumps(body);
+    for (const clang::ParmVarDecl* parameter : function->parameters()) {
+      if (body != nullptr) make_known(parameter, body->getLBracLoc(), true);
+    }
+    if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function)) {
+      for (const clang::CXXCtorInitializer* each : constructor->inits()) {
+        if (each->isWritten()) visit(each->getInit(), nullptr);
+      }
+    }
+    visit(function->getBody(), nullptr);
+  }
+}
+
+bool BoundsChecks::is_pointer_site(clang::SourceLocation site) const {
+  return pointer_sites_.contains(site.getRawEncoding());
+}
+
+/// The same in every file that includes the place, since the linker keeps any one's copy of it.
+std::uint64_t BoundsChecks::site_number(clang::SourceLocation site) const {
+  const clang::SourceManager& sources = context_.ast.getSourceManager();
+  const clang::PresumedLoc where = sources.getPresumedLoc(sources.getFileLoc(site));
+  return llvm::xxh3_64bits(std::string(where.getFilename()) + ":" +
+                           std::to_string(where.getLine()) + ":" +
+                           std::to_string(where.getColumn()));
+}
+
+std::string BoundsChecks::place(clang::SourceLocation site, bool is_pointer) const {
+  const clang::SourceManager& sources = context_.ast.getSourceManager();
+  const clang::PresumedLoc where = sources.getPresumedLoc(sources.getFileLoc(site));
+  return checks + ("place{" + opencl::quoted(where.getFilename())) + ", " +
+         std::to_string(where.getLine()) +
+         (is_pointer ? ", " + std::to_string(site_number(site)) + "ULL}" : "}");
+}
+
+bool BoundsChecks::wrap(const clang::Expr* node, const std::string& function,
+                        const std::string& arguments) {
+  const clang::SourceLocation first = node->getBeginLoc();
+  const clang::SourceLocation last = node->getEndLoc();
+  if (first.isInvalid() || !rewriter_.can_edit(first) || !rewriter_.can_edit(last)) return false;
+  if (edited_.emplace(first, last, function).second)
+    rewriter_.surround(first, last, checks + function + "((", ")" + arguments + ")");
+  return true;
+}
+
+void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
+  if (node == nullptr || isa<clang::UnaryExprOrTypeTraitExpr, clang::CXXNoexceptExpr>(node)) return;
+  // Under `omp atomic`, the compiler wants to see the same expression on both sides.
+  const bool has_directive = context_.options.openmp.contains(node->getBeginLoc());
+  if (has_directive && !isa<clang::ForStmt, clang::CXXForRangeStmt, clang::CompoundAssignOperator,
+                            clang::UnaryOperator>(node))
+    return;
+  if (const auto* lambda =
+          dyn_cast<clang::LambdaExpr>(node)) {  // its body is a function of its own
+    for (const clang::Expr* capture : lambda->capture_inits()) {
+      if (capture != nullptr && !isa<clang::DeclRefExpr>(as_written(capture))) visit(capture, node);
+    }
+    return;
+  }
+  if (const auto* loop = dyn_cast<clang::CXXForRangeStmt>(node)) {
+    if (is_pointer_site(loop->getColonLoc()) && is_container(loop->getRangeInit()->getType()))
+      wrap(loop->getRangeInit(), "elements", ", " + place(loop->getColonLoc(), true));
+    for (const clang::Stmt* part :
+         {loop->getInit(), cast<clang::Stmt>(loop->getRangeInit()), loop->getBody()})
+      visit(part, node);
+    return;
+  }
+  if (isa<clang::ParenExpr>(node)) return visit(*node->child_begin(), parent);
+  if (const auto* declarations = dyn_cast<clang::DeclStmt>(node))
+    check_declarations(declarations, parent);
+
+  const auto* expression = dyn_cast<clang::Expr>(node);
+  const auto* user = dyn_cast_or_null<clang::UnaryOperator>(parent);
+  const bool is_addressed = user != nullptr && user->getOpcode() == clang::UO_AddrOf;
+  if (const auto* subscript = is_addressed ? as_operator(expression, clang::OO_Subscript) : nullptr;
+      subscript != nullptr && llvm::is_contained({"clk::buffer", "clk::local_buffer"},
+                                                 class_name(subscript->getArg(0)->getType()))) {
+    wrap(subscript->getArg(0), "sized_with_end", ", " + place(subscript->getExprLoc(), false));
+  } else if (expression != nullptr &&
+             failing_.contains(expression->getExprLoc().getRawEncoding())) {
+    check_index(expression, is_addressed);
+    if (is_pointer_site(expression->getExprLoc()) && !taken_.contains(expression->getExprLoc())) {
+      if (!is_addressed) check_use(expression, expression->getExprLoc());
+      check_arguments(expression);
+    }
+  }
+  if (expression != nullptr && !is_addressed && !single_objects_.empty()) check_null(expression);
+  // A call or a subscript shares its token with what it starts with.
+  const bool takes = isa<clang::CallExpr, clang::ArraySubscriptExpr>(node) &&
+                     taken_.insert(expression->getExprLoc()).second;
+  for (const clang::Stmt* child : node->children()) visit(child, node);
+  if (takes) taken_.erase(expression->getExprLoc());
+}
+
+void BoundsChecks::check_index(const clang::Expr* access, bool is_addressed) {
+  const clang::Expr* whole = nullptr;
+  if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(access)) {
+    whole = subscript->getLHS()->IgnoreImpCasts();
+  } else if (const auto* call = as_operator(access, clang::OO_Subscript)) {
+    if (call->getNumArgs() == 2 && !isa<clang::InitListExpr>(as_written(call->getArg(1))))
+      whole = call->getArg(0)->IgnoreImpCasts();
+  } else if (const auto* method = dyn_cast<clang::CXXMemberCallExpr>(access)) {
+    const auto* member = dyn_cast<clang::MemberExpr>(method->getCallee()->IgnoreParens());
+    if (member != nullptr && !member->isArrow() && !member->hasQualifier() &&
+        llvm::is_contained(
+            {"front", "back", "subspan", "first", "last", "remove_prefix", "remove_suffix"},
+            member->getMemberDecl()->getNameAsString()))
+      whole = member->getBase()->IgnoreImpCasts();
+  }
+  if (whole == nullptr || !can_bind(whole->IgnoreParens())) return;
+  const bool may_be_end = is_addressed && !isa<clang::CXXMemberCallExpr>(access);
+  if (is_array(whole->getType()) || (is_container(whole->getType()) && !may_be_end)) {
+    wrap(whole, may_be_end ? "sized_with_end" : "sized", ", " + place(access->getExprLoc(), false));
+  }
+}
+
+/// This goes by type, since a device may fail only inside a member function that is called here.
+void BoundsChecks::check_null(const clang::Expr* use) {
+  const auto* star = as_operator(use, clang::OO_Star);
+  const clang::Expr* pointer =
+      star != nullptr && star->getNumArgs() == 1 ? star->getArg(0) : followed_by(use);
+  if (pointer == nullptr) return;
+  pointer = as_written(pointer);
+  clang::QualType object = pointer->getType()->getPointeeType();
+  const std::string name = class_name(pointer->getType());
+  if (name == "std::unique_ptr" || name == "std::shared_ptr") {
+    object = cast<clang::ClassTemplateSpecializationDecl>(pointer->getType()->getAsCXXRecordDecl())
+                 ->getTemplateArgs()[0]
+                 .getAsType();
+  }
+  if (object.isNull() || isa<clang::CXXThisExpr>(pointer) || !can_bind(pointer)) return;
+  const clang::CXXRecordDecl* record = object->getAsCXXRecordDecl();
+  if (record != nullptr) record = record->getDefinition();
+  const unsigned line = context_.ast.getSourceManager().getExpansionLineNumber(use->getExprLoc());
+  if (!single_objects_.contains(record) || (record == nullptr && !failing_lines_.contains(line)))
+    return;
+  wrap(pointer, "non_null",
+       ", " + quoted_place(context_, context_.locate(use->getExprLoc())) + ", " +
+           opencl::quoted(null_message));
+}
+
+/// A library walks a row or a block of a matrix unchecked, so all of it is checked beforehand.
+void BoundsChecks::check_view(const clang::Expr* view, clang::SourceLocation site) {
+  view = as_written(view);
+  if (!class_name(view->getType()).starts_with("Eigen::")) return;
+  const auto* method = dyn_cast<clang::CXXMemberCallExpr>(view);
+  if (llvm::is_contained({"Eigen::Block", "Eigen::VectorBlock"}, class_name(view->getType()))) {
+    if (isa<clang::CallExpr>(view)) wrap(view, "block", ", " + place(site, true));
+  } else if (method != nullptr) {
+    check_view(method->getImplicitObjectArgument(), site);
+  }
+  if (const auto* call = dyn_cast<clang::CallExpr>(view)) {
+    for (const clang::Expr* operand : call->arguments()) check_view(operand, site);
+  }
+}
+
+/// The check goes around the pointer that any arithmetic starts from.
+void BoundsChecks::check_pointer(const clang::Expr* pointer, clang::SourceLocation site) {
+  while (true) {
+    pointer = as_written(pointer);
+    const auto* sum = dyn_cast<clang::BinaryOperator>(pointer);
+    const auto* call = as_operator(pointer, clang::OO_Plus);
+    const clang::Expr* start = sum != nullptr && sum->isAdditiveOp() ? sum->getLHS()
+                               : call != nullptr                     ? call->getArg(0)
+                                                                     : nullptr;
+    if (start == nullptr || !is_iterator(start->getType())) break;
+    pointer = start;
+  }
+  if (can_bind(pointer) && is_iterator(pointer->getType()) &&
+      !pointer->getType()->isVoidPointerType())
+    wrap(pointer, "iterator", ", " + place(site, true));
+}
+
+void BoundsChecks::check_use(const clang::Expr* use, clang::SourceLocation site) {
+  if (const clang::Expr* pointer = followed_by(use)) {
+    const bool has_own_size = isa<clang::ArraySubscriptExpr>(use) &&
+                              pointer->IgnoreImpCasts()->getType()->isConstantArrayType();
+    if (!has_own_size) check_pointer(pointer, site);
+    return;
+  }
+  const auto* name = dyn_cast<clang::DeclRefExpr>(use);
+  const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(use);
+  const bool is_reference = name != nullptr   ? name->getDecl()->getType()->isReferenceType()
+                            : call != nullptr ? call->getOperator() == clang::OO_Subscript ||
+                                                    call->getOperator() == clang::OO_Call
+                                              : isa<clang::CallExpr>(use);
+  if (is_reference && use->isLValue() && use->getType()->isObjectType() && can_bind(use))
+    wrap(use, "element", ", " + place(site, true));
+}
+
+void BoundsChecks::check_argument(const clang::Expr* argument, clang::SourceLocation site) {
+  check_view(argument, site);
+  // As in `atomic_ref(p[k]) += 1`.
+  const auto* made = dyn_cast<clang::CXXFunctionalCastExpr>(argument->IgnoreImplicit());
+  if (const auto* construction =
+          made != nullptr ? dyn_cast<clang::CXXConstructExpr>(made->getSubExpr()->IgnoreImplicit())
+                          : nullptr) {
+    for (const clang::Expr* each : construction->arguments()) check_argument(each, site);
+  }
+  if (!argument->isGLValue()) return;
+  for (argument = as_written(argument); followed_by(argument) == nullptr;) {
+    const auto* member = dyn_cast<clang::MemberExpr>(argument);
+    if (member == nullptr || member->isArrow()) break;
+    argument = as_written(member->getBase());
+  }
+  const bool is_handed_on = is_iterator(argument->getType()) || is_container(argument->getType());
+  if (!is_handed_on &&
+      (followed_by(argument) != nullptr || as_operator(argument, clang::OO_Subscript) != nullptr))
+    check_use(argument, site);
+}
+
+/// A callee's accesses through its arguments count as the call's.
+void BoundsChecks::check_arguments(const clang::Expr* call) {
+  const auto check_bound = [&](const clang::Expr* argument) {
+    check_argument(argument, call->getExprLoc());
+  };
+  if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(call))
+    llvm::for_each(construction->arguments(), check_bound);
+  const auto* called = dyn_cast<clang::CallExpr>(call);
+  if (called == nullptr || called->getDirectCallee() == nullptr) return;
+  llvm::for_each(called->arguments(), check_bound);
+  if (const auto* member = dyn_cast<clang::MemberExpr>(called->getCallee()->IgnoreParens());
+      member != nullptr && !member->isArrow())
+    check_bound(member->getBase());
+  check_algorithm(called);
+  check_byte_count(called);
+}
+
+void BoundsChecks::check_algorithm(const clang::CallExpr* call) {
+  const clang::FunctionDecl* callee = call->getDirectCallee();
+  const clang::FunctionDecl* pattern = callee->getTemplateInstantiationPattern();
+  const auto* name = dyn_cast<clang::DeclRefExpr>(call->getCallee()->IgnoreParenImpCasts());
+  if (!callee->isInStdNamespace() || pattern == nullptr || name == nullptr ||
+      name->hasExplicitTemplateArgs() || isa<clang::CXXOperatorCallExpr>(call) ||
+      !call->isPRValue() || pattern->getNumParams() != call->getNumArgs() ||
+      pattern->getNumParams() < 2)
+    return;
+  // All iterators of a call have one type, so either all are edited or none.
+  std::vector<const clang::Expr*> iterators;
+  for (unsigned i = 0; i < call->getNumArgs(); ++i) {
+    if (!pattern->getParamDecl(i)->getType()->isTemplateTypeParmType() ||
+        !is_iterator(call->getArg(i)->getType()))
+      continue;
+    const clang::Expr* iterator = iterators.emplace_back(as_written(call->getArg(i)));
+    if (!can_bind(iterator) || !rewriter_.can_edit(iterator->getBeginLoc()) ||
+        !rewriter_.can_edit(iterator->getEndLoc()))
+      return;
+  }
+  if (iterators.empty() || (!call->getType()->isVoidType() && !wrap(call, "unchecked", ""))) return;
+  for (const clang::Expr* iterator : iterators) {
+    wrap(iterator, "iterator<::std::random_access_iterator_tag>",
+         ", " + place(call->getExprLoc(), true));
+  }
+}
+
+void BoundsChecks::check_byte_count(const clang::CallExpr* call) {
+  using namespace clang::Builtin;
+  const unsigned kind = call->getDirectCallee()->getMemoryFunctionKind();
+  if (!llvm::is_contained({BImemcpy, BImemmove, BImemset, BImemcmp}, kind)) return;
+  std::string arguments = ", " + place(call->getExprLoc(), true);
+  for (unsigned i = 0; i < (kind == BImemset ? 1 : 2); ++i) {
+    const clang::Expr* pointer = call->getArg(i);
+    // `data()` and the like only might have effects.
+    if (!pointer->HasSideEffects(context_.ast, false) && pointer->getSourceRange().isValid())
+      arguments += ", (" + rewriter_.text_of(pointer->getSourceRange()) + ")";
+  }
+  wrap(call->getArg(2), "bytes", arguments);
+}
+
+void BoundsChecks::check_declarations(const clang::DeclStmt* declarations,
+                                      const clang::Stmt* parent) {
+  for (const clang::Decl* each : declarations->decls()) {
+    const auto* variable = dyn_cast<clang::VarDecl>(each);
+    if (variable == nullptr) continue;
+    make_known(variable, declarations->getEndLoc(),
+               !has_jumps_ && llvm::isa_and_nonnull<clang::CompoundStmt>(parent));
+    if (!variable->getType()->isReferenceType() || !variable->hasInit()) continue;
+    for (const clang::SourceLocation site :
+         {variable->getLocation(), declarations->getBeginLoc()}) {
+      if (is_pointer_site(site)) check_use(as_written(variable->getInit()), site);
+    }
+  }
+}
+
+void BoundsChecks::make_known(const clang::VarDecl* array, clang::SourceLocation after,
+                              bool can_insert) {
+  const std::string name = array->getNameAsString();
+  if (!array_names_.contains(name) || !is_array(array->getType())) return;
+  can_insert &= rewriter_.can_edit(after);
+  (can_insert ? known_arrays_ : unknown_arrays_).insert(name);
+  if (can_insert && edited_.emplace(after, after, name).second) {
+    rewriter_.insert_after(
+        after, std::string(" [[maybe_unused]] ") + checks + "known_array clk_known_" +
+                   std::to_string(array->getLocation().getRawEncoding()) + "(" + name + ");");
+  }
+}
+
+std::string BoundsChecks::sites_of(const ir::Kernel& kernel) const {
+  std::map<std::uint64_t, ir::Reach> reaches;
+  for (const auto& [token, reach] : kernel.reaches) {
+    if (!pointer_sites_.contains(token)) continue;
+    ir::Reach& merged = reaches[site_number(clang::SourceLocation::getFromRawEncoding(token))];
+    merged.add(reach);
+    // In `matrix(r, c)` the access shares its token with the object, which is what was folded.
+    const bool is_held =
+        !reach.extents.empty() && llvm::all_of(reach.extents, [&](const ir::Variable* extent) {
+          const auto found = std::ranges::find(kernel.arguments, extent, &ir::Argument::captured);
+          return found != kernel.arguments.end() && found->held;
+        });
+    if (const auto folded = context_.module.folded_reaches.find(token);
+        folded != context_.module.folded_reaches.end() && !is_held)
+      merged.add(folded->second);
+  }
+  std::string text;
+  for (auto& [number, reach] : reaches) {
+    std::uint64_t arguments = 0;
+    for (const ir::Variable* extent : reach.extents) {
+      const auto position = static_cast<std::size_t>(
+          std::ranges::find(kernel.arguments, extent, &ir::Argument::captured) -
+          kernel.arguments.begin());
+      const bool is_local = position < kernel.arguments.size() &&
+                            kernel.arguments[position].variable->type->space == ir::Space::local;
+      if (position < std::min<std::size_t>(kernel.arguments.size(), 64) && !is_local) {
+        arguments |= std::uint64_t{1} << position;
+      } else if (extent->storage == ir::Variable::Storage::captured ||
+                 !known_arrays_.contains(extent->name) || unknown_arrays_.contains(extent->name)) {
+        (extent->is_automatic() ? reach.has_other_private : reach.has_other_memory) = true;
+      }
+    }
+    text += "\n    {" + std::to_string(number) + "ULL, " + std::to_string(arguments) + "ULL, " +
+            (reach.has_other_private ? "true" : "false") + ", " +
+            (reach.has_other_memory ? "true" : "false") + "},";
+  }
+  return text;
+}
+
+}  // namespace clkc::stubs

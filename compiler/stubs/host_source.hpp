@@ -1,0 +1,22 @@
+// Writes the file that the user's own compiler builds: their source, then each kernel's OpenCL C
+// and launch stub.
+#pragma once
+
+#include <string>
+
+#include "frontend/discover/kernels.hpp"
+#include "opencl/print/printer.hpp"
+#include "stubs/preprocessing.hpp"
+
+namespace clkc::stubs {
+
+struct Options {
+  std::string output;  // where the file will be
+  bool fast_math = false;
+};
+
+std::string write_host_source(frontend::Program& program, const Preprocessing& preprocessing,
+                              const std::vector<frontend::KernelSource>& kernels,
+                              const opencl::PrintedModule& code, const Options& options);
+
+}  // namespace clkc::stubs

@@ -1,0 +1,90 @@
+// The arguments of one launch, as its generated code reports them.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <clk/detail/abi.hpp>
+#include <clk/detail/launch.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/host_ranges.hpp"
+#include "core/storage_uses.hpp"
+#include "opencl/geometry.hpp"
+
+namespace clk::detail {
+
+struct argument {
+  enum class kind : std::uint8_t {
+    value,        // `size` bytes of `values`, from `index`
+    large_value,  // `buffers[index]`, without an offset or a count
+    buffer,       // `size` elements of `buffers[index]`
+    host_range,   // `size` elements of `host_ranges[index]`
+    empty_range,  // a null pointer; or until it is placed, the address `index`
+    local,        // `size` elements, in `index` bytes
+  };
+
+  kind is;
+  std::size_t index;
+  std::size_t size;
+
+  [[nodiscard]] bool is_range() const { return is != kind::value && is != kind::large_value; }
+};
+
+/// Boost's iterators do not count as contiguous, so `std::span` needs telling.
+template <class T, std::size_t InPlace>
+struct short_list : boost::container::small_vector<T, InPlace> {
+  operator std::span<const T>() const { return {this->data(), this->size()}; }
+};
+
+/// It lives on the stack, and reaches for the heap only when there are very many arguments.
+class arguments final : public args {
+ public:
+  /// The host reads values where they are, so they are collected only `for_device`.
+  arguments(const launch_request& request, bool for_device);
+
+  short_list<argument, 32> list;
+  short_list<std::byte, 2048> values;
+  short_list<storage_use, 16> buffers;
+  short_list<host_range_use, 16> host_ranges;
+  short_list<interval, 4> unbroken;  // addresses between host ranges that must keep their distance
+  std::size_t local_bytes = 0;
+  proof proved = proof::none;
+  opencl::range_lengths lengths;
+  opencl::output_layout outputs;
+
+  /// Whether the kernel reaches memory through anything but a buffer's handle.
+  [[nodiscard]] bool must_wait() const { return must_wait_; }
+  /// Whether nothing that is written can also be reached through another argument.
+  [[nodiscard]] bool has_distinct_ranges() const { return has_distinct_ranges_; }
+  /// Whether the kernel may change a value of which a device would get only a copy.
+  [[nodiscard]] bool writes_own_values() const { return writes_own_values_; }
+  /// Whether each range is known to start where its device memory does.
+  [[nodiscard]] bool has_zero_offsets() const;
+
+ private:
+  void value(const void* bytes, std::size_t size) override;
+  void large_value(const void* bytes, std::size_t size) override;
+  void buffer(const void* handle, std::size_t element_size, access how) override;
+  void host_range(const void* first, std::size_t count, std::size_t element_size, access how,
+                  std::size_t terminator) override;
+  void local_buffer(const void* handle, std::size_t element_size) override;
+  [[nodiscard]] std::uint64_t extent(int dimension) const override;
+  [[nodiscard]] std::uint64_t group_extent(int dimension) const override;
+  void prove(proof what) override { proved = what; }
+  void output(std::size_t position, const own_element& where) override;
+  void referenced(const void* bytes, std::size_t size) override;
+  void unit(std::size_t position, std::size_t bytes) override;
+  void update(std::size_t position) override;
+  void relate(std::size_t position, std::size_t other) override;
+  void place_empty_ranges();
+
+  const launch_request& request_;
+  bool for_device_;
+  bool must_wait_ = false;
+  bool has_distinct_ranges_ = false;
+  bool writes_own_values_ = false;
+  bool has_unplaced_ranges_ = false;
+};
+
+}  // namespace clk::detail

@@ -1,0 +1,289 @@
+#include "core/lane.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <clk/error.hpp>
+#include <optional>
+#include <thread>
+
+#include "support/process.hpp"
+#include "support/text.hpp"
+#include "support/threads.hpp"
+
+namespace clk::detail {
+namespace {
+
+struct known_lanes {
+  std::mutex mutex;
+  std::vector<lane*> all;
+  std::vector<lane*> defaults;
+  std::vector<lane*> idle;
+};
+
+std::atomic<std::uint64_t> last_queue_number{0};
+
+std::vector<lane*>::iterator find_on(std::vector<lane*>& lanes, const device_properties& device) {
+  return std::ranges::find(lanes, &device, [](const lane* known) { return &known->device(); });
+}
+
+}  // namespace
+
+lane::lane(device_properties& device, std::string name)
+    : device_(device), name_(std::move(name)), queue_number_(++last_queue_number) {
+  if (driver() != nullptr) open_queue();
+}
+
+void lane::open_queue() {
+  const bool timed = timing_commands();
+  opencl::queue_handle opened(opencl::create("clCreateCommandQueue", clCreateCommandQueue,
+                                             driver()->context(), driver()->id,
+                                             timed ? CL_QUEUE_PROFILING_ENABLE : 0));
+  if (retired_ != submitted_) {  // the new queue carries on where the old one ends
+    give_last_an_event();
+    flush();
+    cl_event last = at(submitted_)->last_command.get();
+    opencl::check(clEnqueueBarrierWithWaitList(opened.get(), 1, &last, nullptr),
+                  "clEnqueueBarrierWithWaitList");
+  }
+  queue_ = owned_queues_.emplace_back(std::move(opened)).get();
+  timed_ = timed;
+}
+
+lane& lane::create(device_properties& device, std::string name) {
+  return *immortal<known_lanes>().all.emplace_back(new lane(device, std::move(name)));
+}
+
+lane& lane::default_for(device_properties& device) {
+  thread_local lane* recent = nullptr;
+  if (recent != nullptr && &recent->device_ == &device) return *recent;
+  auto& known = immortal<known_lanes>();
+  const std::scoped_lock lock(known.mutex);
+  const auto found = find_on(known.defaults, device);
+  recent = found != known.defaults.end()
+               ? *found
+               : known.defaults.emplace_back(&create(device, "default queue"));
+  return *recent;
+}
+
+std::shared_ptr<lane> lane::borrow(device_properties& device) {
+  auto& known = immortal<known_lanes>();
+  std::unique_lock lock(known.mutex);
+  lane* borrowed = nullptr;
+  if (const auto idle = find_on(known.idle, device); idle != known.idle.end()) {
+    borrowed = *idle;
+    known.idle.erase(idle);
+    borrowed->queue_number_ = ++last_queue_number;
+  } else {
+    borrowed = &create(device, concat("queue ", known.all.size() - known.defaults.size() + 1));
+  }
+  lock.unlock();
+  return {borrowed, [&known](lane* returned) {
+            if (lost_threads_in_fork()) return;
+            const std::scoped_lock returning(known.mutex);
+            known.idle.push_back(returned);
+          }};
+}
+
+std::vector<lane*> lane::all() {
+  auto& known = immortal<known_lanes>();
+  const std::scoped_lock lock(known.mutex);
+  return known.all;
+}
+
+cl_command_queue lane::expose() {
+  const std::scoped_lock lock(mutex_);
+  give_last_an_event();
+  exposed_ = true;
+  return queue_;
+}
+
+command_target lane::prepare(operation& work, std::unique_lock<std::mutex>& lock) {
+  while (submitted_ - retired_ == capacity) {
+    const operation_ptr halfway = at(retired_ + capacity / 2);
+    lock.unlock();
+    wait(*halfway);
+    lock.lock();
+  }
+  if (!timed_ && !exposed_ && timing_commands()) open_queue();
+  work.timed = timed_;
+  work.brief = work.brief && !timed_ && !exposed_ && work.awaited.empty();
+  if (!work.brief) give_last_an_event();  // or a wait for that would also wait for this
+  work.serial = submitted_ + 1;
+  if (profiling()) work.enqueued = profile_clock::now();
+  wait_list_.clear();
+  for (const operation_ptr& earlier : work.awaited) {
+    wait_list_.push_back(earlier->last_command.get());
+  }
+  return {queue_, static_cast<cl_uint>(wait_list_.size()),
+          wait_list_.empty() ? nullptr : wait_list_.data()};
+}
+
+void lane::submit_marker(operation& work) {
+  submit(work, [&](command_target to) {
+    work.last_command = opencl::enqueue("clEnqueueMarkerWithWaitList", clEnqueueMarkerWithWaitList,
+                                        to.queue, to.wait_count, to.wait_list);
+  });
+}
+
+opencl::fault_log& lane::fault_log(std::size_t sink_bytes) {
+  for (const auto& log : fault_logs_) {
+    if (log->sink_bytes() == sink_bytes) return *log;
+  }
+  return *fault_logs_.emplace_back(std::make_unique<opencl::fault_log>(*driver(), sink_bytes));
+}
+
+void lane::flush() { opencl::check(clFlush(queue_), "clFlush"); }
+
+operation_ptr lane::first_with_event(std::uint64_t serial) const {
+  for (; serial <= submitted_; ++serial) {
+    if (at(serial)->last_command != nullptr) return at(serial);
+  }
+  return {};
+}
+
+void lane::give_last_an_event() {
+  if (retired_ == submitted_ || at(submitted_)->last_command != nullptr) return;
+  at(submitted_)->last_command = opencl::enqueue(
+      "clEnqueueMarkerWithWaitList", clEnqueueMarkerWithWaitList, queue_.load(), 0, nullptr);
+}
+
+operation_ptr lane::event_for(operation& work) {
+  const std::scoped_lock lock(mutex_);
+  if (work.is_retired()) return {};
+  if (!first_with_event(work.serial)) give_last_an_event();
+  flush();
+  return first_with_event(work.serial);
+}
+
+cl_command_queue lane::queue_behind(const operation& work) {
+  if (exit_has_begun()) return nullptr;  // so that the caller goes through `wait`
+  const std::scoped_lock lock(mutex_);
+  const bool is_last = work.serial == submitted_ && !work.is_retired() && !exposed_;
+  return is_last && !may_be_loading_code() ? queue_.load() : nullptr;
+}
+
+void lane::wait(operation& work) {
+  if (work.is_retired()) return;
+  end_if_devices_are_abandoned();
+  std::unique_lock lock(mutex_);
+  if (may_be_loading_code() && is_in_dynamic_loader()) watch_code_loading(work, lock);
+  if (work.is_retired()) return;
+  const operation_ptr watched = first_with_event(work.serial);
+  const bool must_read_faults = work.faults != nullptr && work.faults->needs_fetching();
+  if (!watched || (must_read_faults && work.serial == submitted_ && !exposed_)) {
+    wait_for_all(lock);
+    return;
+  }
+  lock.unlock();
+  opencl::wait_until_over(watched->last_command.get());  // which flushes
+  retire_through(watched->serial);
+}
+
+/// This thread holds the loader's lock, so a command that has yet to load its code never starts.
+void lane::watch_code_loading(const operation& work, std::unique_lock<std::mutex>& lock) {
+  using namespace std::chrono_literals;
+  constexpr auto pause = 5ms;
+  for (auto stalled = 0ms; may_be_loading_code() && !work.is_retired(); stalled += pause) {
+    const operation_ptr next = first_with_event(retired_ + 1);
+    if (next && opencl::status_of(next->last_command.get()) <= CL_RUNNING) stalled = 0ms;
+    if (stalled > 2s) {
+      throw error(concat(
+          "a plug-in's global constructor or destructor waits for an earlier launch, which ",
+          device_.name, " cannot start inside dlopen or dlclose; call clk::finish() before those"));
+    }
+    lock.unlock();
+    std::this_thread::sleep_for(pause);
+    poll();
+    lock.lock();
+  }
+}
+
+void lane::wait_for_all(std::unique_lock<std::mutex>& lock) {
+  const std::uint64_t first = retired_ + 1;
+  const std::uint64_t last = submitted_;
+  opencl::fault_log* const faults = at(last)->faults;
+  cl_command_queue queue = queue_;
+  lock.unlock();
+  if (faults != nullptr && faults->needs_fetching()) {
+    const bool clean = faults->is_clean(queue, first, last);
+    lock.lock();
+    if (clean) faults->note_clean_through(last);
+    lock.unlock();
+  } else {
+    opencl::check(clFinish(queue), "clFinish");
+  }
+  retire_through(last);
+}
+
+void lane::drain() {
+  if (exposed_ && !exit_has_begun()) submit_marker(*operation::create(*this));
+  std::unique_lock lock(mutex_);
+  if (retired_ == submitted_) return;
+  const operation_ptr last = at(submitted_);
+  lock.unlock();
+  wait(*last);
+}
+
+void lane::poll() {
+  std::unique_lock lock(mutex_);
+  if (retired_ == submitted_) return;
+  give_last_an_event();
+  flush();
+  std::uint64_t finished = retired_;
+  while (finished < submitted_) {
+    const operation_ptr next = first_with_event(finished + 1);
+    if (opencl::status_of(next->last_command.get()) > CL_COMPLETE) break;
+    finished = next->serial;
+  }
+  lock.unlock();
+  retire_through(finished);
+}
+
+void lane::settle() noexcept { clFinish(queue_); }
+
+void lane::retire_through(std::uint64_t serial) {
+  std::unique_lock lock(mutex_);
+  while (retired_ < serial) {
+    if (operation& next = *at(retired_ + 1); next.awaited.empty()) {
+      retire(next, serial);
+      in_flight_[++retired_ % capacity] = {};
+      continue;
+    }
+    // Failures pass through buffers, so what it waited for on other lanes has to retire first.
+    const operation_ptr oldest = at(retired_ + 1);
+    const std::vector<operation_ptr> awaited = oldest->awaited;
+    lock.unlock();
+    for (const operation_ptr& earlier : awaited) earlier->owner->wait(*earlier);
+    lock.lock();
+    oldest->awaited.clear();
+  }
+}
+
+void lane::retire(operation& work, std::uint64_t finished) {
+  // Whatever can throw comes first, so that a later wait can try again.
+  std::optional<std::string> failure;
+  const cl_int status =
+      work.last_command ? opencl::status_of(work.last_command.get()) : CL_COMPLETE;
+  if (status < 0) {
+    const std::string problem = concat(device_.name, " failed: ", opencl::describe_status(status));
+    failure = work.kernel != nullptr ? work.kernel->about(problem) : problem;
+  } else {
+    if (profiling() && (work.kernel != nullptr || !work.label.empty())) {
+      record({work.kernel, work.label, work.bytes, device_.name, name_, work.start_time(),
+              work.duration()});
+    }
+    if (work.faults != nullptr) {
+      failure = work.faults->take(work.serial, finished, *work.kernel, work.rank, work.space.get());
+    }
+  }
+
+  for (const operation::use& use : work.uses) work.failures.inherit(use.target->failures);
+  if (failure) work.failures.add(std::move(*failure), work.from);
+  for (const operation::use& use : work.uses) {
+    if (use.written) use.target->failures.inherit(work.failures);
+  }
+  work.uses.clear();
+  work.mark_retired();
+}
+
+}  // namespace clk::detail

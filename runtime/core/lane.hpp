@@ -1,0 +1,120 @@
+// An in-order stream of operations on one device: what a `clk::queue` refers to.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <clk/device.hpp>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/operation.hpp"
+#include "opencl/device.hpp"
+#include "opencl/fault_log.hpp"
+
+namespace clk::detail {
+
+using opencl::command_target;
+
+/// An operation is submitted, finishes on the device, and is then retired by whichever thread next
+/// waits or polls: that reads its faults and lets go of its buffers. Lanes are never destroyed.
+///
+/// Locks are taken in the order: storage, lane, program. No lane's lock is held during a wait.
+class lane {
+ public:
+  /// The lane of launches that name no queue.
+  static lane& default_for(device_properties& device);
+  /// A lane that no other queue is using, until the last copy of the result is gone.
+  static std::shared_ptr<lane> borrow(device_properties& device);
+  static std::vector<lane*> all();
+
+  [[nodiscard]] device_properties& device() const { return device_; }
+  /// Null on the host, where nothing is ever in flight.
+  [[nodiscard]] opencl::device* driver() const {
+    return device_.is_host ? nullptr : static_cast<opencl::device*>(&device_);
+  }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Stands for the queue that has the lane now.
+  [[nodiscard]] std::uint64_t queue_number() const {
+    return queue_number_.load(std::memory_order_relaxed);
+  }
+
+  /// Gives the OpenCL queue to other code, whose commands `drain` then waits for too.
+  cl_command_queue expose();
+  [[nodiscard]] bool is_exposed() const { return exposed_; }
+
+  /// Calls `enqueue(command_target)`, which must set `work.last_command` unless `work.brief` is
+  /// still set, or throw having enqueued nothing. It first waits if too much is in flight.
+  template <class Enqueue>
+  void submit(operation& work, Enqueue enqueue) {
+    std::unique_lock lock(mutex_);
+    enqueue(prepare(work, lock));
+    in_flight_[++submitted_ % capacity] = operation_ptr(work);
+  }
+
+  /// Submits a command that does nothing, and finishes after all before it.
+  void submit_marker(operation& work);
+
+  // These three are only for use inside `submit`.
+  opencl::fault_log& fault_log(std::size_t sink_bytes);
+  /// Says that the driver will need the dynamic loader for this operation.
+  void note_loads_code() { loads_code_through_ = submitted_ + 1; }
+  [[nodiscard]] bool may_be_loading_code() const { return loads_code_through_ > retired_; }
+
+  /// Makes sure that what has been submitted starts without further calls.
+  void flush();
+  /// An operation that has an event, is flushed, and finishes with `work` or very soon after; null
+  /// if `work` is retired.
+  operation_ptr event_for(operation& work);
+  /// The queue, if a command put on it now would follow `work` directly; else null. A blocking read
+  /// there takes one round trip to the device, where a wait and then a read take two.
+  cl_command_queue queue_behind(const operation& work);
+  /// Returns once `work`, a command of this lane, is retired. Its failures are not thrown.
+  void wait(operation& work);
+  /// Call it once the commands up to this one are known to have finished.
+  void retire_through(std::uint64_t serial);
+  /// Waits for everything submitted so far.
+  void drain();
+  /// Retires what has finished, without waiting for the rest.
+  void poll();
+  /// Waits for the device whatever has gone wrong, so that it is no longer using host memory.
+  void settle() noexcept;
+
+ private:
+  lane(device_properties& device, std::string name);
+  static lane& create(device_properties& device, std::string name);
+
+  command_target prepare(operation& work, std::unique_lock<std::mutex>& lock);
+  void open_queue();
+  [[nodiscard]] const operation_ptr& at(std::uint64_t serial) const {
+    return in_flight_[serial % capacity];
+  }
+  [[nodiscard]] operation_ptr first_with_event(std::uint64_t serial) const;
+  void give_last_an_event();
+  void watch_code_loading(const operation& work, std::unique_lock<std::mutex>& lock);
+  void wait_for_all(std::unique_lock<std::mutex>& lock);
+
+  void retire(operation& work, std::uint64_t finished);
+
+  static constexpr std::size_t capacity = opencl::fault_log::slots;
+
+  device_properties& device_;
+  std::string name_;
+  std::atomic<std::uint64_t> queue_number_;
+  std::atomic<cl_command_queue> queue_{nullptr};
+  std::vector<opencl::queue_handle> owned_queues_;  // a second, if timing starts late
+  std::atomic<bool> exposed_{false};
+
+  std::mutex mutex_;
+  std::array<operation_ptr, capacity> in_flight_;  // by serial, modulo the capacity
+  std::uint64_t submitted_ = 0;
+  std::uint64_t retired_ = 0;
+  std::uint64_t loads_code_through_ = 0;
+  bool timed_ = false;
+  std::vector<cl_event> wait_list_;
+  std::vector<std::unique_ptr<opencl::fault_log>> fault_logs_;  // one for each size of sink
+};
+
+}  // namespace clk::detail

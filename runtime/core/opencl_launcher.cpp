@@ -1,0 +1,322 @@
+#include "core/opencl_launcher.hpp"
+
+#include <algorithm>
+#include <clk/error.hpp>
+#include <cstdio>
+
+#include "core/exit.hpp"
+#include "core/spare_memory.hpp"
+#include "opencl/loop_check.hpp"
+#include "opencl/pocl.hpp"
+#include "support/arithmetic.hpp"
+#include "support/text.hpp"
+#include "support/threads.hpp"
+
+namespace clk::detail {
+
+namespace {
+
+using opencl::quirk;
+
+std::uint64_t group_size(const launch_shape& shape) {
+  return shape.group_extent[0] * shape.group_extent[1] * shape.group_extent[2];
+}
+
+/// Steps `piece` through `part`, last dimension fastest. False once there is no more.
+bool advance(box& piece, const box& part, const std::array<std::uint64_t, 3>& step) {
+  for (int d = 2; d >= 0; --d) {
+    const bool wraps = piece.end[d] == part.end[d];
+    piece.begin[d] = wraps ? part.begin[d] : piece.end[d];
+    piece.end[d] = piece.begin[d] + std::min(step[d], part.end[d] - piece.begin[d]);
+    if (!wraps) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+opencl_launcher::opencl_launcher(const checked_launch& launch)
+    : launch_(launch), shape_(launch.request.shape), device_(*launch.target.driver()) {
+  const kernel_traits& traits = launch.kernel.traits;
+  if (traits.uses_double && !device_.has_double) {
+    throw error(launch.kernel.about(
+        concat("the kernel uses double, but ", device_.name,
+               " has no fp64; use float, also in literals such as 0.5f, or another device")));
+  }
+  if (traits.private_bytes > device_.max_private_bytes / group_size(shape_)) {
+    throw error(launch.kernel.about(
+        concat("a group of ", group_size(shape_), " work-items with ", traits.private_bytes,
+               " bytes of variables each does not fit the ", device_.max_private_bytes,
+               " bytes of stack on ", device_.name, "; use a buffer, or raise ulimit -s")));
+  }
+  // Once a slice has run, it would be too late to say so.
+  if (launch.request.options != nullptr && device_.has(quirk::links_at_enqueue) &&
+      is_in_dynamic_loader()) {
+    throw loader_is_locked();
+  }
+  choose_variant();
+  check_parameters();
+  try {
+    retry_with_more_memory([&] { choose_program(); });
+  } catch (const error&) {
+    // Some drivers refuse to build for this reason. The count includes arrays that they would drop,
+    // so it cannot be checked beforehand.
+    check_local_memory(launch, traits.local_bytes);
+    throw;
+  }
+  if (shape_.has_groups) check_groups();
+}
+
+void opencl_launcher::choose_variant() {
+  variant_.rank = shape_.rank;
+  variant_.ranges = std::ranges::count_if(launch_.args.list,
+                                          [](const argument& each) { return each.is_range(); });
+  // `restrict` lets a compiler carry values across a barrier, past other items' writes.
+  variant_.distinct_ranges = group_size(shape_) == 1 && launch_.args.has_distinct_ranges();
+  // It makes no difference on a CPU, where it would only cost builds.
+  variant_.zero_offsets = !device_.is_cpu && launch_.args.has_zero_offsets();
+  variant_.proved = launch_.args.proved;
+  variant_.narrow_indexes = opencl::has_narrow_indexes(workload());
+  // With them, PoCL spends more instructions on each round of a loop that checks its bounds.
+  variant_.narrow_counts = variant_.narrow_indexes && !device_.is_cpu;
+  variant_.streams =
+      variant_.distinct_ranges && opencl::suits_streams(workload(), launch_.args.outputs);
+}
+
+void opencl_launcher::choose_program() {
+  const kernel_traits& traits = launch_.kernel.traits;
+
+  const opencl::program* const newest = launch_.kernel.programs;
+  max_group_size_ =
+      std::min(device_.max_group_size,
+               device_.max_private_bytes / std::max<std::size_t>(traits.private_bytes, 1));
+  // The kernel's own limit is known only once it is built, and may rule out the first choice.
+  do {
+    variant_.shape = opencl::choose_item_shape(workload(), max_group_size_);
+    program_ = &opencl::program::get(launch_.kernel, device_, variant_);
+    if (program_->max_group_size() >= max_group_size_) break;
+    max_group_size_ = program_->max_group_size();
+  } while (variant_.shape != opencl::choose_item_shape(workload(), max_group_size_));
+  if (launch_.kernel.programs != newest) finish_before_driver_exits();
+}
+
+void opencl_launcher::check_parameters() const {
+  std::size_t bytes = opencl::launch_parameter::bytes_for(variant_) +
+                      (launch_.kernel.traits.takes_fault_log ? 8 : 0);
+  for (const argument& each : launch_.args.list) {
+    bytes += each.is == argument::kind::value ? each.size : 8;
+  }
+  if (variant_.ranges > opencl::launch_parameter::most_ranges) {
+    throw error(launch_.kernel.about(concat("the kernel uses ", variant_.ranges,
+                                            " buffers and ranges, but the limit is ",
+                                            opencl::launch_parameter::most_ranges)));
+  }
+  if (bytes > device_.max_parameter_bytes) {
+    throw error(
+        launch_.kernel.about(concat("the kernel's arguments take ", bytes, " bytes, but ",
+                                    device_.name, " allows ", device_.max_parameter_bytes)));
+  }
+}
+
+void opencl_launcher::check_groups() const {
+  for (int d = 0; d < shape_.rank; ++d) {
+    if (shape_.extent[d] > device_.max_global_size) {
+      throw error(launch_.kernel.about(concat("the size ", shape_.extent[d],
+                                              " is too large for a launch with groups on ",
+                                              device_.name, ", whose ids have 32 bits")));
+    }
+    const std::size_t limit = device_.max_group_extent[shape_.rank - 1 - d];
+    if (shape_.group_extent[d] > limit) {
+      throw error(launch_.kernel.about(concat("the group size ", shape_.group_extent[d],
+                                              " in dimension ", d, " is too large for ",
+                                              device_.name, ", which allows ", limit)));
+    }
+  }
+  if (group_size(shape_) > max_group_size_ && !device_.has(quirk::understates_group_limit)) {
+    throw group_too_large(too_many_items());
+  }
+  check_local_memory(launch_, program_->static_local_bytes() + launch_.args.local_bytes);
+}
+
+std::string opencl_launcher::too_many_items() const {
+  return launch_.kernel.about(concat("a group of ", group_size(shape_),
+                                     " work-items is too large: ", device_.name,
+                                     " allows this kernel ", max_group_size_));
+}
+
+operation_ptr opencl_launcher::run(const box& part) {
+  const kernel_traits& traits = launch_.kernel.traits;
+  const bool reaches_host = !launch_.args.host_ranges.empty();
+  lane& target = launch_.target;
+  operation_ptr work = operation::create(target);
+  work->kernel = &launch_.kernel;
+  work->rank = shape_.rank;
+  if (shape_.space != nullptr && opencl::can_fault(traits, launch_.args.proved))
+    work->space = std::make_unique<index_space>(*shape_.space);
+  // Fewer indexes than this also never need more than one enqueue.
+  work->brief = launch_.is_read_at_once || (traits.light && part.volume() < 65'536);
+  // Drivers write past stdio's buffer, so flushing and waiting keeps the output in program order.
+  if (traits.uses_printf) std::fflush(stdout);
+
+  try {
+    if (reaches_host && !host_ranges_) {
+      retry_with_more_memory(
+          [&] { host_ranges_.emplace(device_, launch_.args.host_ranges, launch_.args.unbroken); });
+    }
+    const bool is_awaited = launch_.args.must_wait() || traits.uses_printf;
+    locked_uses(launch_.args.buffers)
+        .submit(*work, [&](command_target to) { enqueue(*work, to, part); }, is_awaited);
+    if (is_awaited) {
+      target.wait(*work);
+    } else if (!work->brief && !device_.has(quirk::starts_unasked)) {
+      target.flush();
+    }
+  } catch (const loader_is_locked&) {
+    throw;
+  } catch (const error&) {
+    if (reaches_host) target.settle();
+    opencl::release_spare_memory(device_);
+    throw;
+  }
+  return work;
+}
+
+void opencl_launcher::finish() {
+  if (host_ranges_) host_ranges_->copy_back();
+}
+
+void opencl_launcher::enqueue(operation& work, command_target to, const box& part) {
+  const kernel_traits& traits = launch_.kernel.traits;
+  const bool can_fault = opencl::can_fault(traits, variant_.proved);
+  const bool checks_loops = device_.has(quirk::cuts_loops_short);
+  if (can_fault || checks_loops) work.faults = &launch_.target.fault_log(traits.sink_bytes);
+
+  const opencl::geometry geometry =
+      opencl::choose_geometry(workload(), part, variant_.shape, max_group_size_);
+  box piece = part;
+  for (int d = 0; d < shape_.rank; ++d)
+    piece.end[d] = part.begin[d] + std::min(part.length(d), geometry.per_enqueue[d]);
+
+  opencl::launch_parameter parameter(variant_);
+  parameter.set_fault_slot(work.faults != nullptr ? work.serial % opencl::fault_log::slots : 0);
+  parameter.set_indexes(piece, geometry.per_item);
+  if (variant_.streams) parameter.set_own_element(launch_.args.outputs.first);
+  opencl::program::binder bound(*program_);
+  if (can_fault) bound.pointer(&work.faults->on_device());
+  bind(bound, parameter);
+  if (checks_loops) opencl::bind_loop_check(bound, *work.faults, work.serial);
+  bound.launch(parameter.data(), parameter.size());
+  work.last_command = enqueue_piece(to, piece, geometry, !work.brief);
+
+  try {
+    while (advance(piece, part, geometry.per_enqueue)) {
+      parameter.set_indexes(piece, geometry.per_item);
+      bound.launch(parameter.data(), parameter.size());
+      opencl::event_handle next = enqueue_piece({to.queue, 0, nullptr}, piece, geometry, true);
+      if (work.first_command == nullptr) work.first_command = std::move(work.last_command);
+      work.last_command = std::move(next);
+    }
+  } catch (const error& problem) {
+    work.failures.add(problem.what(), work.from);  // part of it runs, so it counts as submitted
+  }
+}
+
+void opencl_launcher::bind(opencl::program::binder& bound,
+                           opencl::launch_parameter& parameter) const {
+  const arguments& args = launch_.args;
+  std::size_t next_range = 0;
+  const auto bind_range = [&](const opencl::memory* memory, std::uint64_t offset,
+                              std::uint64_t count) {
+    bound.pointer(memory);
+    parameter.set_range(next_range++, offset, count);
+  };
+  for (const argument& each : args.list) {
+    switch (each.is) {
+      case argument::kind::value:
+        bound.value(args.values.data() + each.index, each.size);
+        break;
+      case argument::kind::large_value:
+        bound.pointer(&args.buffers[each.index].target->memory_on(device_));
+        break;
+      case argument::kind::buffer: {
+        const storage_use& use = args.buffers[each.index];
+        bind_range(&use.target->memory_on(device_), use.bytes.begin, each.size);
+        break;
+      }
+      case argument::kind::host_range: {
+        const auto [memory, offset] = host_ranges_->find(args.host_ranges[each.index]);
+        bind_range(memory, offset, each.size);
+        break;
+      }
+      case argument::kind::empty_range:
+        bind_range(nullptr, 0, 0);
+        break;
+      case argument::kind::local:
+        bound.local(each.index);
+        parameter.set_range(next_range++, 0, each.size);
+        break;
+    }
+  }
+}
+
+opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box& piece,
+                                                    const opencl::geometry& geometry,
+                                                    bool wants_event) const {
+  std::array<std::size_t, 3> global{};
+  std::array<std::size_t, 3> local{};
+  for (int d = 0; d < shape_.rank; ++d) {
+    const int axis = shape_.rank - 1 - d;
+    local[axis] = geometry.group[d];
+    global[axis] = next_multiple(divide_up(piece.length(d), geometry.per_item[d]), local[axis]);
+  }
+  cl_event command = nullptr;
+  const auto enqueue_now = [&] {
+    enqueue_grid(to, global, local, wants_event ? &command : nullptr);
+  };
+  if (!device_.has(quirk::links_at_enqueue)) {
+    enqueue_now();
+    return opencl::event_handle(command);
+  }
+
+  const opencl::grid_kind grid{local, std::ranges::max(global) < 65'535};
+  const bool is_new = !program_->has_run(grid);
+  if ((is_new || launch_.target.may_be_loading_code()) && can_move_to_host() &&
+      is_in_dynamic_loader()) {
+    throw loader_is_locked();
+  }
+  if (is_new) {
+    opencl::check_room_to_compile(device_, opencl::room_for_group_size);
+    const opencl::linker_run linking;
+    enqueue_now();
+    program_->note_run(grid);
+    launch_.target.note_loads_code();
+    if (linking.must_be_awaited() && !is_in_dynamic_loader()) launch_.target.settle();
+  } else {
+    enqueue_now();
+  }
+  return opencl::event_handle(command);
+}
+
+/// Not if that would add a wait for a launch that cannot start.
+bool opencl_launcher::can_move_to_host() const {
+  const auto is_busy = [](const storage_use& use) { return use.target->is_busy(use.how); };
+  return !launch_.target.may_be_loading_code() || launch_.args.must_wait() ||
+         std::ranges::none_of(launch_.args.buffers, is_busy);
+}
+
+void opencl_launcher::enqueue_grid(command_target to, const std::array<std::size_t, 3>& global,
+                                   const std::array<std::size_t, 3>& local,
+                                   cl_event* command) const {
+  const cl_int status =
+      clEnqueueNDRangeKernel(to.queue, program_->kernel(), shape_.rank, nullptr, global.data(),
+                             local.data(), to.wait_count, to.wait_list, command);
+  if (status == CL_SUCCESS) return;
+  if (group_size(shape_) > max_group_size_ &&
+      (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES)) {
+    throw group_too_large(too_many_items());
+  }
+  opencl::throw_failure(status, launch_.kernel.about(concat("clEnqueueNDRangeKernel failed: ",
+                                                            opencl::describe_status(status))));
+}
+
+}  // namespace clk::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "core/host_ranges.hpp"
+#include "core/launcher.hpp"
+#include "opencl/geometry.hpp"
+#include "opencl/launch_parameter.hpp"
+#include "opencl/program.hpp"
+
+namespace clk::detail {
+
+/// Thrown, with nothing enqueued, inside `dlopen` or `dlclose` if the driver would need their lock.
+struct loader_is_locked : error {
+  loader_is_locked() : error("the driver cannot load a kernel inside dlopen or dlclose") {}
+};
+
+/// Enqueues the variant of a kernel that suits the launch.
+class opencl_launcher final : public launcher {
+ public:
+  /// Builds the variant if it is new, and checks the launch against its limits.
+  explicit opencl_launcher(const checked_launch& launch);
+
+  operation_ptr run(const box& part) override;
+  void finish() override;
+
+ private:
+  [[nodiscard]] opencl::workload workload() const {
+    return {device_, launch_.kernel.traits, shape_, launch_.args.lengths, launch_.args.proved};
+  }
+  void choose_variant();
+  void choose_program();
+  void check_parameters() const;
+  void check_groups() const;
+  [[nodiscard]] std::string too_many_items() const;
+  void enqueue(operation& work, command_target to, const box& part);
+  void bind(opencl::program::binder& bound, opencl::launch_parameter& parameter) const;
+  opencl::event_handle enqueue_piece(command_target to, const box& piece,
+                                     const opencl::geometry& geometry, bool wants_event) const;
+  [[nodiscard]] bool can_move_to_host() const;
+  void enqueue_grid(command_target to, const std::array<std::size_t, 3>& global,
+                    const std::array<std::size_t, 3>& local, cl_event* command) const;
+
+  const checked_launch& launch_;
+  const launch_shape& shape_;
+  opencl::device& device_;
+  opencl::variant variant_;
+  opencl::program* program_ = nullptr;
+  std::size_t max_group_size_ = 0;
+  std::optional<device_view> host_ranges_;
+};
+
+}  // namespace clk::detail

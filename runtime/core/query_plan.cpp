@@ -1,0 +1,127 @@
+// The choices that queries make for a device: which algorithms, and how to share out the work.
+#include <algorithm>
+#include <clk/device.hpp>
+#include <clk/error.hpp>
+#include <clk/query/index_fold.hpp>
+#include <clk/query/partition.hpp>
+#include <clk/query/probes.hpp>
+#include <cstdlib>
+#include <optional>
+#include <string>
+
+#include "core/devices.hpp"
+#include "support/arithmetic.hpp"
+
+namespace clk::detail {
+namespace {
+
+// Offsets and counts within a part or a wave then fit in 32 bits.
+constexpr std::size_t largest_part = std::size_t{1} << 31;
+
+partition split(std::size_t size, std::size_t granule, std::size_t wanted_parts) {
+  const std::size_t granules = divide_up(divide_up(size, granule), wanted_parts);
+  const std::size_t part_size =
+      std::clamp<std::size_t>(granules, 1, largest_part / granule) * granule;
+  return {size, part_size, divide_up(size, part_size)};
+}
+
+std::optional<bool> tiles_requested() {
+  const char* value = std::getenv("CLK_ALGORITHMS");
+  const std::string name = value != nullptr ? value : "";
+  if (name.empty()) return std::nullopt;
+  if (name != "gpu" && name != "cpu") {
+    throw error("CLK_ALGORITHMS is '" + name + "', but must be gpu or cpu");
+  }
+  return name == "gpu";
+}
+
+/// Looks only at how a kernel uses its ranges.
+class write_finder final : public args {
+ public:
+  void value(const void*, std::size_t) override {}
+  void large_value(const void*, std::size_t) override {}
+  void buffer(const void*, std::size_t, access how) override { note(how); }
+  void host_range(const void*, std::size_t, std::size_t, access how, std::size_t) override {
+    note(how);
+  }
+  void local_buffer(const void*, std::size_t) override {}
+  [[nodiscard]] std::uint64_t extent(int) const override { return 1; }
+  [[nodiscard]] std::uint64_t group_extent(int) const override { return 1; }
+  void prove(proof) override {}
+  void output(std::size_t, const own_element&) override {}
+
+  bool found = false;
+
+ private:
+  void note(access how) { found |= how == access::write || how == access::read_write; }
+};
+
+}  // namespace
+
+bool writes_or_prints(const kernel_desc& desc, const void* kernel) {
+  write_finder writes;
+  desc.marshal(kernel, writes);
+  return writes.found || desc.traits.uses_printf;
+}
+
+bool use_tiles(lane* queue) {
+  static const std::optional<bool> requested = tiles_requested();
+  const device_properties& target = current_lane(queue).device();
+  return requested.value_or(target.is_gpu && target.max_group_size >= tile_of<int>::items &&
+                            target.local_memory_size >= 32 << 10);
+}
+
+partition split_into_chunks(std::size_t size, lane* queue) {
+  // Several chunks for each core even out their speeds, and keep a float scan's runs short.
+  const device_properties& target = current_lane(queue).device();
+  const std::size_t per_unit = target.is_gpu ? 32 : 8;
+  return split(size, 64, std::max<std::size_t>(64, target.compute_units * per_unit));
+}
+
+partition split_into_tiles(std::size_t size, std::size_t tile_size, parts_per_unit parts,
+                           lane* queue) {
+  const std::size_t units = current_lane(queue).device().compute_units;
+  return split(size, tile_size, units * static_cast<std::size_t>(parts));
+}
+
+index_space next_box(const index_space& whole, std::uint64_t done) {
+  index_space box = whole;
+  std::uint64_t stride = 1;
+  for (int d = 0; d < whole.rank; ++d) stride *= whole.extent[d];
+  for (int d = 0; d < whole.rank; ++d) {
+    stride /= whole.extent[d];
+    const std::uint64_t start = done / stride % whole.extent[d];
+    box.first[d] += static_cast<std::int64_t>(start);
+    if (stride <= largest_part) {
+      box.extent[d] = std::min<std::uint64_t>(whole.extent[d] - start, largest_part / stride);
+      break;
+    }
+    box.extent[d] = 1;
+  }
+  return box;
+}
+
+std::size_t next_wave_size(std::size_t done, bool in_host_memory) {
+  // The first wave is about as much work as a launch costs. A GPU would upload a host range again
+  // for each wave, which takes longer than searching all of it.
+  const device target = current_device();
+  if (target.is_gpu() && in_host_memory) return largest_part;
+  const std::size_t first = target.compute_units() * (target.is_gpu() ? 262144 : 8192);
+  // Reading a wave's result costs a GPU as much as searching millions, so it takes fewer waves.
+  const std::size_t growth = target.is_gpu() ? 3 : 1;
+  return std::clamp(growth * std::min(done, largest_part), first, largest_part);
+}
+
+bool streams_result(std::size_t bytes) {
+  const opencl::device* const driver = current_lane(nullptr).driver();
+  return driver != nullptr && driver->streams(bytes);
+}
+
+std::size_t local_bin_count(std::size_t bins, const partition& split) {
+  // Half of local memory leaves room for a second group, and for the driver's own use. Clearing and
+  // adding up far more bins than a part has elements would cost more than it saves.
+  const std::size_t fitting = current_device().local_memory_size() / 2 / sizeof(std::uint32_t);
+  return std::min({bins, fitting, split.part_size * 4});
+}
+
+}  // namespace clk::detail
