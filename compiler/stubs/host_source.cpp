@@ -146,6 +146,9 @@ class FooterWriter {
     }
     std::uint64_t local_bytes = 0;
     for (const ir::Variable* shared : kernel.group_variables) local_bytes += shared->type->size;
+    const auto ranges = llvm::count_if(kernel.arguments, [](const ir::Argument& each) {
+      return each.kind == ir::Argument::Kind::range || each.kind == ir::Argument::Kind::host_object;
+    });
     return std::string("{.uses_double = ") + truth(printed.uses_double) +
            ", .uses_printf = " + truth(printed.uses_printf) +
            ", .fast_math = " + truth(options_.fast_math) +
@@ -158,7 +161,9 @@ class FooterWriter {
            ", .crosses_rows = " + truth(kernel.crosses_rows) +
            ", .sink_bytes = " + std::to_string(opencl::sink_bytes(kernel)) +
            ", .private_bytes = " + std::to_string(private_bytes) +
-           ", .local_bytes = " + std::to_string(local_bytes) + "}";
+           ", .local_bytes = " + std::to_string(local_bytes) +
+           ", .rank = " + std::to_string(kernel.rank) + ", .ranges = " + std::to_string(ranges) +
+           "}";
   }
 
   static std::string index_limits(const ir::Kernel& kernel) {

@@ -12,6 +12,7 @@
 #include "core/callbacks.hpp"
 #include "core/lane.hpp"
 #include "opencl/pocl.hpp"
+#include "support/background.hpp"
 #include "support/process.hpp"
 #include "support/profile.hpp"
 #include "support/threads.hpp"
@@ -60,6 +61,7 @@ class exit_helper {
 
   void serve() {
     wait_on(asked_);
+    end_background();
     drain_lanes();
     sem_post(&drained_);
   }
@@ -76,6 +78,7 @@ void finish_with_drivers() {
     immortal<exit_helper>().drain_briefly();
     return;
   }
+  end_background();
   wait_for_callbacks();
   drain_lanes();
   note_exit_begun();
@@ -97,14 +100,14 @@ void report_at_exit(int status, void*) {
   if (status == 0) std::exit(EXIT_FAILURE);
 }
 
-/// The main thread's thread_local objects are destroyed before any static is.
-struct main_thread_hook {
-  ~main_thread_hook() {
-    if (gettid() == getpid()) finish_with_drivers();
+/// The thread_local objects of the thread that exits are destroyed before any static is.
+struct exit_hook {
+  ~exit_hook() {
+    if (gettid() == getpid() || is_in_exit()) finish_with_drivers();
   }
 };
 
-void hook_this_thread() { [[maybe_unused]] thread_local main_thread_hook hook; }
+void hook_this_thread() { [[maybe_unused]] thread_local exit_hook hook; }
 
 /// Registered before the program's own globals exist, so the report comes after their destructors.
 [[gnu::constructor(101)]] void install_hooks() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <clk/error.hpp>
 #include <cstdio>
+#include <utility>
 
 #include "core/exit.hpp"
 #include "core/spare_memory.hpp"
@@ -64,6 +65,7 @@ opencl_launcher::opencl_launcher(const checked_launch& launch)
     check_local_memory(launch, traits.local_bytes);
     throw;
   }
+  if (opencl::take_note_of_builds()) finish_before_driver_exits();
   if (shape_.has_groups) check_groups();
 }
 
@@ -86,26 +88,48 @@ void opencl_launcher::choose_variant() {
 void opencl_launcher::choose_program() {
   const kernel_traits& traits = launch_.kernel.traits;
 
-  const opencl::program* const newest = launch_.kernel.programs;
   max_group_size_ =
       std::min(device_.max_group_size,
                device_.max_private_bytes / std::max<std::size_t>(traits.private_bytes, 1));
+  variant_.shape = opencl::choose_item_shape(workload(), max_group_size_);
+  if (choose_stand_in()) return;
   // The kernel's own limit is known only once it is built, and may rule out the first choice.
-  do {
-    variant_.shape = opencl::choose_item_shape(workload(), max_group_size_);
-    program_ = &opencl::program::get(launch_.kernel, device_, variant_);
-    if (program_->max_group_size() >= max_group_size_) break;
+  for (;;) {
+    program_ = &opencl::built_variant(launch_.kernel, device_, variant_);
+    if (program_->max_group_size() >= max_group_size_) return;
     max_group_size_ = program_->max_group_size();
-  } while (variant_.shape != opencl::choose_item_shape(workload(), max_group_size_));
-  if (launch_.kernel.programs != newest) finish_before_driver_exits();
+    const opencl::item_shape fitting = opencl::choose_item_shape(workload(), max_group_size_);
+    if (std::exchange(variant_.shape, fitting) == fitting) return;
+  }
 }
 
-void opencl_launcher::check_parameters() const {
-  std::size_t bytes = opencl::launch_parameter::bytes_for(variant_) +
-                      (launch_.kernel.traits.takes_fault_log ? 8 : 0);
+bool opencl_launcher::choose_stand_in() {
+  const std::uint64_t size =
+      std::max(box{.end = shape_.extent}.volume(), launch_.args.lengths.longest);
+  opencl::program* const general = opencl::stand_in(launch_.kernel, device_, variant_, size);
+  // It keeps all checks, and so may need more of the device than the launch is entitled to.
+  if (general == nullptr || group_size(shape_) > general->max_group_size() ||
+      parameter_bytes(general->built_as()) > device_.max_parameter_bytes ||
+      general->static_local_bytes() + launch_.args.local_bytes > device_.local_memory_size) {
+    return false;
+  }
+  program_ = general;
+  variant_ = general->built_as();
+  max_group_size_ = std::min(max_group_size_, general->max_group_size());
+  return true;
+}
+
+std::size_t opencl_launcher::parameter_bytes(const opencl::variant& built) const {
+  std::size_t bytes =
+      opencl::launch_parameter::bytes_for(built) + (launch_.kernel.traits.takes_fault_log ? 8 : 0);
   for (const argument& each : launch_.args.list) {
     bytes += each.is == argument::kind::value ? each.size : 8;
   }
+  return bytes;
+}
+
+void opencl_launcher::check_parameters() const {
+  const std::size_t bytes = parameter_bytes(variant_);
   if (variant_.ranges > opencl::launch_parameter::most_ranges) {
     throw error(launch_.kernel.about(concat("the kernel uses ", variant_.ranges,
                                             " buffers and ranges, but the limit is ",

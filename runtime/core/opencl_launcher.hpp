@@ -8,13 +8,11 @@
 #include "opencl/geometry.hpp"
 #include "opencl/launch_parameter.hpp"
 #include "opencl/program.hpp"
+#include "opencl/variants.hpp"
 
 namespace clk::detail {
 
-/// Thrown, with nothing enqueued, inside `dlopen` or `dlclose` if the driver would need their lock.
-struct loader_is_locked : error {
-  loader_is_locked() : error("the driver cannot load a kernel inside dlopen or dlclose") {}
-};
+using opencl::loader_is_locked;
 
 /// Enqueues the variant of a kernel that suits the launch.
 class opencl_launcher final : public launcher {
@@ -31,6 +29,8 @@ class opencl_launcher final : public launcher {
   }
   void choose_variant();
   void choose_program();
+  bool choose_stand_in();
+  [[nodiscard]] std::size_t parameter_bytes(const opencl::variant& built) const;
   void check_parameters() const;
   void check_groups() const;
   [[nodiscard]] std::string too_many_items() const;

@@ -97,29 +97,52 @@ std::string binary_of(cl_program built) {
   return status == CL_SUCCESS ? binary : std::string();
 }
 
-program_handle build(device& target, const kernel_info& kernel, const std::string& options) {
-  const std::string source =
-      target.has(quirk::cuts_loops_short) ? with_loop_check(kernel) : kernel.source;
-  if (!cache_is_enabled() || target.has(quirk::is_simulator))
-    return from_source(target, kernel, source, options);
+/// What the driver is given for one variant.
+struct recipe {
+  recipe(const kernel_info& kernel, device& on, variant wanted)
+      : target(on),
+        source(on.has(quirk::cuts_loops_short) ? with_loop_check(kernel) : kernel.source),
+        options(build_options(kernel.traits, on, wanted)),
+        key(concat(on.platform, "\n", on.platform_details, "\n", on.name, "\n", on.version, "\n",
+                   on.driver_version, "\n", options, "\n", source)) {}
 
-  const std::string key =
-      concat(target.platform, "\n", target.platform_details, "\n", target.name, "\n",
-             target.version, "\n", target.driver_version, "\n", options, "\n", source);
-  const auto from_cache = [&] {
-    const std::optional<std::string> binary = load_cached_program(key);
+  [[nodiscard]] bool uses_cache() const {
+    return cache_is_enabled() && !target.has(quirk::is_simulator);
+  }
+
+  [[nodiscard]] program_handle from_cache() const {
+    const std::optional<std::string> binary =
+        uses_cache() ? load_cached_program(key) : std::nullopt;
     return binary ? from_binary(target, *binary, options) : nullptr;
-  };
-  if (program_handle loaded = from_cache()) return loaded;
-  const build_turn turn(key);
-  if (program_handle loaded = from_cache()) return loaded;
-  program_handle built = from_source(target, kernel, source, options);
+  }
+
+  device& target;
+  std::string source;
+  std::string options;
+  std::string key;
+};
+
+program_handle load_or_compile(const kernel_info& kernel, const recipe& made, builder by) {
+  device& target = made.target;
+  if (!made.uses_cache()) return from_source(target, kernel, made.source, made.options);
+  if (program_handle loaded = made.from_cache()) return loaded;
+  const build_turn turn(made.key);
+  if (program_handle loaded = made.from_cache()) return loaded;
+  program_handle built = from_source(target, kernel, made.source, made.options);
   if (target.has(quirk::compiles_on_host_heap) && !host::has_room_for(room_for_binary))
     return built;
+  // The binary takes a linker, whose status the program could collect with its own children's.
+  if (target.has(quirk::links_at_enqueue) && by == builder::background) return built;
   if (const std::string binary = binary_of(built.get()); !binary.empty()) {
-    store_cached_program(key, binary);
+    store_cached_program(made.key, binary);
   }
   return built;
+}
+
+void record_build(const device& target, builder by, profile_clock::time_point start) {
+  const char* const label = by == builder::caller ? "build" : "build in the background";
+  const char* const track = by == builder::caller ? "builds" : "background builds";
+  record({nullptr, label, 0, target.name, track, start, profile_clock::now() - start});
 }
 
 }  // namespace
@@ -137,36 +160,33 @@ bool can_fault(const kernel_traits& traits, proof proved) {
   return traits.takes_fault_log && (proved != proof::all || traits.faults_when_proved);
 }
 
-program::program(const kernel_info& kernel, device& target, variant built)
-    : device_(&target), variant_(built) {
+program::program(const kernel_info& kernel, const device& target, variant built, cl_program whole)
+    : variant_(built),
+      kernel_(create("clCreateKernel", clCreateKernel, whole, kernel.entry.c_str())),
+      max_group_size_(query<std::size_t>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo,
+                                         kernel_.get(), target.id, CL_KERNEL_WORK_GROUP_SIZE)),
+      static_local_bytes_(query<cl_ulong>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo,
+                                          kernel_.get(), target.id, CL_KERNEL_LOCAL_MEM_SIZE)) {}
+
+std::unique_ptr<program> program::load(const kernel_info& kernel, device& target, variant wanted) {
+  const auto start = profile_clock::now();
+  const program_handle whole = recipe(kernel, target, wanted).from_cache();
+  if (whole == nullptr) return nullptr;
+  std::unique_ptr<program> loaded(new program(kernel, target, wanted, whole.get()));
+  record_build(target, builder::caller, start);
+  return loaded;
+}
+
+std::unique_ptr<program> program::build(const kernel_info& kernel, device& target, variant wanted,
+                                        builder by) {
   const auto start = profile_clock::now();
   check_extensions(kernel, target);
   std::optional<linker_run> linking;
-  if (target.has(quirk::links_at_enqueue)) linking.emplace();
-  const program_handle whole = build(target, kernel, build_options(kernel.traits, target, built));
-  kernel_.reset(create("clCreateKernel", clCreateKernel, whole.get(), kernel.entry.c_str()));
-  max_group_size_ = query<std::size_t>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo,
-                                       kernel_.get(), target.id, CL_KERNEL_WORK_GROUP_SIZE);
-  static_local_bytes_ = query<cl_ulong>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo,
-                                        kernel_.get(), target.id, CL_KERNEL_LOCAL_MEM_SIZE);
-  record({nullptr, "build", 0, target.name, "builds", start, profile_clock::now() - start});
-}
-
-program& program::get(kernel_info& kernel, device& target, variant wanted) {
-  const auto find = [&]() -> program* {
-    program* known = kernel.programs.load(std::memory_order_acquire);
-    while (known != nullptr && (known->device_ != &target || known->variant_ != wanted)) {
-      known = known->next_;
-    }
-    return known;
-  };
-  if (program* known = find()) return *known;
-  const std::scoped_lock lock(kernel.build_mutex);
-  if (program* known = find()) return *known;
-  auto* built = new program(kernel, target, wanted);
-  built->next_ = kernel.programs;
-  kernel.programs.store(built, std::memory_order_release);
-  return *built;
+  if (target.has(quirk::links_at_enqueue) && by == builder::caller) linking.emplace();
+  const program_handle whole = load_or_compile(kernel, recipe(kernel, target, wanted), by);
+  std::unique_ptr<program> built(new program(kernel, target, wanted, whole.get()));
+  record_build(target, by, start);
+  return built;
 }
 
 void program::binder::pointer(const memory* target) {

@@ -6,6 +6,7 @@
 #include <clk/detail/variant.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -36,11 +37,19 @@ struct grid_kind {
   friend bool operator==(const grid_kind&, const grid_kind&) = default;
 };
 
+/// Which thread builds: one of the program's, which waits, or one in the background.
+enum class builder { caller, background };
+
+/// One variant of a kernel. variants.hpp decides which are built, and when.
 class program {
  public:
-  /// Builds it on first use, or loads it from the cache. It lasts as long as the process.
-  static program& get(kernel_info& kernel, device& target, variant wanted);
+  /// Null if the cache has none.
+  static std::unique_ptr<program> load(const kernel_info& kernel, device& target, variant wanted);
+  /// Loads it, or else compiles it.
+  static std::unique_ptr<program> build(const kernel_info& kernel, device& target, variant wanted,
+                                        builder by);
 
+  [[nodiscard]] const variant& built_as() const { return variant_; }
   [[nodiscard]] cl_kernel kernel() const { return kernel_.get(); }
   [[nodiscard]] std::size_t max_group_size() const { return max_group_size_; }
   [[nodiscard]] std::size_t static_local_bytes() const { return static_local_bytes_; }
@@ -74,11 +83,9 @@ class program {
   };
 
  private:
-  program(const kernel_info& kernel, device& target, variant built);
+  program(const kernel_info& kernel, const device& target, variant built, cl_program whole);
 
-  device* device_;
   variant variant_;
-  program* next_ = nullptr;
   kernel_handle kernel_;
   std::size_t max_group_size_;
   std::size_t static_local_bytes_;

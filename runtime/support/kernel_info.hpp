@@ -13,7 +13,7 @@
 
 namespace clk::detail {
 namespace opencl {
-class program;
+struct build_slot;
 }
 
 struct kernel_info {
@@ -30,8 +30,8 @@ struct kernel_info {
   std::vector<site> sites;
   kernel_traits traits;
 
-  std::mutex build_mutex;
-  std::atomic<opencl::program*> programs{nullptr};  // a list of the variants built so far
+  std::mutex slots_mutex;                           // for adding one
+  std::atomic<opencl::build_slot*> slots{nullptr};  // a list of the variants asked for so far
 
   /// "file:line: `problem` (name)", for what is wrong with a launch as a whole.
   [[nodiscard]] std::string about(std::string_view problem) const;

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <unwind.h>
 
+#include <cstdlib>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -94,6 +95,12 @@ bool is_in_signal_handler() {
     int was_interrupted = 0;
     _Unwind_GetIPInfo(frame, &was_interrupted);
     return was_interrupted != 0;
+  });
+}
+
+bool is_in_exit() {
+  return any_frame([](_Unwind_Context* frame) {
+    return _Unwind_GetRegionStart(frame) == reinterpret_cast<_Unwind_Ptr>(&std::exit);
   });
 }
 

@@ -49,9 +49,10 @@ void wait_on(sem_t& semaphore);
 /// From within a handler, does what `action` would have done with the signal.
 void pass_signal_on(struct sigaction& action, int signal, siginfo_t* info, void* context);
 
-// These two walk the calling thread's stack, which takes microseconds.
+// These walk the calling thread's stack, which takes microseconds.
 
 bool is_in_signal_handler();
+bool is_in_exit();
 /// Whether `dlopen` or `dlclose` is running the caller, and so holds the dynamic loader's lock.
 bool is_in_dynamic_loader();
 

@@ -33,6 +33,10 @@ add_runtime_test(host CLK_DEVICE=host)
 add_runtime_test(opencl CLK_DEVICE=opencl)
 add_runtime_test(emulated_gpu CLK_DEVICE=opencl CLK_EMULATE_GPU=1)
 
+add_test(NAME runtime.general_variants COMMAND runtime_test --gtest_filter=Output.*:Failure.*)
+set_tests_properties(runtime.general_variants PROPERTIES
+  ENVIRONMENT "CLK_DEVICE=opencl;CLK_EMULATE_GPU=1;CLK_BUILD=general")
+
 # Oclgrind runs nothing until it is flushed, and checks every call. It is slow and single-threaded.
 add_test(NAME runtime.oclgrind
   COMMAND ${CLK_OCLGRIND} --check-api $<TARGET_FILE:runtime_test>
@@ -45,6 +49,10 @@ set_tests_properties(runtime.oclgrind PROPERTIES
 add_executable(scenarios hardships.cpp scenarios.cpp)
 target_compile_options(scenarios PRIVATE -O1)
 target_link_libraries(scenarios PRIVATE runtime_test_kernels Threads::Threads ${CMAKE_DL_LIBS})
+
+add_executable(cold_start cold_start.cpp)
+add_gpu_kernels(cold_start)
+target_link_libraries(cold_start PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(scenarios_plugin MODULE plugin.cpp)
 target_link_libraries(scenarios_plugin PRIVATE runtime_test_kernels)
@@ -95,10 +103,11 @@ set(programs
   SCENARIOS=$<TARGET_FILE:scenarios>
   SCENARIOS_ADDRESS=$<TARGET_FILE:scenarios_address>
   SCENARIOS_THREAD=$<TARGET_FILE:scenarios_thread>
+  COLD_START=$<TARGET_FILE:cold_start>
   PLUGIN=$<TARGET_FILE:scenarios_plugin>
   MOCK_DRIVER=$<TARGET_FILE:mock_driver>
   CLK_INFO=$<TARGET_FILE:clk-info>)
-foreach(group Cache Devices Info Memory MockDriver Process Sanitizers Signals)
+foreach(group Background Cache Devices Info Memory MockDriver Process Sanitizers Signals)
   add_test(NAME runtime.survival.${group}
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/survival_test.py ${group})
   set_tests_properties(runtime.survival.${group} PROPERTIES ENVIRONMENT "${programs}")

@@ -193,6 +193,10 @@ cl_int get_kernel_limit(cl_kernel kernel, cl_device_id device, cl_kernel_work_gr
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
                      const char* options, void (*notify)(cl_program, void*), void* data) {
   if (has_quirk("maxwell")) std::puts(options);
+  if (has_quirk("gated_builds") && gettid() == getpid()) std::puts("the launch builds");
+  if (has_quirk("gated_builds") && gettid() != getpid()) {
+    while (access(setting("MOCK_GATE").data(), F_OK) != 0) usleep(1000);
+  }
   if (has_quirk("compiler_throws")) throw std::bad_alloc();
   return state.real.clBuildProgram(program, count, devices, options, notify, data);
 }

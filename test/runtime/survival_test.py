@@ -86,6 +86,34 @@ class Cache(Case):
             self.assertEqual(list(self.folder.iterdir()), [])
 
 
+class Background(Case):
+    WAITS = "the launch builds\n"
+
+    def cold(self, *arguments, **settings):
+        """PoCL keeps its own cache, which spares most of the time."""
+        return self.scenario(*arguments, **{"program": os.environ["COLD_START"], "CLK_BUILD": "background",
+                                            "CLK_CACHE_MB": 0, **GPU, **settings})
+
+    def test_kernels_are_built_before_their_launch(self):
+        self.assertEqual(self.cold("launch_in_turn", **MOCK, MOCK_QUIRK="gated_builds", MOCK_GATE=self.folder),
+                         2 * self.WAITS)
+
+    def test_the_general_variant_stands_in(self):
+        gate = self.folder / "gate"
+        self.assertEqual(self.cold("launch_many_variants", gate, **MOCK, MOCK_QUIRK="gated_builds", MOCK_GATE=gate),
+                         2 * self.WAITS + "compiled 2\n")
+
+    def test_the_process_ends_or_splits_during_builds(self):
+        for scenario in "launch_two", "exit_from_thread", "fork_and_exit":
+            self.cold(scenario, POCL_CACHE_DIR=self.folder / scenario)
+
+    def test_a_plugin_comes_and_goes_during_builds(self):
+        self.cold("unload_plugin", os.environ["PLUGIN"])
+
+    def test_threads_race_for_variants(self):
+        self.cold("race_first_launch", program=os.environ["SCENARIOS_THREAD"])
+
+
 class Process(Case):
     def test_returning_from_main_after_a_cold_launch(self):
         # With an empty cache, PoCL is still compiling for the group size when main returns. Every

@@ -44,6 +44,8 @@ struct kernel_traits {
       sink_bytes;  // scratch in the log for bad accesses of kernels that cannot return early
   std::size_t private_bytes;  // an estimate of one item's variables
   std::size_t local_bytes;    // of its CLK_LOCAL variables, without padding
+  std::uint8_t rank;          // of its launches
+  std::uint32_t ranges;       // how many `marshal` reports
 };
 
 class args;

@@ -64,6 +64,33 @@ event submit_for_host(const launch_request& request);
 /// Only the checks of its indexes, and of its ranges' overlap.
 void check_launch(const launch_request& request);
 
+/// Tells the runtime of a kernel that the program may launch, for as long as its code is loaded.
+class announcement {
+ public:
+  explicit announcement(const kernel_desc& (*describe)()) noexcept;
+  announcement(const announcement&) = delete;
+  announcement& operator=(const announcement&) = delete;
+  ~announcement();
+
+ private:
+  std::uint64_t number_;
+};
+
+namespace {
+/// With external linkage, it would keep a plug-in from being unloaded.
+template <const kernel_desc& (*Describe)()>
+const announcement announced(Describe);
+}  // namespace
+
+/// `Describe()`, of which the runtime hears before `main`, so that it can build ahead of need.
+template <const kernel_desc& (*Describe)()>
+const kernel_desc& announced_kernel() {
+#ifndef __CLKC__
+  static_cast<void>(&announced<Describe>);
+#endif
+  return Describe();
+}
+
 /// Specialise it to make `Shape` the first argument of a launch. It needs:
 ///
 ///     static constexpr int leading;                     // parameters that the launch fills
@@ -224,7 +251,7 @@ struct object_call {
 template <class Shape, class K>
 launch_request request_for(lane* queue, const Shape& shape, const K& kernel,
                            const launch_options* options = nullptr) {
-  return {shape_traits<Shape>::template kernel_of<K>(),
+  return {announced_kernel<&shape_traits<Shape>::template kernel_of<K>>(),
           std::addressof(kernel),
           shape_traits<Shape>::describe(shape),
           runner_for<Shape, object_call<K>>(),
@@ -288,9 +315,9 @@ struct named_launch {
   static event run(lane* queue, const Shape& shape, const void* (&pointers)[Count],
                    std::span<const void* const> buffers) {
     using kernel = named_kernel<Function, shape_traits<Shape>::leading>;
-    return submit({kernel::compiled_by_add_gpu_kernels(), static_cast<const void*>(pointers),
-                   shape_traits<Shape>::describe(shape), runner_for<Shape, Call>(), queue, nullptr,
-                   buffers});
+    return submit({announced_kernel<&kernel::compiled_by_add_gpu_kernels>(),
+                   static_cast<const void*>(pointers), shape_traits<Shape>::describe(shape),
+                   runner_for<Shape, Call>(), queue, nullptr, buffers});
   }
 };
 

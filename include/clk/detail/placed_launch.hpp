@@ -182,7 +182,8 @@ struct named_launch<placed_extents<Rank>> {
     constexpr auto limits =
         limits_of_function(decltype(parameters_of(Function)){}, std::make_index_sequence<Rank>());
     pointers[Count - 1] = &shape.space;
-    return submit({named_kernel<Function, -static_cast<int>(Rank)>::compiled_by_add_gpu_kernels(),
+    using kernel = named_kernel<Function, -static_cast<int>(Rank)>;
+    return submit({announced_kernel<&kernel::compiled_by_add_gpu_kernels>(),
                    static_cast<const void*>(pointers), shape_of_counters(shape.space),
                    runner_for<counters_of<Rank>, placed_function_call<Call, Rank, Count - 1>>(),
                    queue, nullptr, buffers, limits});
