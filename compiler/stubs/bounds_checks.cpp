@@ -78,8 +78,9 @@ bool has_jumps(const clang::Stmt* node) {
 
 }  // namespace
 
-BoundsChecks::BoundsChecks(const frontend::Context& context, Rewriter& rewriter)
-    : context_(context), rewriter_(rewriter) {
+BoundsChecks::BoundsChecks(const frontend::Context& context, const frontend::EvaluationOrder& order,
+                           Rewriter& rewriter)
+    : context_(context), order_(order), rewriter_(rewriter) {
   for (const ir::FaultSite& site : context.module.fault_sites) {
     if (site.location.in_library) continue;
     failing_.insert(site.location.token);
@@ -264,7 +265,8 @@ void BoundsChecks::check_pointer(const clang::Expr* pointer, clang::SourceLocati
     const clang::Expr* start = sum != nullptr && sum->isAdditiveOp() ? sum->getLHS()
                                : call != nullptr                     ? call->getArg(0)
                                                                      : nullptr;
-    if (start == nullptr || !is_iterator(start->getType())) break;
+    // An overloaded `+` would take its operands in another order.
+    if (start == nullptr || !is_iterator(start->getType()) || order_.has_turns(pointer)) break;
     pointer = start;
   }
   if (can_bind(pointer) && is_iterator(pointer->getType()) &&

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "frontend/lower/evaluation_order.hpp"
 #include "stubs/rewriter.hpp"
 
 namespace clkc::stubs {
@@ -14,7 +15,8 @@ inline constexpr const char* null_message = "the kernel followed a null pointer"
 
 class BoundsChecks {
  public:
-  BoundsChecks(const frontend::Context& context, Rewriter& rewriter);
+  BoundsChecks(const frontend::Context& context, const frontend::EvaluationOrder& order,
+               Rewriter& rewriter);
 
   /// Whether anything was inserted.
   [[nodiscard]] bool are_used() const { return !edited_.empty(); }
@@ -41,6 +43,7 @@ class BoundsChecks {
   [[nodiscard]] bool is_pointer_site(clang::SourceLocation site) const;
 
   const frontend::Context& context_;
+  const frontend::EvaluationOrder& order_;
   Rewriter& rewriter_;
   std::set<std::uint32_t> failing_;        // the tokens at which some kernel may fail
   std::set<std::uint32_t> pointer_sites_;  // those of them that check pointers

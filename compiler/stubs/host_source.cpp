@@ -12,6 +12,7 @@
 #include "stubs/endings.hpp"
 #include "stubs/local_memory.hpp"
 #include "stubs/marshal.hpp"
+#include "stubs/operand_order.hpp"
 
 namespace clkc::stubs {
 namespace {
@@ -231,7 +232,8 @@ std::string write_host_source(frontend::Program& program, const Preprocessing& p
                               const opencl::PrintedModule& code, const Options& options) {
   Rewriter rewriter(program.context, preprocessing);
   Sites sites(program.context, rewriter);
-  const BoundsChecks checks(program.context, rewriter);
+  pin_operand_order(program.context, program.order, rewriter);
+  const BoundsChecks checks(program.context, program.order, rewriter);
   FooterWriter footer(program, sites, checks, code, options);
   for (const auto& [number, source] : llvm::enumerate(kernels)) footer.add(source, number);
   sites.finish();

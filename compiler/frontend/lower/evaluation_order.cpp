@@ -7,11 +7,13 @@ namespace {
 
 using Expression = const clang::Expr*;
 
-/// The variable that the expression names, unless that is a reference.
+/// The variable that the expression names, unless that is a reference or a capture.
 const clang::VarDecl* plain_variable(Expression node) {
   const auto* name = dyn_cast<clang::DeclRefExpr>(node->IgnoreParenImpCasts());
   const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
-  return variable != nullptr && !variable->getType()->isReferenceType() ? variable : nullptr;
+  const bool is_plain = variable != nullptr && !variable->getType()->isReferenceType() &&
+                        !name->refersToEnclosingVariableOrCapture();
+  return is_plain ? variable : nullptr;
 }
 
 /// Whether it is part of a local variable, or of the object that a constructor is building.
@@ -28,8 +30,7 @@ bool is_own_object(Expression place, const clang::FunctionDecl* function) {
            is_own_object(element->getBase(), function);
   }
   const clang::VarDecl* variable = plain_variable(place);
-  return variable != nullptr && variable->hasLocalStorage() &&
-         !cast<clang::DeclRefExpr>(place)->refersToEnclosingVariableOrCapture();
+  return variable != nullptr && variable->hasLocalStorage();
 }
 
 template <class Test>
@@ -90,6 +91,13 @@ bool has_absorbed_part(Expression node, const clang::ASTContext& ast) {
                : constant.Val.getInt().isZero() &&
                      (binary->getOpcode() == clang::BO_And || binary->getOpcode() == clang::BO_Mul);
   });
+}
+
+bool is_unconverted(Expression node, const clang::ASTContext& ast) {
+  const auto* conversion = dyn_cast<clang::CastExpr>(node->IgnoreParens());
+  return conversion == nullptr ||
+         (ast.hasSameUnqualifiedType(node->getType(), conversion->getSubExpr()->getType()) &&
+          is_unconverted(conversion->getSubExpr(), ast));
 }
 
 bool is_ordered(clang::OverloadedOperatorKind kind) {
@@ -162,6 +170,9 @@ bool EvaluationOrder::has_effects(const clang::Stmt* node, const clang::Function
 /// Operands whose order makes no difference keep that of the source, which reads best.
 bool EvaluationOrder::matters(Expression whole, Operands operands) {
   const auto varies = [&](Expression operand) {
+    if (const auto* made =
+            dyn_cast<clang::MaterializeTemporaryExpr>(operand->IgnoreParenBaseCasts()))
+      operand = made->getSubExpr();
     return has_effects(operand) ||
            (operand->isGLValue() ? !isa<clang::DeclRefExpr>(operand->IgnoreParenImpCasts())
                                  : !operand->isEvaluatable(context_.ast));
@@ -184,9 +195,17 @@ void EvaluationOrder::refuse(Expression where) const {
                   "compute the operands in statements of their own");
 }
 
+/// A call keeps its turn anyway. A call around a `_Float16` would round it too early.
+void EvaluationOrder::pin(Expression operand) {
+  Expression written = operand->IgnoreUnlessSpelledInSource()->IgnoreParens();
+  const auto* call = dyn_cast<clang::CallExpr>(written);
+  if ((call == nullptr || call->getBuiltinCallee() != 0) && !written->getType()->isFloat16Type())
+    pinned_.insert(operand);
+}
+
 /// g++ reads a variable that lives in a register only when it makes the call. The operands are in
 /// the order of their evaluation.
-void EvaluationOrder::check_variables(Operands operands) const {
+void EvaluationOrder::check_variables(Operands operands) {
   for (const auto& [i, operand] : llvm::enumerate(operands)) {
     if (operand->isGLValue()) continue;
     Expression read = operand->IgnoreParenImpCasts();
@@ -195,8 +214,13 @@ void EvaluationOrder::check_variables(Operands operands) const {
     const auto changes_it = [&](const clang::Stmt* part) {
       return changed_by(part) != nullptr && plain_variable(changed_by(part)) == variable;
     };
-    for (Expression later : variable != nullptr ? operands.drop_front(i + 1) : Operands()) {
-      if (any_part(later, changes_it)) refuse(operand);
+    const auto changes_any = [](const clang::Stmt* part) { return changed_by(part) != nullptr; };
+    for (Expression later : operands.drop_front(i + 1)) {
+      if (variable != nullptr && any_part(later, changes_it)) refuse(operand);
+      // A formula such as `+i` may be folded to its variable.
+      if (read->isPRValue() && read->getType()->isScalarType() && !isa<clang::CXXThisExpr>(read) &&
+          !read->isEvaluatable(context_.ast) && any_part(later, changes_any))
+        pin(operand);
     }
   }
 }
@@ -230,13 +254,17 @@ std::vector<std::size_t> EvaluationOrder::of_arguments(Expression call, Operands
   return order;
 }
 
+bool EvaluationOrder::others_have_effects(Expression argument, Operands all) {
+  return llvm::any_of(all,
+                      [&](Expression other) { return other != argument && has_effects(other); });
+}
+
 Expression EvaluationOrder::copied_late(Expression argument, Operands all) {
   const auto* copy = dyn_cast<clang::CXXConstructExpr>(argument);
-  const bool is_late =
-      context_.options.host_is_gcc && copy != nullptr && copy->getNumArgs() == 1 &&
-      copy->getConstructor()->isTrivial() &&
-      argument->getType()->getAsRecordDecl()->canPassInRegisters() &&
-      llvm::any_of(all, [&](Expression other) { return other != argument && has_effects(other); });
+  const bool is_late = context_.options.host_is_gcc && copy != nullptr && copy->getNumArgs() == 1 &&
+                       copy->getConstructor()->isTrivial() &&
+                       argument->getType()->getAsRecordDecl()->canPassInRegisters() &&
+                       others_have_effects(argument, all);
   return is_late ? copy->getArg(0) : nullptr;
 }
 
@@ -253,17 +281,31 @@ bool EvaluationOrder::takes_right_first(const clang::BinaryOperator* node) {
   }
   if (node->isShiftOp() || !matters(node, {left, right}) || !context_.options.host_is_gcc)
     return false;
-  if (kind == clang::BO_Add && right->getType()->isPointerType()) return true;
+  if (!node->getType()->isFloat16Type()) with_turns_.insert(node);
+  pin(right);
+  if (kind == clang::BO_Add && right->getType()->isPointerType()) {
+    pin(left);
+    return true;
+  }
 
   // Where it may swap the operands, it puts a variable second.
   const bool commutes = node->isComparisonOp() || node->isBitwiseOp() || kind == clang::BO_Mul ||
                         (kind == clang::BO_Add && !left->getType()->isPointerType());
   const clang::VarDecl* variable = plain_variable(left->IgnoreParenCasts());
   const bool swaps = variable != nullptr && commutes && kind != clang::BO_Cmp &&
-                     context_.ast.hasSameUnqualifiedType(variable->getType(), left->getType());
+                     is_unconverted(left, context_.ast);
+  if (!swaps) pin(left);
   if (!named_.conflict(left, right)) return swaps;
   if (variable != nullptr && (swaps != commutes || has_movable_sign(right, false))) refuse(node);
-  if (swaps) return true;
+  if (!swaps) check_regrouping(node);
+  return swaps;
+}
+
+/// For operands that are seen to conflict, and are taken left to right.
+void EvaluationOrder::check_regrouping(const clang::BinaryOperator* node) {
+  Expression left = node->getLHS();
+  Expression right = node->getRHS();
+  const bool is_integer = node->getType()->isIntegerType();
   check_variables({left, right});
   const auto is_changed_variable = [&](Expression term) {
     if (is_negation(term)) term = cast<clang::UnaryOperator>(term)->getSubExpr();
@@ -279,17 +321,16 @@ bool EvaluationOrder::takes_right_first(const clang::BinaryOperator* node) {
   if ((is_formula && !has_effects(left) && any_term(left, is_changed_variable)) ||
       (node->isRelationalOp() && left->getType()->isSignedIntegerType() &&
        as_arithmetic(right) != nullptr) ||
-      (kind == clang::BO_Mul && is_integer && is_scaled(right, context_.ast)) ||
+      (node->getOpcode() == clang::BO_Mul && is_integer && is_scaled(right, context_.ast)) ||
       (is_integer && (any_term(left, is_negation) || any_term(right, is_negation))) ||
       any_term(left, is_common_factor) || has_absorbed_part(left, context_.ast) ||
       has_absorbed_part(right, context_.ast)) {
     refuse(node);
   }
-  if (!node->isAdditiveOp()) return false;
+  if (!node->isAdditiveOp()) return;
   const bool regroups =
       node->getType()->isUnsignedIntegerType() || (is_integer && context_.options.wraps);
   if (has_movable_sign(left, regroups) || (regroups && has_movable_sign(right, true))) refuse(node);
-  return false;
 }
 
 void EvaluationOrder::check_negation(Expression negated) {

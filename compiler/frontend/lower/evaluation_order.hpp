@@ -2,7 +2,8 @@
 //
 // Clang goes left to right. g++ takes a call's arguments right to left on x86-64, and rewrites some
 // arithmetic before it evaluates it. What cannot be predicted of that is refused, if the operands
-// share something that one of them changes.
+// are seen to share something that one of them changes. They may also share it unseen, so the host
+// source is held to the order that was chosen: see stubs/operand_order.hpp.
 #pragma once
 
 #include <vector>
@@ -28,12 +29,20 @@ class EvaluationOrder {
   /// Refuses a negation that g++ may fold into its operand by swapping two others.
   void check_negation(const clang::Expr* negated);
 
+  bool others_have_effects(const clang::Expr* argument, Operands all);
+
   /// g++ copies a plain struct that is passed by value only when it makes the call. Gives that
   /// struct, or null.
   const clang::Expr* copied_late(const clang::Expr* argument, Operands all);
 
   /// Whether the user's code has operands that another compiler might order to another effect.
   [[nodiscard]] bool has_mattered() const { return has_mattered_; }
+
+  /// Whether it is an operator whose operands take turns in an order that matters.
+  [[nodiscard]] bool has_turns(const clang::Expr* node) const { return with_turns_.contains(node); }
+
+  /// Whether it is an operand that g++ might evaluate out of its turn.
+  [[nodiscard]] bool is_pinned(const clang::Expr* node) const { return pinned_.contains(node); }
 
   /// For other results that depend on the compiler.
   void note_dependence() { has_mattered_ = true; }
@@ -42,12 +51,16 @@ class EvaluationOrder {
   bool has_effects(const clang::Stmt* node, const clang::FunctionDecl* within = nullptr);
   bool has_effects(const clang::FunctionDecl* function);
   bool matters(const clang::Expr* whole, Operands operands);
-  void check_variables(Operands operands) const;
+  void check_variables(Operands operands);
+  void check_regrouping(const clang::BinaryOperator* node);
+  void pin(const clang::Expr* operand);
   void refuse(const clang::Expr* where) const;
 
   const Context& context_;
   llvm::DenseMap<const clang::FunctionDecl*, bool> function_effects_;
   llvm::DenseMap<const clang::Stmt*, bool> operand_effects_;
+  llvm::DenseSet<const clang::Expr*> with_turns_;
+  llvm::DenseSet<const clang::Expr*> pinned_;
   NamedEffects named_;
   bool has_mattered_ = false;
 };

@@ -288,14 +288,17 @@ FunctionLowering::Value FunctionLowering::load_extreme(Node node) {
   }
   const llvm::ArrayRef<Node> operands(called->getArgs(), called->getNumArgs());
   Values numbers(operands.size());
-  // Another argument may change what a reference leads to, so variables are read last.
-  const std::vector<std::size_t> order = program_.order.of_arguments(called, operands);
-  for (const bool is_variable : {false, true}) {
-    for (const std::size_t i : order) {
-      if (is_variable == isa<clang::DeclRefExpr>(operands[i]->IgnoreParenImpCasts()))
-        numbers[i] = save(load(operands[i]), "value");
-    }
+  // Another argument may change what a reference leads to, so that is read last.
+  std::vector<std::size_t> referred;
+  for (const std::size_t i : program_.order.of_arguments(called, operands)) {
+    const bool is_late =
+        !isa<clang::MaterializeTemporaryExpr>(operands[i]->IgnoreParenBaseCasts()) &&
+        program_.order.others_have_effects(operands[i], operands);
+    numbers[i] = is_late ? pinned(object(operands[i])) : save(load(operands[i]), "value");
+    if (is_late) referred.push_back(i);
   }
+  for (const std::size_t i : referred)
+    numbers[i] = save(read({numbers[i]}, operands[i]->getType()), "value");
   const auto larger = [&](Value a, Value b) {
     return build_.select(build_.binary(ir::Op::less, a, b), b, a);
   };

@@ -52,6 +52,26 @@ struct names_local {
   friend auto pointer_to_local(local_name<Id>) { return static_cast<Local*>(nullptr); }
 };
 
+template <class T>
+concept has_members = __is_class(T) || __is_union(T);
+
+/// Goes around an operand, so that g++ evaluates it in its turn.
+template <class T>
+  requires(!has_members<T>)
+[[gnu::always_inline]] constexpr T in_turn(T operand) {
+  return operand;
+}
+
+// For the instances of a template in which the operator is overloaded.
+template <has_members T>
+constexpr T& in_turn(T& operand) {
+  return operand;
+}
+template <has_members T>
+constexpr T in_turn(T&& operand) {
+  return static_cast<T&&>(operand);
+}
+
 /// Comes before a noreturn call. On the host device it makes that a `clk::error`.
 void end_work_item_if_in_kernel(const char* location, const char* message) noexcept;
 

@@ -10,6 +10,9 @@
 // RUN: %clang %flags %t.cpp %link -o %t && %t
 // RUN: %clkc %s --compiler g++ -o %t.cpp -- %flags
 // RUN: not %clang %flags -fsyntax-only %t.cpp 2>&1 | grep -q 'compiled for another compiler'
+
+// Where g++ would regroup operands that change each other unseen, it is held to the kernel's order.
+// RUN: python3 %S/../Inputs/operand_orders.py 1 300 > %t.hpp && %{compare} %t.hpp 300
 #include <cmath>
 #include <cstring>
 
@@ -115,6 +118,10 @@ long traced(unsigned form) {
     case 42: return -t.kept.number + bump(t.numbers[0]) + (pair.second * 2 + bump(pair.first));
     case 43: x = std::clamp(t.n(1), t.n(2) * 0, t.n(3)); break;
     case 44: return std::max(x, bump(x) * 0);
+    case 45: return std::max<long>(bump(x) * 0, x);
+    case 46: return [&] { return x + bump(x); }();
+    case 47: x = *(t.p(1) + t.n(2)); break;
+    case 48: return std::max(bump(pair.first) * 0, pair.first) + std::max(pair.second, bump(pair.second) * 0);
     default: {
       const auto next = [&] { return x++; };
       return digits(next(), next());
@@ -127,7 +134,7 @@ long traced(unsigned form) {
 }  // namespace
 
 int main() {
-  expect_as_on_host(46, [](unsigned form) { return traced(form); });
+  expect_as_on_host(50, [](unsigned form) { return traced(form); });
   clk::parallel_for(1, [](int count) { std::printf("printed %d %d\n", bump(count), bump(count)); });
   clk::finish();
   return failures;
