@@ -1,5 +1,6 @@
 #include "stubs/bounds_checks.hpp"
 
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/xxhash.h>
 
 #include "frontend/discover/user_functions.hpp"
@@ -71,6 +72,15 @@ const clang::Expr* followed_by(const clang::Expr* node) {
   return follows ? call->getArg(0) : nullptr;
 }
 
+/// Whether it calls one of `std::ranges` whose result `checks::unchecked` can undo the edits of.
+bool is_range_algorithm(const clang::CallExpr* call) {
+  const std::string object = class_name(call->getArg(0)->getType());
+  const clang::QualType result = call->getType();
+  return object.starts_with("std::ranges::") && object.ends_with("_fn") &&
+         (result->isArithmeticType() || is_iterator(result) ||
+          class_name(result) == "std::ranges::in_out_result");
+}
+
 bool has_jumps(const clang::Stmt* node) {
   return node != nullptr && (isa<clang::GotoStmt, clang::SwitchStmt>(node) ||
                              llvm::any_of(node->children(), has_jumps));
@@ -80,7 +90,7 @@ bool has_jumps(const clang::Stmt* node) {
 
 BoundsChecks::BoundsChecks(const frontend::Context& context, const frontend::EvaluationOrder& order,
                            Rewriter& rewriter)
-    : context_(context), order_(order), rewriter_(rewriter) {
+    : context_(context), order_(order), rewriter_(rewriter), arrays_(rewriter) {
   for (const ir::FaultSite& site : context.module.fault_sites) {
     if (site.location.in_library) continue;
     failing_.insert(site.location.token);
@@ -93,9 +103,7 @@ BoundsChecks::BoundsChecks(const frontend::Context& context, const frontend::Eva
     for (const auto& [token, reach] : kernel.reaches) {
       if (!reach.has_check || !failing_.contains(token)) continue;
       pointer_sites_.insert(token);
-      for (const ir::Variable* extent : reach.extents) {
-        if (extent->storage != ir::Variable::Storage::captured) array_names_.insert(extent->name);
-      }
+      for (const ir::Variable* extent : reach.extents) arrays_.want(*extent);
     }
   }
   if (context.module.kernels.empty() || !context.options.check_bounds) return;
@@ -103,7 +111,7 @@ BoundsChecks::BoundsChecks(const frontend::Context& context, const frontend::Eva
     const auto* body = dyn_cast<clang::CompoundStmt>(function->getBody());
     has_jumps_ = has_jumps(body);
     for (const clang::ParmVarDecl* parameter : function->parameters()) {
-      if (body != nullptr) make_known(parameter, body->getLBracLoc(), true);
+      if (body != nullptr && is_array(parameter->getType())) arrays_.add_local(parameter, body->getLBracLoc(), true);
     }
     if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function)) {
       for (const clang::CXXCtorInitializer* each : constructor->inits()) {
@@ -155,7 +163,9 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
   if (const auto* lambda =
           dyn_cast<clang::LambdaExpr>(node)) {  // its body is a function of its own
     for (const clang::Expr* capture : lambda->capture_inits()) {
-      if (capture != nullptr && !isa<clang::DeclRefExpr>(as_written(capture))) visit(capture, node);
+      if (capture == nullptr) continue;
+      arrays_.note_copy(capture);
+      if (!isa<clang::DeclRefExpr>(as_written(capture))) visit(capture, node);
     }
     return;
   }
@@ -181,17 +191,21 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
   } else if (expression != nullptr &&
              failing_.contains(expression->getExprLoc().getRawEncoding())) {
     check_index(expression, is_addressed);
-    if (is_pointer_site(expression->getExprLoc()) && !taken_.contains(expression->getExprLoc())) {
+    if (!is_pointer_site(expression->getExprLoc())) {
+      if (!is_addressed) check_walk(expression);
+    } else if (!taken_.contains(expression->getExprLoc())) {
       if (!is_addressed) check_use(expression, expression->getExprLoc());
       check_arguments(expression);
     }
   }
+  if (expression != nullptr) arrays_.note_copy(expression);
   if (expression != nullptr && !is_addressed && !single_objects_.empty()) check_null(expression);
   // A call or a subscript shares its token with what it starts with.
   const bool takes = isa<clang::CallExpr, clang::ArraySubscriptExpr>(node) &&
                      taken_.insert(expression->getExprLoc()).second;
   for (const clang::Stmt* child : node->children()) visit(child, node);
   if (takes) taken_.erase(expression->getExprLoc());
+  if (expression != nullptr && is_array(expression->getType())) arrays_.add_table(expression, parent);
 }
 
 void BoundsChecks::check_index(const clang::Expr* access, bool is_addressed) {
@@ -214,6 +228,24 @@ void BoundsChecks::check_index(const clang::Expr* access, bool is_addressed) {
   if (is_array(whole->getType()) || (is_container(whole->getType()) && !may_be_end)) {
     wrap(whole, may_be_end ? "sized_with_end" : "sized", ", " + place(access->getExprLoc(), false));
   }
+}
+
+/// Gives whether the pointer's array is in sight. Only then does a device check a member of a struct.
+bool BoundsChecks::check_walk(const clang::Expr* use) {
+  const clang::Expr* pointer = followed_by(use);
+  if (pointer == nullptr) return false;
+  const clang::Expr* array = start_of(pointer);
+  if (const auto* call = dyn_cast<clang::CXXMemberCallExpr>(array)) {
+    const auto* method = dyn_cast<clang::MemberExpr>(call->getCallee());
+    if (method == nullptr || method->isArrow() || method->hasQualifier() ||
+        !llvm::is_contained({"data", "begin"}, method->getMemberDecl()->getNameAsString()))
+      return false;
+    array = as_written(method->getBase());
+  } else if (array == as_written(pointer)) {
+    return false;
+  }
+  return isa<clang::MemberExpr, clang::DeclRefExpr>(array) && is_array(array->getType()) && can_bind(array) &&
+    wrap(array, "walked", ", " + place(use->getExprLoc(), false));
 }
 
 /// This goes by type, since a device may fail only inside a member function that is called here.
@@ -256,8 +288,8 @@ void BoundsChecks::check_view(const clang::Expr* view, clang::SourceLocation sit
   }
 }
 
-/// The check goes around the pointer that any arithmetic starts from.
-void BoundsChecks::check_pointer(const clang::Expr* pointer, clang::SourceLocation site) {
+/// The pointer that any arithmetic starts from.
+const clang::Expr* BoundsChecks::start_of(const clang::Expr* pointer) const {
   while (true) {
     pointer = as_written(pointer);
     const auto* sum = dyn_cast<clang::BinaryOperator>(pointer);
@@ -266,9 +298,13 @@ void BoundsChecks::check_pointer(const clang::Expr* pointer, clang::SourceLocati
                                : call != nullptr                     ? call->getArg(0)
                                                                      : nullptr;
     // An overloaded `+` would take its operands in another order.
-    if (start == nullptr || !is_iterator(start->getType()) || order_.has_turns(pointer)) break;
+    if (start == nullptr || !is_iterator(start->getType()) || order_.has_turns(pointer)) return pointer;
     pointer = start;
   }
+}
+
+void BoundsChecks::check_pointer(const clang::Expr* pointer, clang::SourceLocation site) {
+  pointer = start_of(pointer);
   if (can_bind(pointer) && is_iterator(pointer->getType()) &&
       !pointer->getType()->isVoidPointerType())
     wrap(pointer, "iterator", ", " + place(site, true));
@@ -278,7 +314,7 @@ void BoundsChecks::check_use(const clang::Expr* use, clang::SourceLocation site)
   if (const clang::Expr* pointer = followed_by(use)) {
     const bool has_own_size = isa<clang::ArraySubscriptExpr>(use) &&
                               pointer->IgnoreImpCasts()->getType()->isConstantArrayType();
-    if (!has_own_size) check_pointer(pointer, site);
+    if (!has_own_size && !check_walk(use)) check_pointer(pointer, site);
     return;
   }
   const auto* name = dyn_cast<clang::DeclRefExpr>(use);
@@ -333,25 +369,31 @@ void BoundsChecks::check_algorithm(const clang::CallExpr* call) {
   const clang::FunctionDecl* callee = call->getDirectCallee();
   const clang::FunctionDecl* pattern = callee->getTemplateInstantiationPattern();
   const auto* name = dyn_cast<clang::DeclRefExpr>(call->getCallee()->IgnoreParenImpCasts());
-  if (!callee->isInStdNamespace() || pattern == nullptr || name == nullptr ||
-      name->hasExplicitTemplateArgs() || isa<clang::CXXOperatorCallExpr>(call) ||
-      !call->isPRValue() || pattern->getNumParams() != call->getNumArgs() ||
-      pattern->getNumParams() < 2)
+  const unsigned first = isa<clang::CXXOperatorCallExpr>(call) ? 1 : 0;
+  const bool is_algorithm = first != 0 ? is_range_algorithm(call)
+                                       : callee->isInStdNamespace() && call->getNumArgs() >= 2;
+  if (!is_algorithm || pattern == nullptr || name == nullptr || name->hasExplicitTemplateArgs() ||
+      !call->isPRValue() || first + pattern->getNumParams() != call->getNumArgs())
     return;
   // All iterators of a call have one type, so either all are edited or none.
-  std::vector<const clang::Expr*> iterators;
-  for (unsigned i = 0; i < call->getNumArgs(); ++i) {
-    if (!pattern->getParamDecl(i)->getType()->isTemplateTypeParmType() ||
-        !is_iterator(call->getArg(i)->getType()))
+  std::vector<const clang::Expr*> walked;
+  for (unsigned i = first; i < call->getNumArgs(); ++i) {
+    const clang::QualType parameter = pattern->getParamDecl(i - first)->getType();
+    const clang::QualType type = call->getArg(i)->getType();
+    const bool is_span = first != 0 && parameter->isRValueReferenceType() && class_name(type) == "std::span";
+    if (call->getArg(i)->isDefaultArgument() ||
+        !(is_span || (parameter->isTemplateTypeParmType() && is_iterator(type))))
       continue;
-    const clang::Expr* iterator = iterators.emplace_back(as_written(call->getArg(i)));
-    if (!can_bind(iterator) || !rewriter_.can_edit(iterator->getBeginLoc()) ||
-        !rewriter_.can_edit(iterator->getEndLoc()))
+    const clang::Expr* argument = walked.emplace_back(as_written(call->getArg(i)));
+    if (!can_bind(argument) || !rewriter_.can_edit(argument->getBeginLoc()) ||
+        !rewriter_.can_edit(argument->getEndLoc()))
       return;
   }
-  if (iterators.empty() || (!call->getType()->isVoidType() && !wrap(call, "unchecked", ""))) return;
-  for (const clang::Expr* iterator : iterators) {
-    wrap(iterator, "iterator<::std::random_access_iterator_tag>",
+  if (walked.empty() || (!call->getType()->isVoidType() && !wrap(call, "unchecked", ""))) return;
+  for (const clang::Expr* argument : walked) {
+    const bool is_span = !is_iterator(argument->getType());
+    if (is_span) wrap(argument, "named", "");
+    wrap(argument, std::string(is_span ? "elements" : "iterator") + "<::std::random_access_iterator_tag>",
          ", " + place(call->getExprLoc(), true));
   }
 }
@@ -375,26 +417,13 @@ void BoundsChecks::check_declarations(const clang::DeclStmt* declarations,
   for (const clang::Decl* each : declarations->decls()) {
     const auto* variable = dyn_cast<clang::VarDecl>(each);
     if (variable == nullptr) continue;
-    make_known(variable, declarations->getEndLoc(),
+    if (is_array(variable->getType())) arrays_.add_local(variable, declarations->getEndLoc(),
                !has_jumps_ && llvm::isa_and_nonnull<clang::CompoundStmt>(parent));
     if (!variable->getType()->isReferenceType() || !variable->hasInit()) continue;
     for (const clang::SourceLocation site :
          {variable->getLocation(), declarations->getBeginLoc()}) {
       if (is_pointer_site(site)) check_use(as_written(variable->getInit()), site);
     }
-  }
-}
-
-void BoundsChecks::make_known(const clang::VarDecl* array, clang::SourceLocation after,
-                              bool can_insert) {
-  const std::string name = array->getNameAsString();
-  if (!array_names_.contains(name) || !is_array(array->getType())) return;
-  can_insert &= rewriter_.can_edit(after);
-  (can_insert ? known_arrays_ : unknown_arrays_).insert(name);
-  if (can_insert && edited_.emplace(after, after, name).second) {
-    rewriter_.insert_after(
-        after, std::string(" [[maybe_unused]] ") + checks + "known_array clk_known_" +
-                   std::to_string(array->getLocation().getRawEncoding()) + "(" + name + ");");
   }
 }
 
@@ -417,22 +446,29 @@ std::string BoundsChecks::sites_of(const ir::Kernel& kernel) const {
   std::string text;
   for (auto& [number, reach] : reaches) {
     std::uint64_t arguments = 0;
+    std::vector<std::uint64_t> tables;
+    bool has_copies = false;
     for (const ir::Variable* extent : reach.extents) {
       const auto position = static_cast<std::size_t>(
           std::ranges::find(kernel.arguments, extent, &ir::Argument::captured) -
           kernel.arguments.begin());
-      const bool is_local = position < kernel.arguments.size() &&
-                            kernel.arguments[position].variable->type->space == ir::Space::local;
-      if (position < std::min<std::size_t>(kernel.arguments.size(), 64) && !is_local) {
+      const bool is_argument = position < kernel.arguments.size();
+      if (is_argument && kernel.arguments[position].variable->type->space == ir::Space::local)
+        continue;  // the runtime knows local buffers
+      has_copies |= arrays_.may_be_copied(*extent);
+      if (is_argument && position < 64) {
         arguments |= std::uint64_t{1} << position;
-      } else if (extent->storage == ir::Variable::Storage::captured ||
-                 !known_arrays_.contains(extent->name) || unknown_arrays_.contains(extent->name)) {
+      } else if (const std::uint64_t key = arrays_.key_of(*extent); key != 0) {
+        tables.push_back(key);
+      } else if (!arrays_.is_local(*extent)) {
         (extent->is_automatic() ? reach.has_other_private : reach.has_other_memory) = true;
       }
     }
-    text += "\n    {" + std::to_string(number) + "ULL, " + std::to_string(arguments) + "ULL, " +
-            (reach.has_other_private ? "true" : "false") + ", " +
-            (reach.has_other_memory ? "true" : "false") + "},";
+    if (tables.empty()) tables.push_back(0);
+    for (const std::uint64_t table : tables) {
+      text += llvm::formatv("\n    {{{0}ULL, {1}ULL, {2}ULL, {3}, {4}, {5}},", number, arguments, table,
+                            reach.has_other_private, reach.has_other_memory, has_copies);
+    }
   }
   return text;
 }

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "frontend/lower/evaluation_order.hpp"
+#include "stubs/known_arrays.hpp"
 #include "stubs/rewriter.hpp"
 
 namespace clkc::stubs {
@@ -19,7 +20,7 @@ class BoundsChecks {
                Rewriter& rewriter);
 
   /// Whether anything was inserted.
-  [[nodiscard]] bool are_used() const { return !edited_.empty(); }
+  [[nodiscard]] bool are_used() const { return !edited_.empty() || arrays_.are_used(); }
 
   /// The elements of a kernel's `pointer_sites`; empty if it has none.
   [[nodiscard]] std::string sites_of(const ir::Kernel& kernel) const;
@@ -27,8 +28,10 @@ class BoundsChecks {
  private:
   void visit(const clang::Stmt* node, const clang::Stmt* parent);
   void check_index(const clang::Expr* access, bool is_addressed);
+  bool check_walk(const clang::Expr* use);
   void check_null(const clang::Expr* use);
   void check_view(const clang::Expr* view, clang::SourceLocation site);
+  [[nodiscard]] const clang::Expr* start_of(const clang::Expr* pointer) const;
   void check_use(const clang::Expr* use, clang::SourceLocation site);
   void check_pointer(const clang::Expr* pointer, clang::SourceLocation site);
   void check_argument(const clang::Expr* argument, clang::SourceLocation site);
@@ -36,7 +39,6 @@ class BoundsChecks {
   void check_algorithm(const clang::CallExpr* call);
   void check_byte_count(const clang::CallExpr* call);
   void check_declarations(const clang::DeclStmt* declarations, const clang::Stmt* parent);
-  void make_known(const clang::VarDecl* array, clang::SourceLocation after, bool can_insert);
   bool wrap(const clang::Expr* node, const std::string& function, const std::string& arguments);
   [[nodiscard]] std::uint64_t site_number(clang::SourceLocation site) const;
   [[nodiscard]] std::string place(clang::SourceLocation site, bool is_pointer) const;
@@ -45,13 +47,11 @@ class BoundsChecks {
   const frontend::Context& context_;
   const frontend::EvaluationOrder& order_;
   Rewriter& rewriter_;
+  KnownArrays arrays_;
   std::set<std::uint32_t> failing_;        // the tokens at which some kernel may fail
   std::set<std::uint32_t> pointer_sites_;  // those of them that check pointers
-  std::set<std::string> array_names_;      // of the local arrays that those check against
   std::set<const void*> single_objects_;   // the classes behind captured pointers; null for numbers
   std::set<unsigned> failing_lines_;
-  std::set<std::string> known_arrays_;
-  std::set<std::string> unknown_arrays_;
   std::set<std::tuple<clang::SourceLocation, clang::SourceLocation, std::string>> edited_;
   std::set<clang::SourceLocation> taken_;  // by expressions around the one at hand
   bool has_jumps_ = false;  // the function at hand, which then may not get new variables

@@ -11,13 +11,16 @@ class place_collector final : public args {
  public:
   std::vector<host_extent> all;
 
-  void value(const void* bytes, std::size_t size) override { add(bytes, 1, size); }
+  void value(const void* bytes, std::size_t size) override {
+    add(bytes, 1, size);
+    all.back().is_value = true;
+  }
   void computed(std::int64_t number) override {
     auto kept = std::make_shared<const std::int64_t>(number);
     add(kept.get(), 1, sizeof number);
     all.back().computed = std::move(kept);
   }
-  void large_value(const void* bytes, std::size_t size) override { add(bytes, 1, size); }
+  void large_value(const void* bytes, std::size_t size) override { value(bytes, size); }
   void buffer(const void* handle, std::size_t element_size, access) override {
     buffer_layout layout;
     std::memcpy(&layout, handle, sizeof layout);

@@ -14,7 +14,8 @@ struct host_extent {
   std::uintptr_t first = 0;
   std::size_t bytes = 0;
   std::size_t element_bytes = 1;
-  std::size_t count = 0;                              // without a string's terminator
+  std::size_t count = 0;  // without a string's terminator
+  bool is_value = false;  // and no range, so that the size of its elements is unknown
   std::shared_ptr<const std::int64_t> computed = {};  // holds a value that is nowhere else
 
   [[nodiscard]] bool holds(std::uintptr_t address, std::size_t size) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <clk/detail/host_checks.hpp>
+#include <optional>
 #include <utility>
 
 #include "core/host_ranges.hpp"
@@ -22,6 +23,7 @@ std::uintptr_t number_of(const volatile void* address) {
 struct running_piece {
   const pointer_checks* checks = nullptr;
   std::uintptr_t stack_top = 0;
+  std::vector<pointer_checks::scope::table>* tables = nullptr;
   checks::known_array* arrays = nullptr;
 };
 
@@ -37,24 +39,73 @@ bool is_private(std::uintptr_t address) {
          (running.checks->has_groups ? fiber_stack_size : running.stack_top - frame);
 }
 
-/// The first known array that passes the test; else one with no memory.
+/// The first of the site's arguments and the known arrays that passes the test.
 template <class Test>
-host_extent known_array_where(const Test& test) {
+std::optional<host_extent> extent_where(const pointer_checks::site& site, const Test& test) {
+  if (const auto found = std::ranges::find_if(site.extents, test); found != site.extents.end())
+    return *found;
   for (const checks::known_array* each = running.arrays; each != nullptr; each = each->next) {
     const host_extent array{number_of(each->first), each->bytes, each->element_bytes};
     if (test(array)) return array;
   }
-  return {};
+  for (const pointer_checks::scope::table& each : *running.tables) {
+    if (test(each.extent)) return each.extent;
+  }
+  return std::nullopt;
+}
+
+/// Whether the site may lead to memory like this that is not known.
+bool may_be_unknown(const pointer_checks::site& site, std::uintptr_t address) {
+  const auto is_remembered = [](std::uint64_t key) {
+    return std::ranges::count(*running.tables, key, &pointer_checks::scope::table::key) != 0;
+  };
+  return site.written.has_other_memory ||
+         (is_private(address) ? site.written.has_other_private
+                              : !std::ranges::all_of(site.tables, is_remembered));
+}
+
+/// The memory that an access has left, if it is sure to be wrong.
+std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes,
+                                       std::uintptr_t anchor, const checks::place& where) {
+  const std::vector<pointer_checks::site>& sites = running.checks->sites;
+  const auto site = std::ranges::lower_bound(
+      sites, where.site, {}, [](const pointer_checks::site& each) { return each.written.number; });
+  if (site == sites.end() || site->written.number != where.site) return std::nullopt;
+  const auto holds_it = [&](const host_extent& each) { return each.holds(address, bytes); };
+  if (std::ranges::any_of(site->extents, holds_it)) return std::nullopt;
+
+  // The start of one array may also be the end of another.
+  const auto holds_both = [&](const host_extent& each) {
+    return holds_it(each) && each.holds(anchor, 0);
+  };
+  if (extent_where(*site, holds_both)) return std::nullopt;
+  const bool is_doubtful = may_be_unknown(*site, address);
+  const auto holds_anchor = [&](const host_extent& each) {
+    return each.holds(anchor, 1) && !(is_doubtful && each.first == anchor && address < anchor);
+  };
+  if (auto source = extent_where(*site, holds_anchor)) return source;
+  if (is_doubtful || extent_where(*site, holds_it)) return std::nullopt;
+
+  const auto gap_to = [&](const host_extent& each) {
+    return address < each.first ? each.first - address : address + bytes - each.first - each.bytes;
+  };
+  std::optional<host_extent> nearest;
+  extent_where(*site, [&](const host_extent& each) {
+    if (!nearest || gap_to(each) < gap_to(*nearest)) nearest = each;
+    return false;
+  });
+  const bool may_be_copy = site->written.has_copies && is_private(address);
+  return may_be_copy && nearest && nearest->first + nearest->bytes != address ? std::nullopt
+                                                                              : nearest;
 }
 
 [[noreturn]] void fail(const host_extent& extent, std::uintptr_t address, std::size_t size,
                        const checks::place& where) {
   const auto offset = static_cast<std::int64_t>(address - extent.first);
-  const auto stride = static_cast<std::int64_t>(extent.element_bytes);
+  const auto stride = static_cast<std::int64_t>(extent.is_value ? size : extent.element_bytes);
   const std::int64_t index =
       (offset < 0 ? offset - stride + 1 : offset + static_cast<std::int64_t>(size) - 1) / stride;
-  throw_bad_index(index, true, extent.bytes / extent.element_bytes, where.file, where.line,
-                  where.unwinds);
+  throw_bad_index(index, true, extent.bytes / stride, where.file, where.line, where.unwinds);
 }
 
 }  // namespace
@@ -64,15 +115,18 @@ pointer_checks::pointer_checks(const launch_request& request)
   if (request.desc.pointer_sites.empty()) return;
   const std::vector<host_extent> arguments = argument_places(request);
   for (const pointer_site& written : request.desc.pointer_sites) {
-    site& added = sites.emplace_back(site{written, {}});
-    for (std::size_t i = 0; i < std::min<std::size_t>(arguments.size(), 64); ++i) {
-      if ((written.arguments >> i & 1) != 0) added.extents.push_back(arguments[i]);
+    if (sites.empty() || sites.back().written.number != written.number) {
+      site& added = sites.emplace_back(site{written, {}, {}});
+      for (std::size_t i = 0; i < std::min<std::size_t>(arguments.size(), 64); ++i) {
+        if ((written.arguments >> i & 1) != 0) added.extents.push_back(arguments[i]);
+      }
     }
+    if (written.table != 0) sites.back().tables.push_back(written.table);
   }
 }
 
 pointer_checks::scope::scope(const pointer_checks& checks) {
-  running = {&checks, number_of(__builtin_frame_address(0))};
+  running = {&checks, number_of(__builtin_frame_address(0)), &tables};
 }
 
 pointer_checks::scope::~scope() { running = {}; }
@@ -89,36 +143,23 @@ void checks::known_array::unlist() noexcept {
   if (*link == this) *link = next;
 }
 
-/// It fails only what is sure to be wrong. The host may have copies of variables where a device has
-/// none, so a private address is wrong only if it is seen to come from a known array.
+void checks::remember(const volatile void* first, size_type bytes, size_type element_bytes,
+                      unsigned long long key) {
+  const auto is_it = [&](const pointer_checks::scope::table& each) {
+    return each.extent.first == number_of(first) && each.extent.bytes == bytes;
+  };
+  if (std::ranges::none_of(*running.tables, is_it))
+    running.tables->push_back({{number_of(first), bytes, element_bytes}, key});
+}
+
+bool checks::are_in_range(const volatile void* first, size_type bytes, const place& where) {
+  return !extent_left(number_of(first), bytes, number_of(first), where);
+}
+
 void checks::check_bytes(const volatile void* first, size_type bytes, const volatile void* anchor,
                          const place& where) {
-  const std::vector<pointer_checks::site>& sites = running.checks->sites;
-  const auto site = std::ranges::lower_bound(
-      sites, where.site, {}, [](const pointer_checks::site& each) { return each.written.number; });
-  if (site == sites.end() || site->written.number != where.site) return;
-  const std::uintptr_t address = number_of(first);
-  const auto holds_it = [&](const host_extent& each) { return each.holds(address, bytes); };
-  if (std::ranges::any_of(site->extents, holds_it)) return;
-
-  const auto holds_anchor = [&](const host_extent& each) {
-    return each.holds(number_of(anchor), 1);
-  };
-  const auto source = std::ranges::find_if(site->extents, holds_anchor);
-  if (source != site->extents.end()) fail(*source, address, bytes, where);
-  if (const host_extent array = known_array_where(holds_anchor); array.first != 0) {
-    if (!holds_it(array)) fail(array, address, bytes, where);
-    return;
-  }
-  if (site->written.has_other_memory || known_array_where(holds_it).first != 0) return;
-  const host_extent ended = known_array_where(
-      [&](const host_extent& each) { return each.first + each.bytes == address; });
-  if (ended.first != 0 && !site->written.has_other_private) fail(ended, address, bytes, where);
-  if (site->extents.empty() || is_private(address)) return;
-  const auto distance = [&](const host_extent& each) {
-    return address < each.first ? each.first - address : address + bytes - each.first - each.bytes;
-  };
-  fail(std::ranges::min(site->extents, {}, distance), address, bytes, where);
+  if (const auto extent = extent_left(number_of(first), bytes, number_of(anchor), where))
+    fail(*extent, number_of(first), bytes, where);
 }
 
 }  // namespace clk::detail

@@ -19,11 +19,19 @@ class pointer_checks {
     explicit scope(const pointer_checks& checks);
     scope(const scope&) = delete;
     ~scope();
+
+    struct table {
+      host_extent extent;
+      std::uint64_t key;
+    };
+
+    std::vector<table> tables;  // what has been remembered
   };
 
   struct site {
     pointer_site written;
     std::vector<host_extent> extents;
+    std::vector<std::uint64_t> tables;
   };
 
   std::vector<site> sites;

@@ -5,6 +5,7 @@
 // stopped they are resumed in turn. A kernel without barriers thus needs only one fiber a group.
 #include <atomic>
 #include <boost/context/fiber.hpp>
+#include <clk/detail/host_checks.hpp>
 #include <clk/error.hpp>
 #include <clk/groups.hpp>
 #include <exception>
@@ -89,15 +90,17 @@ class group_runner {
     ending_target = target;
   }
 
-  void* local_memory(std::uint64_t key, std::size_t bytes, std::size_t alignment) {
+  void* local_memory(std::uint64_t key, std::size_t count, std::size_t element_size, std::size_t alignment) {
     for (const local_block& block : local_blocks_) {
       if (block.key == key) return block.aligned;
     }
+    const std::size_t bytes = count * element_size;
     std::size_t space = bytes + alignment;
     auto memory = std::make_unique<std::byte[]>(space);
     void* aligned = memory.get();
     std::align(alignment, bytes, aligned, space);
     local_blocks_.push_back({key, aligned, std::move(memory)});
+    checks::remember(aligned, bytes, element_size);
     return aligned;
   }
 
@@ -171,8 +174,8 @@ void run_host_groups(const void* kernel, const launch_shape& shape, std::uint64_
 
 void host_barrier() { running_group("a barrier").barrier(); }
 
-void* host_local_memory(std::uint64_t key, std::size_t bytes, std::size_t alignment) {
-  return running_group("the elements of a clk::local_buffer").local_memory(key, bytes, alignment);
+void* host_local_memory(std::uint64_t key, std::size_t count, std::size_t element_size, std::size_t alignment) {
+  return running_group("the elements of a clk::local_buffer").local_memory(key, count, element_size, alignment);
 }
 
 std::uint64_t new_local_buffer_key() {

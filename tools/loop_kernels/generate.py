@@ -143,8 +143,8 @@ class Kernel:
             f"{whole}.subspan({first}, {count})",
             f"{whole}.subspan({first}).first({count})",
             f"{whole}.first({first} + m).last({count})",
-            # One that is made too long is undefined even before it is used.
-            either(f"std::span({elements}.data() + i * m, m)", f"{elements}.subspan(i * m, m)"),
+            either(f"std::span({elements}.data() + ({first}), {count})",
+                   f"{elements}.subspan({first}, {count})"),
         )
 
     def array_element(self) -> str:

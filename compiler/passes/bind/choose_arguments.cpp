@@ -222,6 +222,7 @@ class Chooser {
       Type* wrapper =
           build_.types.new_record(argument.variable->name + "_array", type->size, type->align);
       wrapper->fields.push_back({"at", type});
+      wrapper->in_library = true;  // like std::array, so that pointers into it are checked
       argument.variable->type = wrapper;
     }
     if (argument.kind != Argument::Kind::value) argument.variable->space = Space::global;

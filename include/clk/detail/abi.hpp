@@ -22,10 +22,12 @@ struct fault_site {
 
 /// What the pointers at one place in a kernel may lead to. See host_checks.hpp.
 struct pointer_site {
-  std::uint64_t number;     // sites are sorted by it
+  std::uint64_t number;     // sites are sorted by it, and one has a row for each of its tables
   std::uint64_t arguments;  // a bit for each
+  std::uint64_t table;      // the key of an array with static storage, or 0
   bool has_other_private;
   bool has_other_memory;
+  bool has_copies;  // which the host may make where a device does not
 };
 
 /// What a launch must know about a kernel's code.

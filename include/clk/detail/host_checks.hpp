@@ -54,6 +54,21 @@ concept container = requires(T& range) {
   range.front();
 };
 
+/// A pointer into an array that is in sight, until it is followed.
+template <class Checked>
+struct position {
+  Checked array;
+  long offset = 0;
+
+  [[nodiscard]] constexpr position data() const { return *this; }
+  [[nodiscard]] constexpr position begin() const { return *this; }
+  constexpr position operator+(long step) const { return {array, offset + step}; }
+  constexpr position operator-(long step) const { return {array, offset - step}; }
+  constexpr auto& operator[](long step) const { return array[offset + step]; }
+  constexpr auto& operator*() const { return array[offset]; }
+  constexpr auto* operator->() const { return __builtin_addressof(**this); }
+};
+
 template <class Container>
 struct checked_container {
   Container&& whole;
@@ -149,6 +164,16 @@ constexpr decltype(auto) sized(T&& whole, place where) {
   }
 }
 
+/// For an array at the start of pointer arithmetic, or before its `data()` or `begin()`.
+template <class T>
+constexpr decltype(auto) walked(T&& whole, place where) {
+  if constexpr (has_size<T>) {
+    return position<checked_container<T&>>{{whole, where}};
+  } else {
+    return handed_on<T>(whole);
+  }
+}
+
 /// The same for `&array[index]`, which may be the array's end.
 template <class Container>
 struct container_with_end : checked_container<Container> {
@@ -196,6 +221,9 @@ constexpr decltype(auto) sized_with_end(T&& whole, place where) {
 void check_bytes(const volatile void* first, size_type bytes, const volatile void* anchor,
                  const place& where);
 
+/// Whether `check_bytes` would pass.
+bool are_in_range(const volatile void* first, size_type bytes, const place& where);
+
 template <class T>
 constexpr decltype(auto) element(T&& object, place where) {
   if constexpr (__is_same(T, T&) && requires { sizeof object; }) {
@@ -230,16 +258,6 @@ constexpr decltype(auto) block(T&& part, place where) {
   return handed_on<T>(part);
 }
 
-/// For the range of a range-based `for`, which a span may only claim to have.
-template <class T>
-constexpr decltype(auto) elements(T&& range, place where) {
-  if constexpr (container<T>) {
-    if (are_on() && range.size() != 0)
-      check_bytes(range.data(), range.size() * sizeof *range.data(), range.data(), where);
-  }
-  return handed_on<T>(range);
-}
-
 /// For the last argument of `memcpy` and the like.
 constexpr size_type bytes(size_type count, place where, const auto*... pointers) {
   if (are_on() && count != 0) (check_bytes(pointers, count, pointers, where), ...);
@@ -264,9 +282,10 @@ struct checked_iterator {
   Iterator at = {};
   const volatile void* anchor = nullptr;
   place where = {};
+  bool is_trusted = false;
 
   constexpr reference operator*() const {
-    if (are_on()) check_bytes(__builtin_addressof(*at), sizeof *at, anchor, where);
+    if (are_on() && !is_trusted) check_bytes(__builtin_addressof(*at), sizeof *at, anchor, where);
     return *at;
   }
   constexpr pointer operator->() const { return __builtin_addressof(**this); }
@@ -316,6 +335,36 @@ constexpr decltype(auto) iterator(T&& at, place where) {
   }
 }
 
+template <class Range, class Category>
+struct checked_range {
+  Range whole;
+  place where;
+
+  using iterator = checked_iterator<decltype(value_of<Range&>().begin()), Category>;
+
+  constexpr iterator begin() {
+    return {whole.begin(), whole.data(), where,
+            !are_on() || are_in_range(whole.data(), whole.size() * sizeof *whole.data(), where)};
+  }
+  constexpr iterator end() { return begin() + (whole.end() - whole.begin()); }
+};
+
+/// For the range of a loop or of an algorithm, which a span may only claim to have.
+template <class Category = void, class T>
+constexpr decltype(auto) elements(T&& range, place where) {
+  if constexpr (container<T>) {
+    return checked_range<T, Category>{static_cast<T&&>(range), where};
+  } else {
+    return handed_on<T>(range);
+  }
+}
+
+/// An algorithm gives no iterator into a temporary.
+template <class T>
+constexpr T& named(T&& range) {
+  return static_cast<T&>(range);
+}
+
 /// An algorithm's result, with the iterators that it was given.
 template <class T>
 constexpr T unchecked(T result) {
@@ -333,6 +382,35 @@ constexpr auto unchecked(Pair<First, Second> result) {
                                                           checks::unchecked(result.second));
 }
 
+template <template <class, class> class Pair, class In, class Out>
+  requires requires(Pair<In, Out> pair) { pair.in, pair.out; }
+constexpr auto unchecked(Pair<In, Out> result) {
+  return Pair<decltype(checks::unchecked(result.in)), decltype(checks::unchecked(result.out))>{
+      checks::unchecked(result.in), checks::unchecked(result.out)};
+}
+
+/// Makes an array known for the rest of what this thread runs of the launch.
+void remember(const volatile void* first, size_type bytes, size_type element_bytes,
+              unsigned long long key = 0);
+
+template <class T>
+constexpr size_type element_size(const T& array) {
+  if constexpr (!has_size<const T&>) {
+    return sizeof array;
+  } else {
+    return checks::element_size(array[0]);
+  }
+}
+
+/// Goes around the name of an array with static storage, and around a string literal.
+template <class T>
+constexpr T& table(T& array, unsigned long long key) {
+  if constexpr (has_size<T&>) {
+    if (are_on()) remember(__builtin_addressof(array), sizeof array, element_size(array), key);
+  }
+  return array;
+}
+
 /// Makes a kernel's local array known for as long as it lives.
 struct known_array {
   const volatile void* first;
@@ -345,7 +423,7 @@ struct known_array {
   constexpr explicit known_array(const Array& array)
       : first(__builtin_addressof(array)), bytes(sizeof array) {
     if constexpr (has_size<const Array&>) {
-      element_bytes = sizeof array[0];
+      element_bytes = element_size(array);
       if (are_on()) list();
     }
   }

@@ -27,6 +27,24 @@ void set(int* to, int value) { *to = value; }  // line 26
 
 int twice(const int* value) { return *value + *value; }  // line 28
 
+struct halves {
+  int low[4];
+  std::array<int, 4> high;
+};
+
+constexpr int primes[] = {2, 3, 5, 7};
+
+const int* squares() {
+  static const int table[] = {0, 1, 4, 9};
+  return table;
+}
+
+int stride_over(const int* at, int count, int stride) {
+  int sum = 0;
+  for (; count > 0; --count, at += stride) sum += *at;
+  return sum;
+}
+
 /// Its array is long gone when the caller uses the pointer that once led there.
 int borrows(const int*& cursor, int count) {
   const int own[] = {1, 2, count};
@@ -128,6 +146,64 @@ int main(int count, char**) {
     int own[4] = {};
     set(&own[four + 1], 1);
     out[0] = own[i];
+  });
+
+  // CHECK-NEXT: pointer_bounds.cpp:{{.*}}: index 6 is out of range for size 4
+  attempt([=](int i) {
+    const int strode[4] = {i};
+    out[0] = stride_over(strode, 3, four - 1);
+  });
+  // CHECK-NEXT: :[[@LINE+4]]: index 4 is out of range for size 4
+  attempt([=](int i) {
+    halves both{};
+    both.low[i] = 1;
+    out[0] = *(both.low + four);
+  });
+  // CHECK-NEXT: :[[@LINE+4]]: index -1 is out of range for size 4
+  attempt([=](int i) {
+    halves both{};
+    both.high[i] = 1;
+    out[0] = both.high.data()[-count];
+  });
+
+  // Tables, captured arrays and local memory.
+  // CHECK-NEXT: pointer_bounds.cpp:22: index 4 is out of range for size 4
+  attempt([=](int) { out[0] = sum_of(primes, four + 1); });
+  // CHECK-NEXT: pointer_bounds.cpp:{{.*}}: index 6 is out of range for size 4
+  attempt([=](int) { out[0] = stride_over(squares(), 3, four - 1); });
+  // CHECK-NEXT: :[[@LINE+3]]: index 4 is out of range for size 4
+  attempt([=](int) {
+    const char* const text = "abc";
+    out[0] = text[four];
+  });
+  const std::array<int, 4> captured = {count};
+  // CHECK-NEXT: pointer_bounds.cpp:22: index 4 is out of range for size 4
+  attempt([=](int) { out[0] = sum_of(captured.data(), four + 1); });
+  const clk::local_buffer<int> tile(4);
+  // CHECK-NEXT: pointer_bounds.cpp:26: index 4 is out of range for size 4
+  print_error([&] {
+    clk::parallel_for(clk::groups(1, 1), [=](clk::item<1>) { set(&tile[four], 1); });
+  });
+
+  // A span that claims too much fails only where it is used.
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([=](int) { std::ranges::fill(std::span(x.data() + 1, four), 0); });
+  // CHECK-NEXT: no error
+  attempt([=](int) {
+    const std::span claimed(x.data() + 1, four);
+    for (const int value : claimed) {
+      if (value == 0) break;
+    }
+    out[0] = *std::ranges::find(claimed, 0);
+  });
+
+  // The end of one array is the start of another, and a table outlives the call that names it.
+  // CHECK-NEXT: no error
+  attempt([=](int i) {
+    int first[4] = {i}, second[4] = {i};
+    std::reverse(first, first + four);
+    std::reverse(second, second + four);
+    out[0] = sum_of(first, four) + sum_of(second, four) + sum_of(x.data(), four) + sum_of(squares(), four);
   });
 
   // A pointer with several sources, and a function that is known only by its address.

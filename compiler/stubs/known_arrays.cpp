@@ -1,0 +1,92 @@
+#include "stubs/known_arrays.hpp"
+
+#include <llvm/Support/xxhash.h>
+
+namespace clkc::stubs {
+namespace {
+
+/// The name that the front end gives a string literal.
+constexpr std::string_view text_name = "text";
+
+/// Null for a constant that is only read, which a lambda has not captured.
+const clang::VarDecl* named_by(const clang::Expr* node) {
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(node))
+    return name->isNonOdrUse() == 0 ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  const auto* member = dyn_cast<clang::MemberExpr>(node);
+  return member != nullptr && member->isNonOdrUse() == 0
+             ? dyn_cast<clang::VarDecl>(member->getMemberDecl())
+             : nullptr;
+}
+
+}  // namespace
+
+void KnownArrays::want(const ir::Variable& extent) {
+  if (extent.storage == ir::Variable::Storage::captured) return;
+  wanted_.insert(extent.name);
+  if (extent.name == text_name) text_sizes_.insert(extent.type->size);
+}
+
+void KnownArrays::add_local(const clang::VarDecl* array, clang::SourceLocation after,
+                            bool can_insert) {
+  const std::string name = array->getNameAsString();
+  if (!wanted_.contains(name) || !array->hasLocalStorage()) return;
+  can_insert &= rewriter_.can_edit(after);
+  (can_insert ? locals_ : missed_locals_).insert(name);
+  if (can_insert && edited_.emplace(after, name).second) {
+    rewriter_.insert_after(
+        after, " [[maybe_unused]] ::clk::detail::checks::known_array clk_known_" +
+                   std::to_string(array->getLocation().getRawEncoding()) + "(" + name + ");");
+  }
+}
+
+void KnownArrays::add_table(const clang::Expr* array, const clang::Stmt* parent) {
+  std::string name;
+  if (const auto* text = dyn_cast<clang::StringLiteral>(array)) {
+    // One that initialises an array, or is a format, must stay a literal.
+    if (!llvm::isa_and_nonnull<clang::ImplicitCastExpr>(parent) ||
+        !text_sizes_.contains(text->getByteLength() + text->getCharByteWidth()) ||
+        text->getBytes().contains('%'))
+      return;
+  } else {
+    const clang::VarDecl* variable = named_by(array);
+    if (variable == nullptr || variable->hasLocalStorage()) return;
+    name = variable->getNameAsString();
+    if (!wanted_.contains(name)) return;
+  }
+  const clang::SourceLocation first = array->getBeginLoc();
+  const clang::SourceLocation last = array->getEndLoc();
+  if (!rewriter_.can_edit(first) || !rewriter_.can_edit(last) || !edited_.emplace(last, "").second)
+    return;
+  tables_.insert(name);
+  rewriter_.surround(first, last, "::clk::detail::checks::table(",
+                     ", " + std::to_string(llvm::xxh3_64bits(name)) + "ULL)");
+}
+
+/// Only a capture and a structured binding copy a built-in array on its own.
+void KnownArrays::note_copy(const clang::Expr* node) {
+  const auto* copy = dyn_cast<clang::ArrayInitLoopExpr>(node);
+  const auto* name =
+      copy != nullptr
+          ? dyn_cast<clang::DeclRefExpr>(copy->getCommonExpr()->getSourceExpr()->IgnoreParenImpCasts())
+          : nullptr;
+  if (name != nullptr) copied_.insert(name->getDecl()->getNameAsString());
+}
+
+bool KnownArrays::is_local(const ir::Variable& extent) const {
+  return extent.storage != ir::Variable::Storage::captured && locals_.contains(extent.name) &&
+         !missed_locals_.contains(extent.name);
+}
+
+std::uint64_t KnownArrays::key_of(const ir::Variable& extent) const {
+  const bool is_static = !extent.is_automatic() && extent.storage != ir::Variable::Storage::captured;
+  return is_static && tables_.contains(extent.name) && !missed_locals_.contains(extent.name)
+             ? llvm::xxh3_64bits(extent.name)
+             : 0;
+}
+
+bool KnownArrays::may_be_copied(const ir::Variable& extent) const {
+  return extent.storage == ir::Variable::Storage::captured || !extent.type->is_array() ||
+         copied_.contains(extent.name);
+}
+
+}  // namespace clkc::stubs
