@@ -63,6 +63,8 @@ std::variant<CommandLine, int> parse_command_line(int count, const char* const* 
                  "Take the flags from compile_commands.json in this folder")
       ->type_name("FOLDER");
   app.add_flag("--unchecked", line.unchecked, "Leave out bounds checks");
+  app.add_flag("--stdpar", line.stdpar,
+               "Run standard algorithms with par or par_unseq on the device; implies --managed");
   app.add_option("--compiler", line.compiler,
                  "The host compiler, whose macros, target and headers kernels get")
       ->type_name("PROGRAM");

@@ -16,6 +16,7 @@ struct CommandLine {
   std::string compiler;
   Inspection inspection;
   bool unchecked = false;
+  bool stdpar = false;
   bool is_launcher = false;
   Words after_dashes;
 };

@@ -23,6 +23,7 @@ struct Job {
   std::string output;  // where the host source will go
   bool unchecked = false;
   Inspection inspection = {};
+  bool stdpar = false;
 };
 
 struct Outcome {

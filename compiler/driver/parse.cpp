@@ -220,10 +220,12 @@ Words clang_command(const Job& job) {
       "-DXXH_VECTOR=0",
       // Eigen's products for large sizes are made for a CPU's caches.
       "-DEIGEN_CACHEFRIENDLY_PRODUCT_THRESHOLD=1000000"};
-  llvm::append_range(command, job.flags.for_clang);
-  llvm::append_range(command, job.host.flags_for_clang());
   const std::string prefix =
       llvm::sys::path::parent_path(llvm::sys::path::parent_path(own_path())).str();
+  llvm::append_range(command, job.flags.for_clang);
+  if (job.stdpar)
+    command.insert(command.end(), {"-isystem", prefix + "/include/clk/stdpar/overlay"});
+  llvm::append_range(command, job.host.flags_for_clang());
   command.insert(command.end(), {"-U_FORTIFY_SOURCE", "-idirafter", prefix + "/include", "-x",
                                  "c++", "--", job.source});
   return command;

@@ -70,6 +70,21 @@ void report(clang::DiagnosticsEngine& engine, const ir::Diagnostic& diagnostic, 
     note(diagnostic.kernel, "in this kernel");
 }
 
+ir::Diagnostic host_call_warning(const ir::InlinedCall& call, const ir::Diagnostic& reason) {
+  const ir::CallChain frames = frames_of(reason);
+  ir::Location cause = frames.empty() ? call.location : frames.front().location;
+  cause.inlined_at = nullptr;
+  if (cause.token == 0) cause = reason.location;
+  const bool has_place = call.location.token != 0;
+  ir::Diagnostic warning{"on-host",
+                         (has_place ? "'" + call.callee + "'" : "a parallel algorithm") +
+                             " runs on the host: " + reason.message,
+                         "", has_place ? call.location : cause};
+  if (cause.token != warning.location.token && cause.token != reason.kernel.token)
+    warning.notes.emplace_back(cause, "because of this");
+  return warning;
+}
+
 void report_remarks(clang::ASTContext& ast, std::vector<ir::Diagnostic> remarks) {
   const auto key = [](const ir::Diagnostic& each) {
     return std::tie(each.location.token, each.message);

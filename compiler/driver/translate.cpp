@@ -8,6 +8,7 @@
 #include "driver/one_variant.hpp"
 #include "driver/pipeline.hpp"
 #include "driver/report.hpp"
+#include "frontend/discover/algorithm_calls.hpp"
 #include "frontend/discover/kernels.hpp"
 #include "opencl/print/prelude.hpp"
 #include "opencl/print/text.hpp"
@@ -69,15 +70,15 @@ void write_outputs(frontend::Program& program, const stubs::Preprocessing& prepr
   // A device's fast math also fuses.
   const bool fast_math =
       job.host.has_fast_math() && pragmas.flags.contract && !pragmas.forbids_fast_math;
-  outcome.host_source =
-      stubs::write_host_source(program, preprocessing, kernels, code, {job.output, fast_math});
+  outcome.host_source = stubs::write_host_source(program, preprocessing, kernels, code,
+                                                 {job.output, fast_math, job.stdpar});
 }
 
-}  // namespace
-
-void translate(clang::ASTContext& ast, const stubs::Preprocessing& preprocessing,
-               frontend::Instantiator instantiate, const Pragmas& pragmas, const Job& job,
-               Outcome& outcome) {
+/// False if it has sent calls of standard algorithms to the host, and must start again without
+/// them.
+bool try_translate(clang::ASTContext& ast, const stubs::Preprocessing& preprocessing,
+                   frontend::Instantiator instantiate, const Pragmas& pragmas, const Job& job,
+                   std::optional<frontend::AlgorithmCalls>& algorithms, Outcome& outcome) {
   // The process ends soon, and sooner for not taking the IR apart.
   auto owned = std::make_unique<ir::Module>();
   ir::Module& module = *owned;
@@ -95,10 +96,13 @@ void translate(clang::ASTContext& ast, const stubs::Preprocessing& preprocessing
       .openmp = pragmas.openmp};
   frontend::Context context(ast, module, options, std::move(instantiate));
   frontend::Program program(context);
+  if (!algorithms) algorithms.emplace(context);
 
   std::vector<ir::Diagnostic> errors;
+  std::vector<ir::Diagnostic> remarks;
   try {
-    const std::vector<frontend::KernelSource> kernels = frontend::lower_kernels(program, errors);
+    const std::vector<frontend::KernelSource> kernels =
+        frontend::lower_kernels(program, *algorithms, errors);
     outcome.has_kernels = !kernels.empty();
     outcome.depends_on_compiler = program.order.has_mattered();
     outcome.depends_on_library = has_unspecified_results(module);
@@ -108,13 +112,30 @@ void translate(clang::ASTContext& ast, const stubs::Preprocessing& preprocessing
         module, {checks_races, wanted.remarks, wanted.dump_after, wanted.disabled_passes});
     llvm::append_range(errors, passed.errors);
     outcome.ir = std::move(passed.dumps);
-    report_remarks(ast, std::move(passed.remarks));
+    remarks = std::move(passed.remarks);
     if (errors.empty()) write_outputs(program, preprocessing, kernels, pragmas, job, outcome);
   } catch (const ir::UserError& error) {
     errors.push_back(error.diagnostic);
   }
+  if (llvm::count_if(errors, [&](const auto& error) { return algorithms->send_to_host(error); }) !=
+      0)
+    return false;
+  for (const auto& [call, reason] : algorithms->host_calls())
+    module.warnings.push_back(host_call_warning(call, reason));
+  report_remarks(ast, std::move(remarks));
   report_each_once(ast, module.warnings, false);
   report_each_once(ast, errors, true);
+  return true;
+}
+
+}  // namespace
+
+void translate(clang::ASTContext& ast, const stubs::Preprocessing& preprocessing,
+               const frontend::Instantiator& instantiate, const Pragmas& pragmas, const Job& job,
+               Outcome& outcome) {
+  std::optional<frontend::AlgorithmCalls> algorithms;
+  while (!try_translate(ast, preprocessing, instantiate, pragmas, job, algorithms, outcome)) {
+  }
 }
 
 }  // namespace clkc::driver

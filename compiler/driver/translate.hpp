@@ -10,7 +10,7 @@ namespace clkc::driver {
 
 /// Errors go to the AST's diagnostics engine.
 void translate(clang::ASTContext& ast, const stubs::Preprocessing& preprocessing,
-               frontend::Instantiator instantiate, const Pragmas& pragmas, const Job& job,
+               const frontend::Instantiator& instantiate, const Pragmas& pragmas, const Job& job,
                Outcome& outcome);
 
 }  // namespace clkc::driver

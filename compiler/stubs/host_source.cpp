@@ -10,6 +10,7 @@
 #include "opencl/print/text.hpp"
 #include "stubs/bounds_checks.hpp"
 #include "stubs/endings.hpp"
+#include "stubs/execution_header.hpp"
 #include "stubs/local_memory.hpp"
 #include "stubs/marshal.hpp"
 #include "stubs/operand_order.hpp"
@@ -235,7 +236,15 @@ std::string write_host_source(frontend::Program& program, const Preprocessing& p
   pin_operand_order(program.context, program.order, rewriter);
   const BoundsChecks checks(program.context, program.order, rewriter);
   FooterWriter footer(program, sites, checks, code, options);
-  for (const auto& [number, source] : llvm::enumerate(kernels)) footer.add(source, number);
+  for (const auto& [number, source] : llvm::enumerate(kernels)) {
+    try {
+      footer.add(source, number);
+    } catch (ir::UserError& error) {
+      error.diagnostic.kernel = source.kernel->location;
+      throw;
+    }
+  }
+  if (options.stdpar) include_execution_header(program.context, preprocessing, rewriter);
   sites.finish();
   intercept_noreturn_calls(program.context, rewriter);
   defuse_oversized_locals(program, preprocessing, rewriter);

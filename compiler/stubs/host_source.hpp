@@ -13,6 +13,7 @@ namespace clkc::stubs {
 struct Options {
   std::string output;  // where the file will be
   bool fast_math = false;
+  bool stdpar = false;  // the host's compiler may not be told where STDPAR's <execution> is
 };
 
 std::string write_host_source(frontend::Program& program, const Preprocessing& preprocessing,

@@ -114,6 +114,10 @@ device_properties& current_properties() {
 
 }  // namespace
 
+device_properties* exchange_thread_choice(device_properties* chosen) {
+  return std::exchange(thread_choice, chosen);
+}
+
 lane& current_lane(lane* queue) {
   refuse_after_fork();
   if (exit_has_begun()) return lane::default_for(immortal<host_properties>());

@@ -8,4 +8,7 @@ namespace clk::detail {
 /// host once exit has begun, since drivers crash when global destructors call them.
 lane& current_lane(lane* queue = nullptr);
 
+/// Sets what `clk::use` sets, and gives what it was: null if this thread has not chosen.
+device_properties* exchange_thread_choice(device_properties* chosen);
+
 }  // namespace clk::detail

@@ -3,6 +3,7 @@
 #include <clk/detail/index_space.hpp>
 #include <map>
 
+#include "frontend/discover/algorithm_calls.hpp"
 #include "frontend/discover/launch_shapes.hpp"
 #include "frontend/discover/user_functions.hpp"
 #include "ir/given_keys.hpp"
@@ -91,8 +92,13 @@ bool is_marked(const clang::FunctionDecl* function) {
 
 class KernelLowering {
  public:
-  KernelLowering(Program& program, std::vector<ir::Diagnostic>& errors)
-      : program_(program), context_(program.context), build_(context_.build), errors_(errors) {}
+  KernelLowering(Program& program, const AlgorithmCalls& algorithms,
+                 std::vector<ir::Diagnostic>& errors)
+      : program_(program),
+        context_(program.context),
+        build_(context_.build),
+        algorithms_(algorithms),
+        errors_(errors) {}
 
   std::vector<KernelSource> run() {
     auto* calls =
@@ -101,7 +107,8 @@ class KernelLowering {
     user_functions_ = user_functions(context_);
     shapes_ = find_launch_shapes(context_, user_functions_);
     for (const clang::FunctionDecl* instance : calls->specializations()) {
-      if (instance->hasBody()) attempt([&] { return function_object(instance); });
+      if (instance->hasBody() && !algorithms_.is_left_out(instance))
+        attempt([&] { return function_object(instance); });
     }
     for (const auto& [launch, is_launched] : named_kernels()) {
       attempt([&, launch = launch, is_launched = is_launched] {
@@ -305,7 +312,21 @@ class KernelLowering {
     kernel_.display_name = "clk::parallel_reduce of " + display_name_of(body, owner_of(body));
   }
 
+  /// A kernel of the library that a standard algorithm launches takes the place of its call.
+  void name_algorithm(const ir::InlinedCall& caller) {
+    kernel_.location.inlined_at = &caller;
+    if (caller.callee.empty()) return;
+    const unsigned line =
+        context_.ast.getSourceManager().getExpansionLineNumber(source_location(caller.location));
+    kernel_.name = caller.callee.substr(caller.callee.rfind(':') + 1) + "_" + std::to_string(line) +
+                   (kernel_.name == "each_index" ? "" : "_" + kernel_.name);
+    kernel_.display_name = caller.callee;
+    kernel_.location.token = caller.location.token;
+    kernel_.item->name = kernel_.name + "_item";
+  }
+
   KernelSource function_object(const clang::FunctionDecl* instance) {
+    const ir::InlinedCall* caller = algorithms_.caller_of(instance);
     const auto key = instance->getTemplateSpecializationArgs()->asArray();
     const auto* placed =
         instance_of("clk::detail::placed_kernel", key[0].getAsType()->getAsCXXRecordDecl());
@@ -326,6 +347,7 @@ class KernelLowering {
     }
     name_after(body);
     name_reduction(launched);
+    if (caller != nullptr) name_algorithm(*caller);
     if (body->isImplicitObjectMemberFunction() && !body->isConst()) {
       context_.refuse(
           source_location(kernel_.location), "mutable-kernel",
@@ -414,6 +436,7 @@ class KernelLowering {
   Program& program_;
   Context& context_;
   ir::Builder& build_;
+  const AlgorithmCalls& algorithms_;
   std::vector<ir::Diagnostic>& errors_;
   std::vector<const clang::FunctionDecl*> user_functions_;
   LaunchShapes shapes_;
@@ -424,8 +447,9 @@ class KernelLowering {
 
 }  // namespace
 
-std::vector<KernelSource> lower_kernels(Program& program, std::vector<ir::Diagnostic>& errors) {
-  return KernelLowering(program, errors).run();
+std::vector<KernelSource> lower_kernels(Program& program, const AlgorithmCalls& algorithms,
+                                        std::vector<ir::Diagnostic>& errors) {
+  return KernelLowering(program, algorithms, errors).run();
 }
 
 }  // namespace clkc::frontend

@@ -7,6 +7,8 @@
 
 namespace clkc::frontend {
 
+class AlgorithmCalls;
+
 /// What the host code knows a kernel by: a function object's type, or a named function.
 struct KernelSource {
   ir::Kernel* kernel = nullptr;
@@ -17,6 +19,7 @@ struct KernelSource {
 };
 
 /// Adds the kernels to the module. One that is refused adds to `errors` instead.
-std::vector<KernelSource> lower_kernels(Program& program, std::vector<ir::Diagnostic>& errors);
+std::vector<KernelSource> lower_kernels(Program& program, const AlgorithmCalls& algorithms,
+                                        std::vector<ir::Diagnostic>& errors);
 
 }  // namespace clkc::frontend

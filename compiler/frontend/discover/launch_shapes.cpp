@@ -7,6 +7,7 @@
 #include <map>
 
 #include "frontend/discover/host_values.hpp"
+#include "frontend/discover/user_functions.hpp"
 #include "ir/given_keys.hpp"
 
 namespace clkc::frontend {
@@ -293,13 +294,6 @@ const clang::Decl* launched_by(const clang::CallExpr* call) {
   return kernel != nullptr && plain_name(callee).starts_with("clk::") ? kernel : nullptr;
 }
 
-/// Outside lambdas, which are functions of their own.
-void find_calls(const clang::Stmt* node, std::vector<const clang::CallExpr*>& found) {
-  if (node == nullptr || isa<clang::LambdaExpr>(node)) return;
-  for (const clang::Stmt* child : node->children()) find_calls(child, found);
-  if (const auto* call = dyn_cast<clang::CallExpr>(node)) found.push_back(call);
-}
-
 /// The kernel that an instance of `clk::detail::check_races` names.
 const clang::CXXRecordDecl* probe_of(const clang::FunctionDecl* check) {
   return check->getTemplateSpecializationArgs()->get(0).getAsType()->getAsCXXRecordDecl();
@@ -307,27 +301,40 @@ const clang::CXXRecordDecl* probe_of(const clang::FunctionDecl* check) {
 
 /// The kernel with one work-item for each element of a query, if this `|` applies its end.
 const clang::CXXRecordDecl* probe_of_end(const clang::CallExpr* pipe) {
-  std::vector<const clang::CallExpr*> inner;
-  find_calls(pipe->getDirectCallee()->getBody(), inner);
-  for (const clang::CallExpr* each : inner) {
+  for (const clang::CallExpr* each : calls_in(pipe->getDirectCallee()->getBody())) {
     if (calls(each, "clk::detail::check_races")) return probe_of(each->getDirectCallee());
   }
   return nullptr;
 }
 
-void start_iotas_at_zero(const clang::CXXRecordDecl* part, std::int64_t offset,
-                         ir::LaunchShape& shape) {
+/// A standard algorithm's sequence of integers, from an iota or a program's own counting iterator.
+bool is_counted_sequence(const clang::CXXRecordDecl* part) {
+  if (plain_name(part) == "clk::detail::stdpar::counted") return true;
+  if (plain_name(part) != "clk::detail::stdpar::iterated") return false;
+  const clang::CXXRecordDecl* iterator = part->field_begin()->getType()->getAsCXXRecordDecl();
+  return iterator != nullptr && iterator->getNumBases() == 0 &&
+         llvm::hasSingleElement(iterator->fields()) &&
+         iterator->field_begin()->getType()->isIntegerType();
+}
+
+/// `far` gets a start that stands for all others, where an unknown one would prove too little.
+void guess_starts(const clang::CXXRecordDecl* part, std::int64_t offset, ir::LaunchShape& from_zero,
+                  ir::LaunchShape& far) {
   if (part == nullptr || part->isLambda() || !part->hasDefinition()) return;
-  if (plain_name(part) == "clk::detail::iota_source") shape.given[offset] = {};
+  if (plain_name(part) == "clk::detail::iota_source") from_zero.given[offset] = {};
+  if (is_counted_sequence(part)) {
+    from_zero.given[offset] = {};
+    far.given[offset] = {.number = 1009};
+  }
   const clang::ASTContext& ast = part->getASTContext();
   const clang::ASTRecordLayout& layout = ast.getASTRecordLayout(part);
   for (const clang::CXXBaseSpecifier& each : part->bases()) {
     const clang::CXXRecordDecl* base = each.getType()->getAsCXXRecordDecl();
     if (!each.isVirtual())
-      start_iotas_at_zero(base, offset + layout.getBaseClassOffset(base).getQuantity(), shape);
+      guess_starts(base, offset + layout.getBaseClassOffset(base).getQuantity(), from_zero, far);
   }
   for (const clang::FieldDecl* field : part->fields()) {
-    start_iotas_at_zero(field->getType()->getAsCXXRecordDecl(), offset + offset_of(field), shape);
+    guess_starts(field->getType()->getAsCXXRecordDecl(), offset + offset_of(field), from_zero, far);
   }
 }
 
@@ -340,9 +347,10 @@ void guess_other_queries(const Context& context, LaunchShapes& shapes) {
     std::vector<ir::LaunchShape>& known = shapes[probe_of(check)->getCanonicalDecl()];
     if (!known.empty()) continue;
     ir::LaunchShape from_zero;
-    start_iotas_at_zero(probe_of(check), 0, from_zero);
+    ir::LaunchShape far;
+    guess_starts(probe_of(check), 0, from_zero, far);
     if (!from_zero.given.empty()) known.push_back(std::move(from_zero));
-    known.emplace_back();
+    known.push_back(std::move(far));
   }
 }
 
@@ -352,10 +360,8 @@ LaunchShapes find_launch_shapes(const Context& context,
                                 const std::vector<const clang::FunctionDecl*>& functions) {
   LaunchShapes shapes;
   for (const clang::FunctionDecl* function : functions) {
-    std::vector<const clang::CallExpr*> all_calls;
-    find_calls(function->getBody(), all_calls);
     std::optional<VariableUses> uses;
-    for (const clang::CallExpr* call : all_calls) {
+    for (const clang::CallExpr* call : calls_in(function->getBody())) {
       const clang::CXXRecordDecl* query = is_query_step(call) ? probe_of_end(call) : nullptr;
       const clang::Decl* kernel = query != nullptr ? query : launched_by(call);
       if (kernel == nullptr) continue;

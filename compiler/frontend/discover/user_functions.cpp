@@ -22,6 +22,12 @@ void collect(const Context& context, const clang::Decl* declaration,
   }
 }
 
+void find_calls(const clang::Stmt* node, std::vector<const clang::CallExpr*>& found) {
+  if (node == nullptr || isa<clang::LambdaExpr>(node)) return;
+  for (const clang::Stmt* child : node->children()) find_calls(child, found);
+  if (const auto* call = dyn_cast<clang::CallExpr>(node)) found.push_back(call);
+}
+
 }  // namespace
 
 std::vector<const clang::FunctionDecl*> user_functions(const Context& context) {
@@ -34,6 +40,12 @@ std::vector<const clang::FunctionDecl*> user_functions(const Context& context) {
       functions.push_back(function);
   }
   return functions;
+}
+
+std::vector<const clang::CallExpr*> calls_in(const clang::Stmt* code) {
+  std::vector<const clang::CallExpr*> calls;
+  find_calls(code, calls);
+  return calls;
 }
 
 }  // namespace clkc::frontend

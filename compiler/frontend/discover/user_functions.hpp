@@ -11,4 +11,7 @@ namespace clkc::frontend {
 /// too, but not the templates themselves.
 std::vector<const clang::FunctionDecl*> user_functions(const Context& context);
 
+/// Inner calls first. Those in lambdas are left out, since lambdas are functions of their own.
+std::vector<const clang::CallExpr*> calls_in(const clang::Stmt* code);
+
 }  // namespace clkc::frontend

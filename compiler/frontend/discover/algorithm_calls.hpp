@@ -1,0 +1,58 @@
+// The calls of standard algorithms with a parallel policy, and the kernels that each would launch.
+//
+// A refusal of one of those kernels is no error: the call loses all of its kernels, which sends it
+// to the host. See clk/stdpar/dispatch.hpp.
+#pragma once
+
+#include <llvm/ADT/MapVector.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontend/context.hpp"
+
+namespace clkc::frontend {
+
+class AlgorithmCalls {
+ public:
+  struct HostCall {
+    ir::InlinedCall call;  // it has no name or place if a library makes it
+    ir::Diagnostic reason;
+  };
+
+  explicit AlgorithmCalls(const Context& context);
+
+  // A kernel is an instance of `clk::detail::call_kernel`.
+
+  /// The first call that launches the kernel; null if none does. Its address is the kernel's own.
+  [[nodiscard]] const ir::InlinedCall* caller_of(const clang::FunctionDecl* kernel) const;
+
+  [[nodiscard]] bool is_left_out(const clang::FunctionDecl* kernel) const;
+
+  /// False if the error stands: it is a race, or of a kernel that no such call launches.
+  bool send_to_host(const ir::Diagnostic& error);
+
+  /// One for each place in the source.
+  [[nodiscard]] std::vector<HostCall> host_calls() const;
+
+ private:
+  /// An instance of `clk::detail::stdpar::offload`. Calls with the same types share one.
+  struct Offload {
+    std::vector<ir::InlinedCall> calls;
+    std::optional<ir::Diagnostic> refusal;
+  };
+
+  struct Launched {
+    ir::InlinedCall caller;
+    std::vector<const clang::FunctionDecl*> offloads;
+    bool is_refused = false;
+  };
+
+  llvm::MapVector<const clang::FunctionDecl*, Offload> offloads_;
+  std::map<const clang::FunctionDecl*, Launched> kernels_;
+  std::vector<HostCall> unsuited_;  // those that the library itself keeps on the host
+};
+
+}  // namespace clkc::frontend

@@ -1,0 +1,52 @@
+// What the standard algorithms ask of the runtime.
+#pragma once
+
+#include <algorithm>
+#include <clk/detail/abi.hpp>
+#include <clk/device.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace clk::detail::stdpar {
+
+enum class venue : std::uint8_t { this_thread, host_device, current_device };
+
+/// Where a call that has kernels is quickest. Its probe takes the step of one of `work` indexes.
+/// `wants_checks` keeps it from running as plain C++, which checks no index.
+venue choose_venue(const kernel_desc& desc, const void* probe, std::size_t work, bool wants_checks);
+
+/// Whether this thread may hand work to others: it is not itself a worker, nor in a forked child.
+bool may_share_work();
+
+/// Sends this thread's launches to the host device while it lives.
+class host_device_scope {
+ public:
+  host_device_scope();
+  host_device_scope(const host_device_scope&) = delete;
+  ~host_device_scope();
+
+ private:
+  device_properties* earlier_;
+};
+
+/// The indexes up to `size`, cut into several pieces for each of the host's cores.
+class pieces {
+ public:
+  /// None is shorter than `shortest`, unless it is the only one.
+  explicit pieces(std::size_t size, std::size_t shortest = 1);
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] std::size_t start(std::size_t piece) const {
+    return piece < count_ ? size_ / count_ * piece + std::min(piece, size_ % count_) : size_;
+  }
+
+  /// Calls `body(piece, first, last)` for each, in parallel.
+  void run(const std::function<void(std::size_t, std::size_t, std::size_t)>& body) const;
+
+ private:
+  std::size_t size_;
+  std::size_t count_;
+};
+
+}  // namespace clk::detail::stdpar

@@ -1,0 +1,56 @@
+// Where a call of a standard algorithm is quickest.
+#include <charconv>
+#include <clk/detail/thread_context.hpp>
+#include <clk/error.hpp>
+#include <clk/stdpar/venue.hpp>
+
+#include "core/devices.hpp"
+#include "host/parallel.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace clk::detail::stdpar {
+namespace {
+
+/// So many short steps take a core about as long as a launch takes.
+std::size_t read_least_work() {
+  const std::string_view text = environment("CLK_STDPAR_MIN_SIZE");
+  std::size_t least = 32768;
+  const auto [end, problem] = std::from_chars(text.begin(), text.end(), least);
+  if (!text.empty() && (problem != std::errc() || end != text.end()))
+    throw error(concat("CLK_STDPAR_MIN_SIZE is '", text, "', but must be a number of elements"));
+  return least;
+}
+
+}  // namespace
+
+bool may_share_work() {
+  return current_host_context() == host_context::ordinary_code && !lost_threads_in_fork();
+}
+
+venue choose_venue(const kernel_desc& desc, const void*, std::size_t work, bool wants_checks) {
+  // A step that loops may take any time, so it needs only enough indexes to keep a device busy.
+  constexpr std::size_t steps_in_a_loop = 64;
+  static const std::size_t least_work = read_least_work();
+  if (!may_share_work()) return venue::this_thread;
+  if (work < (desc.traits.light ? least_work : least_work / steps_in_a_loop))
+    return desc.traits.light && !wants_checks ? venue::this_thread : venue::host_device;
+  if (desc.traits.uses_double && !current_device().has_double()) return venue::host_device;
+  return venue::current_device;
+}
+
+host_device_scope::host_device_scope()
+    : earlier_(exchange_thread_choice(&properties_of(host_device()))) {}
+
+host_device_scope::~host_device_scope() { exchange_thread_choice(earlier_); }
+
+pieces::pieces(std::size_t size, std::size_t shortest)
+    : size_(size), count_(std::clamp<std::size_t>(size / shortest, 1, host::thread_count() * 16)) {}
+
+void pieces::run(const std::function<void(std::size_t, std::size_t, std::size_t)>& body) const {
+  host::for_each_piece(count_, 1, [&](std::uint64_t piece, std::uint64_t) {
+    body(piece, start(piece), start(piece + 1));
+  });
+}
+
+}  // namespace clk::detail::stdpar
