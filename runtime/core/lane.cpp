@@ -21,6 +21,7 @@ struct known_lanes {
 };
 
 std::atomic<std::uint64_t> last_queue_number{0};
+std::atomic<int> lanes_loading_code{0};
 
 std::vector<lane*>::iterator find_on(std::vector<lane*>& lanes, const device_properties& device) {
   return std::ranges::find(lanes, &device, [](const lane* known) { return &known->device(); });
@@ -132,6 +133,13 @@ opencl::fault_log& lane::fault_log(std::size_t sink_bytes) {
   return *fault_logs_.emplace_back(std::make_unique<opencl::fault_log>(*driver(), sink_bytes));
 }
 
+void lane::note_loads_code() {
+  if (loads_code_through_ <= retired_) ++lanes_loading_code;
+  loads_code_through_ = submitted_ + 1;
+}
+
+bool lane::may_be_loading_code() { return lanes_loading_code.load(std::memory_order_relaxed) != 0; }
+
 void lane::flush() { opencl::check(clFlush(queue_), "clFlush"); }
 
 operation_ptr lane::first_with_event(std::uint64_t serial) const {
@@ -165,8 +173,12 @@ cl_command_queue lane::queue_behind(const operation& work) {
 void lane::wait(operation& work) {
   if (work.is_retired()) return;
   end_if_devices_are_abandoned();
+  if (may_be_loading_code() && is_in_dynamic_loader()) watch_code_loading(work);
+  wait_unwatched(work);
+}
+
+void lane::wait_unwatched(operation& work) {
   std::unique_lock lock(mutex_);
-  if (may_be_loading_code() && is_in_dynamic_loader()) watch_code_loading(work, lock);
   if (work.is_retired()) return;
   const operation_ptr watched = first_with_event(work.serial);
   const bool must_read_faults = work.faults != nullptr && work.faults->needs_fetching();
@@ -179,22 +191,27 @@ void lane::wait(operation& work) {
   retire_through(watched->serial);
 }
 
+bool lane::is_running() {
+  poll();
+  const std::scoped_lock lock(mutex_);
+  const operation_ptr next = first_with_event(retired_ + 1);
+  return next && opencl::status_of(next->last_command.get()) <= CL_RUNNING;
+}
+
 /// This thread holds the loader's lock, so a command that has yet to load its code never starts.
-void lane::watch_code_loading(const operation& work, std::unique_lock<std::mutex>& lock) {
+void lane::watch_code_loading(const operation& work) {
   using namespace std::chrono_literals;
   constexpr auto pause = 5ms;
-  for (auto stalled = 0ms; may_be_loading_code() && !work.is_retired(); stalled += pause) {
-    const operation_ptr next = first_with_event(retired_ + 1);
-    if (next && opencl::status_of(next->last_command.get()) <= CL_RUNNING) stalled = 0ms;
+  for (auto stalled = 0ms;; stalled += pause) {
+    if (std::ranges::count_if(all(), [](lane* each) { return each->is_running(); }) != 0)
+      stalled = 0ms;
+    if (work.is_retired() || !may_be_loading_code()) return;
     if (stalled > 2s) {
       throw error(concat(
           "a plug-in's global constructor or destructor waits for an earlier launch, which ",
           device_.name, " cannot start inside dlopen or dlclose; call clk::finish() before those"));
     }
-    lock.unlock();
     std::this_thread::sleep_for(pause);
-    poll();
-    lock.lock();
   }
 }
 
@@ -247,13 +264,14 @@ void lane::retire_through(std::uint64_t serial) {
     if (operation& next = *at(retired_ + 1); next.awaited.empty()) {
       retire(next, serial);
       in_flight_[++retired_ % capacity] = {};
+      if (retired_ == loads_code_through_) --lanes_loading_code;
       continue;
     }
     // Failures pass through buffers, so what it waited for on other lanes has to retire first.
     const operation_ptr oldest = at(retired_ + 1);
     const std::vector<operation_ptr> awaited = oldest->awaited;
     lock.unlock();
-    for (const operation_ptr& earlier : awaited) earlier->owner->wait(*earlier);
+    for (const operation_ptr& earlier : awaited) earlier->owner->wait_unwatched(*earlier);
     lock.lock();
     oldest->awaited.clear();
   }

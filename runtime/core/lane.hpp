@@ -57,11 +57,14 @@ class lane {
   /// Submits a command that does nothing, and finishes after all before it.
   void submit_marker(operation& work);
 
-  // These three are only for use inside `submit`.
+  // These two are only for use inside `submit`.
   opencl::fault_log& fault_log(std::size_t sink_bytes);
   /// Says that the driver will need the dynamic loader for this operation.
-  void note_loads_code() { loads_code_through_ = submitted_ + 1; }
-  [[nodiscard]] bool may_be_loading_code() const { return loads_code_through_ > retired_; }
+  void note_loads_code();
+
+  /// Whether any lane has such an operation. While the driver waits for the loader, it starts no
+  /// kernel on any other.
+  static bool may_be_loading_code();
 
   /// Makes sure that what has been submitted starts without further calls.
   void flush();
@@ -93,7 +96,9 @@ class lane {
   }
   [[nodiscard]] operation_ptr first_with_event(std::uint64_t serial) const;
   void give_last_an_event();
-  void watch_code_loading(const operation& work, std::unique_lock<std::mutex>& lock);
+  [[nodiscard]] bool is_running();
+  void watch_code_loading(const operation& work);
+  void wait_unwatched(operation& work);
   void wait_for_all(std::unique_lock<std::mutex>& lock);
 
   void retire(operation& work, std::uint64_t finished);

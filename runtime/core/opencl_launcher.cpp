@@ -304,8 +304,7 @@ opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box
 
   const opencl::grid_kind grid{local, std::ranges::max(global) < 65'535};
   const bool is_new = !program_->has_run(grid);
-  if ((is_new || launch_.target.may_be_loading_code()) && can_move_to_host() &&
-      is_in_dynamic_loader()) {
+  if ((is_new || lane::may_be_loading_code()) && can_move_to_host() && is_in_dynamic_loader()) {
     throw loader_is_locked();
   }
   if (is_new) {
@@ -324,7 +323,7 @@ opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box
 /// Not if that would add a wait for a launch that cannot start.
 bool opencl_launcher::can_move_to_host() const {
   const auto is_busy = [](const storage_use& use) { return use.target->is_busy(use.how); };
-  return !launch_.target.may_be_loading_code() || launch_.args.must_wait() ||
+  return !lane::may_be_loading_code() || launch_.args.must_wait() ||
          std::ranges::none_of(launch_.args.buffers, is_busy);
 }
 

@@ -128,6 +128,20 @@ void load_waiting_plugin() {
   dlclose(plugin);
 }
 
+/// The default queue waits for a kernel on another, which the driver has yet to load.
+void load_plugin_behind_queue() {
+  setenv("PLUGIN_FINISHES", "1", 1);
+  const clk::buffer<int> values(1);
+  clk::launch<add>(1, 1, values).wait();
+  const clk::queue other;
+  other.launch<scramble>(1, 1, values).wait();
+  other.launch<scramble>(1, 500'000'000, values);
+  other.launch<set_all>(1, 7, values);
+  clk::launch<add>(1, 1, values);
+  require(dlopen(arguments.at(0).c_str(), RTLD_NOW) != nullptr, "the plug-in loads");
+  std::cout << values[0] << '\n';
+}
+
 void fill_and_copy_gibibytes() {
   const clk::buffer<char> marks((std::size_t{1} << 31) + 1, clk::uninitialized);
   marks.fill(1);
@@ -177,5 +191,5 @@ scenario_table hardships() {
           SCENARIO(load_waiting_plugin),  SCENARIO(fill_and_copy_gibibytes),
           SCENARIO(count_in_64_bits),     SCENARIO(launch_in_all_shapes),
           SCENARIO(exceed_32_bits),       SCENARIO(loop_for_long),
-          SCENARIO(print_device_name)};
+          SCENARIO(print_device_name),    SCENARIO(load_plugin_behind_queue)};
 }

@@ -3,11 +3,13 @@
 #include <cstdlib>
 
 #include "kernels.hpp"
+#include "scenarios.hpp"
 
 namespace {
 
 struct counter {
   counter() {
+    if (std::getenv("PLUGIN_FINISHES") != nullptr) attempt(clk::finish);
     clk::launch<add>(1, 10, value);
     print_if_asked();
   }

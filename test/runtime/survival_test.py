@@ -150,6 +150,10 @@ class Process(Case):
         self.assertEqual(self.scenario("load_waiting_plugin", os.environ["PLUGIN"], "after a launch",
                                        POCL_CACHE_DIR=self.folder), "10\n30\n")
 
+    def test_a_plugin_that_waits_for_another_queue_does_not_hang(self):
+        self.assertRegex(self.scenario("load_plugin_behind_queue", os.environ["PLUGIN"]),
+                         r"^(error: .*inside dlopen.*\n)?8\n$")
+
     def test_exit_from_another_thread(self):
         self.scenario("exit_from_thread")
 
