@@ -3,13 +3,20 @@
 #include <cstdlib>
 
 #include "kernels.hpp"
-#include "scenarios.hpp"
 
 namespace {
 
+void try_to_finish() {
+  try {
+    clk::finish();
+  } catch (const clk::error& problem) {
+    std::printf("error: %s\n", problem.what());
+  }
+}
+
 struct counter {
   counter() {
-    if (std::getenv("PLUGIN_FINISHES") != nullptr) attempt(clk::finish);
+    if (std::getenv("PLUGIN_FINISHES") != nullptr) try_to_finish();
     clk::launch<add>(1, 10, value);
     print_if_asked();
   }
