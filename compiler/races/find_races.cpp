@@ -81,6 +81,7 @@ class Judge {
       if (std::optional<Diagnostic> error = first_race(write, suspicion)) return error;
       if (!suspicion) suspicion = shared_update(write);
       if (!suspicion) suspicion = missing_barrier(write);
+      if (!suspicion) suspicion = gather_in_place(write);
       if (suspicion) suspicions.push_back(std::move(*suspicion));
     }
     std::ranges::move(suspicions, std::back_inserter(warnings));
@@ -263,6 +264,32 @@ class Judge {
         return describe_missing_barrier(write, other);
     }
     return std::nullopt;
+  }
+
+  /// As in `p[i] = p[p[i]]`: each item writes its own element, and reads one that data picks.
+  std::optional<Diagnostic> gather_in_place(const Access& write) {
+    const Launch::Dimension& items = launch_.dimensions.front();
+    if (launch_.is_grouped || launch_.dimensions.size() != 1 || write.kind != Access::Kind::write ||
+        write.reach.guard != Guard::none || write.place.term != items.id * Int{write.type->size})
+      return std::nullopt;
+    const auto reads_it = [&](const Access& each) {
+      return each.kind == Access::Kind::read && each.place.object == write.place.object &&
+             each.type == write.type && each.reach.guard != Guard::opaque;
+    };
+    const auto is_gather = [&](const Access& each) {
+      return reads_it(each) && !each.place.term && each.place.is_loaded && !each.place.has_own_part;
+    };
+    const auto gather = std::ranges::find_if(trace_.accesses, is_gather);
+    if (gather == trace_.accesses.end()) return std::nullopt;
+    // The data may lead to another part of the buffer, unless there is none or it is all one kind.
+    const bool is_one_part =
+        launch_.bytes_in(write.place.object) == items.extent * Int{write.type->size} ||
+        std::ranges::any_of(trace_.accesses, [&](const Access& each) {
+          return reads_it(each) && each.place.term == write.place.term;
+        });
+    return is_one_part && search_.find({{reaching(write), reaching(*gather)}, Groups::any})
+               ? std::optional(describe_gather(write, *gather))
+               : std::nullopt;
   }
 
   const ir::Module& module_;

@@ -91,6 +91,18 @@ Diagnostic describe_scatter(const ir::Module& module, const Access& update) {
   return diagnostic;
 }
 
+Diagnostic describe_gather(const Access& write, const Access& read) {
+  return {.name = "data-race",
+          .message = "possible data race: a work-item may read an element of '" + write.name +
+                     "' while another writes it",
+          .advice =
+              "read from one buffer and write to another, or vouch for the read with "
+              "clk::race_free",
+          .location = write.location,
+          .calls = write.calls,
+          .notes = {{read.location, "it reads here, at an index that comes from memory"}}};
+}
+
 Diagnostic describe_missing_barrier(const Access& write, const Access& other) {
   return {.name = "data-race",
           .message = "possible data race: no barrier separates this write to '" + write.name +

@@ -87,7 +87,7 @@ class FooterWriter {
     const std::string tables =
         table("pointer_site", name + "_pointers", checks_.sites_of(kernel)) + ", {" +
         table("footprint::term", name + "_terms", terms_of(kernel)) + ", " +
-        table("footprint::touch", name + "_touches", touches_of(kernel)) + "}";
+        table("footprint::touch", name + "_touches", touches_of(kernel)) + ", " + truth(kernel.item->effects.synchronises) + "}";
     const auto description = [&](const std::string& object_type) {
       return "{\n      " + opencl::quoted(kernel.display_name) + ", " +
              quoted_place(context_, kernel.location) + ", " +

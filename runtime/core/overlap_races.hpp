@@ -1,6 +1,6 @@
 // Refuses a launch whose ranges overlap so that two work-items race.
 //
-// It works out what a few items touch, and solves for another item that writes the same bytes. Each
+// It works out what some items touch, and solves for another item that touches the same bytes. Each
 // answer is confirmed by the kernel's own formulas, so it may miss a race but never invents one.
 #pragma once
 

@@ -3,6 +3,7 @@
 #include <clk/detail/index_space.hpp>
 #include <map>
 
+#include "frontend/dangling.hpp"
 #include "frontend/discover/algorithm_calls.hpp"
 #include "frontend/discover/launch_shapes.hpp"
 #include "frontend/discover/user_functions.hpp"
@@ -105,6 +106,7 @@ class KernelLowering {
         dyn_cast_or_null<clang::FunctionTemplateDecl>(context_.find("clk::detail::call_kernel"));
     if (calls == nullptr) return {};
     user_functions_ = user_functions(context_);
+    llvm::append_range(errors_, find_dangling_uses(context_, user_functions_));
     shapes_ = find_launch_shapes(context_, user_functions_);
     for (const clang::FunctionDecl* instance : calls->specializations()) {
       if (instance->hasBody() && !algorithms_.is_left_out(instance))

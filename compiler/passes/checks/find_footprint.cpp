@@ -41,6 +41,7 @@ class FootprintFinder {
     std::vector<Known> indexes;
     indexes.reserve(kernel_.rank);
     for (int d = 0; d < kernel_.rank; ++d) indexes.push_back({add({op::index, 8, true, 0, 0, d})});
+    if (kernel_.grouped) indexes.clear();  // it asks for them
     call(*kernel_.item, indexes, number(1));
     const auto is_elsewhere = [&](const touch& each) {
       return each.argument != touches_.front().argument;
@@ -66,10 +67,8 @@ class FootprintFinder {
   std::uint16_t keep(std::uint16_t number) {
     if (const auto known = kept_.find(number); known != kept_.end()) return known->second;
     term copy = terms_[number];
-    if (copy.operation >= op::add) {
-      copy.first = keep(copy.first);
-      copy.second = keep(copy.second);
-    }
+    if (copy.operation >= op::add || copy.operation == op::iteration) copy.first = keep(copy.first);
+    if (copy.operation >= op::add) copy.second = keep(copy.second);
     if (copy.operation == op::select) copy.value = keep(copy.value);
     kernel_.terms.push_back(copy);
     return kept_[number] = kernel_.terms.size() - 1;
@@ -151,6 +150,23 @@ class FootprintFinder {
     return negated(compare(opposite_comparison(comparison), a, b, type));
   }
 
+  /// What a built-in such as `get_local_id` gives.
+  Term position(const Expr* node) {
+    if (!kernel_.grouped || node->operands.size() != 1 || !node->operand()->is_literal()) return {};
+    const std::int64_t dimension = kernel_.rank - 1 - node->operand()->signed_value();
+    if (dimension < 0 || dimension >= kernel_.rank) return {};
+    const auto along = [&](op what) { return add({what, 8, true, 0, 0, dimension}); };
+    const std::string_view name = node->builtin->name;
+    if (name == "get_global_id") return along(op::index);
+    if (name == "get_global_size") return along(op::extent);
+    if (name == "get_local_size") return along(op::group_extent);
+    if (name == "get_local_id")
+      return apply(op::remainder, along(op::index), along(op::group_extent));
+    if (name == "get_group_id") return apply(op::divide, along(op::index), along(op::group_extent));
+    return name == "get_num_groups" ? apply(op::divide, along(op::extent), along(op::group_extent))
+                                    : Term();
+  }
+
   Known operate(const Expr* node, Term when) {
     static const std::map<Op, op> same_in_both = {{Op::add, op::add},
                                                   {Op::subtract, op::subtract},
@@ -166,6 +182,7 @@ class FootprintFinder {
     operands.reserve(node->operands.size());
     for (const Expr* operand : node->operands) operands.push_back(evaluate(operand, when));
     if (node->op == Op::call) return call(*node->callee, operands, when);
+    if (node->op == Op::builtin) return {position(node)};
     if (node->op == Op::pointer_add)
       return moved(operands[0], operands[1].term, node->type->element->size);
     if (node->op == Op::byte_offset) return moved(operands[0], operands[1].term, 1);
@@ -263,7 +280,7 @@ class FootprintFinder {
         test != nullptr && test->is_comparison() && test->op != Op::equal && counter != nullptr &&
         test->operand()->variable == counter &&
         (step->value->op == Op::add || step->value->op == Op::subtract) &&
-        step->value->operand()->variable == counter && step->value->operand(1)->is_literal() &&
+        step->value->operand()->variable == counter &&
         !any_statement(loop.body, [&](const Stmt& each) {
           return stored_by(each) == counter || each.is(Kind::break_) || each.is(Kind::return_);
         });
@@ -271,17 +288,24 @@ class FootprintFinder {
     when = both(when, evaluate(test, when).term);
     if (first) {
       forget_written(loop);
-      const Term iteration = add({op::iteration, 8, true, 0, 0, 0});
-      const Term distance =
-          apply(op::multiply, iteration, number(step->value->operand(1)->signed_value()));
       const bool rises = step->value->op == Op::add;
-      const Term now = apply(rises ? op::add : op::subtract, first, distance, counter->type);
-      set(counter, {now});
+      const Term stride = evaluate(step->value->operand(1), {}).term;
+      const Term limit = evaluate(test->operand(1), {}).term;
       const Op comparison = test->op != Op::not_equal ? test->op : rises ? Op::less : Op::greater;
-      when =
-          both(when, compare(comparison, now, evaluate(test->operand(1), {}).term, counter->type));
+      const bool is_strict = comparison == Op::less || comparison == Op::greater;
+      const Term distance = apply(op::subtract, rises ? limit : first, rises ? first : limit);
+      const Term last =
+          apply(op::divide, apply(op::subtract, distance, number(is_strict ? 1 : 0)), stride);
+      const int depth = std::min(depth_, clk::detail::footprint::most_loops - 1);
+      const Term iteration = last ? add({op::iteration, 8, true, *last, 0, depth}) : number(0);
+      const Term moved = stride ? apply(op::multiply, iteration, stride) : number(0);
+      const Term now = apply(rises ? op::add : op::subtract, first, moved, counter->type);
+      set(counter, {now});
+      when = both(when, compare(comparison, now, limit, counter->type));
     }
+    ++depth_;
     run(loop.body, when);
+    --depth_;
   }
 
   Term run(const Block& block, Term when) {
@@ -321,13 +345,14 @@ class FootprintFinder {
   std::unordered_map<const Function*, Usage> usages_;
   Activation* activation_ = nullptr;
   int budget_ = step_budget;
+  int depth_ = 0;  // of loops
 };
 
 }  // namespace
 
 void find_footprint(Kernel& kernel) {
-  // Barriers order accesses, and the query library's kernels see to their own ranges.
-  if (!kernel.grouped && !kernel.location.in_library) FootprintFinder(kernel).run();
+  // The query library's kernels see to their own ranges.
+  if (!kernel.location.in_library) FootprintFinder(kernel).run();
 }
 
 }  // namespace clkc::passes

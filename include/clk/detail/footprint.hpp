@@ -8,10 +8,15 @@
 
 namespace clk::detail::footprint {
 
+/// Deeper loops count as the last of these.
+inline constexpr int most_loops = 3;
+
 enum class op : std::uint8_t {
   constant,    // `value`
   index,       // of the item, in dimension `value`
-  iteration,   // how many times the loops around an access have gone round
+  extent,      // of the launch, in dimension `value`
+  group_extent,  // likewise
+  iteration,   // of the loop that has `value` others around it, whose last is term number `first`
   argument,    // the integer at `value` bytes into argument number `first`
   range_size,  // of argument number `first`
   add,
@@ -55,6 +60,7 @@ struct touch {
 struct formulas {
   std::span<const term> terms;
   std::span<const touch> touches;
+  bool has_barriers = false;  // which may order the items of a group
 };
 
 }  // namespace clk::detail::footprint

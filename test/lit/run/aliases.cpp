@@ -45,6 +45,32 @@ void pick(const clk::buffer<int>& wanted, numbers from, numbers to) {
   });
 }
 
+void shift_rows(int n, numbers from, numbers to) {
+  clk::parallel_for(n, [=](int r) {
+    for (int c = 0; c < n; ++c) to[r * n + c] = from[r * n + c];
+  });
+}
+
+void move_one(int n, int which, numbers from, numbers to) {
+  clk::parallel_for(n, [=](int i) { to[i] = i == which ? from[i + 1] : 1; });
+}
+
+void swap_pairs(int n, numbers from, numbers to) {
+  clk::parallel_for(n, [=](int i) { to[i ^ 1] = from[i]; });
+}
+
+void mirror_tiles(int n, int by, numbers from, numbers to) {
+  clk::parallel_for(clk::groups(n, 8), [=](clk::item<1> it) {
+    const float value = from[it.global_id() + by];
+    it.barrier();
+    to[it.group_id() * 8 + 7 - it.local_id()] = value;
+  });
+}
+
+void shift_groups(int n, numbers from, numbers to) {
+  clk::parallel_for(clk::groups(n, n), [=](clk::item<1> it) { to[it.local_id()] = from[it.local_id() + 1]; });
+}
+
 void overlapping_ranges() {
   std::vector<float> cells(10000, 1), others(10000, 1);
   const numbers all(cells);
@@ -59,9 +85,19 @@ void overlapping_ranges() {
   print_error([&] { transpose(100, all, all); });
   // CHECK-NEXT: aliases.cpp:29: {{.*}}'c' and 'b' overlap
   print_error([&] { multiply(30, others, all, all); });
+  // CHECK-COUNT-6: overlap, so work-items race
+  print_error([&] { shift_rows(90, all.subspan(1), all); });
+  print_error([&] { shift_rows(90, all, all.subspan(1)); });
+  print_error([&] { move_one(9000, 777, all, all); });
+  print_error([&] { swap_pairs(9000, all, all); });
+  print_error([&] { mirror_tiles(800, 1, all, all); });
+  print_error([&] { shift_groups(8, all, all); });
   expect(cells == others);
 
-  // CHECK-COUNT-6: no error
+  // CHECK-COUNT-9: no error
+  print_error([&] { mirror_tiles(800, 0, all, all); });
+  print_error([&] { shift_rows(90, all, all); });
+  print_error([&] { move_one(9000, 8999, all, all); });
   print_error([&] { shift(100, 0, all, all); });
   print_error([&] { shift(100, 100, all, all); });
   print_error([&] { shift(100, 1, all, all.subspan(1)); });

@@ -312,3 +312,10 @@ RACE_FREE(ghost_cells) {
     u[y * n + n - 1] = u[y * n + 1];
   });
 }
+
+RACE_FREE(halo_filled_from_the_interior) {
+  auto from = indexes(8, 8);
+  auto x = ramp(32);
+  clk::parallel_for(8, [=](size_t i) { x[i] = x[8 + from[i]]; });
+  clk::parallel_for(8, [=](size_t i) { x[24 + i] += x[from[i]]; });
+}

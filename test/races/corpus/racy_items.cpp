@@ -269,6 +269,17 @@ RACY(scatter_through_repeated_indexes) {
   clk::parallel_for(in.size(), [=](size_t i) { out[to[i]] = in[i]; });
 }
 
+RACY(pointer_jumping_in_place) {
+  auto parent = indexes(32, 8);
+  clk::parallel_for(32, [=](size_t i) { parent[i] = parent[parent[i]]; });
+}
+
+RACY(permuted_in_place) {
+  auto from = indexes(32, 8);
+  auto x = ramp(32);
+  clk::parallel_for(x.size(), [=](size_t i) { x[i] = x[from[i]]; });
+}
+
 RACY(cleared_in_the_same_launch) {
   auto x = ramp<int>(16), total = ramp<int>(1);
   clk::parallel_for(x.size(), [=](size_t i) {
