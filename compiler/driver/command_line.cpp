@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <string_view>
 
-#include "driver/one_variant.hpp"
 #include "driver/pipeline.hpp"
 
 namespace clkc::driver {
@@ -36,7 +35,6 @@ std::variant<CommandLine, int> parse_command_line(int count, const char* const* 
   Inspection& inspection = line.inspection;
   app.add_option("--variant", inspection.variant, "Write only this variant of it, with no #if")
       ->needs(opencl)
-      ->check(CLI::IsMember(variant_names()))
       ->type_name("NAME");
   app.add_flag("--remarks", inspection.remarks,
                "Say which schedule each kernel gets, and which checks stay and why");

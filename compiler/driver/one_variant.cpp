@@ -18,24 +18,41 @@ namespace {
 
 namespace variants = clk::detail::opencl;
 
-struct NamedVariant {
-  const char* target;
+using clk::detail::schedule;
+
+struct Target {
+  const char* triple;
   variants::device_kind device;
-  variants::item_shape shape;
-  bool is_proved;
 };
 
-/// Each is what a typical launch on such a device gets.
-const std::map<std::string, NamedVariant>& named_variants() {
-  using enum variants::item_shape;
-  constexpr variants::device_kind x86{.is_cpu = true, .has_x86_builtins = true};
-  static const std::map<std::string, NamedVariant> all = {
-      {"checked", {"spir64", {}, one_index, false}},
-      {"gpu", {"spir64", {}, one_index, true}},
-      {"nvidia", {"nvptx64", {.takes_ptx = true, .compute_capability = 80}, one_index, true}},
-      {"cpu", {"x86_64", x86, chunk, true}},
-      {"lockstep", {"x86_64", x86, lockstep_chunk, true}}};
-  return all;
+constexpr Target any_gpu{"spir64", {}};
+constexpr Target nvidia{"nvptx64", {.takes_ptx = true, .compute_capability = 80}};
+constexpr Target x86{"x86_64", {.is_cpu = true, .has_x86_builtins = true}};
+
+/// For a kind of device, it is what a large launch there starts with.
+const schedule* schedule_named(const ir::Kernel& kernel, const std::string& name) {
+  namespace needs = clk::detail::needs;
+  for (const ir::Schedule& each : kernel.schedules) {
+    for (const schedule& use : each.uses) {
+      const bool is_usual = (use.needs & (needs::fixed_sizes | needs::large_outputs)) == 0;
+      const bool is_for_device =
+          use.is_for_cpus ? name == "cpu" : name == "gpu" || name == "nvidia";
+      if ((is_usual && is_for_device) || std::string_view(use.name).starts_with(name)) return &use;
+    }
+  }
+  return nullptr;
+}
+
+/// Each kernel has values of its own for these macros.
+std::string with_schedule(std::string entry, const schedule& use) {
+  const std::map<std::string, int> values = {{"CLK_SCHEDULE", use.code},
+                                             {"CLK_DEPTH", use.depth},
+                                             {"CLK_TILE_0", use.tile[0]},
+                                             {"CLK_TILE_1", use.tile[1]},
+                                             {"CLK_TILE_2", use.tile[2]}};
+  for (const auto& [name, value] : values)
+    entry = llvm::join(llvm::split(entry, name), std::to_string(value));
+  return entry;
 }
 
 /// The lines that the variant does not need, counting from 1.
@@ -146,25 +163,25 @@ std::string without_spare_lines(const std::string& text, const char* target) {
 
 }  // namespace
 
-std::vector<std::string> variant_names() {
-  std::vector<std::string> names;
-  for (const auto& [name, variant] : named_variants()) names.push_back(name);
-  return names;
-}
-
 std::string one_variant(const ir::Module& module, const opencl::PrintedModule& code,
                         const std::string& name) {
-  const auto& [target, device, shape, is_proved] = named_variants().at(name);
-  variants::variant built{.shape = shape,
-                          .narrow_indexes = is_proved,
+  const bool is_proved = name != "checked";
+  const bool is_for_all = !is_proved || name == "cpu" || name == "gpu" || name == "nvidia";
+  Target target = name == "cpu" ? x86 : name == "nvidia" ? nvidia : any_gpu;
+  variants::variant built{.narrow_indexes = is_proved,
                           .distinct_ranges = is_proved,
                           .zero_offsets = is_proved,
                           .proved = is_proved ? clk::detail::proof::all : clk::detail::proof::none};
   bool can_fault = !is_proved;
-  std::set<std::size_t> pieces;
+  std::map<std::size_t, std::string> pieces;
   for (const auto& [kernel, printed] : llvm::zip(module.kernels, code.kernels)) {
-    if (shape == variants::item_shape::lockstep_chunk && kernel.lockstep == nullptr) continue;
-    pieces.insert(printed.pieces.begin(), printed.pieces.end());
+    const schedule* use = schedule_named(kernel, name);
+    if (use == nullptr && !is_for_all) continue;
+    for (const std::size_t piece : printed.pieces) pieces[piece] = code.pieces[piece];
+    std::string& entry = pieces[printed.pieces.back()];
+    entry = with_schedule(entry, use != nullptr ? *use : schedule());
+    if (use != nullptr && use->is_for_cpus) target = x86;
+    if (!is_for_all && (use->needs & clk::detail::needs::fixed_sizes) == 0) built.scheduled = use;
     can_fault |= kernel.faults_when_proved;
     built.rank = std::max<int>(built.rank, kernel.rank);
     built.ranges = std::max<std::uint32_t>(
@@ -173,14 +190,19 @@ std::string one_variant(const ir::Module& module, const opencl::PrintedModule& c
                  each.kind == ir::Argument::Kind::host_object;
         }));
   }
+  if (pieces.empty() && !is_for_all) {
+    throw ir::UserError(
+        {"unsupported", "no kernel has a schedule called '" + name + "'",
+         "--variant takes checked, cpu, gpu, nvidia, or a name that --remarks shows"});
+  }
   std::string text;
-  for (std::string macro : variants::macros_of(built, device, false, can_fault))
+  for (std::string macro : variants::macros_of(built, target.device, can_fault))
     text += "#define " + macro.replace(macro.find('='), 1, " ") + "\n";
   text += "\n";
-  for (const std::size_t piece : pieces) text += code.pieces[piece];
+  for (const auto& [number, piece] : pieces) text += piece;
   // What only unused code used goes in the next round.
   while (true) {
-    std::string shorter = without_spare_lines(text, target);
+    std::string shorter = without_spare_lines(text, target.triple);
     if (shorter == text) return text;
     text = std::move(shorter);
   }

@@ -3,15 +3,13 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "opencl/print/printer.hpp"
 
 namespace clkc::driver {
 
-std::vector<std::string> variant_names();
-
-/// It leaves out the kernels that have no such variant.
+/// `name` is a kind of device, or the start of a schedule's name. It leaves out the kernels that
+/// have no such schedule.
 std::string one_variant(const ir::Module& module, const opencl::PrintedModule& code,
                         const std::string& name);
 

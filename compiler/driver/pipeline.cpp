@@ -24,16 +24,15 @@
 #include "passes/checks/lower_faults.hpp"
 #include "passes/checks/prove_bounds.hpp"
 #include "passes/checks/stop_failed_groups.hpp"
+#include "passes/simplify/contract.hpp"
 #include "passes/simplify/expand_array_copies.hpp"
 #include "passes/simplify/simplify.hpp"
 #include "races/find_races.hpp"
-#include "schedule/add_lockstep.hpp"
-#include "schedule/find_crossings.hpp"
 #include "schedule/mark_divisions.hpp"
 #include "schedule/mark_loops.hpp"
 #include "schedule/narrow_counters.hpp"
+#include "schedule/policies.hpp"
 #include "schedule/straighten_roots.hpp"
-#include "schedule/widen_rows.hpp"
 
 namespace clkc::driver {
 
@@ -102,8 +101,14 @@ void prove_and_remark(Run& run) {
   run.each_kernel([&](const Kernel& kernel) { remark_on_checks(kernel, run.remarks); });
 }
 
-void schedule_lockstep(Run& run) {
-  run.each_kernel([&](Kernel& kernel) { add_lockstep(run.build, kernel, run.remarks); });
+void contract_if_allowed(Run& run) {
+  if (run.options.contracts) contract(run.build);
+}
+
+Action with_remarks(void (*pass)(Builder&, Kernel&, Remarks&)) {
+  return [=](Run& run) {
+    run.each_kernel([&](Kernel& kernel) { pass(run.build, kernel, run.remarks); });
+  };
 }
 
 enum class Need : std::uint8_t {
@@ -134,14 +139,15 @@ const std::vector<Pass>& all_passes() {
       {"find_races", may_refuse, check_races},
       {"prove_bounds", optional, prove_and_remark},
       {"find_outputs", optional, on_kernels(find_outputs)},
-      {"find_crossings", optional, on_kernels(find_crossings)},
+      {"contract", optional, contract_if_allowed},
       {"private_pointers", required, on_module(find_chosen_private_pointers)},
       {"mark_loops", required, on_module(mark_loops)},
       {"straighten_roots", optional, on_module(straighten_roots)},
-      {"add_lockstep", optional, schedule_lockstep},
-      {"hoist_loop_checks", optional, on_module(hoist_loop_checks)},
       {"narrow_counters", optional, on_module(narrow_counters)},
-      {"widen_rows", optional, [](Run& run) { widen_rows(run.build, run.remarks); }},
+      {"schedule", optional, with_remarks(add_schedules)},
+      {"plain_schedule", required, with_remarks(add_plain_schedule)},
+      {"keep_float_order", required, on_module(keep_float_order)},
+      {"hoist_loop_checks", optional, on_module(hoist_loop_checks)},
       {"lower_faults", required, on_module(lower_faults)},
       {"mark_divisions", optional, on_module(mark_divisions)},
       {"stop_failed_groups", required, on_module(stop_failed_groups)},

@@ -10,6 +10,7 @@ namespace clkc::driver {
 
 struct PipelineOptions {
   bool checks_races = true;
+  bool contracts = true;
   bool gives_remarks = false;
   std::vector<std::string> dump_after = {};
   std::vector<std::string> disabled = {};

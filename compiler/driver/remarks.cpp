@@ -82,11 +82,8 @@ void remark_on_launch(const Kernel& kernel, Remarks& remarks) {
   const auto say = [&](std::string text) {
     remarks.add(kernel, "schedule", kernel.location, std::move(text));
   };
-  say(kernel.grouped        ? "runs in the work-groups that its launch names"
-      : kernel.crosses_rows ? "runs in narrow tiles, since it goes across the rows of its data"
-      : kernel.walks_rows
-          ? "GPUs run few items at once, so that the rows they walk stay in cache"
-          : "CPUs run it in chunks, and GPUs with neighbouring indexes side by side");
+  if (kernel.grouped) say("runs in the work-groups that its launch names");
+  if (kernel.crosses_rows) say("runs in narrow tiles, since it goes across the rows of its data");
   for (const Output& output : kernel.outputs) {
     say("each item sets one element of '" + kernel.arguments[output.argument].variable->name +
         "', so a launch that covers it does not upload it");

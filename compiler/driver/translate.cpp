@@ -52,6 +52,13 @@ bool has_unspecified_results(const ir::Module& module) {
   });
 }
 
+/// A device's fast math also fuses.
+opencl::Fusing fusing_of(const Pragmas& pragmas, const Job& job) {
+  if (!pragmas.flags.contract) return opencl::Fusing::none;
+  return job.host.has_fast_math() && !pragmas.forbids_fast_math ? opencl::Fusing::by_driver
+                                                                : opencl::Fusing::by_clkc;
+}
+
 void write_outputs(frontend::Program& program, const stubs::Preprocessing& preprocessing,
                    const std::vector<frontend::KernelSource>& kernels, const Pragmas& pragmas,
                    const Job& job, Outcome& outcome) {
@@ -62,14 +69,13 @@ void write_outputs(frontend::Program& program, const stubs::Preprocessing& prepr
     return where.isValid() ? opencl::SourceLine{where.getFilename(), where.getLine()}
                            : opencl::SourceLine{"", 1};
   };
+  const opencl::Fusing fusing = fusing_of(pragmas, job);
   const opencl::PrintedModule code =
-      opencl::print(program.context.module, {pragmas.flags.contract, job.flags.debug_info, locate});
+      opencl::print(program.context.module, {fusing, job.flags.debug_info, locate});
   outcome.opencl = job.inspection.variant.empty()
                        ? opencl::joined(code.pieces, "")
                        : one_variant(program.context.module, code, job.inspection.variant);
-  // A device's fast math also fuses.
-  const bool fast_math =
-      job.host.has_fast_math() && pragmas.flags.contract && !pragmas.forbids_fast_math;
+  const bool fast_math = fusing == opencl::Fusing::by_driver;
   outcome.host_source = stubs::write_host_source(program, preprocessing, kernels, code,
                                                  {job.output, fast_math, job.stdpar});
 }
@@ -108,8 +114,9 @@ bool try_translate(clang::ASTContext& ast, const stubs::Preprocessing& preproces
     outcome.depends_on_library = has_unspecified_results(module);
     if (outcome.has_kernels || !errors.empty()) refuse_settings(ast, pragmas.flags, job.host);
     const Inspection& wanted = job.inspection;
-    PipelineReport passed = run_pipeline(
-        module, {checks_races, wanted.remarks, wanted.dump_after, wanted.disabled_passes});
+    PipelineReport passed =
+        run_pipeline(module, {checks_races, fusing_of(pragmas, job) == opencl::Fusing::by_clkc,
+                              wanted.remarks, wanted.dump_after, wanted.disabled_passes});
     llvm::append_range(errors, passed.errors);
     outcome.ir = std::move(passed.dumps);
     remarks = std::move(passed.remarks);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 
+#include "ir/builtins.hpp"
 #include "ir/constants.hpp"
 #include "ir/walk.hpp"
 
@@ -303,6 +304,11 @@ const Expr* Builder::builtin(const Builtin* callee, const Type* result,
                          .operands = std::move(arguments),
                          .builtin = callee,
                          .location = location});
+}
+
+const Expr* Builder::builtin(std::string_view name, const Type* result,
+                             std::vector<const Expr*> arguments) {
+  return builtin(builtin_named(name), result, std::move(arguments));
 }
 
 const Expr* Builder::call(Function* callee, std::vector<const Expr*> arguments, Location location) {

@@ -44,6 +44,9 @@ class Builder {
                         const Field* union_member = nullptr);
   const Expr* builtin(const Builtin* callee, const Type* result, std::vector<const Expr*> arguments,
                       Location location = {});
+  /// One that builtins.def lists.
+  const Expr* builtin(std::string_view name, const Type* result,
+                      std::vector<const Expr*> arguments);
   const Expr* call(Function* callee, std::vector<const Expr*> arguments, Location location);
 
   /// The same node over other operands: as it is, or folded anew.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <clk/detail/footprint.hpp>
+#include <clk/detail/schedule.hpp>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -141,6 +142,15 @@ struct FaultSite {
   bool signed_index = false;
 };
 
+/// One way to run a launch's indexes on work-items.
+struct Schedule {
+  std::string description;
+  /// Stands in the entry in place of its call of the item, and declares the entry's parameters.
+  Function* code = nullptr;
+  /// Its rows in the runtime's table, best first. Only the kernel's last schedule has none.
+  std::vector<clk::detail::schedule> uses = {};
+};
+
 struct Kernel {
   std::string name;
   std::string display_name;
@@ -149,7 +159,7 @@ struct Kernel {
   bool grouped = false;                   // launched over work-groups
   bool launched = true;                   // known to be launched at this rank
   bool chooses_private_pointers = false;  // so items may point to different variables
-  bool walks_rows = false;    // each item reads its own run of memory, such as a sparse row
+  bool is_light = false;                  // short and free of loops, so it mostly waits for memory
   bool crosses_rows = false;  // neighbours in a row of items reach memory that is far apart
 
   const void* family = nullptr;  // the same for all ranks of one function or class
@@ -173,8 +183,9 @@ struct Kernel {
   /// Assembles those objects, then calls `item` with its own parameters, the indexes.
   Function* entry = nullptr;
 
-  /// Runs a row of items at once, if CPUs gain by that. Its call is the entry's last but one.
-  Function* lockstep = nullptr;
+  std::vector<Schedule> schedules;
+  std::vector<clk::detail::given_size> sizes;  // that their limits are about
+  std::vector<const Expr*> fixed_sizes;        // the first of those, which a variant may fix
 
   /// By the token of an access through a pointer, or of a call that hands pointers to a library.
   std::map<std::uint32_t, Reach> reaches;
@@ -189,6 +200,13 @@ struct Kernel {
   Variable* sink = nullptr;   // where bad accesses go, if it cannot return early
   bool faults_when_proved = false;
   std::uint64_t sink_bytes = 0;
+
+  /// The entry, and the schedules that stand in it.
+  [[nodiscard]] std::vector<Function*> top_functions() const {
+    std::vector<Function*> all = {entry != nullptr ? entry : item};
+    for (const Schedule& schedule : schedules) all.push_back(schedule.code);
+    return all;
+  }
 };
 
 }  // namespace clkc::ir

@@ -19,10 +19,8 @@ const Expr* Module::add(Expr expression) {
 
 std::vector<Function*> Module::functions() const {
   std::vector<Function*> roots;
-  roots.reserve(kernels.size());
-  for (const Kernel& kernel : kernels) {
-    roots.push_back(kernel.entry != nullptr ? kernel.entry : kernel.item);
-  }
+  for (const Kernel& kernel : kernels)
+    std::ranges::copy(kernel.top_functions(), std::back_inserter(roots));
   return reachable_functions(roots);
 }
 

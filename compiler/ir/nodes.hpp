@@ -137,6 +137,17 @@ struct Expr {
 /// C's spelling of a unary or binary operator.
 const char* operator_spelling(Op op);
 
+/// How a loop's iterations run.
+enum class LoopKind : std::uint8_t {
+  serial,
+  parallel,  // its body once for each of the items that a schedule runs together; it has no head
+  vector,
+  unrolled,
+  unrolled_if_fixed,  // in a variant that has the launch's sizes as constants
+  long_sum,           // of floats, which may not be vectorised, so CPUs unroll it a little
+  checked_chunk,      // likewise, where its checks rule out vectors
+};
+
 struct Stmt;
 using Block = std::vector<Stmt>;
 
@@ -166,12 +177,11 @@ struct Stmt {
   Block head = {};
   Block body = {};
   Block other = {};
-  std::string_view text = {};           // of a loop, the pragma before it
+  std::string_view text = {};           // of a loop, the user's pragma before it
   const Diagnostic* refusal = nullptr;  // makes a `fail` an error, unless it proves unreachable
-  bool fails_at_end = false;            // of a loop: it finishes its rounds after a bad index
-  bool is_long_sum = false;             // of a loop: it adds up floats, for a run-time count
-  bool wants_wide_vectors = false;      // of a loop over lanes
-  bool carries_floats = false;          // of a loop: each round may store to the same float
+  LoopKind loop_kind = LoopKind::serial;
+  bool fails_at_end = false;    // of a loop: it finishes its iterations after a bad index
+  bool carries_floats = false;  // of a loop: each iteration may store to the same float
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
   [[nodiscard]] bool is_jump() const {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "analysis/counted_loop.hpp"
+#include "analysis/accesses.hpp"
+#include "analysis/closed_forms.hpp"
+#include "analysis/cost.hpp"
+#include "analysis/loops.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
-#include "schedule/lockstep_flatten.hpp"
 #include "schedule/lockstep_prefetch.hpp"
 #include "schedule/lockstep_rounds.hpp"
-#include "schedule/lockstep_variance.hpp"
-#include "schedule/mark_loops.hpp"
 
 namespace clkc::schedule {
 
@@ -30,8 +30,8 @@ constexpr std::uint64_t rows_at_a_time = 8;
 /// A core overlaps such rows by itself.
 constexpr std::uint64_t longest_short_row = 32;
 
-/// Dearer rounds make up for gathering their rows' elements into a vector.
-constexpr std::size_t dearest_unrolled_round = 30;
+/// Costlier iterations make up for gathering their rows' elements into a vector.
+constexpr std::size_t highest_unrolled_cost = 30;
 
 /// Each one copies what it guards.
 constexpr int most_nested_guards = 2;
@@ -43,6 +43,20 @@ void replace(Block& block, std::size_t at, std::size_t count, const Block& other
                others.end());
 }
 
+/// Whether what only some lanes do is cheap, since a vector does it for all.
+bool branches_cheaply(const Block& block, const Uniformity& uniformity) {
+  const auto is_costly = [&](const Stmt& each) {
+    const bool branches = each.is(Kind::if_) || each.is(Kind::switch_);
+    return (branches && uniformity.varies(each.value) &&
+            cost_of(each.body) + cost_of(each.other) > highest_exact_cost) ||
+           any_node(each.value, [&](const Expr* node) {
+             return node->op == Op::select &&
+                    cost_of(node->operand(1)) + cost_of(node->operand(2)) > highest_exact_cost;
+           });
+  };
+  return !any_statement(block, is_costly);
+}
+
 class Planner {
  public:
   Planner(Builder& build, Function& flat, Lanes& lanes)
@@ -50,18 +64,18 @@ class Planner {
 
   bool run() {
     return plan(flat_.body, lanes_.all, 0) && !loses_ &&
-           still_stands(flat_.body, Variance(flat_, lanes_));
+           still_stands(flat_.body, Uniformity(flat_.body, lanes_.given));
   }
 
  private:
   /// What one loop leaves to each lane may be what an earlier plan took as shared.
-  [[nodiscard]] bool still_stands(const Block& block, const Variance& variance) const {
+  [[nodiscard]] bool still_stands(const Block& block, const Uniformity& uniformity) const {
     const auto narrows = [&](const Stmt& each) {
       return lanes_.narrowings.contains(each.variable);
     };
     return std::ranges::all_of(block, [&](const Stmt& each) {
-      return variance.is_shared(each)
-                 ? still_stands(each.body, variance) && still_stands(each.other, variance)
+      return uniformity.is_shared(each)
+                 ? still_stands(each.body, uniformity) && still_stands(each.other, uniformity)
                  : !any_statement({each}, narrows);
     });
   }
@@ -81,9 +95,9 @@ class Planner {
   }
 
   bool plan_statement(Block& block, std::size_t at, LaneRange range, int guards) {
-    const Variance variance(flat_, lanes_);
+    const Uniformity uniformity(flat_.body, lanes_.given);
     Stmt& statement = block[at];
-    if (!variance.is_shared(statement)) {
+    if (!uniformity.is_shared(statement)) {
       if (statement.is(Kind::loop)) return add_rounds(block, at, range);
       return statement.is(Kind::if_) && guards < most_nested_guards &&
              (split_into_runs(block, at, true, range, guards) ||
@@ -92,12 +106,24 @@ class Planner {
     const bool is_innermost = !any_statement(statement.body, is_long_loop) &&
                               !any_statement(statement.other, is_long_loop);
     if (is_innermost) {
-      loses_ |= !variance.branches_cheaply(statement.body);
-      const std::vector<const Expr*> rows = variance.scattered_pointers(statement.body);
+      loses_ |= !branches_cheaply(statement.body, uniformity);
+      const std::vector<const Expr*> rows = scattered_pointers(statement.body);
       return rows.empty() || take_few_rows(block, at, range, rows);
     }
     const bool body_gains = plan(statement.body, range, guards);
     return plan(statement.other, range, guards) || body_gains;
+  }
+
+  /// The pointers by which neighbouring lanes reach parts of global memory that are far apart.
+  [[nodiscard]] std::vector<const Expr*> scattered_pointers(const Block& block) const {
+    const Strides strides(flat_, flat_.parameters.back());
+    std::vector<const Expr*> found;
+    for_each_node(block, [&](const Expr* node) {
+      const auto is_known = [&](const Expr* known) { return same(known, node->operand()); };
+      if (node->op == Op::deref && strides.is_far(node) && std::ranges::none_of(found, is_known))
+        found.push_back(node->operand());
+    });
+    return found;
   }
 
   const Expr* new_index(const char* name, bool counts_a_for = false) {
@@ -114,6 +140,7 @@ class Planner {
   /// Declares `part.to`, and has only those lanes run the rest of its block.
   Stmt narrow_to(LaneRange part, const Expr* end, Location location) {
     lanes_.narrowings.emplace(part.to->variable, part);
+    lanes_.given.anchors.insert(part.to->variable);
     return declare(part.to->variable, end, location);
   }
 
@@ -146,10 +173,10 @@ class Planner {
       return false;
     }
     Block alone = {block[at - 1], block[at]};
-    lanes_.own_counters.insert(alone.front().variable);
-    const bool is_light = cost_of(block[at].body) <= dearest_unrolled_round;
+    lanes_.given.varying.insert(alone.front().variable);
+    const bool is_cheap = cost_of(block[at].body) <= highest_unrolled_cost;
     const bool is_short = counted->limit->is_literal() && counted->limit->bits <= longest_short_row;
-    if (!sums_floats(block[at].body) || (is_light && is_short) ||
+    if (!sums_floats(block[at].body) || (is_cheap && is_short) ||
         !counted->counter->type->is_integer())
       return false;
     std::optional<Block> prefetches = prefetches_of(build_, rows, block[at].body);
@@ -165,12 +192,12 @@ class Planner {
     const Expr* is_due = both(starts_cache_line(build_, counted->counter, rows.front()),
                               build_.binary(Op::less_equal, next_full, range.to));
     Block together = alone;
-    Block& round = together.back().body;
-    round.insert(round.begin(), if_then(is_due, std::move(*prefetches), {}, location));
+    Block& body = together.back().body;
+    body.insert(body.begin(), if_then(is_due, std::move(*prefetches), {}, location));
     together = clone(build_, together);
     Block& ahead = together.back().body.front().body;
     ahead.insert(ahead.begin(), narrow_to(next_rows, next_full, location));
-    const auto form = is_light ? LaneRange::Form::unrolled : LaneRange::Form::short_vector;
+    const auto form = is_cheap ? LaneRange::Form::unrolled : LaneRange::Form::short_vector;
     together.insert(together.begin(), narrow_to({from, new_index("to"), form}, full, location));
     alone.insert(alone.begin(), narrow_to({from, new_index("to")}, range.to, location));
     const Stmt choice = if_then(build_.binary(Op::less_equal, full, range.to), std::move(together),
@@ -189,7 +216,7 @@ class Planner {
     const Type* flag_type = build_.types.i32();
     Variable* outcomes =
         build_.module.temporary(build_.types.array(flag_type, most_lanes), "passes");
-    lanes_.tallies.insert(outcomes);
+    lanes_.given.tallies.insert(outcomes);
     const auto outcome_at = [&](const Expr* lane) {
       return build_.index(build_.variable(outcomes), lane);
     };

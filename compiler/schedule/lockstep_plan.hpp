@@ -1,4 +1,4 @@
-// The second step of `add_lockstep`: how the lanes get through each long loop.
+// How the lanes of a lockstep schedule get through each long loop.
 //
 // - One that all go round alike is shared as it stands.
 // - If lanes sum rows of their own in it, a few go at a time, so that their additions overlap.
@@ -7,7 +7,7 @@
 #pragma once
 
 #include "ir/builder.hpp"
-#include "schedule/lockstep_lanes.hpp"
+#include "schedule/lanes.hpp"
 
 namespace clkc::schedule {
 

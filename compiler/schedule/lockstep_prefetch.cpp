@@ -40,14 +40,14 @@ std::optional<Block> prefetches_of(Builder& build, const std::vector<const Expr*
     return node->op == Op::deref || node->op == Op::index || node->op == Op::call ||
            node->is_division();
   };
-  const Builtin* prefetch = build.module.add(Builtin{.name = "clk_prefetch_global", .pure = false});
   Block prefetches;
   for (const Expr* pointer : pointers) {
     pointer = written_out(build, pointer, body);
     if (any_node(pointer, must_wait)) return std::nullopt;
-    prefetches.push_back({.kind = Stmt::Kind::evaluate,
-                          .location = body.front().location,
-                          .value = build.builtin(prefetch, build.types.void_type(), {pointer})});
+    prefetches.push_back(
+        {.kind = Stmt::Kind::evaluate,
+         .location = body.front().location,
+         .value = build.builtin("clk_prefetch_global", build.types.void_type(), {pointer})});
   }
   return prefetches;
 }

@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <set>
 #include <unordered_set>
 
-#include "analysis/counted_loop.hpp"
-#include "analysis/usage.hpp"
+#include "analysis/cost.hpp"
+#include "analysis/loops.hpp"
 #include "ir/walk.hpp"
-#include "schedule/lockstep_flatten.hpp"
-#include "schedule/lockstep_variance.hpp"
-#include "schedule/mark_loops.hpp"
+#include "schedule/flatten.hpp"
 
 namespace clkc::schedule {
 
@@ -21,33 +18,13 @@ using Kind = Stmt::Kind;
 namespace {
 
 /// A vector runs a branch for all lanes, however few take it.
-constexpr std::size_t dearest_kept_branch = 40;
+constexpr std::size_t highest_cost_of_kept_branch = 40;
 
 /// It also bounds the search of calls within calls.
-constexpr std::size_t dearest_kept_call = 120;
+constexpr std::size_t highest_cost_of_kept_call = 120;
 
 /// With fewer than one lane in this many still going, they are faster one by one.
 constexpr std::uint64_t lanes_for_each_going = 8;
-
-bool has_vector_form(std::string_view builtin) {
-  static const std::set<std::string_view> instructions = {
-      "abs",      "ceil", "clz",      "copysign", "fabs",  "floor",  "fma",
-      "fmax",     "fmin", "isfinite", "isinf",    "isnan", "max",    "min",
-      "popcount", "rint", "round",    "sqrt",     "trunc", "signbit"};
-  return instructions.contains(builtin) || (builtin.starts_with("clk_") && builtin != "clk_fmod");
-}
-
-/// The variables from outside a block that it stores to.
-std::vector<Variable*> carried_by(const Block& block) {
-  std::unordered_set<const Variable*> seen;
-  std::vector<Variable*> carried;
-  for_each_statement(block, [&](const Stmt& each) {
-    Variable* stored = each.target != nullptr ? root_of(each.target)->variable : each.variable;
-    if (stored != nullptr && seen.insert(stored).second && each.is(Kind::assign))
-      carried.push_back(stored);
-  });
-  return carried;
-}
 
 class Round {
  public:
@@ -112,10 +89,10 @@ class Round {
                (!node->operand(1)->is_literal() ||
                 (node->type->size == 8 && !std::has_single_bit(node->operand(1)->bits)));
       case Op::builtin:
-        return !node->builtin->pure || !has_vector_form(node->builtin->name);
+        return !has_vector_form(*node->builtin);
       case Op::call:
         return has_side_effects(node) || node->callee->effects.reads_memory ||
-               cost_of(node->callee->body) > dearest_kept_call ||
+               cost_of(node->callee->body) > highest_cost_of_kept_call ||
                any_statement(node->callee->body,
                              [&](const Stmt& each) { return suits_no_vector(each); });
       default:
@@ -165,7 +142,7 @@ class Round {
   }
 
   bool prune_branch(Block& branch, Location location) {
-    const bool is_cheap = cost_of(branch) <= dearest_kept_branch;
+    const bool is_cheap = cost_of(branch) <= highest_cost_of_kept_branch;
     if (prune(branch) && is_cheap) return true;
     branch = {assign(goes_on_, build_.boolean(false), location)};
     return false;
@@ -179,12 +156,12 @@ class Round {
 
 /// A driver can vectorise such a loop by itself or work out its result, as for a count of bits.
 bool only_counts(const Stmt& loop, const Block& round) {
-  constexpr std::size_t dearest_idiom = 4;
+  constexpr std::size_t highest_idiom_cost = 4;
   if (sums_floats(loop.body)) return false;
   const auto scales = [](const Expr* node) {
     return node->op == Op::multiply || node->op == Op::divide;
   };
-  return (cost_of(round) <= dearest_idiom && !any_node(round, scales)) ||
+  return (cost_of(round) <= highest_idiom_cost && !any_node(round, scales)) ||
          (as_counted_loop(loop) && !is_left_by(loop.body, Kind::break_));
 }
 
@@ -206,7 +183,7 @@ std::optional<Block> rounds_in_lockstep(Builder& build, const Stmt& loop, LaneRa
   const Type* count_type = build.types.u32();
   const Expr* made = build.variable(build.module.temporary(count_type, "rounds"));
   const Expr* earlier = build.variable(build.module.temporary(count_type, "earlier_rounds"));
-  lanes.tallies.insert(made->variable);
+  lanes.given.tallies.insert(made->variable);
   const Expr* width = build.cast(count_type, build.binary(Op::subtract, range.to, range.from));
   const Expr* enough_go = build.binary(
       Op::greater, build.binary(Op::subtract, made, earlier),

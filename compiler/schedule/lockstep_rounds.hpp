@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "ir/builder.hpp"
-#include "schedule/lockstep_lanes.hpp"
+#include "schedule/lanes.hpp"
 
 namespace clkc::schedule {
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <ranges>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
@@ -24,7 +25,10 @@ class DivisionMarker {
  public:
   explicit DivisionMarker(Builder& build) : build_(build) {
     for (const Kernel& kernel : build.module.kernels) {
-      for (const Variable* index : kernel.entry->parameters) known_[index].is_uniform = false;
+      for (const Variable* index : kernel.entry->parameters) {
+        known_[index].is_uniform = false;
+        indexes_.insert(index);
+      }
     }
   }
 
@@ -35,7 +39,8 @@ class DivisionMarker {
       if (!usage.is_fixed(parameter)) known_.erase(parameter);
     }
     for_each_statement(function.body, [&](const Stmt& each) {
-      if (each.is(Stmt::Kind::declare) && each.value != nullptr && usage.is_fixed(each.variable))
+      if (each.is(Stmt::Kind::declare) && each.value != nullptr && usage.is_fixed(each.variable) &&
+          !indexes_.contains(each.variable))
         note(each.variable, each.value);
     });
     for_each_node(function.body, [&](const Expr* node) {
@@ -93,11 +98,12 @@ class DivisionMarker {
     const std::string name = node->type->size == 8   ? "clk_" + operation + "_index"
                              : node->type->is_signed ? "clk_" + operation
                                                      : "clk_u" + operation;
-    return build_.builtin(build_.module.add(Builtin{name}), node->type, std::move(operands));
+    return build_.builtin(name, node->type, std::move(operands));
   }
 
   Builder& build_;
   std::unordered_map<const Variable*, Traits> known_;
+  std::unordered_set<const Variable*> indexes_;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "analysis/counted_loop.hpp"
+#include "analysis/loops.hpp"
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
 

@@ -6,7 +6,8 @@
 
 namespace clkc::schedule {
 
-/// Runs after all folding, which would take the type for a `uint`, and before `widen_rows`.
+/// Runs after all folding, which would take the type for a `uint`. Only schedules for launches in
+/// which it is one fold it again.
 void narrow_counters(ir::Builder& build);
 
 }  // namespace clkc::schedule

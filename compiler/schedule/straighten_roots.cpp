@@ -4,6 +4,7 @@
 #include <ranges>
 #include <unordered_set>
 
+#include "ir/builtins.hpp"
 #include "ir/walk.hpp"
 
 namespace clkc::schedule {
@@ -16,7 +17,7 @@ namespace {
 class Straightener {
  public:
   explicit Straightener(Builder& build)
-      : build_(build), straight_(build.module.add(Builtin{.name = "clk_straight_sqrt"})) {}
+      : build_(build), straight_(builtin_named("clk_straight_sqrt")) {}
 
   /// Its callers must have been visited.
   void visit(Function& function) { visit(function.body, !sometimes_called_.contains(&function)); }

@@ -14,6 +14,7 @@
 #include "stubs/local_memory.hpp"
 #include "stubs/marshal.hpp"
 #include "stubs/operand_order.hpp"
+#include "stubs/schedule_tables.hpp"
 
 namespace clkc::stubs {
 namespace {
@@ -87,7 +88,8 @@ class FooterWriter {
     const std::string tables =
         table("pointer_site", name + "_pointers", checks_.sites_of(kernel)) + ", {" +
         table("footprint::term", name + "_terms", terms_of(kernel)) + ", " +
-        table("footprint::touch", name + "_touches", touches_of(kernel)) + ", " + truth(kernel.item->effects.synchronises) + "}";
+        table("footprint::touch", name + "_touches", touches_of(kernel)) + ", " +
+        truth(kernel.item->effects.synchronises) + "},\n      " + schedules_.add(kernel);
     const auto description = [&](const std::string& object_type) {
       return "{\n      " + opencl::quoted(kernel.display_name) + ", " +
              quoted_place(context_, kernel.location) + ", " +
@@ -120,7 +122,7 @@ class FooterWriter {
               truth(site.signed_index) + "},\n";
     }
     if (!context_.module.fault_sites.empty()) text += "};\n";
-    return text + data_ + marshal_.tables() + matchers_.text +
+    return text + schedules_.text() + data_ + marshal_.tables() + matchers_.text +
            "\n}  // namespace\n\nstruct stubs {\n" + marshal_.members() + "};\n\nnamespace {\n\n" +
            bindings_ + "}  // namespace\n\n" + functions_ + layouts_.text() +
            "\n}  // namespace clk::detail\n";
@@ -139,8 +141,6 @@ class FooterWriter {
     bool has_loops = false;
     std::uint64_t private_bytes = 0;
     for (const ir::Function* function : ir::reachable_functions({kernel.entry})) {
-      if (function == kernel.lockstep) continue;
-
       has_loops |= ir::has_statement(function->body, ir::Stmt::Kind::loop);
       ir::for_each_statement(function->body, [&](const ir::Stmt& statement) {
         if (statement.variable != nullptr) private_bytes += statement.variable->type->size;
@@ -153,14 +153,11 @@ class FooterWriter {
     });
     return std::string("{.uses_double = ") + truth(printed.uses_double) +
            ", .uses_printf = " + truth(printed.uses_printf) +
-           ", .fast_math = " + truth(options_.fast_math) +
-           ", .light = " + truth(opencl::is_light(kernel)) +
+           ", .fast_math = " + truth(options_.fast_math) + ", .light = " + truth(kernel.is_light) +
            ", .has_vector_loops = " + truth(has_loops && !kernel.chooses_private_pointers) +
            ",\n       .takes_fault_log = " + truth(kernel.fault != nullptr) +
            ", .faults_when_proved = " + truth(kernel.faults_when_proved) +
-           ", .walks_rows = " + truth(kernel.walks_rows) +
-           ",\n       .has_lockstep = " + truth(kernel.lockstep != nullptr) +
-           ", .crosses_rows = " + truth(kernel.crosses_rows) +
+           ",\n       .crosses_rows = " + truth(kernel.crosses_rows) +
            ", .sink_bytes = " + std::to_string(opencl::sink_bytes(kernel)) +
            ", .private_bytes = " + std::to_string(private_bytes) +
            ", .local_bytes = " + std::to_string(local_bytes) +
@@ -221,6 +218,7 @@ class FooterWriter {
   LayoutChecks layouts_;
   MarshalWriter marshal_;
   std::set<std::string> heads_;
+  ScheduleTables schedules_;
   std::string data_;
   std::string bindings_;
   std::string functions_;

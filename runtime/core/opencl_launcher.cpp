@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/exit.hpp"
+#include "core/schedule_choice.hpp"
 #include "core/spare_memory.hpp"
 #include "opencl/loop_check.hpp"
 #include "opencl/pocl.hpp"
@@ -81,8 +82,6 @@ void opencl_launcher::choose_variant() {
   variant_.narrow_indexes = opencl::has_narrow_indexes(workload());
   // With them, PoCL spends more instructions on each round of a loop that checks its bounds.
   variant_.narrow_counts = variant_.narrow_indexes && !device_.is_cpu;
-  variant_.streams =
-      variant_.distinct_ranges && opencl::suits_streams(workload(), launch_.args.outputs);
 }
 
 void opencl_launcher::choose_program() {
@@ -91,15 +90,22 @@ void opencl_launcher::choose_program() {
   max_group_size_ =
       std::min(device_.max_group_size,
                device_.max_private_bytes / std::max<std::size_t>(traits.private_bytes, 1));
-  variant_.shape = opencl::choose_item_shape(workload(), max_group_size_);
+  const schedule_choice choice(launch_, workload(), variant_);
+  if (opencl::program* const fixed = choice.with_fixed_sizes(max_group_size_)) {
+    program_ = fixed;
+    variant_ = fixed->built_as();
+    max_group_size_ = std::min(max_group_size_, fixed->max_group_size());
+    return;
+  }
+  variant_.scheduled = choice.best(max_group_size_);
   if (choose_stand_in()) return;
   // The kernel's own limit is known only once it is built, and may rule out the first choice.
   for (;;) {
     program_ = &opencl::built_variant(launch_.kernel, device_, variant_);
     if (program_->max_group_size() >= max_group_size_) return;
     max_group_size_ = program_->max_group_size();
-    const opencl::item_shape fitting = opencl::choose_item_shape(workload(), max_group_size_);
-    if (std::exchange(variant_.shape, fitting) == fitting) return;
+    const schedule* const fitting = choice.best(max_group_size_);
+    if (std::exchange(variant_.scheduled, fitting) == fitting) return;
   }
 }
 
@@ -216,15 +222,15 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
   if (can_fault || checks_loops) work.faults = &launch_.target.fault_log(traits.sink_bytes);
 
   const opencl::geometry geometry =
-      opencl::choose_geometry(workload(), part, variant_.shape, max_group_size_);
+      opencl::choose_geometry(workload(), part, variant_.scheduled, max_group_size_);
   box piece = part;
   for (int d = 0; d < shape_.rank; ++d)
     piece.end[d] = part.begin[d] + std::min(part.length(d), geometry.per_enqueue[d]);
 
   opencl::launch_parameter parameter(variant_);
   parameter.set_fault_slot(work.faults != nullptr ? work.serial % opencl::fault_log::slots : 0);
-  parameter.set_indexes(piece, geometry.per_item);
-  if (variant_.streams) parameter.set_own_element(launch_.args.outputs.first);
+  parameter.set_indexes(piece, geometry.per_group);
+  if (variant_.needs(needs::large_outputs)) parameter.set_own_element(launch_.args.outputs.first);
   opencl::program::binder bound(*program_);
   if (can_fault) bound.pointer(&work.faults->on_device());
   bind(bound, parameter);
@@ -234,7 +240,7 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
 
   try {
     while (advance(piece, part, geometry.per_enqueue)) {
-      parameter.set_indexes(piece, geometry.per_item);
+      parameter.set_indexes(piece, geometry.per_group);
       bound.launch(parameter.data(), parameter.size());
       opencl::event_handle next = enqueue_piece({to.queue, 0, nullptr}, piece, geometry, true);
       if (work.first_command == nullptr) work.first_command = std::move(work.last_command);
@@ -291,7 +297,7 @@ opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box
   for (int d = 0; d < shape_.rank; ++d) {
     const int axis = shape_.rank - 1 - d;
     local[axis] = geometry.group[d];
-    global[axis] = next_multiple(divide_up(piece.length(d), geometry.per_item[d]), local[axis]);
+    global[axis] = divide_up(piece.length(d), geometry.per_group[d]) * local[axis];
   }
   cl_event command = nullptr;
   const auto enqueue_now = [&] {

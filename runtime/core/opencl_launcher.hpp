@@ -25,7 +25,7 @@ class opencl_launcher final : public launcher {
 
  private:
   [[nodiscard]] opencl::workload workload() const {
-    return {device_, launch_.kernel.traits, shape_, launch_.args.lengths, launch_.args.proved};
+    return {device_, launch_.kernel.traits, shape_, launch_.args.lengths};
   }
   void choose_variant();
   void choose_program();

@@ -90,8 +90,9 @@ device::device(cl_platform_id platform_id, cl_device_id device_id) : id(device_i
     create_nvidia_buffer = reinterpret_cast<nvidia_allocator>(
         clGetExtensionFunctionAddressForPlatform(platform_id, "clCreateBufferNV"));
   }
-  rounds_correctly = (device_info<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
-                      CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  const auto floats = device_info<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
+  rounds_correctly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  has_fma = (floats & CL_FP_FMA) != 0 || has(quirk::has_x86_builtins);  // whose compilers know
 
   compute_units = std::max(device_info<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS), 1U);
   clock_mhz = device_info<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);

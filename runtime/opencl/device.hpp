@@ -33,7 +33,8 @@ class device : public device_properties {
   bool runs_on_threads = false;
   bool is_cpu = false;  // and gets the launch shapes of one
   bool is_integrated = false;
-  bool rounds_correctly = false;      // float division and square root, on request
+  bool rounds_correctly = false;  // float division and square root, on request
+  bool has_fma = false;
   unsigned compute_capability = 0;    // NVIDIA's, such as 52 for 5.2
   std::uint64_t max_global_size = 0;  // the most that its `size_t` holds
   std::size_t clock_mhz = 0;

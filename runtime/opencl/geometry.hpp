@@ -16,7 +16,8 @@ namespace clk::detail::opencl {
 /// The arrays are indexed by the user's dimensions, of which 0 is the slowest.
 struct geometry {
   std::array<std::uint64_t, 3> group{1, 1, 1};
-  std::array<std::uint64_t, 3> per_item{1, 1, 1};
+  /// The indexes that one group covers.
+  std::array<std::uint64_t, 3> per_group{1, 1, 1};
   /// The most indexes that one enqueue may cover.
   std::array<std::uint64_t, 3> per_enqueue{UINT64_MAX, UINT64_MAX, UINT64_MAX};
 };
@@ -47,19 +48,18 @@ struct workload {
   const kernel_traits& traits;
   const launch_shape& shape;
   range_lengths lengths;
-  proof proved;
+
+  [[nodiscard]] std::uint64_t index_count() const { return box{.end = shape.extent}.volume(); }
 };
 
-/// The fastest shape if groups can have `max_group_size` items.
-item_shape choose_item_shape(const workload& work, std::size_t max_group_size);
+/// Where the runtime chooses the size of a GPU's groups, it is at most this.
+inline constexpr std::size_t gpu_group_size = 256;
 
 /// Whether every size and index, also those that rounding up adds, fits in 31 bits.
 bool has_narrow_indexes(const workload& work);
 
-/// Whether the outputs are better stored past the cache.
-bool suits_streams(const workload& work, const output_layout& outputs);
-
-geometry choose_geometry(const workload& work, const box& part, item_shape items,
+/// `scheduled` is null for one index in each work-item.
+geometry choose_geometry(const workload& work, const box& part, const schedule* scheduled,
                          std::size_t max_group_size);
 
 }  // namespace clk::detail::opencl

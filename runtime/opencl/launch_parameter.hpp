@@ -1,8 +1,9 @@
-// A kernel's first parameter: `clk_launch` in the prelude's launch.cl.
+// Fills in a kernel's first parameter.
 #pragma once
 
 #include <array>
 #include <clk/detail/abi.hpp>
+#include <clk/detail/launch_layout.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -13,8 +14,8 @@
 
 namespace clk::detail::opencl {
 
-/// It has only what its variant reads, since drivers copy it at each launch. Past 64 bytes, PoCL's
-/// threads also compete for the allocator's lock.
+/// Drivers copy it at each launch. Past 64 bytes, PoCL's threads also compete for the allocator's
+/// lock.
 class launch_parameter {
  public:
   /// More than fit in 32 KiB of parameters, so that the device's own limit comes first.
@@ -23,55 +24,63 @@ class launch_parameter {
   static std::size_t bytes_for(const variant& built) { return layout(built).bytes; }
 
   explicit launch_parameter(const variant& built) : at_(built) {
-    put<std::uint64_t>(at_.bytes - 8, 0);  // any padding
-    set_range(0, 0, 0);                    // which a kernel without ranges has too
+    std::memset(bytes_.data() + at_.bytes - 8, 0, 8);  // any padding
+    set_range(0, 0, 0);                                // which a kernel without ranges has too
   }
 
   [[nodiscard]] const void* data() const { return bytes_.data(); }
   [[nodiscard]] std::size_t size() const { return at_.bytes; }
 
   void set_range(std::size_t position, std::uint64_t offset, std::uint64_t count) {
-    put(8 * position, offset);
-    put_count(position, count);
+    put(launch_field::offsets, position, offset);
+    put(launch_field::sizes, position, count);
   }
 
-  void set_own_element(const own_element& where) { put(8 * at_.ranges, where); }
+  void set_own_element(const own_element& where) {
+    put(launch_field::own, 0, where.first);
+    for (std::size_t d = 0; d < where.strides.size(); ++d)
+      put(launch_field::own, 1 + d, where.strides[d]);
+  }
 
-  void set_fault_slot(std::uint64_t slot) { put_count(at_.ranges, slot); }
+  void set_fault_slot(std::uint64_t slot) { put(launch_field::fault_slot, 0, slot); }
 
   void set_indexes(const box& indexes, const std::array<std::uint64_t, 3>& chunk) {
     for (std::size_t d = 0; d < at_.rank; ++d) {
-      const std::size_t begin = at_.ranges + 1 + d;
-      put_count(begin, indexes.begin[d]);
-      put_count(begin + at_.rank, indexes.end[d]);
-      put_count(begin + 2 * at_.rank, chunk[d]);
+      put(launch_field::begin, d, indexes.begin[d]);
+      put(launch_field::end, d, indexes.end[d]);
+      put(launch_field::chunk, d, chunk[d]);
     }
   }
 
  private:
   struct layout {
     explicit layout(const variant& built)
-        : ranges(built.ranges != 0 ? built.ranges : 1),
-          rank(built.rank),
-          count_size(built.narrow_counts ? 4 : 8),
-          first_count(8 * ranges + (built.streams ? sizeof(own_element) : 0)),
-          bytes(next_multiple(first_count + (ranges + 1 + 3 * rank) * count_size, 8)) {}
+        : rank(built.rank), count_size(built.narrow_counts ? 4 : 8) {
+      const std::array<std::size_t, 4> lengths{1, built.ranges != 0 ? built.ranges : 1, rank,
+                                               built.needs(needs::large_outputs) ? 4U : 0U};
+      for (std::size_t i = 0; i < launch_members.size(); ++i) {
+        const launch_member& member = launch_members[i];
+        offsets[i] = bytes;
+        bytes += lengths[static_cast<int>(member.elements)] * (member.is_count ? count_size : 8);
+      }
+      bytes = next_multiple(bytes, 8);
+    }
 
-    std::size_t ranges;
     std::size_t rank;
     std::size_t count_size;
-    std::size_t first_count;  // all members from there on are counts
-    std::size_t bytes;
+    std::size_t bytes = 0;
+    std::array<std::size_t, launch_members.size()> offsets{};
   };
 
-  template <class T>
-  void put(std::size_t offset, const T& value) {
-    std::memcpy(bytes_.data() + offset, &value, sizeof value);
-  }
-
-  void put_count(std::size_t position, std::uint64_t count) {
-    const std::size_t offset = at_.first_count + position * at_.count_size;
-    at_.count_size == 4 ? put(offset, static_cast<std::uint32_t>(count)) : put(offset, count);
+  void put(launch_field field, std::size_t position, std::uint64_t value) {
+    const auto number = static_cast<std::size_t>(field);
+    std::byte* const first = bytes_.data() + at_.offsets[number];
+    if (launch_members[number].is_count && at_.count_size == 4) {
+      const auto narrow = static_cast<std::uint32_t>(value);
+      std::memcpy(first + 4 * position, &narrow, 4);
+    } else {
+      std::memcpy(first + 8 * position, &value, 8);
+    }
   }
 
   layout at_;

@@ -27,9 +27,8 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   }
   if (target.has(quirk::fails_on_optimised_code)) options += " -cl-opt-disable";
   const device_kind kind{target.is_cpu, target.has(quirk::has_x86_builtins),
-                         target.has(quirk::takes_ptx), target.compute_capability};
-  for (const std::string& macro :
-       macros_of(built, kind, traits.light, can_fault(traits, built.proved)))
+                         target.has(quirk::takes_ptx), target.compute_capability, target.has_fma};
+  for (const std::string& macro : macros_of(built, kind, can_fault(traits, built.proved)))
     options += " -D" + macro;
   return options;
 }

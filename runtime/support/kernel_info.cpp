@@ -20,6 +20,9 @@ kernel_info& intern(const kernel_desc& desc) {
   info->location = desc.location;
   info->entry = desc.entry;
   info->traits = desc.traits;
+  info->schedules.assign(desc.schedules.schedules.begin(), desc.schedules.schedules.end());
+  info->sizes.assign(desc.schedules.sizes.begin(), desc.schedules.sizes.end());
+  info->fixed_sizes = desc.schedules.fixed;
   for (const char* piece : desc.source) info->source += piece;
 
   const kernel_traits& traits = desc.traits;

@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/size_history.hpp"
+
 namespace clk::detail {
 namespace opencl {
 struct build_slot;
@@ -29,6 +31,10 @@ struct kernel_info {
   std::string source;
   std::vector<site> sites;
   kernel_traits traits;
+  std::vector<schedule> schedules;
+  std::vector<given_size> sizes;
+  std::size_t fixed_sizes = 0;
+  size_history history;
 
   std::mutex slots_mutex;                           // for adding one
   std::atomic<opencl::build_slot*> slots{nullptr};  // a list of the variants asked for so far

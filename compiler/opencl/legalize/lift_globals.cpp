@@ -58,7 +58,7 @@ class Lifter {
     }
     std::unordered_set<const Function*> entries;
     for (Kernel& kernel : build_.module.kernels) {
-      entries.insert(kernel.entry);
+      for (const Function* top : kernel.top_functions()) entries.insert(top);
       lift_entry(kernel);
     }
     for (Function* function : functions) {
@@ -202,7 +202,7 @@ class Lifter {
       pointer->storage = Variable::Storage::captured;
       argument.variable = pointer;
     }
-    rewrite(*kernel.entry, own);
+    for (Function* top : kernel.top_functions()) rewrite(*top, own);
   }
 
   Builder& build_;

@@ -20,8 +20,8 @@ class Fingerprint {
     for (const Variable* parameter : function.parameters) add_variable(parameter);
     for_each_statement(function.body, [&](const Stmt& statement) {
       add(statement.kind, statement.head.size(), statement.body.size(), statement.other.size(),
-          statement.target != nullptr, statement.value != nullptr, statement.is_long_sum,
-          statement.carries_floats, statement.wants_wide_vectors);
+          statement.target != nullptr, statement.value != nullptr, statement.loop_kind,
+          statement.carries_floats);
       add_text(statement.text);
       add_variable(statement.variable);
       for (const Expr* expression : {statement.target, statement.value})
@@ -72,7 +72,10 @@ class Fingerprint {
 
 void merge_functions(Builder& build) {
   std::unordered_set<const Function*> kernels;
-  for (const Kernel& kernel : build.module.kernels) kernels.insert({kernel.entry, kernel.item});
+  for (const Kernel& kernel : build.module.kernels) {
+    kernels.insert(kernel.item);
+    for (const Function* top : kernel.top_functions()) kernels.insert(top);
+  }
   std::unordered_map<std::string, Function*> known;
   std::unordered_map<const Function*, Function*> replacements;
   for (Function* function : build.module.functions()) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/usage.hpp"
+#include "ir/builtins.hpp"
 #include "ir/walk.hpp"
 
 namespace clkc::opencl {
@@ -35,7 +36,7 @@ class Extremes {
     if ((!is_max && !is_min) || has_effects(test)) return node;
     if (node->type->is_integer()) {
       if (a->is_literal()) std::swap(a, b);
-      return build_.builtin(build_.module.add(Builtin{is_max ? "max" : "min"}), node->type, {a, b});
+      return build_.builtin(is_max ? "max" : "min", node->type, {a, b});
     }
     if (is_plain(a) && is_plain(b)) return node;
     return build_.call(floating_function(node->type, is_max), {a, b}, {});
@@ -131,7 +132,7 @@ class Joiner {
       return false;
     // A prelude's macro may drop or repeat an argument.
     if (user->op == Op::builtin && user->builtin->name.starts_with("clk_") &&
-        has_effects(declaration.value))
+        kind_of(*user->builtin) != BuiltinKind::instruction && has_effects(declaration.value))
       return false;
     return std::ranges::all_of(user->operands, [&](const Expr* operand) {
       return mentions(operand, declaration.variable) ? fits_in(operand, declaration)

@@ -18,11 +18,25 @@
 #define CLK_UNROLL_SUM
 #endif
 
+//# CLK_UNROLL_IF_CHECKED
+#ifdef CLK_CANNOT_FAULT
+#define CLK_UNROLL_IF_CHECKED
+#else  // its checks rule out vectors
+#define CLK_UNROLL_IF_CHECKED _Pragma("unroll 4")
+#endif
+
+//# CLK_UNROLL_IF_FIXED
+#ifdef CLK_FIXED  // the launch has seen that the loop is short, and its ends are constants
+#define CLK_UNROLL_IF_FIXED _Pragma("unroll")
+#else
+#define CLK_UNROLL_IF_FIXED
+#endif
+
 //# CLK_WIDE_VECTORS CLK_WIDE_REGISTERS
-#if defined(CLK_LOCKSTEP) && defined(__AVX512F__)  // of which PoCL would use half the width
+#if defined(CLK_LANES) && defined(__AVX512F__)  // of which PoCL would use half the width
 #define CLK_WIDE_VECTORS _Pragma("clang loop vectorize_width(16)")
 #define CLK_WIDE_REGISTERS __attribute__((min_vector_width(512)))
-#elif defined(CLK_LOCKSTEP) && defined(__AVX2__)  // where it would rather branch than gather
+#elif defined(CLK_LANES) && defined(__AVX2__)  // where it would rather branch than gather
 #define CLK_WIDE_VECTORS _Pragma("clang loop vectorize_width(8)")
 #define CLK_WIDE_REGISTERS
 #else
@@ -68,6 +82,13 @@
 #define sqrt __builtin_elementwise_sqrt
 #define trunc __builtin_elementwise_trunc
 #endif
+#endif
+
+//# clk_fma : fma
+#if defined(CLK_NO_FMA) || (defined(__x86_64__) && !defined(__FMA__))  // it would be emulated
+#define clk_fma mad
+#else
+#define clk_fma fma
 #endif
 
 //# clk_straight_sqrt : sqrt

@@ -1,13 +1,5 @@
 // Going along a work-item's own row. A GPU takes as long over one element of each row as over four.
 
-//# clk_goes_by_fours : CLK_INDEX
-// That form of a loop has no checks. In a small launch, no 32-bit index into a range can wrap.
-#if !defined(CLK_CPU) && (defined(CLK_IN_BOUNDS) || defined(CLK_CANNOT_FAULT))
-#define clk_goes_by_fours() (sizeof(CLK_INDEX) == 4)
-#else
-#define clk_goes_by_fours() false
-#endif
-
 //# clk_starts_four
 #define clk_starts_four(pointer) ((size_t)(pointer) % (4 * sizeof *(pointer)) == 0)
 

@@ -66,7 +66,10 @@ Declarations::Declarations(Module& module, const Options& options)
 void Declarations::name_everything() {
   for (const Kernel& kernel : module.kernels) {
     names_[kernel.entry] = globals.take(kernel.name);
-    entries_.insert(kernel.entry);
+    for (const Function* top : kernel.top_functions()) {
+      names_[top] = names_[kernel.entry];
+      entries_.insert(top);
+    }
   }
   const std::vector<Function*> functions = module.functions();
   for (const Function* function : functions) {
@@ -122,7 +125,7 @@ void Declarations::name_type(const Type* type) {
 }
 
 Scope Declarations::scope_of(const Function& function) {
-  // The prelude's macros there use names of their own.
+  // All of a kernel's schedules share its scope.
   if (entries_.contains(&function)) return Scope(&globals);
   Scope scope(&type_names_);
   std::unordered_set<std::string> called;

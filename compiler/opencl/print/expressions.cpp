@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/builder.hpp"
+#include "ir/builtins.hpp"
 #include "ir/walk.hpp"
 #include "opencl/print/text.hpp"
 
@@ -105,7 +106,7 @@ ExpressionPrinter::Operand ExpressionPrinter::unconverted(const Expr* node) cons
   const bool loses = bare.type->is_floating()
                          ? !node->type->is_floating() || node->type->size < bare.type->size
                          : node->type->is_integer() && node->type->size < bare.type->size;
-  return loses && !node->is_literal() ? as_written(node) : bare;
+  return (loses || node->type->is_pointer()) && !node->is_literal() ? as_written(node) : bare;
 }
 
 /// An index or a shift count, whose type does not matter as long as its value is kept.
@@ -283,6 +284,8 @@ std::string ExpressionPrinter::format_literal(std::string_view format) {
 }
 
 ExpressionPrinter::Text ExpressionPrinter::call(const Expr* node) {
+  if (node->op == Op::builtin && kind_of(*node->builtin) == BuiltinKind::constant)
+    return {node->builtin->name};
   const bool is_overloaded = node->op == Op::builtin && !node->builtin->name.starts_with("get_") &&
                              !node->builtin->name.starts_with("clk_bad_");
   std::vector<std::string> arguments;

@@ -22,14 +22,12 @@ PrintedModule print(ir::Module& module, const Options& options) {
   entries.reserve(module.kernels.size());
   for (const ir::Kernel& kernel : module.kernels) {
     entries.push_back(declarations.require(&kernel, Piece::Group::code, [&] {
-      // Turning it on outright would be less than the default, with which some drivers fuse across
-      // statements.
-      if (!options.contract) {
-        declarations.require(&options, Piece::Group::pragma,
-                             [] { return "#pragma OPENCL FP_CONTRACT OFF\n"; });
-      }
-      declarations.require(&module, Piece::Group::divider, [] {
-        return "// ---- From the C++ source. All above is clkc's prelude. ----\n";
+      const std::string pragma = "#pragma OPENCL FP_CONTRACT OFF";
+      if (options.fusing == Fusing::none)
+        declarations.require(&options, Piece::Group::pragma, [&] { return pragma + "\n"; });
+      declarations.require(&module, Piece::Group::divider, [&] {
+        return "// ---- From the C++ source. All above is clkc's prelude. ----\n" +
+               (options.fusing == Fusing::by_clkc ? pragma + "  // only clk_fma fuses\n" : "");
       });
       return print_entry(declarations, kernel);
     }));

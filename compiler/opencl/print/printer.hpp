@@ -15,8 +15,11 @@ struct SourceLine {
   unsigned line = 0;
 };
 
+/// Who decides whether a multiplication fuses with an addition.
+enum class Fusing : std::uint8_t { none, by_clkc, by_driver };
+
 struct Options {
-  bool contract = true;          // whether a multiply and an add may fuse
+  Fusing fusing = Fusing::by_clkc;
   bool line_directives = false;  // so that Oclgrind and profilers name C++ lines
   std::function<SourceLine(ir::Location)> locate;
 };

@@ -20,14 +20,45 @@ bool is_expression(const Stmt& statement) {
   return statement.is(Kind::assign) || statement.is(Kind::evaluate);
 }
 
+const char* hint_for(LoopKind kind) {
+  switch (kind) {
+    case LoopKind::vector:
+      return "CLK_WIDE_VECTORS";
+    case LoopKind::unrolled:
+      return "#pragma unroll";
+    case LoopKind::unrolled_if_fixed:
+      return "CLK_UNROLL_IF_FIXED";
+    case LoopKind::long_sum:
+      return "CLK_UNROLL_SUM";
+    case LoopKind::checked_chunk:
+      return "CLK_UNROLL_IF_CHECKED";
+    default:
+      return nullptr;
+  }
+}
+
 }  // namespace
 
 StatementPrinter::StatementPrinter(Declarations& declarations, const Function& function)
     : expressions(declarations), declarations_(declarations), function_(function) {
   scopes_.push_back(declarations.scope_of(function));
+  note_addresses(function);
+}
+
+void StatementPrinter::note_addresses(const Function& function) {
   for_each_node(function.body, [&](const Expr* node) {
     if (node->op == Op::address) addressed_.insert(node->operand()->variable);
   });
+}
+
+std::string StatementPrinter::alternative(const Function& code) {
+  note_addresses(code);
+  const auto outer_names = expressions.names;
+  scopes_.emplace_back(&scope());
+  std::string text = body(code.body);
+  scopes_.pop_back();
+  expressions.names = outer_names;
+  return text;
 }
 
 std::string StatementPrinter::declaration(const Variable* variable, const std::string& qualifier) {
@@ -97,7 +128,8 @@ std::string StatementPrinter::simple(const Stmt& statement) {
   const Expr* value = statement.value;
   switch (statement.kind) {
     case Kind::declare: {
-      const std::string declared = declaration(statement.variable);
+      const std::string declared = (statement.variable->space == Space::local ? "local " : "") +
+                                   declaration(statement.variable);
       return value != nullptr
                  ? declared + " = " + expressions.initializer(statement.variable->type, value)
                  : declared;
@@ -141,8 +173,7 @@ void StatementPrinter::branch(const Stmt& statement, const std::string& lead) {
 /// `start` is the declaration that belongs in a `for`, if any.
 void StatementPrinter::loop(const Stmt& statement, const Stmt* start) {
   if (!statement.text.empty()) line("#pragma " + std::string(statement.text));
-  if (statement.is_long_sum) line(declarations_.prelude_name("CLK_UNROLL_SUM"));
-  if (statement.wants_wide_vectors) line(declarations_.prelude_name("CLK_WIDE_VECTORS"));
+  if (const char* hint = hint_for(statement.loop_kind)) line(declarations_.prelude_name(hint));
   if (statement.carries_floats) line(declarations_.prelude_name("CLK_KEEP_ORDER"));
   scopes_.emplace_back(&scope());
   const std::string first = start != nullptr ? simple(*start) : "";

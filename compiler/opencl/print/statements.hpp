@@ -20,8 +20,11 @@ class StatementPrinter {
   Scope& scope() { return scopes_.back(); }
   std::string declaration(const ir::Variable* variable, const std::string& qualifier = {});
   std::string body(std::span<const ir::Stmt> statements);
+  /// The body of a schedule, whose names last only to its end.
+  std::string alternative(const ir::Function& code);
 
  private:
+  void note_addresses(const ir::Function& function);
   void line(const std::string& text);
   void mark_line(ir::Location location);
   void block(std::span<const ir::Stmt> statements);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "analysis/counted_loop.hpp"
+#include "analysis/loops.hpp"
 #include "ir/walk.hpp"
 
 namespace clkc::passes {
@@ -127,7 +127,8 @@ void hoist_loop_checks(Builder& build) {
   std::vector<Function*> items;
   for (const Kernel& kernel : build.module.kernels) {
     // An item that runs on after a fault needs each access guarded.
-    if (!kernel.item->effects.synchronises) items.push_back(kernel.item);
+    if (!kernel.item->effects.synchronises)
+      std::ranges::copy(kernel.top_functions(), std::back_inserter(items));
   }
   for (Function* function : reachable_functions(items)) {
     for_each_block(function->body, [&](Block& block) {

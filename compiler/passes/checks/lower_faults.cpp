@@ -35,7 +35,9 @@ class FaultLowering {
     kernel.fault = fault_;
     runs_on_ = kernel.item->effects.synchronises;
     is_users_kernel_ = !kernel.location.in_library;
-    for (Function* function : reachable_functions({kernel.item})) {
+    const std::vector<Function*> tops = kernel.top_functions();
+    for (Function* function : reachable_functions(tops)) {
+      if (std::ranges::count(tops, function) != 0) continue;
       if (runs_on_ && !summaries_.contains(function)) silence_after_failure(*function);
       if (function->effects.may_fail && !summaries_.contains(function)) lower(*function);
       const Summary& summary = summaries_[function];
@@ -43,6 +45,7 @@ class FaultLowering {
       kernel.sink_bytes = std::max(kernel.sink_bytes, summary.sink_bytes);
     }
     if (kernel.sink_bytes > 0) kernel.sink = sink_;
+    for (const Schedule& schedule : kernel.schedules) report_faults(kernel, *schedule.code);
   }
 
  private:
@@ -51,6 +54,32 @@ class FaultLowering {
     bool faults_in_library = false;  // so that a caller has to say where
     std::uint64_t sink_bytes = 0;
   };
+
+  /// After each call that a schedule makes for one item. It stops there, unless barriers follow.
+  void report_faults(const Kernel& kernel, Function& code) {
+    const Type* u64 = module_.types.u64();
+    std::vector<const Expr*> report = {build_.variable(fault_)};
+    for (int d = 0; d < 3; ++d) {
+      const Expr* axis = build_.literal(module_.types.i32(), kernel.rank - 1 - d);
+      report.push_back(d >= kernel.rank ? build_.zero(module_.types.i32())
+                       : kernel.grouped ? build_.builtin("get_global_id", u64, {axis})
+                                        : build_.variable(kernel.entry->parameters[d]));
+    }
+    Block failing = {{.kind = Kind::evaluate,
+                      .location = kernel.location,
+                      .value = build_.builtin("clk_report", module_.types.void_type(), report)}};
+    if (!code.effects.synchronises && !kernel.grouped)
+      failing.push_back({.kind = Kind::return_, .location = kernel.location});
+    for_each_block(code.body, [&](Block& block) {
+      const auto runs_item = [&](const Stmt& each) {
+        const Expr* call = each.value;
+        return each.is(Kind::evaluate) && call->op == Op::call && call->callee->effects.may_fail &&
+               (kernel.grouped || mentions(call, kernel.entry->parameters.back()));
+      };
+      if (const auto call = std::ranges::find_if(block, runs_item); call != block.end())
+        block.insert(call + 1, if_then(has_failed(), failing, {}, kernel.location));
+    });
+  }
 
   void lower(Function& function) {
     function_ = &function;
@@ -115,8 +144,7 @@ class FaultLowering {
   }
 
   const Expr* prelude(const char* name, const Type* result, std::vector<const Expr*> arguments) {
-    return build_.builtin(module_.add(Builtin{.name = name, .pure = false, .written_arguments = 1}),
-                          result, std::move(arguments));
+    return build_.builtin(name, result, std::move(arguments));
   }
 
   const Expr* fault_address() {

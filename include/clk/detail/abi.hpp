@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <clk/detail/footprint.hpp>
+#include <clk/detail/schedule.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -35,12 +36,10 @@ struct kernel_traits {
   bool uses_double;
   bool uses_printf;
   bool fast_math;
-  bool light;               // short and free of loops, so a GPU gains from several indexes per item
+  bool light;               // short and free of loops, so it mostly waits for memory
   bool has_vector_loops;    // it has loops, and a driver may run its items as vectors
   bool takes_fault_log;     // the entry has a `CLK_AND_FAULT_LOG` parameter
   bool faults_when_proved;  // it can still fail with `proof::all`
-  bool walks_rows;          // each item reads its own run of memory, such as a sparse row
-  bool has_lockstep;        // CPUs can run a row of items at once, if none can fail
   bool crosses_rows;        // neighbours in a row of items reach memory that is far apart
   std::size_t
       sink_bytes;  // scratch in the log for bad accesses of kernels that cannot return early
@@ -70,6 +69,7 @@ struct kernel_desc {
 
   std::span<const pointer_site> pointer_sites = {};
   footprint::formulas footprint = {};
+  schedule_table schedules = {};
 };
 
 enum class access : std::uint8_t { none = 0, read = 1, write = 2, read_write = 3 };

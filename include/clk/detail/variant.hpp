@@ -2,6 +2,7 @@
 // and clkc prints them.
 #pragma once
 
+#include <array>
 #include <clk/detail/abi.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -10,31 +11,24 @@
 
 namespace clk::detail::opencl {
 
-/// How work-items share out a launch's indexes. The prelude's launch.cl has the other half of each.
-enum class item_shape : std::uint8_t {
-  one_index,  // and all kernels with work-groups
-  chunk,
-  lockstep_chunk,
-  four_across_group,
-  four_rows,
-  strided,
-};
-
-/// The group size that `item_shape::four_across_group` is compiled for.
-inline constexpr std::size_t gpu_group_size = 256;
+using fixed_sizes = std::array<std::int32_t, schedule_table::most_fixed>;
 
 /// What a launch knows that makes for faster code. Only the variants that launches use get built.
 struct variant {
-  item_shape shape = item_shape::one_index;
+  const schedule* scheduled = nullptr;  // null for one index in each work-item
+  fixed_sizes sizes{};                  // if the schedule needs them
   bool narrow_indexes = false;
   bool narrow_counts = false;  // in its launch parameter
   bool distinct_ranges = false;
   bool zero_offsets = false;
-  bool streams = false;  // its outputs go past the cache
   proof proved = proof::none;
   // The same for all of a kernel's.
   std::uint8_t rank = 1;
   std::uint32_t ranges = 0;
+
+  [[nodiscard]] bool needs(std::uint8_t what) const {
+    return scheduled != nullptr && (scheduled->needs & what) != 0;
+  }
 
   friend bool operator==(const variant&, const variant&) = default;
 };
@@ -45,19 +39,21 @@ struct device_kind {
   bool has_x86_builtins = false;
   bool takes_ptx = false;
   unsigned compute_capability = 0;
+  bool has_fma = true;
 };
 
 /// Each is `NAME=value`.
 inline std::vector<std::string> macros_of(const variant& built, const device_kind& device,
-                                          bool is_light, bool can_fault) {
+                                          bool can_fault) {
   std::vector<std::string> macros;
-  const auto define = [&](bool holds, const char* name, const std::string& value = "1") {
-    if (holds) macros.push_back(name + ("=" + value));
+  const auto define = [&](bool holds, const std::string& name, const std::string& value = "1") {
+    if (holds) macros.push_back(name + "=" + value);
   };
   define(device.takes_ptx, "CLK_NVIDIA");
   define(device.takes_ptx, "CLK_NVIDIA_SM", std::to_string(device.compute_capability));
   define(device.is_cpu, "CLK_CPU");
   define(device.has_x86_builtins, "CLK_X86");
+  define(!device.has_fma, "CLK_NO_FMA");
 
   define(true, "CLK_RANK", std::to_string(built.rank));
   define(true, "CLK_RANGES", std::to_string(built.ranges > 0 ? built.ranges : 1));
@@ -66,18 +62,20 @@ inline std::vector<std::string> macros_of(const variant& built, const device_kin
   define(built.proved == proof::all, "CLK_IN_BOUNDS");
   define(built.distinct_ranges, "CLK_RESTRICT", "restrict");
   define(built.zero_offsets, "CLK_ZERO_OFFSETS");
-  define(built.streams, "CLK_STREAM");
   // A signed counter cannot wrap, which lets a CPU's compiler vectorise the chunk.
   define(built.narrow_indexes, "CLK_INDEX", device.is_cpu ? "int" : "uint");
   define(built.narrow_counts, "CLK_COUNT", "uint");
+  if (built.scheduled == nullptr) return macros;
 
-  const item_shape shape = built.shape;
-  define(shape == item_shape::chunk || shape == item_shape::lockstep_chunk, "CLK_CHUNKS");
-  define(shape == item_shape::chunk && is_light && can_fault, "CLK_UNROLL_CHUNKS");
-  define(shape == item_shape::lockstep_chunk, "CLK_LOCKSTEP");
-  define(shape == item_shape::strided, "CLK_STRIDED");
-  define(shape == item_shape::four_across_group, "CLK_FOUR_APART", std::to_string(gpu_group_size));
-  define(shape == item_shape::four_rows, "CLK_FOUR_APART");
+  define(true, "CLK_SCHEDULE", std::to_string(built.scheduled->code));
+  for (int d = 0; d < built.rank; ++d)
+    define(true, "CLK_TILE_" + std::to_string(d), std::to_string(built.scheduled->tile[d]));
+  define(true, "CLK_DEPTH", std::to_string(built.scheduled->depth));
+  define(device.is_cpu && built.scheduled->tile[built.rank - 1] > 1, "CLK_LANES");
+  define(built.needs(needs::large_outputs), "CLK_STREAM");
+  define(built.needs(needs::fixed_sizes), "CLK_FIXED");
+  for (std::size_t i = 0; built.needs(needs::fixed_sizes) && i < built.sizes.size(); ++i)
+    define(true, "CLK_SIZE_" + std::to_string(i), std::to_string(built.sizes[i]));
   return macros;
 }
 

@@ -8,7 +8,7 @@
 // DUMP: bounded(
 // DUMP: // After prove_bounds
 //
-// RUN: %clkc %s --disable-pass add_lockstep --emit-cl %t.cl -- %flags && ! grep _in_lockstep %t.cl
+// RUN: %clkc %s --disable-pass schedule --emit-cl %t.cl -- %flags && ! grep _in_lockstep %t.cl
 // RUN: not %clkc --disable-pass lower_faults %s 2>&1 | grep 'lower_faults not in'
 //
 // RUN: for name in checked cpu gpu lockstep nvidia; do \
@@ -16,7 +16,8 @@
 // RUN:   if grep -E '^ *# *(if|el|endif)' %t.$name.cl; then exit 1; fi; \
 // RUN: done
 // RUN: grep 'void product_in_lockstep' %t.lockstep.cl && ! grep 'void gather' %t.lockstep.cl
-// RUN: grep 'void product_item' %t.gpu.cl && ! grep -E '_in_lockstep|CLK_FOUR_APART' %t.gpu.cl
+// RUN: grep 'void gather_item' %t.gpu.cl && ! grep -E '_in_lockstep|CLK_TILE' %t.gpu.cl
+// RUN: not %clkc %s --emit-cl %t.cl --variant fastest -- %flags 2>&1 | grep "called 'fastest'"
 // RUN: ! grep 'void product_item' %t.lockstep.cl
 #include <clk/buffer.hpp>
 #include <clk/launch.hpp>

@@ -1,6 +1,6 @@
 // What drivers and launches are told for speed, and where they must not be.
-// RUN: %clkc %s -o %t.cpp --emit-cl - -- %flags | FileCheck %s
-// RUN: FileCheck %s --check-prefix=HOST < %t.cpp
+// RUN: %clkc %s --emit-cl - -- %flags | FileCheck %s
+// RUN: %clkc %s --remarks -- %flags 2>&1 | grep "GPUs run few" | count 1
 #include <clk/clk.hpp>
 #include <cmath>
 
@@ -73,8 +73,8 @@ CLK_KERNEL void spreading(int i, int width, std::span<float> out) {
   }
 }
 
-// HOST-COUNT-6: .walks_rows = false
-// HOST: .walks_rows = true
+// CHECK-LABEL: kernel void row_sums(
+// CHECK: GPUs run few items at once
 CLK_KERNEL void row_sums(int row, std::span<const int> starts, std::span<const float> values,
                          std::span<float> out) {
   float sum = 0;

@@ -6,9 +6,8 @@
 using floats = clk::buffer<float>;
 
 // CHECK-LABEL: kernel void scale_
-// CHECK: CLK_BLOCK(launch, out, i1, i0, i1, 0);
-// CHECK-NEXT: CLK_STAGE(float, out);
-// CHECK-NEXT: CLK_EACH_IN_BLOCK(i1, scale_
+// CHECK: float out_stage[256]
+// CHECK: clk_stream_global(out_home, out_stage,
 // HOST: out{{.}}output(1,
 void scale(floats in, floats out, int rows, int columns) {
   clk::parallel_for({rows, columns}, [=](int y, int x) {
@@ -18,7 +17,7 @@ void scale(floats in, floats out, int rows, int columns) {
 }
 
 // CHECK-LABEL: kernel void smooth_
-// CHECK-NOT: CLK_STREAM
+// CHECK-NOT: clk_stream_global
 // HOST: out{{.}}output(1,
 void smooth(floats in, floats out) {
   clk::parallel_for(out.size(), [=](std::size_t i) {

@@ -43,7 +43,8 @@ void launch(const clk::buffer<Particle>& particles, const clk::buffer<float>& we
 // CHECK-NEXT:   float mass_;
 // CHECK:      constant float gravity = 9.81f;
 // CHECK:      static float energy(Particle particle, float height) {
-// CHECK-NEXT:   return particle.mass_ * (vec3_dot(particle.velocity, particle.velocity) / 2.0f +
+// CHECK-NEXT:   return particle.mass_ * clk_fma(gravity, height,
+// CHECK-NEXT:   vec3_dot(particle.velocity, particle.velocity) / 2.0f);
 // CHECK:      static float sum_of(global const float* terms, int first) {
 // CHECK:      static void launch_{{[0-9]+}}_item(int i,
 // CHECK:        for (int k = 0; k < 3; ++k) {
@@ -53,5 +54,5 @@ void launch(const clk::buffer<Particle>& particles, const clk::buffer<float>& we
 // CHECK:        long wide = 5000000000L * local_;
 // CHECK:        for (global const Particle* each = particles;
 // CHECK:          momentum = vec3_add(momentum, float_mul_vec3(each->mass_, each->velocity));
-// CHECK:        float length = momentum.x * sum_of(weights, min(max(i - 1, 0), local_ * 2));
-// CHECK-NEXT:   out[i] = length + float_min(total, out[i]) + wide;
+// CHECK:        out[i] = clk_fma(momentum.x, sum_of(weights, min(max(i - 1, 0), local_ * 2)),
+// CHECK-NEXT:     float_min(total, out[i])) + wide;

@@ -8,23 +8,23 @@
 using matrix = clk::view<float, 2>;
 
 // CHECK-LABEL: kernel void smooth_
-// CHECK: CLK_STAGE(float, out);
+// CHECK: clk_stream_global(out_home,
 // OUTPUT-COUNT-2: out.buffer(
 // OUTPUT: out.prove(proof::all);
 // OUTPUT: out.output(
-// TRAIT: .has_lockstep = false, .crosses_rows = false
+// TRAIT: .crosses_rows = false
 void smooth(const matrix& in, const matrix& out, int rows, int columns) {
   clk::parallel_for({clk::range(1, rows - 1), clk::range(1, columns - 1)},
                     [&](int y, int x) { out(y, x) = in(y - 1, x) + in(y, x + 1); });
 }
 
-// TRAIT: .has_lockstep = false, .crosses_rows = true
+// TRAIT: .crosses_rows = true
 void transpose(matrix in, matrix out, clk::range rows, int columns) {
   clk::parallel_for({rows, columns}, [=](int y, int x) { out(y, x) = in(x, y); });
 }
 
 // CHECK: static void multiply_{{[0-9]+}}_in_lockstep(
-// TRAIT: .has_lockstep = true, .crosses_rows = false
+// TRAIT: .crosses_rows = false
 void multiply(matrix a, matrix b, matrix out, clk::range rows, clk::range columns) {
   clk::parallel_for({rows, columns}, [=](int y, int x) {
     float sum = 0;

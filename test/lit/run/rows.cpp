@@ -11,7 +11,7 @@ template <class T>
 using numbers = std::span<const T>;
 using results = std::span<double>;
 
-// CHECK-LABEL: static void accumulate_item(
+// CHECK-LABEL: static void accumulate_by_fours(
 // CHECK: clk_store_ints(
 CLK_KERNEL void accumulate(int row, numbers<unsigned> in, int width, std::span<unsigned> out) {
   unsigned sum = 0;
@@ -21,7 +21,7 @@ CLK_KERNEL void accumulate(int row, numbers<unsigned> in, int width, std::span<u
   }
 }
 
-// CHECK-LABEL: static void weighted_item(
+// CHECK-LABEL: static void weighted_by_fours(
 // CHECK: clk_load_floats(
 // CHECK-NOT: clk_load_
 CLK_KERNEL void weighted(int row, numbers<float> a, numbers<float> b, int width, results out) {
@@ -30,7 +30,7 @@ CLK_KERNEL void weighted(int row, numbers<float> a, numbers<float> b, int width,
   out[row] = sum;
 }
 
-// CHECK-LABEL: static void paired_item(
+// CHECK-LABEL: static void paired_by_fours(
 // CHECK-COUNT-2: clk_load_ints(
 CLK_KERNEL void paired(std::size_t row, numbers<std::uint32_t> a, numbers<std::uint32_t> b,
                        int width, results out) {
@@ -43,7 +43,6 @@ CLK_KERNEL void paired(std::size_t row, numbers<std::uint32_t> a, numbers<std::u
 }
 
 // CHECK-LABEL: static void over_span_item(
-// CHECK: clk_load_doubles(
 CLK_KERNEL void over_span(std::size_t row, numbers<double> a, numbers<double>, int width,
                           results out) {
   double sum = 0;

@@ -6,12 +6,13 @@ import sys
 from pathlib import Path
 
 PROVED = "-DCLK_IN_BOUNDS -DCLK_ARRAYS_IN_BOUNDS -DCLK_RESTRICT=restrict -DCLK_ZERO_OFFSETS"
-GPU = f"{PROVED} -DCLK_INDEX=uint -DCLK_COUNT=uint -DCLK_FOUR_APART=256"
-CPU = f"{PROVED} -DCLK_CPU -DCLK_X86 -DCLK_INDEX=int -DCLK_CHUNKS -DCLK_STREAM"
+GPU = f"{PROVED} -DCLK_INDEX=uint -DCLK_COUNT=uint"
+CPU = f"{PROVED} -DCLK_CPU -DCLK_X86 -DCLK_INDEX=int -DCLK_LANES"
+TILE = "-DCLK_TILE_0=32 -DCLK_TILE_1=32 -DCLK_TILE_2=1 -DCLK_DEPTH=32 -DCLK_STREAM"
 NVIDIA = "-target nvptx64-nvidia-nvcl -Xclang -cl-ext=+cl_khr_int64_base_atomics"
 TARGETS = [
     f"{NVIDIA} -march=sm_80 -DCLK_NVIDIA -DCLK_NVIDIA_SM=80 {GPU}",
-    f"{NVIDIA} -march=sm_52 -DCLK_NVIDIA -DCLK_NVIDIA_SM=52 -DCLK_STRIDED",
+    f"{NVIDIA} -march=sm_52 -DCLK_NVIDIA -DCLK_NVIDIA_SM=52",
     f"-target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib {GPU}",
     "-target spir -emit-llvm -cl-fast-relaxed-math",
     f"-target spir64 -emit-llvm {GPU}",
@@ -28,8 +29,8 @@ for part in prelude.glob("*.cl"):
 
 for target in TARGETS:
     for file in files:
-        command = f"clang -x cl -cl-std=CL1.2 -w -S -o /dev/null {target}".split()
-        if "-DCLK_CPU" in command and "_in_lockstep" in file.read_text():
-            command.append("-DCLK_LOCKSTEP")
-        if subprocess.run([*command, file]).returncode != 0:
-            sys.exit(f"{file} does not compile with {target}")
+        # Each schedule is a branch of its own, and the first two are a kernel's best.
+        for schedule in (0, 1, 2) if PROVED in target else (0,):
+            command = f"clang -x cl -cl-std=CL1.2 -w -S -o /dev/null {target} {TILE}".split()
+            if subprocess.run([*command, f"-DCLK_SCHEDULE={schedule}", file]).returncode != 0:
+                sys.exit(f"{file} does not compile with {target}, in schedule {schedule}")

@@ -1,14 +1,13 @@
-// What the steps of `add_lockstep` tell each other about the lanes.
+// The items of a lockstep schedule, each in a lane of the CPU's vectors.
 #pragma once
 
 #include <unordered_map>
-#include <unordered_set>
 
-#include "ir/nodes.hpp"
+#include "analysis/uniformity.hpp"
 
 namespace clkc::schedule {
 
-constexpr std::uint64_t most_lanes = 256;  // CLK_LANES in the prelude's launch.cl
+constexpr std::uint64_t most_lanes = 256;
 
 struct LaneRange {
   const ir::Expr* from;
@@ -20,11 +19,7 @@ struct LaneRange {
 struct Lanes {
   ir::Variable* lane;
   LaneRange all;
-
-  /// Variables that all lanes share although each stores to them, such as a count of lanes.
-  std::unordered_set<const ir::Variable*> tallies = {};
-  /// Counters of loops that each lane goes round by itself, although all would do so alike.
-  std::unordered_set<const ir::Variable*> own_counters = {};
+  analysis::Uniformity::Given given;
 
   /// Shared variables whose declarations narrow the rest of their blocks to some lanes.
   std::unordered_map<const ir::Variable*, LaneRange> narrowings = {};

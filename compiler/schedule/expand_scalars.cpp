@@ -1,15 +1,12 @@
-#include "schedule/lockstep_writer.hpp"
-
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "analysis/counted_loop.hpp"
+#include "analysis/loops.hpp"
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
-#include "schedule/lockstep_flatten.hpp"
-#include "schedule/lockstep_variance.hpp"
+#include "schedule/jam.hpp"
 
 namespace clkc::schedule {
 
@@ -19,7 +16,7 @@ using Kind = Stmt::Kind;
 
 namespace {
 
-constexpr std::uint64_t most_bytes_of_a_lane = 256;
+constexpr std::uint64_t most_bytes_of_an_item = 256;
 
 /// Whether a value can be taken apart into numbers and global pointers, and put together again.
 bool is_separable(const Type* type) {
@@ -30,115 +27,52 @@ bool is_separable(const Type* type) {
                              [](const Field& each) { return is_separable(each.type); });
 }
 
-class LockstepWriter {
+class Expansion {
  public:
-  LockstepWriter(Builder& build, Function& flat, const Lanes& lanes)
-      : build_(build),
-        function_(flat),
-        lanes_(lanes),
-        variance_(flat, lanes),
-        usage_(flat.body),
-        lane_(lanes.lane),
-        index_type_(lane_->type) {}
+  Expansion(Builder& build, Block& body, const Copies& copies)
+      : build_(build), body_(body), copies_(copies), usage_(body) {}
 
-  bool run() {
-    Variable* index = function_.parameters.back();
-    Variable* first = build_.module.add(Variable{.name = "first", .type = index_type_});
-    if (!usage_.is_fixed(index)) return false;
-    function_.parameters.back() = first;
-    function_.parameters.push_back(lanes_.all.to->variable);
-    if (std::ranges::any_of(function_.parameters,
-                            [&](Variable* each) { return variance_.varies(each); }))
-      return false;
-    const Expr* sum = build_.binary(Op::add, build_.variable(first), build_.variable(lane_));
-    recomputed_[index] =
-        build_.module.add(Expr{.op = Op::cast, .type = index->type, .operands = {sum}});
-    kept_.push_back(index);
-
-    gather_stretches(function_.body, lanes_.all, false);
+  std::optional<std::uint64_t> run() {
+    for (const auto& [index, value] : copies_.indexes) {
+      if (!usage_.is_fixed(index)) return std::nullopt;
+      recomputed_[index] = value;
+      kept_.push_back(index);
+      own_.insert(index);
+    }
     find_kept_variables();
     Block arrays;
     for (Variable* variable : kept_) {
       variable->loop_scoped = false;
-      if (!recomputed_.contains(variable) && !add_arrays(variable, arrays)) return false;
+      if (!recomputed_.contains(variable) && !add_arrays(variable, arrays)) return std::nullopt;
     }
     for_each_stretch([&](Stmt& stretch) {
-      stretch.body = with_transfers(std::move(stretch.body), &stretch == &function_.body.back());
+      stretch.body = with_transfers(std::move(stretch.body), &stretch == &body_.back());
     });
-
-    function_.body.insert(function_.body.begin(), arrays.begin(), arrays.end());
-    return true;
+    body_.insert(body_.begin(), arrays.begin(), arrays.end());
+    return item_bytes_;
   }
 
  private:
-  /// One number of a kept variable, and this lane's element of the array for it.
+  /// One number of a kept variable, and this item's element of the array for it.
   struct Part {
     const Expr* own;
     const Expr* kept;
   };
 
-  [[nodiscard]] bool is_stretch(const Stmt& statement) const {
-    return statement.is(Kind::loop) && mentions(statement.head, lane_);
-  }
-
   template <class Visit>
   void for_each_stretch(const Visit& visit) {
-    for_each_statement(function_.body, [&](Stmt& each) {
+    for_each_statement(body_, [&](Stmt& each) {
       if (is_stretch(each)) visit(each);
     });
-  }
-
-  void open_stretch(LaneRange range, bool is_repeated, Location location, Block& out) {
-    const Expr* lane = build_.variable(lane_);
-    const Expr* next = build_.binary(Op::add, lane, build_.literal(index_type_, 1));
-    out.push_back(declare(lane_, range.from, location));
-    Stmt& stretch = out.emplace_back(loop_while(build_.binary(Op::less, lane, range.to), {},
-                                                {assign(lane, next, location)}, location));
-    if (range.form == LaneRange::Form::unrolled) stretch.text = "unroll";
-    stretch.wants_wide_vectors = is_repeated && range.form == LaneRange::Form::wide;
-  }
-
-  static bool starts_long_loop(const Stmt& statement, const Block& block) {
-    return statement.is(Kind::declare) && statement.variable->loop_scoped &&
-           &statement != &block.back() && is_long_loop(*std::next(&statement));
-  }
-
-  /// Wraps each run of the lanes' own statements in a loop.
-  void gather_stretches(Block& block, LaneRange range, bool is_loop_body) {
-    Block out;
-    bool did_loop = false;
-    for (Stmt& statement : block) {
-      const bool is_open = !out.empty() && is_stretch(out.back());
-      if (!variance_.is_shared(statement)) {
-        // A long loop would keep the rest of its stretch from vectors.
-        const bool loops = has_long_loop(statement) || starts_long_loop(statement, block);
-        if (!is_open || loops != did_loop)
-          open_stretch(range, is_loop_body && !loops, statement.location, out);
-        did_loop = loops;
-        out.back().body.push_back(std::move(statement));
-        continue;
-      }
-      statement.is_long_sum = false;
-      if (const auto part = lanes_.narrowings.find(statement.variable);
-          part != lanes_.narrowings.end())
-        range = part->second;
-      for (Block* nested : {&statement.body, &statement.other})
-        gather_stretches(*nested, range, statement.is(Kind::loop));
-      // A shared declaration need not cut a stretch in two.
-      const bool moves_up = is_open && statement.is(Kind::declare) &&
-                            !statement.variable->loop_scoped &&
-                            !effects_of(out.back().body).writes_memory;
-      out.insert(moves_up ? out.end() - 2 : out.end(), std::move(statement));
-    }
-    block = std::move(out);
   }
 
   void find_kept_variables() {
     std::unordered_map<const Variable*, int> stretches_using;
     for_each_stretch([&](const Stmt& stretch) {
       for (const Variable* variable : used_in(stretch.body)) ++stretches_using[variable];
+      for (const Stmt& each : stretch.body) own_.insert(each.variable);
     });
-    keep_variables(function_.body, stretches_using);
+    keep_variables(body_, stretches_using);
   }
 
   void keep_variables(const Block& block,
@@ -162,7 +96,7 @@ class LockstepWriter {
     }
   }
 
-  /// An index that is worked out anew still shows the driver that lanes are neighbours in memory.
+  /// An index that is worked out anew still shows the driver that items are neighbours in memory.
   [[nodiscard]] bool can_recompute(const Stmt& declaration) const {
     const Type* type = declaration.variable->type;
     if (declaration.value == nullptr || !usage_.is_fixed(declaration.variable) ||
@@ -172,7 +106,7 @@ class LockstepWriter {
       const Variable* used = node->variable;
       if (used == nullptr)
         return node->op == Op::deref || node->op == Op::call || node->op == Op::builtin;
-      if (variance_.varies(used)) return !recomputed_.contains(used);
+      if (own_.contains(used)) return !recomputed_.contains(used);
       return !usage_.is_fixed(used) && !counters_.contains(used);
     });
   }
@@ -188,15 +122,15 @@ class LockstepWriter {
   [[nodiscard]] bool needs_memory(const Variable* variable) const {
     constexpr std::uint64_t largest_copied = 16;
     if (!contains_array(variable->type) || variable->type->size <= largest_copied) return false;
-    return usage_.is_memory(variable) || any_node(function_.body, [&](const Expr* node) {
+    return usage_.is_memory(variable) || any_node(body_, [&](const Expr* node) {
              return node->op == Op::index && root_of(node)->variable == variable &&
                     !is_constant_path(node);
            });
   }
 
   bool add_arrays(Variable* variable, Block& out) {
-    lane_bytes_ += variable->type->size;
-    if (lane_bytes_ > most_bytes_of_a_lane || !is_separable(variable->type) ||
+    item_bytes_ += variable->type->size;
+    if (item_bytes_ > most_bytes_of_an_item || !is_separable(variable->type) ||
         needs_memory(variable))
       return false;
     add_arrays(build_.variable(variable), variable->name, parts_[variable], out);
@@ -207,10 +141,13 @@ class LockstepWriter {
                   Block& out) {
     const Type* type = place->type;
     if (!type->is_aggregate()) {
-      Variable* array = build_.module.add(Variable{
-          .name = name + "_of", .type = build_.types.array(type, most_lanes), .temporary = true});
-      out.push_back(declare(array, nullptr, function_.location));
-      parts.push_back({place, build_.index(build_.variable(array), build_.variable(lane_))});
+      Variable* array =
+          build_.module.add(Variable{.name = name + "_of",
+                                     .type = build_.types.array(type, copies_.capacity),
+                                     .temporary = true});
+      out.push_back(declare(array, copies_.starts_zeroed ? build_.zero(array->type) : nullptr,
+                            body_.front().location));
+      parts.push_back({place, build_.index(build_.variable(array), copies_.slot)});
     }
     for (const Field& field : type->fields) {
       if (!field.overlaid)
@@ -267,24 +204,22 @@ class LockstepWriter {
   }
 
   Builder& build_;
-  Function& function_;
-  const Lanes& lanes_;
-  Variance variance_;
+  Block& body_;
+  const Copies& copies_;
   Usage usage_;
-  Variable* lane_;
-  const Type* index_type_;
+  std::unordered_set<const Variable*> own_;
   std::vector<Variable*> kept_;  // those that may outlive their stretch, in order of declaration
   /// Those of the loops around the statement at hand, which stay as they are while it is in scope.
   std::unordered_set<const Variable*> counters_;
   std::unordered_map<const Variable*, const Expr*> recomputed_;
   std::unordered_map<const Variable*, std::vector<Part>> parts_;
-  std::uint64_t lane_bytes_ = 0;
+  std::uint64_t item_bytes_ = 0;
 };
 
 }  // namespace
 
-bool write_lockstep(Builder& build, Function& flat, const Lanes& lanes) {
-  return LockstepWriter(build, flat, lanes).run();
+std::optional<std::uint64_t> expand_scalars(Builder& build, Block& body, const Copies& copies) {
+  return Expansion(build, body, copies).run();
 }
 
 }  // namespace clkc::schedule

@@ -1,9 +1,11 @@
-#include "schedule/lockstep_flatten.hpp"
+#include "schedule/flatten.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <array>
 #include <unordered_map>
 
+#include "analysis/closed_forms.hpp"
+#include "analysis/loops.hpp"
 #include "analysis/usage.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
@@ -19,6 +21,7 @@ using Kind = Stmt::Kind;
 namespace {
 
 constexpr std::size_t heaviest_flattened = 2000;
+constexpr std::size_t heaviest_index_helper = 60;
 
 class Flattener {
  public:
@@ -31,7 +34,9 @@ class Flattener {
     weight_ += weight_of(copy.body);
     failed |= weight_ > heaviest_flattened;
     if (failed) return copy;
-    build_.rewrite(copy.body, without_check);
+    build_.rewrite(copy.body, [](const Expr* node, bool) {
+      return node->op == Op::bounded && node->proved_at_launch ? node->operand() : node;
+    });
     move_returns_out_of_loops(build_, copy.body);
     const Usage usage(copy.body);
     for_each_block(copy.body, [&](Block& block) {
@@ -41,7 +46,8 @@ class Flattener {
         statement.value = without_calls(statement.value, usage, out);
         statement.target = without_calls(statement.target, usage, out);
         const bool is_spent = statement.is(Kind::evaluate) &&
-                              (statement.value == nullptr || !has_side_effects(statement.value));
+                              !any_node(statement.value, has_side_effects) &&
+                              !any_node(statement.value, is_unproved);
         if (!is_spent) out.push_back(std::move(statement));
       }
       block = std::move(out);
@@ -52,34 +58,57 @@ class Flattener {
  private:
   bool must_inline(const Expr* node) {
     if (node->op != Op::call) return false;
-    if (!inlined_.contains(node->callee)) {
-      const Block& body = node->callee->body;
+    const Function* callee = node->callee;
+    if (!inlined_.contains(callee)) {
+      const Block& body = callee->body;
+      const bool gives_index = !callee->result->is_floating() && !callee->result->is_aggregate() &&
+                               weight_of(body) <= heaviest_index_helper &&
+                               !has_statement(body, Kind::switch_);
       const bool verdict =
-          any_statement(body, is_long_loop) || any_node(body, [&](const Expr* each) {
-            return must_inline(each) || each->type->space == Space::global;
+          gives_index || any_statement(body, is_long_loop) || any_node(body, [&](const Expr* each) {
+            return must_inline(each) || each->type->space == Space::global ||
+                   is_global_access(each);
           });
-      inlined_[node->callee] = verdict;
+      inlined_[callee] = verdict;
     }
-    return inlined_[node->callee];
+    // Its failure is reported with the line of this call.
+    failed |= inlined_[callee] && callee->location.in_library && !node->location.in_library &&
+              may_fail_when_proved(*node->callee);
+    return inlined_[callee];
+  }
+
+  [[nodiscard]] bool is_wanted(const Expr* node) {
+    return must_inline(node) || (inlines_all_ && node->op == Op::call);
   }
 
   /// Only pure calls are nested in expressions, so they can all come first.
-  const Expr* without_calls(const Expr* value, const Usage& usage, Block& out) {
-    const auto has_call = [&](const Expr* part) {
-      return any_node(part, [&](const Expr* node) { return must_inline(node); });
-    };
-    bool may_skip_calls = false;
-    for_each_node(value, [&](const Expr* node) {
-      if (!node->is_conditional()) return;
-      for (const Expr* skipped : node->operands | std::views::drop(1)) {
-        failed |= has_call(skipped);
-        may_skip_calls |= any_node(skipped, [](const Expr* each) { return each->op == Op::call; });
-      }
-    });
-    return build_.rewrite(value, true, [&](const Expr* node, bool) {
-      const bool is_wanted = must_inline(node) || (inlines_all_ && !may_skip_calls);
-      return !failed && node->op == Op::call && is_wanted ? expand(node, usage, out) : node;
-    });
+  const Expr* without_calls(const Expr* node, const Usage& usage, Block& out) {
+    if (node == nullptr || failed) return node;
+    std::vector<const Expr*> operands = node->operands;
+    std::array<Block, 3> arms;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const bool is_lazy = node->is_conditional() && i > 0;
+      const auto must = [&](const Expr* each) { return must_inline(each); };
+      if (!is_lazy || any_node(operands[i], must))
+        operands[i] = without_calls(operands[i], usage, is_lazy ? arms.at(i) : out);
+    }
+    node = build_.with_operands(node, std::move(operands));
+    if (!arms[1].empty() || !arms[2].empty()) return as_branch(node, arms[1], arms[2], out);
+    return is_wanted(node) && !failed ? expand(node, usage, out) : node;
+  }
+
+  /// `second` and `third` come before those operands of a `?:`, `&&` or `||`.
+  const Expr* as_branch(const Expr* node, Block& second, Block& third, Block& out) {
+    const Location location = (second.empty() ? third : second).front().location;
+    const Expr* result = build_.variable(build_.module.temporary(node->type, "choice"));
+    const bool is_or = node->op == Op::logical_or;
+    second.push_back(assign(result, node->operand(1), location));
+    third.push_back(assign(
+        result, node->op == Op::select ? node->operand(2) : build_.boolean(is_or), location));
+    if (is_or) second.swap(third);
+    out.push_back(declare(result->variable, nullptr, location));
+    out.push_back(if_then(node->operand(), std::move(second), std::move(third), location));
+    return result;
   }
 
   /// Whether the callee can use the argument itself, since nothing that it does changes it.
@@ -94,9 +123,16 @@ class Flattener {
     Function callee = flattened(*call->callee);
     const Usage usage(callee.body);
     std::unordered_map<const Variable*, const Expr*> arguments;
+    const bool is_formula = callee.body.size() == 1 && callee.body.front().is(Kind::return_) &&
+                            !effects_of(callee.body).writes_memory;
+    const auto is_plain = [&](const Expr* argument) {
+      return is_formula && argument->weight <= heaviest_index_helper &&
+             !any_node(argument, is_unproved) && !argument->type->is_aggregate();
+    };
     for (std::size_t i = 0; i < callee.parameters.size(); ++i) {
       Variable* parameter = callee.parameters[i];
-      if (usage.is_fixed(parameter) && is_stable(call->operand(i), caller)) {
+      if (usage.is_fixed(parameter) &&
+          (is_stable(call->operand(i), caller) || is_plain(call->operand(i)))) {
         arguments[parameter] = call->operand(i);
       } else {
         out.push_back(declare(parameter, call->operand(i), call->location));
@@ -109,6 +145,7 @@ class Flattener {
                                   node->operand()->operand()->type == node->type;
       return undoes_address ? node->operand()->operand() : node;
     });
+    if (is_formula) return callee.body.front().value;
     const Expr* result = result_of(callee, call->location, out);
     std::ranges::move(callee.body, std::back_inserter(out));
     return result;
@@ -143,14 +180,18 @@ class Flattener {
 
 }  // namespace
 
-bool is_long_loop(const Stmt& statement) {
-  return statement.is(Kind::loop) && statement.text != "unroll";
+bool may_fail_when_proved(const Block& code) {
+  return has_statement(code, Kind::fail) || any_node(code, [](const Expr* node) {
+           return is_unproved(node) ||
+                  (node->op == Op::call && may_fail_when_proved(*node->callee));
+         });
 }
 
-bool has_long_loop(const Stmt& statement) {
-  return is_long_loop(statement) || any_statement(statement.head, is_long_loop) ||
-         any_statement(statement.body, is_long_loop) ||
-         any_statement(statement.other, is_long_loop);
+bool may_fail_when_proved(Function& function) {
+  return function.effects.may_fail &&
+         std::ranges::any_of(reachable_functions({&function}), [](const Function* each) {
+           return has_statement(each->body, Kind::fail) || any_node(each->body, is_unproved);
+         });
 }
 
 std::optional<Block> with_all_calls_inlined(Builder& build, const Block& block) {

@@ -1,0 +1,49 @@
+#include "analysis/cost.hpp"
+
+#include "ir/builtins.hpp"
+#include "ir/walk.hpp"
+
+namespace clkc::analysis {
+
+using namespace ir;
+
+namespace {
+
+/// The prelude's own math functions are long polynomials. Past `highest_exact_cost` it follows no
+/// more calls, whose number can grow exponentially with depth.
+template <class Code>
+std::size_t instructions_in(const Code& code) {
+  constexpr std::size_t math_cost = 80;
+  std::size_t cost = 0;
+  for_each_node(code, [&](const Expr* node) {
+    if (node->op == Op::call && cost <= highest_exact_cost)
+      cost += 1 + instructions_in(node->callee->body);
+    if (node->op == Op::builtin)
+      cost += kind_of(*node->builtin) == BuiltinKind::instruction ? 2 : math_cost;
+    if (node->is_binary()) ++cost;
+  });
+  return cost;
+}
+
+}  // namespace
+
+std::size_t cost_of(const Block& block) { return instructions_in(block); }
+
+std::size_t cost_of(const Expr* value) { return instructions_in(value); }
+
+bool has_vector_form(const Builtin& builtin) {
+  return kind_of(builtin) == BuiltinKind::instruction ||
+         (builtin.pure && builtin.name.starts_with("clk_") && builtin.name != "clk_fmod");
+}
+
+bool is_light(const Kernel& kernel) {
+  constexpr std::size_t heaviest_light = 200;
+  std::size_t weight = 0;
+  for (const Function* function : reachable_functions({kernel.entry})) {
+    if (has_statement(function->body, Stmt::Kind::loop)) return false;
+    weight += weight_of(function->body);
+  }
+  return weight < heaviest_light;
+}
+
+}  // namespace clkc::analysis

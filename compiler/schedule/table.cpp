@@ -1,0 +1,144 @@
+#include "schedule/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/terms.hpp"
+#include "analysis/usage.hpp"
+#include "ir/walk.hpp"
+
+namespace clkc::schedule {
+
+using namespace analysis;
+using namespace ir;
+using clk::detail::given_size;
+
+namespace {
+
+std::optional<given_size> as_given(const Kernel& kernel, const Expr* place) {
+  if (!place->type->is_integer() || !is_constant_path(place)) return std::nullopt;
+  const Variable* root = root_of(place)->variable;
+  for (std::size_t i = 0; i < kernel.arguments.size() && !root->may_change; ++i) {
+    const Argument& argument = kernel.arguments[i];
+    const auto position = static_cast<std::uint16_t>(i);
+    if (argument.size == root) return given_size{position};
+    if (argument.variable == root && argument.kind == Argument::Kind::value) {
+      return given_size{position, static_cast<std::uint16_t>(offset_in_root(place)),
+                        static_cast<std::uint8_t>(place->type->size), place->type->is_signed};
+    }
+  }
+  return std::nullopt;
+}
+
+std::int32_t saturated(double value) {
+  return static_cast<std::int32_t>(std::clamp<double>(value, INT32_MIN, INT32_MAX));
+}
+
+std::uint32_t bytes_declared(const Block& code, Space space) {
+  std::uint32_t bytes = 0;
+  for_each_statement(code, [&](const Stmt& each) {
+    if (each.variable != nullptr && each.variable->space == space)
+      bytes += (each.variable->type->size + 15) / 16 * 16;
+  });
+  return bytes;
+}
+
+}  // namespace
+
+Limit extent_from(int dimension, std::int32_t least) {
+  return {.what = Limit::of::extent, .first = static_cast<std::uint8_t>(dimension), .least = least};
+}
+
+Limit items_per_unit(std::int32_t least, std::int32_t most) {
+  return {.what = Limit::of::items_per_unit, .least = least, .most = most};
+}
+
+void Table::add(Entry entry) {
+  Schedule schedule{.description = entry.description};
+  if (!entry.uses.empty()) schedule.description.insert(0, is_for_cpus ? "CPUs " : "GPUs ");
+  std::string names;
+  for (const Use& use : entry.uses) {
+    clk::detail::schedule row{.code = static_cast<std::uint8_t>(kernel.schedules.size() + 1),
+                              .is_for_cpus = is_for_cpus,
+                              .layout = use.layout,
+                              .needs = static_cast<std::uint8_t>(use.needs | entry.needs),
+                              .tile = use.tile,
+                              .group_size = use.group_size,
+                              .depth = use.depth,
+                              .local_bytes = bytes_declared(entry.code, Space::local),
+                              .private_bytes = bytes_declared(entry.code, Space::private_)};
+    if (use.name.size() >= sizeof row.name || use.limits.size() > row.limits.size())
+      throw InternalError("the schedule " + use.name + " does not fit its row");
+    std::ranges::copy(use.name, row.name);
+    std::ranges::copy(use.limits, row.limits.begin());
+    schedule.uses.push_back(row);
+    names += (names.empty() ? "" : ", ") + use.name;
+  }
+  if (!names.empty()) remark(entry.location, schedule.description + " (" + names + ")");
+  const Effects effects = effects_of(entry.code);
+  schedule.code = build.module.add(Function{.name = kernel.name,
+                                            .location = kernel.location,
+                                            .result = build.types.void_type(),
+                                            .body = std::move(entry.code),
+                                            .effects = effects});
+  kernel.schedules.push_back(std::move(schedule));
+}
+
+void Table::remark(Location where, const std::string& text) {
+  remarks_.add(kernel, "schedule", where.token != 0 ? where : kernel.location, text);
+}
+
+std::uint8_t Table::needs_of_nest() const {
+  return needs::narrow_indexes | (kernel.proof.checks.empty() ? 0 : needs::proof);
+}
+
+std::optional<std::uint8_t> Table::number_of(const Expr* size) {
+  const std::optional<given_size> given = as_given(kernel, size);
+  if (!given) return std::nullopt;
+  const auto position = std::ranges::find(kernel.sizes, *given) - kernel.sizes.begin();
+  if (position > UINT8_MAX) return std::nullopt;
+  if (position == std::ssize(kernel.sizes)) kernel.sizes.push_back(*given);
+  return position;
+}
+
+std::optional<Limit> Table::limit_on(const Expr* value, std::int64_t least, std::int64_t most) {
+  Terms terms(build, Terms::Width::of_indexes);
+  Term term = terms.of(value);
+  const auto offset = static_cast<double>(term.factors[{}]);
+  term.factors.erase(Term::Product());
+  if (term.factors.empty()) {
+    const bool holds = offset >= static_cast<double>(least) && offset <= static_cast<double>(most);
+    return holds ? Limit{} : items_per_unit(1, 0);
+  }
+  std::vector<std::pair<Term::Product, std::int64_t>> parts(term.factors.begin(),
+                                                            term.factors.end());
+  std::ranges::sort(parts, std::greater(), [](const auto& part) { return part.second; });
+  auto [atoms, factor] = parts.front();
+  const bool subtracts = parts.size() == 2 && parts.back().second == -factor && atoms.size() == 1 &&
+                         parts.back().first.size() == 1;
+  if (factor <= 0 || atoms.size() > 2 || (parts.size() > 1 && !subtracts)) return std::nullopt;
+  if (subtracts) atoms.push_back(parts.back().first.front());
+  const std::optional<std::uint8_t> first = number_of(terms.atom(atoms.front()));
+  const std::optional<std::uint8_t> second = number_of(terms.atom(atoms.back()));
+  if (!first || !second) return std::nullopt;
+  const auto scaled = [&, factor = factor](std::int64_t end) {
+    return (static_cast<double>(end) - offset) / static_cast<double>(factor);
+  };
+  return Limit{.what = subtracts           ? Limit::of::difference
+                       : atoms.size() == 2 ? Limit::of::product
+                                           : Limit::of::size,
+               .first = *first,
+               .second = *second,
+               .least = saturated(std::ceil(scaled(least))),
+               .most = most >= INT32_MAX ? INT32_MAX : saturated(std::floor(scaled(most)))};
+}
+
+void Table::fix_sizes_in(const Expr* value) {
+  for_each_node(value, [&](const Expr* node) {
+    if (kernel.fixed_sizes.size() < clk::detail::schedule_table::most_fixed &&
+        number_of(node) == kernel.fixed_sizes.size())
+      kernel.fixed_sizes.push_back(node);
+  });
+}
+
+}  // namespace clkc::schedule

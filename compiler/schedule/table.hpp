@@ -1,0 +1,70 @@
+// Adds schedules to a kernel, with the rows by which a launch chooses among them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/builder.hpp"
+#include "ir/remarks.hpp"
+
+namespace clkc::schedule {
+
+namespace needs = clk::detail::needs;
+using clk::detail::grid;
+using Limit = clk::detail::size_limit;
+
+constexpr std::uint16_t group_size = 256;  // of the GPU schedules that need a known one
+
+/// A row of the table, before it is written.
+struct Use {
+  std::string name;
+  grid layout = grid::items;
+  std::array<std::uint16_t, 3> tile{1, 1, 1};
+  std::uint16_t group_size = 1;
+  std::uint16_t depth = 1;
+  std::uint8_t needs = 0;
+  std::vector<Limit> limits = {};
+};
+
+Limit extent_from(int dimension, std::int32_t least);
+Limit items_per_unit(std::int32_t least, std::int32_t most = INT32_MAX);
+
+class Table {
+ public:
+  Table(ir::Builder& build, ir::Kernel& kernel, ir::Remarks& remarks)
+      : build(build), kernel(kernel), remarks_(remarks) {}
+
+  ir::Builder& build;
+  ir::Kernel& kernel;
+  bool is_for_cpus = false;  // what is added from now on
+
+  struct Entry {
+    std::string description;  // to follow "CPUs" or "GPUs"
+    ir::Block code;
+    std::vector<Use> uses;
+    std::uint8_t needs = 0;  // of all its uses
+    ir::Location location = {};
+  };
+  void add(Entry entry);
+
+  /// Says why a schedule does not apply.
+  void remark(ir::Location where, const std::string& text);
+
+  /// What a schedule needs that has dropped the checks that a launch can prove.
+  [[nodiscard]] std::uint8_t needs_of_nest() const;
+
+  /// That a closed form is in `[least, most]`. Nothing if no launch could tell.
+  std::optional<Limit> limit_on(const ir::Expr* value, std::int64_t least, std::int64_t most);
+
+  /// Lets `needs::fixed_sizes` turn the captured integers in a value into constants. It must come
+  /// before any limit.
+  void fix_sizes_in(const ir::Expr* value);
+
+ private:
+  std::optional<std::uint8_t> number_of(const ir::Expr* size);
+
+  ir::Remarks& remarks_;
+};
+
+}  // namespace clkc::schedule

@@ -1,0 +1,160 @@
+#include "core/schedule_choice.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+
+#include "opencl/variants.hpp"
+#include "support/process.hpp"
+
+namespace clk::detail {
+namespace {
+
+using opencl::quirk;
+
+/// The start of the names of the only schedules to take, wherever they are right.
+std::string_view wanted_schedule() {
+  static const std::string_view name = environment("CLK_SCHEDULE");
+  return name;
+}
+
+template <class Signed>
+std::int64_t integer_at(const std::byte* bytes, bool is_signed) {
+  Signed value;
+  std::memcpy(&value, bytes, sizeof value);
+  if (is_signed) return value;
+  return std::min<std::uint64_t>(static_cast<std::make_unsigned_t<Signed>>(value), INT64_MAX);
+}
+
+std::int64_t within_32_bits(std::int64_t value) {
+  return std::clamp<std::int64_t>(value, INT32_MIN, INT32_MAX);
+}
+
+}  // namespace
+
+schedule_choice::schedule_choice(const checked_launch& launch, const opencl::workload& work,
+                                 const opencl::variant& known)
+    : launch_(launch), work_(work), known_(known) {
+  if (known.proved == proof::all) met_ |= needs::proof;
+  if (known.distinct_ranges) met_ |= needs::distinct_ranges;
+  if (known.narrow_indexes) met_ |= needs::narrow_indexes;
+  if (work.target.is_cpu && has_large_outputs()) met_ |= needs::large_outputs;
+}
+
+bool schedule_choice::has_large_outputs() const {
+  constexpr std::uint64_t shortest_row_bytes = 2048;  // each end of a row is part of a cache line
+  const opencl::output_layout& outputs = launch_.args.outputs;
+  // Intel's runtime cannot tell two staged outputs apart, and would not vectorise the block.
+  if (work_.target.has(quirk::vectorises_items) && outputs.count > 1) return false;
+  const int last = work_.shape.rank - 1;
+  return outputs.are_exact && outputs.first.strides[last] == 1 &&
+         work_.shape.extent[last] * outputs.bytes_per_item >= shortest_row_bytes &&
+         work_.target.streams(work_.index_count() * outputs.bytes_per_item);
+}
+
+/// Chunks are faster without loops, or where each item reads much of its own.
+bool schedule_choice::suits_vectors_of_items() const {
+  if (!work_.target.has(quirk::vectorises_items) || !work_.traits.has_vector_loops) return false;
+  const std::uint64_t indexes = work_.index_count();
+  return indexes >= opencl::gpu_group_size * work_.target.compute_units &&
+         work_.lengths.longest_read / 4 < indexes;
+}
+
+std::int64_t schedule_choice::size(std::size_t number) const {
+  const given_size& given = launch_.kernel.sizes[number];
+  const argument& holder = launch_.args.list[given.argument];
+  if (given.bytes == 0) return static_cast<std::int64_t>(holder.size);
+  const std::byte* const bytes = launch_.args.values.data() + holder.index + given.offset;
+  switch (given.bytes) {
+    case 1:
+      return integer_at<std::int8_t>(bytes, given.is_signed);
+    case 2:
+      return integer_at<std::int16_t>(bytes, given.is_signed);
+    case 4:
+      return integer_at<std::int32_t>(bytes, given.is_signed);
+    default:
+      return integer_at<std::int64_t>(bytes, given.is_signed);
+  }
+}
+
+bool schedule_choice::holds(const size_limit& limit) const {
+  const auto count = [](std::uint64_t value) {
+    return static_cast<std::int64_t>(std::min<std::uint64_t>(value, INT32_MAX));
+  };
+  const auto value = [&]() -> std::int64_t {
+    switch (limit.what) {
+      case size_limit::of::extent:
+        return count(work_.shape.extent[limit.first]);
+      case size_limit::of::items_per_unit:
+        return count(work_.index_count() / work_.target.compute_units);
+      case size_limit::of::reads_per_item:
+        return count(work_.lengths.longest_read / std::max<std::uint64_t>(work_.index_count(), 1));
+      case size_limit::of::size:
+        return size(limit.first);
+      case size_limit::of::product:
+        return within_32_bits(size(limit.first)) * within_32_bits(size(limit.second));
+      case size_limit::of::difference:
+        return within_32_bits(size(limit.first)) - within_32_bits(size(limit.second));
+      default:
+        return 0;
+    }
+  };
+  const std::int64_t found = within_32_bits(value());
+  return found >= limit.least && found <= limit.most;
+}
+
+bool schedule_choice::fits_device(const schedule& each, std::size_t max_group_size) const {
+  const opencl::device& target = work_.target;
+  const std::size_t widest = work_.shape.rank == 1 || each.layout != grid::resident
+                                 ? target.max_group_extent[0]
+                                 : std::min(target.max_group_extent[0], target.max_group_extent[1]);
+  return each.group_size <= std::min(max_group_size, widest) &&
+         each.local_bytes <= target.local_memory_size &&
+         (each.private_bytes + work_.traits.private_bytes) * each.group_size <=
+             target.max_private_bytes;
+}
+
+const schedule* schedule_choice::first_suitable(std::size_t max_group_size,
+                                                std::uint8_t met) const {
+  const opencl::device& target = work_.target;
+  const std::string_view wanted = wanted_schedule();
+  const bool prefers_plain = (target.has(quirk::is_simulator) && !target.is_cpu) ||
+                             target.has(quirk::cuts_loops_short) || suits_vectors_of_items();
+  if (prefers_plain && wanted.empty()) return nullptr;
+  for (const schedule& each : launch_.kernel.schedules) {
+    if (each.is_for_cpus != target.is_cpu || (each.needs & ~met) != 0) continue;
+    if (!wanted.empty() && !std::string_view(each.name).starts_with(wanted)) continue;
+    const auto is_kept = [&](const size_limit& limit) {
+      return limit.what == size_limit::of::nothing || (!limit.is_required && !wanted.empty()) ||
+             holds(limit);
+    };
+    if (std::ranges::all_of(each.limits, is_kept) && fits_device(each, max_group_size))
+      return &each;
+  }
+  return nullptr;
+}
+
+const schedule* schedule_choice::best(std::size_t max_group_size) const {
+  return first_suitable(max_group_size, met_);
+}
+
+opencl::program* schedule_choice::with_fixed_sizes(std::size_t max_group_size) const {
+  kernel_info& kernel = launch_.kernel;
+  if (kernel.fixed_sizes == 0) return nullptr;
+  opencl::variant fixed = known_;
+  fixed.scheduled = first_suitable(max_group_size, met_ | needs::fixed_sizes);
+  if (!fixed.needs(needs::fixed_sizes)) return nullptr;
+  for (std::size_t i = 0; i < kernel.fixed_sizes; ++i) {
+    const std::int64_t value = size(i);
+    // A driver may refuse to divide by a constant zero, also where that never happens.
+    if (value <= 0 || value > INT32_MAX) return nullptr;
+    fixed.sizes[i] = static_cast<std::int32_t>(value);
+  }
+  if (wanted_schedule().empty() && !kernel.history.is_hot(fixed.sizes, work_.index_count()))
+    return nullptr;
+  opencl::program* const built = opencl::variant_if_built(kernel, *launch_.target.driver(), fixed);
+  return built != nullptr && built->max_group_size() >= fixed.scheduled->group_size ? built
+                                                                                    : nullptr;
+}
+
+}  // namespace clk::detail
