@@ -44,6 +44,7 @@ StandIn boost_stand_in(const clang::FunctionDecl* function, llvm::StringRef name
   const clang::QualType result = function->getReturnType();
   const bool gives_double = result->isSpecificBuiltinType(clang::BuiltinType::Double);
   if (name == "boost::math::unchecked_factorial" && gives_double) return {"factorial"};
+  if (name == "boost::math::detail::poly_cot_pi") return {"cotangent_derivative"};
   if (name == "boost::math::detail::get_smallest_value" && function->getNumParams() == 0 &&
       (gives_double || result->isSpecificBuiltinType(clang::BuiltinType::Float))) {
     return {"smallest_value"};

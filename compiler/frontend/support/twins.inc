@@ -315,6 +315,32 @@ Real smallest_value() {
   return sizeof(Real) == 4 ? Real(__FLT_DENORM_MIN__) : Real(__DBL_DENORM_MIN__);
 }
 
+[[noreturn]] void overflow_in_polygamma();
+
+/// The `n`th derivative of cot(pi x), where x = 1 - `complement`. Boost.Math's keeps a cache.
+template <class Real, class Policy>
+Real cotangent_derivative(int n, Real, Real complement, const Policy&, const char*) {
+  constexpr int most = 170;  // whose factorial is finite
+  constexpr double pi = 3.14159265358979323846;
+  if (n > most) overflow_in_polygamma();
+  const double reduced = complement - __builtin_rint(complement);
+  const double to_zero = __builtin_copysign(0.5, reduced) - reduced;
+  // Taylor's coefficients, from y' = -pi (1 + y^2). The terms of each sum have one sign.
+  double terms[most + 1];
+  terms[0] = __builtin_fabs(reduced) < 0.25 ? -1 / __builtin_tan(pi * reduced)
+                                            : -__builtin_tan(pi * to_zero);
+  double factorial = 1;
+  for (int k = 0; k < n; ++k) {
+    double square = k == 0 ? 1 : 0;
+    for (int j = 0; j <= k; ++j) square += terms[j] * terms[k - j];
+    terms[k + 1] = -pi * square / (k + 1);
+    factorial *= k + 1;
+  }
+  const Real result = Real(terms[n] * factorial);
+  if (!__builtin_isfinite(result)) overflow_in_polygamma();
+  return result;
+}
+
 [[noreturn]] void use_heap(const char* reason);
 
 /// Where Eigen would use alloca or the heap, if it has no storage at hand. For fixed sizes it

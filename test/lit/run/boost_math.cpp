@@ -7,6 +7,7 @@
 #include <boost/math/special_functions/jacobi_elliptic.hpp>
 #include <boost/math/special_functions/legendre.hpp>
 #include <boost/math/special_functions/next.hpp>
+#include <boost/math/special_functions/polygamma.hpp>
 #include <boost/math/special_functions/zeta.hpp>
 #include <cmath>
 
@@ -38,6 +39,10 @@ int main() {
   expect_near_host([](double x) { return math::zeta(40 * x - 19.13); });
   expect_near_host([](double x) { return math::beta(9 * x, 2.5) + math::cyl_bessel_j(1.5, x); });
   expect_near_host([](double x) { return math::jacobi_sn(x, 1.0) + math::legendre_p(-4, -2, x); });
+  expect_near_host([](double x) {
+    const int step = static_cast<int>(x * 200);
+    return math::polygamma(2 + step % 8 * 5, step * 0.1875 - 20.03125);
+  });
   const math::normal heights(170, 8);
   expect_near_host([heights](double x) { return quantile(heights, x) + pdf(heights, 200 * x); });
   expect_near_host([](double x) { return cdf(math::chi_squared(5), 20 * x); });
