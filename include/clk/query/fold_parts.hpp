@@ -15,6 +15,17 @@
 
 namespace clk::detail {
 
+/// Gives one part its state, from `kernel.fold_block(first, count)` of each of its blocks.
+template <class Kernel>
+void fold_blocks(const Kernel& kernel, std::size_t part) {
+  const std::size_t end = kernel.split.end(part);
+  typename Kernel::state total = kernel.fold.empty();
+  for (std::size_t first = kernel.split.begin(part); first < end; first += Kernel::block_size)
+    total =
+        kernel.fold.join(total, kernel.fold_block(first, smaller(end - first, Kernel::block_size)));
+  kernel.states.data()[part] = total;
+}
+
 template <class P, class Fold>
 struct fold_chunks {
   using state = typename Fold::state;
@@ -26,17 +37,10 @@ struct fold_chunks {
   partition split;
   buffer<state> states;
 
-  void operator()(item<1> it) const {
-    const std::size_t end = split.end(it.group_id());
-    state total = fold.empty();
-    for (std::size_t first = split.begin(it.group_id()); first < end; first += block_size) {
-      detail::prefetch_block(pipeline, first, block_size);
-      total = fold.join(total, fold_block(first, smaller(end - first, block_size)));
-    }
-    states.data()[it.group_id()] = total;
-  }
+  void operator()(item<1> it) const { detail::fold_blocks(*this, it.group_id()); }
 
   [[nodiscard]] state fold_block(std::size_t first, std::size_t count) const {
+    detail::prefetch_block(pipeline, first, block_size);
     if constexpr (!P::filtered) {
       // With no test for emptiness in the loop, a driver can vectorise the operators that it knows.
       slot<element> joined;

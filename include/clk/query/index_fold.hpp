@@ -54,12 +54,14 @@ struct box_axis {
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 
-/// clkc names the kernels of this pipeline after `Body`.
-template <class Body, class T, class Index, std::size_t Rank>
+/// clkc names the kernels of this pipeline after `Body`. With a `Depth`, each element is a sum
+/// along the first dimension, whose terms share the work of finding their other indexes.
+template <class Body, class T, class Index, std::size_t Rank, std::uint32_t Depth = 1>
 struct body_values {
   using value_type = T;
   static constexpr bool filtered = false;
   static constexpr bool reads_singly = true;
+  static constexpr bool reads_many = Depth > 1;
   static constexpr std::size_t rank = Rank;
 
   Body base;  // so named since clkc leaves that word out of the names of captures
@@ -76,11 +78,35 @@ struct body_values {
     if constexpr (Open == 0) {
       return static_cast<T>(base(later...));
     } else if constexpr (Open == 1) {
-      return at<0>(0, static_cast<Index>(axes[0].first + axes[0].limited(position)), later...);
+      return along_first(position, later...);
     } else {
       const box_axis& axis = axes[Open - 1];
       return at<Open - 1>(axis.quotient(position),
                           static_cast<Index>(axis.first + axis.remainder(position)), later...);
+    }
+  }
+
+  /// The sum of the `slab`th run of `Depth` values along the first dimension.
+  template <class... Later>
+  [[nodiscard]] T along_first(std::uint32_t slab, Later... later) const {
+    const auto value = [&](std::uint32_t count) {
+      return at<0>(0, static_cast<Index>(axes[0].first + axes[0].limited(count)), later...);
+    };
+    if constexpr (Depth == 1) {
+      return value(slab);
+    } else {
+      using plus = plus_fold<T>;
+      const std::uint32_t first = slab * Depth;
+      typename plus::partial sum = plus::zero;
+      if (first + (Depth - 1) <= axes[0].last_count) {
+#ifdef __CLKC__
+#pragma unroll
+#endif
+        for (std::uint32_t k = 0; k < Depth; ++k) sum += plus::term(value(first + k));
+      } else {
+        for (std::uint32_t k = first; k <= axes[0].last_count; ++k) sum += plus::term(value(k));
+      }
+      return static_cast<T>(sum);
     }
   }
 
@@ -118,16 +144,7 @@ struct fold_rows {
   partition split;
   buffer<state> states;
 
-  void operator()(item<1> it) const {
-    const std::size_t end = split.end(it.group_id());
-    state total = fold.empty();
-    for (std::size_t first = split.begin(it.group_id()); first < end; first += block_size) {
-      total = fold.join(total,
-                        fold_block(static_cast<std::uint32_t>(first),
-                                   static_cast<std::uint32_t>(smaller(first + block_size, end))));
-    }
-    states.data()[it.group_id()] = total;
-  }
+  void operator()(item<1> it) const { detail::fold_blocks(*this, it.group_id()); }
 
   /// Calls `visit(row, begin, end)` for runs of at most `lanes` columns.
   void for_each_run(std::uint32_t position, std::uint32_t end, const auto& visit) const {
@@ -141,7 +158,9 @@ struct fold_rows {
     }
   }
 
-  [[nodiscard]] state fold_block(std::uint32_t first, std::uint32_t last) const {
+  [[nodiscard]] state fold_block(std::size_t start, std::size_t count) const {
+    const auto first = static_cast<std::uint32_t>(start);
+    const auto last = static_cast<std::uint32_t>(start + count);
     if constexpr (Fold::additive) {
       using adder = sum_chunks<P, Fold>;
       typename Fold::partial sums[lanes];
@@ -184,10 +203,22 @@ typename Fold::state fold_space(lane* queue, const index_space& whole, const Bod
   typename Fold::state total = fold.empty();
   for (std::uint64_t done = 0; done < (whole.extent[Each] * ...);) {
     const index_space box = next_box(whole, done);
-    const body_values<Body, T, Index, sizeof...(Each)> values{
-        body, {box_axis(box.first[Each], box.extent[Each])...}, (box.extent[Each] * ...)};
-    total = fold.join(total, detail::fold_box(queue, values, fold));
-    done += values.count;
+    const std::uint64_t count = (box.extent[Each] * ...);
+    const auto values = [&]<std::uint32_t Depth>() {
+      const std::uint64_t slabs = (box.extent[0] + Depth - 1) / Depth;
+      return body_values<Body, T, Index, sizeof...(Each), Depth>{
+          body, {box_axis(box.first[Each], box.extent[Each])...}, count / box.extent[0] * slabs};
+    };
+    typename Fold::state part = fold.empty();
+    bool is_folded = false;
+    if constexpr (Fold::additive && sizeof...(Each) >= 3) {
+      constexpr std::uint32_t depth = 16;
+      is_folded = box.extent[0] >= depth &&
+                  detail::try_fold_in_tiles(values.template operator()<depth>(), fold, part, queue);
+    }
+    if (!is_folded) part = detail::fold_box(queue, values.template operator()<1>(), fold);
+    total = fold.join(total, part);
+    done += count;
   }
   return total;
 }

@@ -90,7 +90,7 @@ struct sum_tiles {
 
   struct tile {
     static constexpr unsigned items = 256;
-    static constexpr unsigned per_item = 4 * per_load;
+    static constexpr unsigned per_item = requires { requires P::reads_many; } ? 1 : 4 * per_load;
     static constexpr unsigned size = items * per_item;
   };
 

@@ -51,6 +51,16 @@ void sums(int rows, int columns) {
   expect(std::ranges::count(visits, 1) == std::ssize(visits));
 }
 
+/// A GPU takes the first of three or more dimensions in runs.
+void sums_of_blocks(int planes) {
+  const clk::view visits(clk::buffer<int>(planes * 35), planes, 5, 7);
+  const long found =
+      clk::parallel_reduce({clk::range(1, planes + 1), 5, 7}, 0L, std::plus{},
+                           [=](int a, int b, int c) { return a * ++visits(a - 1, b, c); });
+  expect(found == 35L * planes * (planes + 1) / 2);
+  expect(std::ranges::count(visits, 1) == std::ssize(visits));
+}
+
 /// Boxes cover more indexes than 32 bits count, in order and each once.
 void boxes() {
   const clk::detail::index_space whole{{-1, 0, 5}, {2, 3, 3'000'000'000}, 3};
@@ -93,6 +103,7 @@ int main() {
     sums(planes * rows, columns);
   }
   in_order(clk::queue(clk::host_device()), 3, 4, 5);
+  for (const int planes : {3, 16, 37, 300}) sums_of_blocks(planes);
   boxes();
   errors();
   return failures != 0;
