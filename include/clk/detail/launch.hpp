@@ -183,13 +183,14 @@ struct shape_traits<extents<Rank>> {
                                     std::uint64_t first, std::uint64_t last) {
     if constexpr (is_light<Call, Rank>) {
       run_light<Call>(kernel, shape, first, last);
-    } else if (current_host_context() != host_context::ordinary_code) {
+    } else {
       run_rows<Call>(kernel, shape, first, last);
     }
   }
 
  private:
-  /// The branches look alike, but in each the compiler knows which checks the kernel needs.
+  /// The branches look alike, but in each the compiler knows which checks the kernel needs. g++
+  /// flattens reliably only through functions that are not `always_inline`.
   template <class Call>
   [[gnu::flatten]] static void run_light(const void* kernel, const launch_shape& shape,
                                          std::uint64_t first, std::uint64_t last) {
@@ -201,8 +202,8 @@ struct shape_traits<extents<Rank>> {
   }
 
   template <class Call, bool MayFail = true>
-  [[gnu::always_inline]] static void run_rows(const void* kernel, const launch_shape& shape,
-                                              std::uint64_t first, std::uint64_t last) {
+  static void run_rows(const void* kernel, const launch_shape& shape, std::uint64_t first,
+                       std::uint64_t last) {
     const std::uint64_t width = shape.extent[Rank - 1];
     while (first < last) {
       const std::uint64_t begin = first % width;
@@ -213,8 +214,10 @@ struct shape_traits<extents<Rank>> {
   }
 
   template <class Call, bool MayFail>
-  [[gnu::always_inline]] static void run_row(const void* kernel, const launch_shape& shape,
-                                             std::size_t row, std::size_t begin, std::size_t end) {
+  static void run_row(const void* kernel, const launch_shape& shape, std::size_t row,
+                      std::size_t begin, std::size_t end) {
+    // The test tells the compiler that the kernel's buffers are already on the host.
+    if (current_host_context() == host_context::ordinary_code) return;
     const std::size_t outer = Rank == 3 ? row / shape.extent[1] : 0;
     const std::size_t middle = Rank == 3 ? row % shape.extent[1] : row;
     thread_host_position.row = host_index{row};
@@ -243,7 +246,7 @@ host_runner runner_for() {
 template <class K>
 struct object_call {
   template <class... Index>
-  [[gnu::always_inline]] static void call(const void* kernel, Index... index) {
+  static void call(const void* kernel, Index... index) {
     call_kernel<K, Index...>(*static_cast<const K*>(kernel), index...);
   }
 };
@@ -342,7 +345,7 @@ struct function_call<Function, Shape, type_list<Parameter...>> {
   }
 
   template <class... Index>
-  [[gnu::always_inline]] static void call(const void* arguments, Index... index) {
+  static void call(const void* arguments, Index... index) {
     call_with(static_cast<const void* const*>(arguments), std::index_sequence_for<Parameter...>(),
               index...);
   }
@@ -357,8 +360,8 @@ struct function_call<Function, Shape, type_list<Parameter...>> {
   }
 
   template <std::size_t... Position, class... Index>
-  [[gnu::always_inline]] static void call_with([[maybe_unused]] const void* const* arguments,
-                                               std::index_sequence<Position...>, Index... index) {
+  static void call_with([[maybe_unused]] const void* const* arguments,
+                        std::index_sequence<Position...>, Index... index) {
     Function(index..., static_cast<Parameter>(*static_cast<std::remove_reference_t<Parameter>*>(
                            const_cast<void*>(arguments[Position])))...);
   }

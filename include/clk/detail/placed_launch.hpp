@@ -96,15 +96,13 @@ inline constexpr auto limits_of = []<std::size_t... Each>(std::index_sequence<Ea
 }(std::make_index_sequence<Rank>());
 
 /// Calls `Call::call(target, indexes...)` for the work-item that has these counters.
-template <class Call, std::size_t Rank, class Target, class... Counter>
-[[gnu::always_inline]] inline void call_placed(const index_space& space, const Target& target,
-                                               Counter... counter) {
+template <class Call, std::size_t... Each, class Target, class... Counter>
+void call_placed(std::index_sequence<Each...>, const index_space& space, const Target& target,
+                 Counter... counter) {
   const std::uint64_t counters[] = {counter...};
-  std::array<std::int64_t, Rank> indexes{};
-  detail::place(space, Rank, counters, indexes.data());
-  [&]<std::size_t... Each>(std::index_sequence<Each...>) {
-    Call::call(target, indexes[Each]...);
-  }(std::make_index_sequence<Rank>());
+  std::int64_t indexes[sizeof...(Each)] = {};
+  detail::place(space, sizeof...(Each), counters, indexes);
+  Call::call(target, indexes[Each]...);
 }
 
 /// What a placed launch of a function object launches. clkc lowers `call`, and places the indexes
@@ -115,8 +113,8 @@ struct placed_kernel {
   const K& kernel;
 
   template <class... Counter>
-  [[gnu::always_inline]] void operator()(Counter... counter) const {
-    detail::call_placed<placed_kernel, Rank>(space, kernel, counter...);
+  void operator()(Counter... counter) const {
+    detail::call_placed<placed_kernel>(std::make_index_sequence<Rank>(), space, kernel, counter...);
   }
 
   template <class... Index>
@@ -163,9 +161,10 @@ event launch_object(lane* queue, const placed_extents<Rank>& shape, const K& ker
 template <class Call, std::size_t Rank, std::size_t Arguments>
 struct placed_function_call {
   template <class... Counter>
-  [[gnu::always_inline]] static void call(const void* arguments, Counter... counter) {
+  static void call(const void* arguments, Counter... counter) {
     const void* const space = static_cast<const void* const*>(arguments)[Arguments];
-    detail::call_placed<Call, Rank>(*static_cast<const index_space*>(space), arguments, counter...);
+    detail::call_placed<Call>(std::make_index_sequence<Rank>(),
+                              *static_cast<const index_space*>(space), arguments, counter...);
   }
 };
 
