@@ -81,6 +81,18 @@ bool is_range_algorithm(const clang::CallExpr* call) {
           class_name(result) == "std::ranges::in_out_result");
 }
 
+/// A bit for the argument, and for the others of its object. A call such as `image(y, x)` reads
+/// through one of an object's pointers, and gives a reference through another.
+std::uint64_t with_same_holder(const ir::Kernel& kernel, std::size_t position) {
+  const ir::Argument& given = kernel.arguments[position];
+  std::uint64_t bits = std::uint64_t{1} << position;
+  for (const auto& [i, other] : llvm::enumerate(kernel.arguments)) {
+    if (i < 64 && given.held && other.held && other.kind == given.kind && other.path == given.path)
+      bits |= std::uint64_t{1} << i;
+  }
+  return bits;
+}
+
 bool has_jumps(const clang::Stmt* node) {
   return node != nullptr && (isa<clang::GotoStmt, clang::SwitchStmt>(node) ||
                              llvm::any_of(node->children(), has_jumps));
@@ -111,7 +123,8 @@ BoundsChecks::BoundsChecks(const frontend::Context& context, const frontend::Eva
     const auto* body = dyn_cast<clang::CompoundStmt>(function->getBody());
     has_jumps_ = has_jumps(body);
     for (const clang::ParmVarDecl* parameter : function->parameters()) {
-      if (body != nullptr && is_array(parameter->getType())) arrays_.add_local(parameter, body->getLBracLoc(), true);
+      if (body != nullptr && is_array(parameter->getType()))
+        arrays_.add_local(parameter, body->getLBracLoc(), true);
     }
     if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function)) {
       for (const clang::CXXCtorInitializer* each : constructor->inits()) {
@@ -205,7 +218,8 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
                      taken_.insert(expression->getExprLoc()).second;
   for (const clang::Stmt* child : node->children()) visit(child, node);
   if (takes) taken_.erase(expression->getExprLoc());
-  if (expression != nullptr && is_array(expression->getType())) arrays_.add_table(expression, parent);
+  if (expression != nullptr && is_array(expression->getType()))
+    arrays_.add_table(expression, parent);
 }
 
 void BoundsChecks::check_index(const clang::Expr* access, bool is_addressed) {
@@ -230,7 +244,8 @@ void BoundsChecks::check_index(const clang::Expr* access, bool is_addressed) {
   }
 }
 
-/// Gives whether the pointer's array is in sight. Only then does a device check a member of a struct.
+/// Gives whether the pointer's array is in sight. Only then does a device check a member of a
+/// struct.
 bool BoundsChecks::check_walk(const clang::Expr* use) {
   const clang::Expr* pointer = followed_by(use);
   if (pointer == nullptr) return false;
@@ -244,8 +259,8 @@ bool BoundsChecks::check_walk(const clang::Expr* use) {
   } else if (array == as_written(pointer)) {
     return false;
   }
-  return isa<clang::MemberExpr, clang::DeclRefExpr>(array) && is_array(array->getType()) && can_bind(array) &&
-    wrap(array, "walked", ", " + place(use->getExprLoc(), false));
+  return isa<clang::MemberExpr, clang::DeclRefExpr>(array) && is_array(array->getType()) &&
+         can_bind(array) && wrap(array, "walked", ", " + place(use->getExprLoc(), false));
 }
 
 /// This goes by type, since a device may fail only inside a member function that is called here.
@@ -298,7 +313,8 @@ const clang::Expr* BoundsChecks::start_of(const clang::Expr* pointer) const {
                                : call != nullptr                     ? call->getArg(0)
                                                                      : nullptr;
     // An overloaded `+` would take its operands in another order.
-    if (start == nullptr || !is_iterator(start->getType()) || order_.has_turns(pointer)) return pointer;
+    if (start == nullptr || !is_iterator(start->getType()) || order_.has_turns(pointer))
+      return pointer;
     pointer = start;
   }
 }
@@ -370,8 +386,8 @@ void BoundsChecks::check_algorithm(const clang::CallExpr* call) {
   const clang::FunctionDecl* pattern = callee->getTemplateInstantiationPattern();
   const auto* name = dyn_cast<clang::DeclRefExpr>(call->getCallee()->IgnoreParenImpCasts());
   const unsigned first = isa<clang::CXXOperatorCallExpr>(call) ? 1 : 0;
-  const bool is_algorithm = first != 0 ? is_range_algorithm(call)
-                                       : callee->isInStdNamespace() && call->getNumArgs() >= 2;
+  const bool is_algorithm =
+      first != 0 ? is_range_algorithm(call) : callee->isInStdNamespace() && call->getNumArgs() >= 2;
   if (!is_algorithm || pattern == nullptr || name == nullptr || name->hasExplicitTemplateArgs() ||
       !call->isPRValue() || first + pattern->getNumParams() != call->getNumArgs())
     return;
@@ -380,7 +396,8 @@ void BoundsChecks::check_algorithm(const clang::CallExpr* call) {
   for (unsigned i = first; i < call->getNumArgs(); ++i) {
     const clang::QualType parameter = pattern->getParamDecl(i - first)->getType();
     const clang::QualType type = call->getArg(i)->getType();
-    const bool is_span = first != 0 && parameter->isRValueReferenceType() && class_name(type) == "std::span";
+    const bool is_span =
+        first != 0 && parameter->isRValueReferenceType() && class_name(type) == "std::span";
     if (call->getArg(i)->isDefaultArgument() ||
         !(is_span || (parameter->isTemplateTypeParmType() && is_iterator(type))))
       continue;
@@ -393,7 +410,8 @@ void BoundsChecks::check_algorithm(const clang::CallExpr* call) {
   for (const clang::Expr* argument : walked) {
     const bool is_span = !is_iterator(argument->getType());
     if (is_span) wrap(argument, "named", "");
-    wrap(argument, std::string(is_span ? "elements" : "iterator") + "<::std::random_access_iterator_tag>",
+    wrap(argument,
+         std::string(is_span ? "elements" : "iterator") + "<::std::random_access_iterator_tag>",
          ", " + place(call->getExprLoc(), true));
   }
 }
@@ -417,8 +435,9 @@ void BoundsChecks::check_declarations(const clang::DeclStmt* declarations,
   for (const clang::Decl* each : declarations->decls()) {
     const auto* variable = dyn_cast<clang::VarDecl>(each);
     if (variable == nullptr) continue;
-    if (is_array(variable->getType())) arrays_.add_local(variable, declarations->getEndLoc(),
-               !has_jumps_ && llvm::isa_and_nonnull<clang::CompoundStmt>(parent));
+    if (is_array(variable->getType()))
+      arrays_.add_local(variable, declarations->getEndLoc(),
+                        !has_jumps_ && llvm::isa_and_nonnull<clang::CompoundStmt>(parent));
     if (!variable->getType()->isReferenceType() || !variable->hasInit()) continue;
     for (const clang::SourceLocation site :
          {variable->getLocation(), declarations->getBeginLoc()}) {
@@ -457,7 +476,7 @@ std::string BoundsChecks::sites_of(const ir::Kernel& kernel) const {
         continue;  // the runtime knows local buffers
       has_copies |= arrays_.may_be_copied(*extent);
       if (is_argument && position < 64) {
-        arguments |= std::uint64_t{1} << position;
+        arguments |= with_same_holder(kernel, position);
       } else if (const std::uint64_t key = arrays_.key_of(*extent); key != 0) {
         tables.push_back(key);
       } else if (!arrays_.is_local(*extent)) {
@@ -466,8 +485,8 @@ std::string BoundsChecks::sites_of(const ir::Kernel& kernel) const {
     }
     if (tables.empty()) tables.push_back(0);
     for (const std::uint64_t table : tables) {
-      text += llvm::formatv("\n    {{{0}ULL, {1}ULL, {2}ULL, {3}, {4}, {5}},", number, arguments, table,
-                            reach.has_other_private, reach.has_other_memory, has_copies);
+      text += llvm::formatv("\n    {{{0}ULL, {1}ULL, {2}ULL, {3}, {4}, {5}},", number, arguments,
+                            table, reach.has_other_private, reach.has_other_memory, has_copies);
     }
   }
   return text;

@@ -6,23 +6,18 @@
 #include <iostream>
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
-#include <span>
 #include <stdexcept>
 #include <string>
 
 /// Moves each pixel away from the mean of its four neighbours, by `amount` times their difference.
 cv::Mat3b sharpen(const cv::Mat3b& photo, float amount) {
-  CV_Assert(photo.isContinuous());
   cv::Mat3b result(photo.size());
-  const std::span from(photo[0], photo.total());
-  const std::span to(result[0], result.total());
-  const int rows = photo.rows, cols = photo.cols;
-  clk::parallel_for({rows, cols}, [=](int y, int x) {
+  clk::parallel_for({photo.rows, photo.cols}, [&](int y, int x) {
     const auto at = [&](int row, int col) -> cv::Vec3f {
-      return from[std::clamp(row, 0, rows - 1) * cols + std::clamp(col, 0, cols - 1)];
+      return photo(std::clamp(row, 0, photo.rows - 1), std::clamp(col, 0, photo.cols - 1));
     };
     const cv::Vec3f around = (at(y - 1, x) + at(y + 1, x) + at(y, x - 1) + at(y, x + 1)) / 4;
-    to[y * cols + x] = at(y, x) + amount * (at(y, x) - around);  // rounds and saturates
+    result(y, x) = at(y, x) + amount * (at(y, x) - around);  // rounds and saturates
   });
   return result;
 }

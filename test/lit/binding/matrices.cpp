@@ -44,6 +44,9 @@ void images() {
     part.at<float>(r, c) += colours(r, c)[r + c] + colours.ptr<uchar>(r)[0] * part.cols;
   });
   expect_values(std::span(image.ptr<float>(), 12), {1, 1, 1, 1, 1, 4, 5, 1, 1, 5, 6, 1});
+  clk::parallel_for({2, 2},
+                    [&](int r, int c) { colours(r, c) = cv::Vec3b::all(r) + colours(r, c); });
+  expect(colours(1, 1) == cv::Vec3b(2, 3, 4));
   // CHECK: matrices.cpp:[[@LINE+1]]: index 51 is out of range for size 48
   print_error([&] { clk::parallel_for(4, [&](int r) { image.at<float>(r, 0) = 0; }); });
 }
