@@ -1,4 +1,5 @@
 option(CLK_STATIC_RUNTIME "Build the runtime as a static library; plug-ins then cannot share it" OFF)
+option(CLK_MANAGED "Build the library behind MANAGED, which needs mimalloc" ON)
 
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -43,4 +44,9 @@ if(CLK_STATIC_RUNTIME)
   target_link_options(clk_runtime INTERFACE LINKER:-z,nodelete)
 else()
   target_link_options(clk_runtime PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+endif()
+
+# It replaces malloc, so it has to be one shared library that all of a process uses.
+if(CLK_MANAGED AND NOT CLK_STATIC_RUNTIME)
+  add_subdirectory(managed)
 endif()

@@ -58,22 +58,24 @@ std::string pointer_misuse(const Path& path, const std::string& spelling, const 
   const std::string known_length = "\nonly data of a known length can go to the device; ";
   if (is_member && owner->in_library && std::ranges::any_of(path, is_smart_pointer)) {
     return "index, copy or keep the captured smart pointer " + name + known_length +
-           "capture a std::span of its elements, or a reference to its object";
+           "capture a std::span of its elements, or a reference to its object" + or_managed;
   }
   if (is_member && owner->in_library) {
     return "use the pointers inside " + name + known_length +
-           "capture a std::span or a std::vector of its elements instead";
+           "capture a std::span or a std::vector of its elements instead" + or_managed;
   }
   const std::string what = "use the captured raw pointer " + name;
   if (pointee->is_void())
-    return what + "\npass a function as a lambda, and data as a std::span or a clk::buffer";
+    return what + "\npass a function as a lambda, and data as a std::span or a clk::buffer" +
+           or_managed;
   if (pointee->holds_pointers) {
     return what +
            "\nit can be followed to one object, but not moved or kept; put linked or nested "
-           "data in one std::vector, with indexes in place of pointers";
+           "data in one std::vector, with indexes in place of pointers" +
+           or_managed;
   }
   return what + known_length + "capture a std::span or a clk::buffer instead" +
-         (is_member ? ", or declare clk_elements for its class" : "");
+         (is_member ? ", or declare clk_elements for its class" : "") + or_managed;
 }
 
 }  // namespace clkc::analysis

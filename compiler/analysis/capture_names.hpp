@@ -10,6 +10,9 @@ namespace clkc::analysis {
 /// Ends the name of a pointer that crosses as a number.
 inline constexpr const char* address_suffix = "_address";
 
+/// Ends advice about a pointer.
+inline constexpr const char* or_managed = "; or let kernels follow any pointer, with MANAGED";
+
 /// Whether the field is named as a base class is.
 bool is_base(const ir::Field& field);
 

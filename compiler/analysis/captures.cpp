@@ -23,6 +23,14 @@ bool may_be_downcast(const Type* type) {
          });
 }
 
+bool is_usable_in_place(const Type* type) {
+  if (type->is_array()) return is_usable_in_place(type->element);
+  if (type->is_closure && type->fields.size() > 1) return false;
+  if (type->range && type->range->kind != Range::Kind::host) return false;
+  return std::ranges::all_of(type->fields,
+                             [](const Field& field) { return is_usable_in_place(field.type); });
+}
+
 bool is_in_global(const Path& path) {
   return !path.empty() && path.front().kind == Step::Kind::global &&
          std::ranges::count(path, Step::Kind::follow, &Step::kind) == 0;
@@ -110,21 +118,27 @@ const Expr* Captures::held_pointer(const Expr* place) {
     }
   }
   if (!holder) return nullptr;
-  const HeldPointer held{.holder = *holder,
+  return range_and_offset(place, record, *holder);
+}
+
+/// `record` is the pointer itself if no class holds it.
+const Expr* Captures::range_and_offset(const Expr* place, const Expr* record, Holder holder) {
+  const Type* pointee = place->type->element;
+  const HeldPointer held{.holder = holder,
                          .record = record->type,
                          .offset = offset_in_root(place) - offset_in_root(record),
                          .element = pointee->size > 0 ? pointee : build_.types.u8()};
   const Path path = path_of(record);
-  const bool is_bits = holder->kind == Holder::Kind::bits;
+  const bool is_bits = holder.kind == Holder::Kind::bits;
   Argument range =
       range_argument(place, path, range_type({.element = held.element, .read_only = is_bits}));
   range.held = held;
   // On the host each work-item of a named kernel gets a copy of its own.
-  range.is_copy = holder->may_own && !path.empty() && path.front().kind == Step::Kind::argument &&
+  range.is_copy = holder.may_own && !path.empty() && path.front().kind == Step::Kind::argument &&
                   !root_of(record)->variable->may_change;
   const Expr* pointer = build_.variable(range.variable);
   kernel_.arguments.push_back(std::move(range));
-  if (!holder->starts_span) {
+  if (!holder.starts_span) {
     Variable* offset = variable_for(place, build_.types.i64());
     offset->name += "_start";
     kernel_.arguments.push_back(
@@ -136,9 +150,13 @@ const Expr* Captures::held_pointer(const Expr* place) {
 
 const Expr* Captures::plain_pointer(const Expr* place) {
   const Type* pointee = place->type->element;
-  if (pointee->size == 0) return refused(place);
+  const bool crosses_in_parts =
+      needs_assembly(pointee) || pointee->is_downcast || pointee->is_empty;
+  if (pointee->size == 0 ||
+      (kernel_.heap.is_allowed && (!crosses_in_parts || pointee->is_polymorphic)))
+    return kept(place);
   kernel_.single_objects.insert(pointee);
-  if (needs_assembly(pointee) || pointee->is_downcast || pointee->is_empty) {
+  if (crosses_in_parts) {
     Variable* name = variable_for(place, place->type);
     unbound_[name] = place;
     return build_.variable(name);
@@ -167,6 +185,26 @@ const Expr* Captures::number_of(const Expr* unbound) {
   const Expr* number = object_at(path_of(place), place, build_.types.u64(), false);
   number->variable->name = name_of(place) + address_suffix;
   return number;
+}
+
+const Expr* Captures::kept(const Expr* pointer) {
+  if (!kernel_.heap.is_allowed) return refused(pointer);
+  const Expr* place = is_unbound(pointer) ? unbound_.at(pointer->variable) : pointer;
+  const Expr*& known = allocations_[path_of(place)];
+  if (known == nullptr) known = range_and_offset(place, place, {.kind = Holder::Kind::allocation});
+  return known;
+}
+
+const Expr* Captures::host_address(const Expr* object) {
+  const Expr*& known = addresses_[{path_of(object), object->type}];
+  if (known != nullptr) return known;
+  Variable* pointer = variable_for(object, build_.types.pointer(object->type));
+  if (pointer->name.empty()) pointer->name = "object";
+  kernel_.arguments.push_back({.kind = Argument::Kind::address,
+                               .path = path_of(object),
+                               .type = object->type,
+                               .variable = pointer});
+  return known = build_.variable(pointer);
 }
 
 const Expr* Captures::refused(const Expr* pointer) {
@@ -221,8 +259,9 @@ const Expr* Captures::stand_in(const Expr* place) {
   const Path path = path_of(place);
   const bool is_cyclic =
       place->field != nullptr && std::ranges::count(path, place->field, &Step::field) > 2;
-  if (is_cyclic) return refused(place);
-  if (place->field != nullptr && place->field->is_reference)
+  const bool is_reference = place->field != nullptr && place->field->is_reference;
+  if (is_cyclic) return is_reference ? refused(place) : kept(place);
+  if (is_reference)
     return place->type->element->is_void() ? refused(place) : followed(place, false);
   const Expr*& pointer = pointers_[path];
   if (pointer == nullptr) pointer = held_pointer(place);

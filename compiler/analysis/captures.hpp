@@ -15,6 +15,10 @@ bool needs_assembly(const ir::Type* type);
 /// Whether some code goes from the class, or from a base of it, to the class around that.
 bool may_be_downcast(const ir::Type* type);
 
+/// Whether the host's bytes of the type are all that a device needs, given that it can follow
+/// pointers. Compilers lay out lambdas differently, and a buffer is only a handle.
+bool is_usable_in_place(const ir::Type* type);
+
 /// Whether the path stays inside a global variable.
 bool is_in_global(const ir::Path& path);
 
@@ -47,12 +51,20 @@ class Captures {
   const ir::Expr* target_of(const ir::Expr* unbound);
   const ir::Expr* number_of(const ir::Expr* unbound);
 
+  /// A captured pointer that may be moved or stored. Only MANAGED allows that.
+  const ir::Expr* kept(const ir::Expr* pointer);
+
+  /// The host's own pointer to a captured object.
+  const ir::Expr* host_address(const ir::Expr* object);
+
   /// What makes any use of a captured pointer an error.
   const ir::Expr* refused(const ir::Expr* pointer);
 
  private:
   const ir::Expr* followed(const ir::Expr* place, bool may_be_null);
   const ir::Expr* held_pointer(const ir::Expr* place);
+  const ir::Expr* range_and_offset(const ir::Expr* place, const ir::Expr* record,
+                                   ir::Holder holder);
   const ir::Expr* plain_pointer(const ir::Expr* place);
   ir::Argument range_argument(const ir::Expr* named, ir::Path path, const ir::Type* type);
   const ir::Type* range_type(const ir::Range& range);
@@ -67,6 +79,8 @@ class Captures {
   std::map<std::pair<ir::Path, const ir::Type*>, ir::Variable*> objects_;
   std::map<ir::Path, std::size_t> ranges_;        // positions among the kernel's arguments
   std::map<ir::Path, const ir::Expr*> pointers_;  // what stands in for each
+  std::map<ir::Path, const ir::Expr*> allocations_;
+  std::map<std::pair<ir::Path, const ir::Type*>, const ir::Expr*> addresses_;
   std::unordered_map<const ir::Variable*, const ir::Expr*> unbound_;  // and their places
 };
 

@@ -50,6 +50,11 @@ PointsTo::PointsTo(Kernel& kernel, bool strict_aliasing, Tracing tracing)
   plain_bytes_ = anonymous_[bit_of(Space::private_)];
   for (Argument& argument : kernel.arguments) {
     const Variable* variable = argument.variable;
+    if (argument.kind == Argument::Kind::address) {
+      globals_[variable] = new_private(variable->type);
+      memory_.cell({globals_[variable], 0}) = memory_.address_of(stored_pointer_);
+      continue;
+    }
     if (argument.kind != Argument::Kind::range) {
       globals_[variable] =
           memory_.add({variable->type, bit_of(variable->space), variable, &argument});
@@ -138,6 +143,9 @@ void PointsTo::statement(const Stmt& statement) {
     if (frame_ != &entry()) access(target, Access::write);
     access_bytes(statement.target, target, Access::write);
     const Spaces stored = initialise(target, value);
+    kernel_.heap.stores_pointers |=
+        (value->type->holds_pointers || frame_->function->role == Function::Role::copy_bytes) &&
+        (target.spaces & (host_space | bit_of(Space::global))) != 0;
     if (value->type->is_pointer()) frame_->spaces[statement.target] = stored;
   } else {
     evaluate(value);
@@ -208,6 +216,10 @@ void PointsTo::evaluate(const Expr* value) {
     locate_read(value);
   } else if (value->op == Op::host_pointer) {
     refuse_host_pointer(value->text);
+  } else if (value->operands.size() == 2 && value->operand()->type->is_pointer()) {
+    Pointer compared = pointer(value->operand(0));
+    unite(compared, pointer(value->operand(1)));
+    meet_host_pointers(compared, true);
   } else {
     for (const Expr* operand : value->operands) evaluate(operand);
   }
@@ -217,6 +229,7 @@ Pointer PointsTo::pointer(const Expr* value) {
   Pointer result = compute_pointer(value);
   frame_->spaces[value] = result.spaces;
   if (tracing_ != Tracing::spaces) frame_->pointers[value] = result;
+  meet_host_pointers(result, false);
   for (const Target target : frame_ != &entry() ? result.targets : std::vector<Target>()) {
     const Object& object = memory_[target.object];
     if (!object.misuse.empty()) refuse_host_pointer(object.misuse);
@@ -296,6 +309,10 @@ Pointer PointsTo::call(const Expr* node) {
   const Pointer candidates = pointer(node->operand());
   here_ = node->location;
   access(candidates, Access::read);
+  if (kernel_.heap.is_allowed && (candidates.spaces & ~function_space) != 0) {
+    refuse("captured-pointer", "a kernel cannot call a function through a pointer from the host",
+           "pass the function as a lambda, or make it a virtual member of a class");
+  }
   Pointer result = memory_.address_of(temporary_for(*frame_, node));
   std::vector<Function*> callees;
   for (const Target target : candidates.targets) {

@@ -7,6 +7,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "analysis/memory_model.hpp"
@@ -21,8 +22,8 @@ struct Extent {
   bool is_checked = false;              // else it only tells what a pointer may also lead to
 };
 
-/// What an analysis is for. One for extents refuses nothing, and marks no argument.
-enum class Tracing : std::uint8_t { spaces, extents_of_arrays, all_extents };
+/// What an analysis is for. Only one for spaces refuses anything, and marks arguments.
+enum class Tracing : std::uint8_t { spaces, addresses, extents_of_arrays, all_extents };
 
 /// A function, as called with certain pointers.
 struct Frame {
@@ -56,6 +57,14 @@ class PointsTo {
   [[nodiscard]] bool is_private(const Target& target) const {
     return memory_[target.object].space == bit_of(ir::Space::private_) &&
            memory_[target.object].argument == nullptr;
+  }
+  /// Whether it is memory that a pointer from the host's data leads to.
+  [[nodiscard]] bool is_hosts(const Target& target) const {
+    return target.object == stored_pointer_;
+  }
+  /// The captured variables whose pointers meet the host's own, and so must be the host's too.
+  [[nodiscard]] const std::set<const ir::Variable*>& needing_addresses() const {
+    return needing_addresses_;
   }
   [[nodiscard]] const Extent& extent(std::uint32_t number) const { return extents_[number]; }
 
@@ -96,6 +105,7 @@ class PointsTo {
   void copy(const Pointer& to, const Pointer& from, const ir::Type* type, std::uint64_t size);
   void access_bytes(const ir::Expr* place, const Pointer& at, ir::Access how);
   void loosen();
+  void meet_host_pointers(const Pointer& pointer, bool needs_identity);
   void access(const Pointer& at, ir::Access how, bool is_atomic = false);
   void check_write(Target target, bool is_only_target, bool is_atomic);
   void check_step(const ir::Expr* step, const Pointer& from);
@@ -103,7 +113,8 @@ class PointsTo {
   void refuse_host_pointer(std::string_view misuse);
   void report_refusals();
 
-  const ir::Kernel& kernel_;
+  ir::Kernel& kernel_;
+  std::set<const ir::Variable*> needing_addresses_;
   std::vector<ir::Diagnostic> refusals_;
   bool strict_aliasing_;
   Tracing tracing_;

@@ -54,7 +54,7 @@ Pointer PointsTo::with_extent(Pointer address, Variable* variable, const Argumen
   const bool is_checked = range != nullptr ? is_users(*range) : is_plain_array(variable->type);
   const bool points_to_range = range == nullptr && extent_numbers_.contains(variable) &&
                                extents_[extent_numbers_[variable]].range != nullptr;
-  if (tracing_ == Tracing::spaces || points_to_range ||
+  if (tracing_ <= Tracing::addresses || points_to_range ||
       (!is_checked && tracing_ != Tracing::all_extents))
     return address;
   const auto [entry, is_new] = extent_numbers_.try_emplace(variable, extents_.size());

@@ -61,10 +61,13 @@ void PointsTo::report_refusals() {
 /// A pointer to one object may move only inside it.
 void PointsTo::check_step(const Expr* step, const Pointer& from) {
   for (const Target target : from.targets) {
-    const Argument* argument = memory_[target.object].argument;
-    if (argument == nullptr || argument->kind != Argument::Kind::range ||
-        !argument->type->range->is_one_object)
-      continue;
+    Argument* argument = memory_[target.object].argument;
+    if (argument == nullptr || argument->kind != Argument::Kind::range) continue;
+    // The offset that leads to the first object is the next argument.
+    if (tracing_ == Tracing::addresses && argument->held &&
+        argument->held->holder.kind == Holder::Kind::allocation)
+      argument->held->is_indexed |= step->operand(1)->variable != std::next(argument)->variable;
+    if (!argument->type->range->is_one_object) continue;
     const Type* object = argument->type->range->element;
     const bool leaves = step->op == Op::pointer_add ? step->type->element->size >= object->size
                                                     : step->type->element->size > object->size;
@@ -100,9 +103,16 @@ Spaces PointsTo::store(const Pointer& to, const Pointer& value) {
       continue;
     }
     spaces |= host_space;
-    if (is_own) {
+    if (!is_own) continue;
+    meet_host_pointers({value.targets, host_space}, true);
+    if (kernel_.heap.is_allowed) {
+      refuse(
+          "stored-pointer",
+          "a kernel cannot store a pointer to its own variables or constants where others see it",
+          "store an index or a copy instead");
+    } else {
       refuse("stored-pointer", "a kernel cannot store a pointer in a buffer or in local memory",
-             "store an index instead");
+             std::string("store an index instead") + or_managed);
     }
   }
   for (const Target target : to.targets) {
@@ -143,6 +153,18 @@ void PointsTo::copy(const Pointer& to, const Pointer& from, const Type* type, st
         }
       }
     }
+  }
+}
+
+/// A private copy may share a variable with the host's pointers, until one is compared or stored.
+void PointsTo::meet_host_pointers(const Pointer& pointer, bool needs_identity) {
+  if (tracing_ != Tracing::addresses || (pointer.spaces & host_space) == 0) return;
+  for (const Target target : pointer.targets) {
+    const Object& object = memory_[target.object];
+    if (object.variable != nullptr && object.variable->storage == Variable::Storage::captured &&
+        (object.space == bit_of(Space::global) ||
+         (needs_identity && object.space == bit_of(Space::private_))))
+      needing_addresses_.insert(object.variable);
   }
 }
 
@@ -217,12 +239,22 @@ void PointsTo::check_write(Target target, bool is_only_target, bool is_atomic) {
 }
 
 void PointsTo::access(const Pointer& at, Access how, bool is_atomic) {
+  if (tracing_ == Tracing::addresses)
+    kernel_.heap.is_used |= std::ranges::count(at.targets, stored_pointer_, &Target::object) != 0;
   if (tracing_ != Tracing::spaces) return;
+  if (kernel_.heap.is_allowed && (at.spaces & host_space) != 0 &&
+      (at.spaces & bit_of(Space::constant)) != 0) {
+    refuse("address-space", "this pointer may lead to a constant of the kernel's or to host memory",
+           "copy the constant to a local variable first");
+  }
   for (const Target target : at.targets) {
-    if (target.object == stored_pointer_) {
+    if (target.object == stored_pointer_ && kernel_.heap.is_allowed) {
+      kernel_.heap.writes |= how == Access::write;
+    } else if (target.object == stored_pointer_) {
       refuse("stored-pointer",
              "a kernel cannot follow a pointer stored in a buffer or other data from the host",
-             "it points to host memory; store an index into another buffer instead");
+             std::string("it points to host memory; store an index into another buffer instead") +
+                 or_managed);
     }
     if (how == Access::write) check_write(target, at.targets.size() == 1, is_atomic);
     if (Argument* argument = memory_[target.object].argument;

@@ -60,6 +60,8 @@ std::variant<CommandLine, int> parse_command_line(int count, const char* const* 
   app.add_option("-p", line.build_folder,
                  "Take the flags from compile_commands.json in this folder")
       ->type_name("FOLDER");
+  app.add_flag("--managed", line.managed,
+               "Let kernels follow any pointer; the program must link clk-managed");
   app.add_flag("--unchecked", line.unchecked, "Leave out bounds checks");
   app.add_flag("--stdpar", line.stdpar,
                "Run standard algorithms with par or par_unseq on the device; implies --managed");

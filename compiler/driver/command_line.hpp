@@ -17,6 +17,7 @@ struct CommandLine {
   Inspection inspection;
   bool unchecked = false;
   bool stdpar = false;
+  bool managed = false;
   bool is_launcher = false;
   Words after_dashes;
 };

@@ -24,6 +24,7 @@ struct Job {
   bool unchecked = false;
   Inspection inspection = {};
   bool stdpar = false;
+  bool managed = false;
 };
 
 struct Outcome {

@@ -40,8 +40,8 @@ void use_compile_commands(CommandLine& line) {
 Outcome compile_for_host(const CommandLine& line) {
   const Flags flags = read_flags(line.after_dashes);
   const auto compile_for = [&](const HostCompiler& host) {
-    return compile(
-        {line.source, flags, host, line.output, line.unchecked, line.inspection, line.stdpar});
+    return compile({line.source, flags, host, line.output, line.unchecked, line.inspection,
+                    line.stdpar, line.managed});
   };
   if (!line.compiler.empty()) return compile_for({line.compiler, flags});
 

@@ -9,6 +9,7 @@
 #include "opencl/legalize/copy_struct_arguments.hpp"
 #include "opencl/legalize/flatten_chains.hpp"
 #include "opencl/legalize/lift_globals.hpp"
+#include "opencl/legalize/pass_heap.hpp"
 #include "opencl/legalize/place_tables.hpp"
 #include "opencl/legalize/private_pointers.hpp"
 #include "opencl/polish/merge_functions.hpp"
@@ -152,6 +153,7 @@ const std::vector<Pass>& all_passes() {
       {"mark_divisions", optional, on_module(mark_divisions)},
       {"stop_failed_groups", required, on_module(stop_failed_groups)},
       {"copy_struct_arguments", required, on_module(copy_struct_arguments)},
+      {"pass_heap", required, on_module(pass_heap)},
       {"lift_globals", required, on_module(lift_globals)},
       {"polish", optional, on_module(polish)},
       {"flatten_chains", required, on_module(flatten_chains)},

@@ -93,6 +93,8 @@ bool try_translate(clang::ASTContext& ast, const stubs::Preprocessing& preproces
   module.strict_aliasing = pragmas.flags.strict_aliasing;
   const bool is_unchecked = job.unchecked || ast.Idents.get("CLK_UNCHECKED").hasMacroDefinition();
   module.checks_bounds = !is_unchecked;
+  module.is_managed =
+      job.managed || job.stdpar || ast.Idents.get("CLK_MANAGED").hasMacroDefinition();
   const bool checks_races = !ast.Idents.get("CLK_IGNORE_RACES").hasMacroDefinition();
   const frontend::Options options{
       .check_bounds = !is_unchecked,

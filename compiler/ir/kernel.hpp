@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <clk/detail/footprint.hpp>
+#include <clk/detail/pointees.hpp>
 #include <clk/detail/schedule.hpp>
 #include <cstdint>
 #include <map>
@@ -45,6 +46,7 @@ struct HeldPointer {
   const Type* record = nullptr;
   std::uint64_t offset = 0;  // of the member in the record
   const Type* element = nullptr;
+  bool is_indexed = false;  // of an allocation: the pointer may leave its first object
 };
 
 /// Something that a launch hands to the device.
@@ -55,6 +57,8 @@ struct Argument {
     host_object,  // plain data in host memory that the kernel may change
     range,        // `variable` points to the elements, and `size` counts them
     table,        // constant data too large for the constant space, or known only at run time
+    address,      // `variable` is the host's own pointer to the object, or to those of `of_range`
+    heap,         // memory that holds what the host's pointers lead to
   };
 
   Kind kind = Kind::value;
@@ -71,6 +75,24 @@ struct Argument {
   bool written = false;
   /// If set, `path` leads to its record. A range is then the span, and a value is the offset.
   std::optional<HeldPointer> held = {};
+  std::optional<std::size_t> of_range = {};
+};
+
+/// A type that the host's pointers lead to, and the ways on from it. See detail/pointees.hpp.
+struct Pointee {
+  const Type* type = nullptr;
+  std::uint64_t reach = 0;
+  bool is_indexed = false;
+  std::vector<clk::detail::pointee_link> links = {};
+};
+
+/// What a kernel does through pointers that it keeps as the host's addresses.
+struct HeapUse {
+  bool is_allowed = false;
+  bool is_used = false;
+  bool writes = false;
+  bool stores_pointers = false;
+  std::vector<Pointee> pointees;
 };
 
 /// A node of the interval arithmetic by which a launch proves its indexes in range.
@@ -172,6 +194,7 @@ struct Kernel {
   std::vector<std::pair<Variable*, Path>> roots;
 
   std::vector<Argument> arguments;
+  HeapUse heap;
   std::vector<Variable*> assembled;  // captured objects that the entry puts together again
   std::vector<Variable*> group_variables;
   std::map<const Variable*, std::string> spellings;  // of captured objects, as the user writes them

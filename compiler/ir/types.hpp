@@ -52,10 +52,11 @@ struct Range {
 /// A class that a launch can ask for the span that one of its pointers leads into.
 struct Holder {
   enum class Kind : std::uint8_t {
-    declared,  // by `clk_elements`
-    sized,     // by `data()` and `size()`
-    library,   // by rules that clk/detail/elements.hpp has for its shape
-    bits,      // `std::vector<bool>`
+    declared,    // by `clk_elements`
+    sized,       // by `data()` and `size()`
+    library,     // by rules that clk/detail/elements.hpp has for its shape
+    bits,        // `std::vector<bool>`
+    allocation,  // no class: under MANAGED, the runtime knows what a pointer leads into
   };
 
   Kind kind = Kind::declared;
@@ -83,7 +84,8 @@ struct Type {
   bool is_closure = false;
   bool in_library = false;
   bool is_in_prelude = false;
-  bool is_downcast = false;  // some code goes from this base to the class around it
+  bool is_polymorphic = false;  // it has virtual functions
+  bool is_downcast = false;     // some code goes from this base to the class around it
 
   /// Pointers are among its bytes, or it is raw storage that could be given some.
   bool holds_pointers = false;

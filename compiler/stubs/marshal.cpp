@@ -4,8 +4,10 @@
 
 #include <filesystem>
 
+#include "analysis/pointees.hpp"
 #include "ir/constants.hpp"
 #include "opencl/print/text.hpp"
+#include "stubs/heap_use.hpp"
 #include "stubs/host_range_facts.hpp"
 
 namespace clkc::stubs {
@@ -47,6 +49,11 @@ std::string number_text(__int128 value) {
          std::to_string(static_cast<std::uint64_t>(value) & ir::low_mask(62));
 }
 
+std::string first_of(const ir::Argument& range, const std::string& address) {
+  if (range.held) return address + "_held.first";
+  return located("follow", address, static_cast<std::int64_t>(offset_of(range.type->range->data)));
+}
+
 std::string host_range_facts(const ir::Kernel& kernel) {
   std::string text;
   for (const auto& [number, argument] : llvm::enumerate(kernel.arguments)) {
@@ -63,12 +70,19 @@ std::string host_range_facts(const ir::Kernel& kernel) {
 
 std::string references(const ir::Kernel& kernel) {
   std::string text;
-  if (std::ranges::none_of(kernel.arguments, &ir::Argument::written)) return text;
+  if (!kernel.heap.writes && std::ranges::none_of(kernel.arguments, &ir::Argument::written))
+    return text;
   for (const auto& [number, argument] : llvm::enumerate(kernel.arguments)) {
     if (argument.is_referenced && argument.kind != ir::Argument::Kind::host_object) {
       text += "    out.referenced(a" + std::to_string(number) + ", " +
               std::to_string(argument.type->size) + ");\n";
     }
+    const bool is_referenced_pointer =
+        argument.kind == ir::Argument::Kind::range && argument.held &&
+        argument.held->holder.kind == ir::Holder::Kind::allocation &&
+        std::ranges::count(argument.path, Step::Kind::follow, &Step::kind) != 0;
+    if (is_referenced_pointer && kernel.heap.writes && kernel.heap.stores_pointers)
+      text += "    out.referenced(a" + std::to_string(number) + ", sizeof(void*));\n";
   }
   return text;
 }
@@ -219,6 +233,10 @@ std::string MarshalWriter::file_mark() const {
 std::string MarshalWriter::hold(const ir::Argument& argument, const ir::Kernel& kernel,
                                 const std::string& address) {
   const ir::HeldPointer& held = *argument.held;
+  if (held.holder.kind == ir::Holder::Kind::allocation) {
+    return "elements::hold_managed(follow(" + address + "), " + std::to_string(held.element->size) +
+           (held.is_indexed ? ", true)" : ", false)");
+  }
   const clang::CXXRecordDecl* record = types_.declaration_of(held.record);
   const std::string& name = kernel.spellings.at(argument.captured);
   Pattern pattern(context_);
@@ -292,8 +310,7 @@ void MarshalWriter::warn_of_copy(const ir::Argument& argument) {
 }
 
 std::string MarshalWriter::pass(const ir::Argument& argument, const std::string& address) {
-  const ir::Type* crossing =
-      argument.kind == ir::Argument::Kind::range ? argument.type->range->element : argument.type;
+  const ir::Type* crossing = analysis::crossing_type(argument);
   const std::string size = std::to_string(crossing->size);
   if (argument.kind != ir::Argument::Kind::table) layouts_.check_deeply(crossing);
   switch (argument.kind) {
@@ -305,7 +322,10 @@ std::string MarshalWriter::pass(const ir::Argument& argument, const std::string&
       return "large_value(" + address + ", " + size + ")";
     case ir::Argument::Kind::host_object:
       return "host_range(" + address + ", 1, " + size + ", " + access_of(argument) + ")";
+    case ir::Argument::Kind::address:
+      return "computed(reinterpret_cast<std::intptr_t>(" + address + "))";
     case ir::Argument::Kind::range:
+    case ir::Argument::Kind::heap:
       break;
   }
   const ir::Range& range = *argument.type->range;
@@ -315,11 +335,8 @@ std::string MarshalWriter::pass(const ir::Argument& argument, const std::string&
     return "local_buffer(" + address + ", " + size + ")";
   if (argument.is_copy && !range.terminated && !argument.held) warn_of_copy(argument);
   layouts_.check_deeply(argument.type);
-  const std::string first =
-      argument.held ? address + "_held.first"
-                    : located("follow", address, static_cast<std::int64_t>(offset_of(range.data)));
-  return "host_range(" + first + ", " + size_of(argument, address) + ", " + size + ", " +
-         access_of(argument) + (range.terminated ? ", 1)" : ")");
+  return "host_range(" + first_of(argument, address) + ", " + size_of(argument, address) + ", " +
+         size + ", " + access_of(argument) + (range.terminated ? ", 1)" : ")");
 }
 
 std::string MarshalWriter::intervals(const ir::Kernel& kernel, const std::vector<ir::Bound>& nodes,
@@ -396,10 +413,13 @@ std::string MarshalWriter::write(const frontend::KernelSource& source) {
     }
   }
   for (const auto& [number, argument] : llvm::enumerate(kernel.arguments)) {
+    if (argument.kind == ir::Argument::Kind::heap) continue;
     const std::string address = "a" + std::to_string(number);
     const bool is_offset = argument.held && argument.kind == ir::Argument::Kind::value;
     body += "    const void* const " + address + " = " +
             (argument.table != nullptr ? table(argument.table)
+             : argument.of_range       ? first_of(kernel.arguments[*argument.of_range],
+                                                  "a" + std::to_string(*argument.of_range))
              : is_offset ? "&a" + std::to_string(number - 1) + "_held.offset"  // after its range
                          : address_of(argument, kernel)) +
             ";\n";
@@ -409,8 +429,8 @@ std::string MarshalWriter::write(const frontend::KernelSource& source) {
   }
   return add_member("marshal", "  template <class Kernel>\n  static void ",
                     "([[maybe_unused]] const void* kernel, [[maybe_unused]] args& out) {\n" + body +
-                        proof(kernel) + references(kernel) + outputs(kernel) +
-                        host_range_facts(kernel) + "  }\n");
+                        heap_use(kernel, layouts_) + proof(kernel) + references(kernel) +
+                        outputs(kernel) + host_range_facts(kernel) + "  }\n");
 }
 
 }  // namespace clkc::stubs

@@ -20,6 +20,7 @@
 #include <clk/event.hpp>
 #include <clk/groups.hpp>
 #include <clk/launch.hpp>
+#include <clk/managed.hpp>
 #include <clk/parallel_reduce.hpp>
 #include <clk/query.hpp>
 #include <clk/queue.hpp>

@@ -4,6 +4,7 @@
 #include <clk/error.hpp>
 #include <cstring>
 
+#include "core/managed_memory.hpp"
 #include "core/outputs.hpp"
 #include "support/text.hpp"
 
@@ -35,12 +36,13 @@ arguments::arguments(const launch_request& request, bool for_device)
   const auto ranges_overlap = [](const host_range_use& a, const host_range_use& b) {
     return a.addresses.overlaps(b.addresses);
   };
-  has_distinct_ranges_ =
-      !has_conflict(buffers, buffers_overlap) && !has_conflict(host_ranges, ranges_overlap);
+  has_distinct_ranges_ = !heap && !has_conflict(buffers, buffers_overlap) &&
+                         !has_conflict(host_ranges, ranges_overlap);
 }
 
 bool arguments::has_zero_offsets() const {
-  return host_ranges.empty() &&
+  const managed_memory* const memory = managed;
+  return (host_ranges.empty() || (memory != nullptr && memory->expects_zero_offsets(*this))) &&
          std::ranges::all_of(buffers, [](const storage_use& use) { return use.bytes.begin == 0; });
 }
 
@@ -137,7 +139,7 @@ void arguments::local_buffer(const void* handle, std::size_t element_size) {
 
 void arguments::output(std::size_t position, const own_element& where) {
   // A launch that fails leaves some elements as they were.
-  if (!for_device_ || opencl::can_fault(request_.desc.traits, proved)) return;
+  if (!for_device_ || heap || opencl::can_fault(request_.desc.traits, proved)) return;
   const auto [kind, index, count] = list[position];
   if (count == 0 || !stays_within(where, request_.shape, count)) {
     outputs.are_exact = false;
@@ -154,7 +156,24 @@ void arguments::output(std::size_t position, const own_element& where) {
     host_ranges[index].stored_bytes = bytes.size() - host_ranges[index].read_only_tail;
 }
 
+void arguments::follow_pointers(const heap_use& use) {
+  if (managed == nullptr)
+    throw error("this kernel was compiled with --managed, so the program must link clk-managed");
+  heap = use;
+  must_wait_ = true;
+  for (std::size_t i = 0; for_device_ && i <= heap_segments; ++i)
+    list.push_back({argument::kind::heap_part, i, 0});
+}
+
+bool arguments::has_changed_own_values() const {
+  return std::ranges::any_of(referenced_, [](const auto& each) {
+    return std::memcmp(each.first, each.second.data(), each.second.size()) != 0;
+  });
+}
+
 void arguments::referenced(const void* bytes, std::size_t size) {
+  if (for_device_ && heap && heap->writes)
+    referenced_.emplace_back(bytes, std::string(static_cast<const char*>(bytes), size));
   const auto first = reinterpret_cast<std::uintptr_t>(bytes);
   for (const storage_use& use : buffers)
     writes_own_values_ |= writes(use.how) && use.bytes.overlaps(use.target->bytes_at(bytes, size));

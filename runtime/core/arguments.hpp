@@ -6,7 +6,10 @@
 #include <clk/detail/launch.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "core/host_ranges.hpp"
 #include "core/storage_uses.hpp"
@@ -22,13 +25,16 @@ struct argument {
     host_range,   // `size` elements of `host_ranges[index]`
     empty_range,  // a null pointer; or until it is placed, the address `index`
     local,        // `size` elements, in `index` bytes
+    heap_part,    // number `index` of the memory that stored pointers lead into
   };
 
   kind is;
   std::size_t index;
   std::size_t size;
 
-  [[nodiscard]] bool is_range() const { return is != kind::value && is != kind::large_value; }
+  [[nodiscard]] bool is_range() const {
+    return is != kind::value && is != kind::large_value && is != kind::heap_part;
+  }
 };
 
 /// Boost's iterators do not count as contiguous, so `std::span` needs telling.
@@ -53,6 +59,13 @@ class arguments final : public args {
   opencl::range_lengths lengths;
   opencl::output_layout outputs;
 
+  // If the kernel follows the host's own pointers.
+  std::optional<heap_use> heap;
+  short_list<std::pair<const void*, std::uint32_t>, 4> roots;
+  short_list<std::pair<std::size_t, std::uint32_t>, 4> pointer_holders;
+  /// Whether it has changed through one of those a value of which a device got only a copy.
+  [[nodiscard]] bool has_changed_own_values() const;
+
   /// Whether the kernel reaches memory through anything but a buffer's handle.
   [[nodiscard]] bool must_wait() const { return must_wait_; }
   /// Whether nothing that is written can also be reached through another argument.
@@ -61,6 +74,8 @@ class arguments final : public args {
   [[nodiscard]] bool writes_own_values() const { return writes_own_values_; }
   /// Whether each range is known to start where its device memory does.
   [[nodiscard]] bool has_zero_offsets() const;
+  /// Whether it would not have to wait if its host ranges stayed on the device.
+  [[nodiscard]] bool waits_only_for_host_ranges() const { return buffers.empty() && !heap; }
 
  private:
   void value(const void* bytes, std::size_t size) override;
@@ -77,9 +92,16 @@ class arguments final : public args {
   void unit(std::size_t position, std::size_t bytes) override;
   void update(std::size_t position) override;
   void relate(std::size_t position, std::size_t other) override;
+  void follow_pointers(const heap_use& use) override;
+  void root(const void* pointer, std::uint32_t type) override { roots.emplace_back(pointer, type); }
+  void holds_pointers(std::size_t position, std::uint32_t type) override {
+    pointer_holders.emplace_back(position, type);
+  }
   void place_empty_ranges();
 
   const launch_request& request_;
+  std::vector<std::pair<const void*, std::string>>
+      referenced_;  // if stored pointers may lead there
   bool for_device_;
   bool must_wait_ = false;
   bool has_distinct_ranges_ = false;

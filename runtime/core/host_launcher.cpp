@@ -6,6 +6,7 @@
 #include <exception>
 #include <vector>
 
+#include "core/managed_memory.hpp"
 #include "host/endings.hpp"
 #include "host/fiber_stacks.hpp"
 #include "host/parallel.hpp"
@@ -78,6 +79,7 @@ operation_ptr host_launcher::run(const box& part) {
   if (launch_.kernel.traits.light && !shape.has_groups)
     piece = std::max<std::uint64_t>(piece, 8192);
 
+  if (managed_memory* const memory = managed) memory->prepare_host_run(launch_.args);
   const locked_uses locked(launch_.args.buffers);
   locked.lift_guards();
   locked.use_on_host();

@@ -164,6 +164,8 @@ event run_anywhere(const launch_request& request, bool is_read_at_once) {
     return check_and_run(request, target, is_read_at_once);
   } catch (const loader_is_locked&) {
     return check_and_run(request, host_lane(), is_read_at_once);
+  } catch (const needs_host&) {
+    return check_and_run(request, host_lane(), is_read_at_once);
   }
 }
 

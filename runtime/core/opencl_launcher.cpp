@@ -11,6 +11,7 @@
 #include "opencl/loop_check.hpp"
 #include "opencl/pocl.hpp"
 #include "support/arithmetic.hpp"
+#include "support/own_allocations.hpp"
 #include "support/text.hpp"
 #include "support/threads.hpp"
 
@@ -39,6 +40,7 @@ bool advance(box& piece, const box& part, const std::array<std::uint64_t, 3>& st
 
 opencl_launcher::opencl_launcher(const checked_launch& launch)
     : launch_(launch), shape_(launch.request.shape), device_(*launch.target.driver()) {
+  const own_allocations for_driver;
   const kernel_traits& traits = launch.kernel.traits;
   if (traits.uses_double && !device_.has_double) {
     throw error(launch.kernel.about(
@@ -174,9 +176,22 @@ std::string opencl_launcher::too_many_items() const {
                                      " allows this kernel ", max_group_size_));
 }
 
+void opencl_launcher::reach_host_memory() {
+  const arguments& args = launch_.args;
+  if (managed_memory* const memory = managed) managed_ = memory->start(args, launch_.target);
+  if (!managed_ && !host_ranges_)
+    retry_with_more_memory([&] { host_ranges_.emplace(device_, args.host_ranges, args.unbroken); });
+  for (std::size_t i = 0; variant_.zero_offsets && i < args.host_ranges.size(); ++i) {
+    if (managed_->find(i).offset == 0) continue;
+    variant_.zero_offsets = false;
+    choose_program();
+  }
+}
+
 operation_ptr opencl_launcher::run(const box& part) {
+  const own_allocations for_driver;
   const kernel_traits& traits = launch_.kernel.traits;
-  const bool reaches_host = !launch_.args.host_ranges.empty();
+  const bool reaches_host = !launch_.args.host_ranges.empty() || launch_.args.heap;
   lane& target = launch_.target;
   operation_ptr work = operation::create(target);
   work->kernel = &launch_.kernel;
@@ -189,11 +204,13 @@ operation_ptr opencl_launcher::run(const box& part) {
   if (traits.uses_printf) std::fflush(stdout);
 
   try {
-    if (reaches_host && !host_ranges_) {
-      retry_with_more_memory(
-          [&] { host_ranges_.emplace(device_, launch_.args.host_ranges, launch_.args.unbroken); });
-    }
-    const bool is_awaited = launch_.args.must_wait() || traits.uses_printf;
+    if (reaches_host) reach_host_memory();
+    // A touch of resident memory waits, so the program cannot tell that the kernel is still
+    // running.
+    const bool seems_done = managed_ && managed_->is_resident() &&
+                            launch_.args.waits_only_for_host_ranges() &&
+                            !opencl::can_fault(traits, launch_.args.proved);
+    const bool is_awaited = (launch_.args.must_wait() && !seems_done) || traits.uses_printf;
     locked_uses(launch_.args.buffers)
         .submit(*work, [&](command_target to) { enqueue(*work, to, part); }, is_awaited);
     if (is_awaited) {
@@ -201,10 +218,13 @@ operation_ptr opencl_launcher::run(const box& part) {
     } else if (!work->brief && !device_.has(quirk::starts_unasked)) {
       target.flush();
     }
+    if (managed_) std::exchange(managed_, nullptr)->finish(*work);
   } catch (const loader_is_locked&) {
+    managed_.reset();
     throw;
   } catch (const error&) {
     if (reaches_host) target.settle();
+    managed_.reset();
     opencl::release_spare_memory(device_);
     throw;
   }
@@ -213,6 +233,11 @@ operation_ptr opencl_launcher::run(const box& part) {
 
 void opencl_launcher::finish() {
   if (host_ranges_) host_ranges_->copy_back();
+  if (launch_.args.has_changed_own_values()) {
+    throw error(launch_.kernel.about(
+        "the kernel changed, through a stored pointer, a variable that it also reads by name; "
+        "capture that by copy"));
+  }
 }
 
 void opencl_launcher::enqueue(operation& work, command_target to, const box& part) {
@@ -274,12 +299,16 @@ void opencl_launcher::bind(opencl::program::binder& bound,
         break;
       }
       case argument::kind::host_range: {
-        const auto [memory, offset] = host_ranges_->find(args.host_ranges[each.index]);
+        const auto [memory, offset] = managed_ ? managed_->find(each.index)
+                                               : host_ranges_->find(args.host_ranges[each.index]);
         bind_range(memory, offset, each.size);
         break;
       }
       case argument::kind::empty_range:
         bind_range(nullptr, 0, 0);
+        break;
+      case argument::kind::heap_part:
+        bound.pointer(managed_->heap_part(each.index));
         break;
       case argument::kind::local:
         bound.local(each.index);

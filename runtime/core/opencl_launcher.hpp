@@ -5,6 +5,7 @@
 
 #include "core/host_ranges.hpp"
 #include "core/launcher.hpp"
+#include "core/managed_memory.hpp"
 #include "opencl/geometry.hpp"
 #include "opencl/launch_parameter.hpp"
 #include "opencl/program.hpp"
@@ -34,6 +35,7 @@ class opencl_launcher final : public launcher {
   void check_parameters() const;
   void check_groups() const;
   [[nodiscard]] std::string too_many_items() const;
+  void reach_host_memory();
   void enqueue(operation& work, command_target to, const box& part);
   void bind(opencl::program::binder& bound, opencl::launch_parameter& parameter) const;
   opencl::event_handle enqueue_piece(command_target to, const box& piece,
@@ -49,6 +51,7 @@ class opencl_launcher final : public launcher {
   opencl::program* program_ = nullptr;
   std::size_t max_group_size_ = 0;
   std::optional<device_view> host_ranges_;
+  std::unique_ptr<managed_run> managed_;  // instead, for one part
 };
 
 }  // namespace clk::detail

@@ -51,6 +51,21 @@ std::shared_ptr<storage> storage::containing(const void* address) {
                                                            : nullptr;
 }
 
+std::vector<std::shared_ptr<storage>> storage::overlapping(interval addresses) {
+  std::vector<std::shared_ptr<storage>> found;
+  auto& known = immortal<storages_by_address>();
+  const std::scoped_lock lock(known.mutex);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  auto each = known.all.upper_bound(reinterpret_cast<const std::byte*>(addresses.begin));
+  for (each = each == known.all.begin() ? each : std::prev(each); each != known.all.end(); ++each) {
+    const auto first = reinterpret_cast<std::uintptr_t>(each->first);
+    if (first >= addresses.end) break;
+    if (first + each->second->size_ <= addresses.begin) continue;
+    if (auto alive = each->second->weak_from_this().lock()) found.push_back(std::move(alive));
+  }
+  return found;
+}
+
 std::size_t storage::abandoned_bytes() { return total_abandoned; }
 
 void storage::add_handle() noexcept {

@@ -36,6 +36,8 @@ class storage : public storage_header,
   /// The storage whose host memory holds `address`, or null.
   static std::shared_ptr<storage> containing(const void* address);
 
+  static std::vector<std::shared_ptr<storage>> overlapping(interval addresses);
+
   /// The size of all storages that only unretired operations still keep alive.
   static std::size_t abandoned_bytes();
 

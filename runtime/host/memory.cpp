@@ -10,6 +10,7 @@
 
 #include "support/arithmetic.hpp"
 #include "support/out_of_memory.hpp"
+#include "support/own_allocations.hpp"
 #include "support/process.hpp"
 #include "support/reuse_pool.hpp"
 #include "support/text.hpp"
@@ -70,6 +71,7 @@ void block::take_from_heap(std::size_t bytes, std::size_t alignment) {
   const bool gets_pages =
       __lsan_do_leak_check == nullptr && heap_blocks_with_pages < most_with_pages;
   const std::size_t size = gets_pages ? next_multiple(bytes, page_size()) : bytes;
+  const own_allocations outside_managed_heap;
   void* memory = nullptr;
   alignment = std::max(alignment, gets_pages ? page_size() : driver_alignment);
   if (posix_memalign(&memory, alignment, size) != 0) return;

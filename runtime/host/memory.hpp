@@ -23,6 +23,12 @@ bool release_spare_blocks();
 class block {
  public:
   block(std::size_t bytes, std::size_t alignment);
+  /// Whole pages that belong to something else. Such a block must never be destroyed.
+  struct borrowed {
+    std::byte* first;
+    std::size_t bytes;
+  };
+  explicit block(borrowed pages) : memory_(pages.first, release{0}), own_bytes_(pages.bytes) {}
   block(const block&) = delete;
   block& operator=(const block&) = delete;
   ~block();

@@ -12,6 +12,7 @@
 #include <mutex>
 #include <utility>
 
+#include "support/own_allocations.hpp"
 #include "support/process.hpp"
 #include "support/threads.hpp"
 
@@ -25,7 +26,7 @@ struct fault_request {
   sem_t answered{};
 };
 
-std::atomic<fault_server> server{nullptr};
+std::array<std::atomic<fault_server>, 2> servers;  // for buffers, and for MANAGED's heap
 std::atomic<fault_request*> requests{nullptr};
 sem_t requested;
 std::atomic<std::uint64_t> protection_changes{1};
@@ -34,13 +35,19 @@ thread_local bool is_serving = false;
 thread_local std::uint64_t changes_at_last_fault = 0;
 thread_local const void* last_fault = nullptr;
 
+bool serve(const void* address) {
+  return std::ranges::any_of(servers,
+                             [&](fault_server each) { return each != nullptr && each(address); });
+}
+
 [[noreturn]] void serve_faults() {
+  const own_allocations for_driver;
   is_serving = true;
   for (;;) {
     wait_on(requested);
     for (fault_request* request = requests.exchange(nullptr); request != nullptr;) {
       fault_request* const next = request->next;  // the answer ends its life
-      request->is_ours = server.load()(request->address);
+      request->is_ours = serve(request->address);
       sem_post(&request->answered);
       request = next;
     }
@@ -48,7 +55,7 @@ thread_local const void* last_fault = nullptr;
 }
 
 bool ask_server(const void* address) {
-  if (lost_threads_in_fork()) return server.load()(address);
+  if (lost_threads_in_fork()) return serve(address);
   fault_request request{address, requests.load()};
   sem_init(&request.answered, 0, 0);
   while (!requests.compare_exchange_weak(request.next, &request)) {
@@ -89,18 +96,20 @@ struct handler_chain {
 
 }  // namespace
 
-bool catch_page_faults(fault_server serve) {
+bool catch_page_faults(fault_server server) {
+  const own_allocations for_thread;
   sigset_t blocked;
   pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
   if (sigismember(&blocked, SIGSEGV) != 0) return false;  // a fault would then be fatal
 
   auto& chain = immortal<handler_chain>();
   const std::scoped_lock lock(chain.mutex);
-  if (server == nullptr) {
+  if (servers[0] == nullptr) {
     sem_init(&requested, 0, 0);
     if (!start_service_thread(serve_faults)) return false;
-    server = serve;
+    servers[0] = server;
   }
+  if (servers[0] != server) servers[1] = server;
   struct sigaction current{};
   sigaction(SIGSEGV, nullptr, &current);
   if (std::ranges::count(links, current.sa_sigaction) != 0) return true;

@@ -8,8 +8,8 @@ namespace clk::detail::host {
 using fault_server = bool (*)(const void* address);
 
 /// Call it before protecting pages. It puts a SIGSEGV handler in front of the program's, also if
-/// that came later, and passes on every fault that is not `serve`'s. False if it cannot.
-bool catch_page_faults(fault_server serve);
+/// that came later, and passes on every fault that is no server's. False if it cannot.
+bool catch_page_faults(fault_server server);
 
 /// Call it when a protection has changed. A fault that repeats without a change is the program's.
 void note_protection_changed() noexcept;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/host_ranges.hpp"
+#include "core/managed_memory.hpp"
 #include "host/fiber_stacks.hpp"
 
 // AddressSanitizer may keep local variables away from the stack.
@@ -64,6 +65,18 @@ bool may_be_unknown(const pointer_checks::site& site, std::uintptr_t address) {
                               : !std::ranges::all_of(site.tables, is_remembered));
 }
 
+/// Under MANAGED, the allocation that an access has left. One at address 0 stands for null.
+std::optional<host_extent> allocation_left(std::uintptr_t address, std::size_t bytes,
+                                           std::uintptr_t anchor) {
+  const managed_memory* const memory = managed;
+  if (memory == nullptr) return std::nullopt;
+  if (anchor == 0) anchor = address;
+  if (anchor < null_bytes) return host_extent{};
+  const interval whole = memory->allocation_of(anchor);
+  const host_extent extent{whole.begin, whole.size(), std::max<std::size_t>(bytes, 1)};
+  return whole.begin != 0 && !extent.holds(address, bytes) ? std::optional(extent) : std::nullopt;
+}
+
 /// The memory that an access has left, if it is sure to be wrong.
 std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes,
                                        std::uintptr_t anchor, const checks::place& where) {
@@ -84,6 +97,7 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
     return each.holds(anchor, 1) && !(is_doubtful && each.first == anchor && address < anchor);
   };
   if (auto source = extent_where(*site, holds_anchor)) return source;
+  if (site->written.has_other_memory) return allocation_left(address, bytes, anchor);
   if (is_doubtful || extent_where(*site, holds_it)) return std::nullopt;
 
   const auto gap_to = [&](const host_extent& each) {
@@ -101,6 +115,8 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
 
 [[noreturn]] void fail(const host_extent& extent, std::uintptr_t address, std::size_t size,
                        const checks::place& where) {
+  if (extent.first == 0 && managed != nullptr)
+    throw_bad_index(null_pointer_index, true, 0, where.file, where.line, where.unwinds);
   const auto offset = static_cast<std::int64_t>(address - extent.first);
   const auto stride = static_cast<std::int64_t>(extent.is_value ? size : extent.element_bytes);
   const std::int64_t index =

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "opencl/workers.hpp"
+#include "support/own_allocations.hpp"
 #include "support/text.hpp"
 #include "support/threads.hpp"
 
@@ -118,6 +119,7 @@ device::device(cl_platform_id platform_id, cl_device_id device_id) : id(device_i
 void device::open_once() {
   const std::scoped_lock lock(open_mutex_);
   if (is_open_) return;
+  const own_allocations for_driver;
   const all_cores for_new_threads;
   context_handle context(
       create("clCreateContext", clCreateContext, nullptr, 1, &id, nullptr, nullptr));

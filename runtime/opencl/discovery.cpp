@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "opencl/pocl.hpp"
+#include "support/own_allocations.hpp"
 #include "support/text.hpp"
 #include "support/threads.hpp"
 
@@ -53,6 +54,7 @@ std::unique_ptr<device> usable_device(cl_platform_id platform, cl_device_id id) 
 
 struct discovered : installation {
   discovered() {
+    const own_allocations for_drivers;
     note_threads_started();
     give_pocl_a_usable_cache();
     const preserved_signals signals;

@@ -23,6 +23,8 @@ class interval_set {
  public:
   [[nodiscard]] bool empty() const { return parts_.empty(); }
 
+  [[nodiscard]] std::size_t part_count() const { return parts_.size(); }
+
   [[nodiscard]] bool contains(interval range) const {
     const auto part = std::ranges::upper_bound(parts_, range.begin, {}, &interval::end);
     return range.empty() ||

@@ -75,6 +75,10 @@ std::string own_indexes(std::span<const std::uint64_t> counters, const index_spa
 }
 
 std::string describe_bad_index(std::uint64_t index, bool is_signed, std::uint64_t size) {
+  if (size == 0 && static_cast<std::int64_t>(index) == null_pointer_index)
+    return "the kernel followed a null pointer";
+  if (size == 0 && static_cast<std::int64_t>(index) == unreachable_pointer_index)
+    return "the kernel followed a pointer to no memory that the device can reach";
   return concat("index ", is_signed ? concat(static_cast<std::int64_t>(index)) : concat(index),
                 " is out of range for size ", size);
 }

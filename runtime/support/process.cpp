@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <initializer_list>
 
+#include "support/own_allocations.hpp"
+
 namespace clk::detail {
 namespace {
 
@@ -26,6 +28,8 @@ std::optional<unsigned> first_number_in(std::initializer_list<const char*> varia
 }
 
 }  // namespace
+
+constinit thread_local bool has_own_allocations = false;
 
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);

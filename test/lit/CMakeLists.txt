@@ -17,6 +17,10 @@ foreach(folder binding conformance/core conformance/language conformance/library
   add_lit_test(${name} ${folder})
 endforeach()
 
+if(TARGET clk_managed)
+  add_lit_test(managed managed)
+endif()
+
 # What imitates libstdc++ or g++ also runs with the newest release, which tools/test installs.
 find_program(CLK_NEWEST_GCC g++ PATHS ${PROJECT_BINARY_DIR}/newest/bin NO_DEFAULT_PATH)
 if(CLK_NEWEST_GCC)

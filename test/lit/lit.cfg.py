@@ -29,6 +29,7 @@ runtime = parameters["runtime"]
 include = os.path.join(here, "..", "..", "include")
 flags = shlex.join(["-std=c++20", "-I", include, "-I", os.path.join(here, "Inputs")])
 link = shlex.join([runtime, "-Wl,-rpath," + os.path.dirname(runtime)])
+managed = os.path.join(os.path.dirname(runtime), "libclk_managed.so")
 gcc = shlex.quote(parameters.get("gcc", "g++"))
 if "gcc" in parameters:
     # conda-forge's has a C library of its own, older than the runtime's, and no other libraries.
@@ -50,6 +51,8 @@ config.recursiveExpansionLimit = 4
 config.substitutions += [
     ("%{run-gcc}", build_and_run("%gcc", "%strict", "%s", '"$@"')),
     ("%{run-clang}", build_and_run("%clang", "%strict", "%s", '"$@"')),
+    ("%{run-managed}", build_and_run("%gcc", "%strict %managed", "%s", '-DCLK_MANAGED "$@"')),
+    ("%{on-each-device}", 'CLK_DEVICE=host "%t" && CLK_EMULATE_GPU=1 "%t"'),
     ("%{compare}", build_and_run("%gcc", "", os.path.join(here, "Inputs", "harness.cpp"), case_flags)),
     # Oclgrind's status does not tell whether it found anything.
     ("%{oclgrind}", 'oclgrind --data-races --log "%t.log" "%t" && ! grep . "%t.log"'),
@@ -59,4 +62,5 @@ config.substitutions += [
     ("%flags", flags),
     ("%strict", "-Wall -Wextra -Wpedantic -Werror"),
     ("%link", link),
+    ("%managed", shlex.quote(f"-Wl,--push-state,--no-as-needed,{managed},--pop-state")),
 ]

@@ -1,7 +1,8 @@
-# add_gpu_kernels(<target> [PRIVATE] [UNCHECKED] [SOURCES <source>...])
+# add_gpu_kernels(<target> [MANAGED] [PRIVATE] [UNCHECKED] [SOURCES <source>...])
 #
 # Compiles the kernels in the target's C++ sources, or only in those listed, and links clk::runtime.
 # UNCHECKED drops their bounds checks. PRIVATE keeps clk's headers and C++20 from the dependants.
+# MANAGED lets them follow any pointer, and links clk::managed, which replaces the allocator.
 #
 # clkc runs as the target's compiler launcher, so it sees each source's exact flags, whenever they
 # were added. It passes on untouched any command that does not define CLK_COMPILE_KERNELS.
@@ -10,11 +11,11 @@ include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
 
 function(add_gpu_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "PRIVATE;UNCHECKED" "" SOURCES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "MANAGED;PRIVATE;UNCHECKED" "" SOURCES)
   if(DEFINED arg_UNPARSED_ARGUMENTS OR DEFINED arg_KEYWORDS_MISSING_VALUES)
     list(JOIN ARGV " " call)
     message(FATAL_ERROR "add_gpu_kernels(${call}): "
-                        "expected add_gpu_kernels(<target> [PRIVATE] [UNCHECKED] "
+                        "expected add_gpu_kernels(<target> [MANAGED] [PRIVATE] [UNCHECKED] "
                         "[SOURCES <source>...])")
   endif()
   _clk_check_target("${target}")
@@ -22,6 +23,10 @@ function(add_gpu_kernels target)
   set(definitions CLK_COMPILE_KERNELS)
   if(arg_UNCHECKED)
     list(APPEND definitions CLK_UNCHECKED)
+  endif()
+  if(arg_MANAGED)
+    list(APPEND definitions CLK_MANAGED)
+    _clk_link_managed(${target})
   endif()
   if(DEFINED arg_SOURCES)
     # A source's properties are shared by every target in the directory.
@@ -64,6 +69,16 @@ function(add_gpu_kernels target)
   cmake_language(EVAL CODE "
     cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
                    CALL _clk_prepend_launcher ${target} ${clkc} [==[${compiler}]==])")
+endfunction()
+
+# The allocator is the whole program's, so every dependant links it too.
+function(_clk_link_managed target)
+  if(NOT TARGET clk::managed)
+    message(FATAL_ERROR "add_gpu_kernels(${target} MANAGED): this clk was built without it "
+                        "(CLK_MANAGED=OFF or CLK_STATIC_RUNTIME=ON).")
+  endif()
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES clk::managed)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:clk::managed>)
 endfunction()
 
 # conda-forge's linker looks only in its own sysroot, and so misses libraries that the runtime needs

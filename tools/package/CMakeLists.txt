@@ -6,6 +6,12 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_property(TARGET clk-info PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
 
 install(TARGETS clk_runtime EXPORT clk_targets)
+if(TARGET clk_managed)
+  install(TARGETS clk_managed EXPORT clk_targets)
+  configure_file(clk-managed.pc.in clk-managed.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/clk-managed.pc
+          DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
 install(TARGETS clk-info)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/clk TYPE INCLUDE)
 install(CODE "

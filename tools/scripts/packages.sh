@@ -5,6 +5,7 @@ build_packages=(
   g++ cmake ninja-build pkgconf
   clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libcli11-dev libz3-dev
   ocl-icd-opencl-dev pocl-opencl-icd libboost-context-dev libxxhash-dev nlohmann-json3-dev
+  libmimalloc-dev
 )
 
 benchmark_packages=(libboost-dev libglm-dev time)

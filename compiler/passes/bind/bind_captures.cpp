@@ -11,6 +11,7 @@
 #include "passes/bind/bind_pointers.hpp"
 #include "passes/bind/bind_references.hpp"
 #include "passes/bind/choose_arguments.hpp"
+#include "passes/bind/host_addresses.hpp"
 #include "passes/bind/open_libraries.hpp"
 #include "passes/bind/trim_copies.hpp"
 #include "passes/simplify/inline_calls.hpp"
@@ -182,6 +183,7 @@ class Binder {
 }  // namespace
 
 void bind_captures(Builder& build, Kernel& kernel) {
+  kernel.heap.is_allowed = build.module.is_managed;
   check_bit_subscripts(build, kernel);
   open_mappings(build, kernel);
   simplify(build, *kernel.item);
@@ -194,10 +196,11 @@ void bind_captures(Builder& build, Kernel& kernel) {
   // Each round sees through one more level of nested lambdas.
   while (bind_references(build, kernel, captures, [&](Function& each) { binder.bind(each); })) {
   }
-  refuse_unbound_pointers(build, kernel, captures);
+  keep_unbound_pointers(build, kernel, captures);
   convert_size_asserts(build, kernel);
   trim_copies(build, kernel);
-  choose_arguments(build, kernel, captures);
+  const Assembled assembled = choose_arguments(build, kernel, captures);
+  if (kernel.heap.is_allowed) use_host_addresses(build, kernel, assembled);
 }
 
 }  // namespace clkc::passes

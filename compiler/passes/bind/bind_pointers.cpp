@@ -18,6 +18,7 @@ class PointerBinder {
   bool run(Function& function) {
     if (!any_node(function.body, [&](const Expr* node) { return captures_.is_unbound(node); }))
       return false;
+    if (build_.module.is_managed) keep_changing_pointers(function);
     add_checks(function.body, {});
     build_.rewrite(function.body, [&](const Expr* node, bool) {
       const Expr* bound = bind(node);
@@ -29,6 +30,23 @@ class PointerBinder {
 
  private:
   using Checked = std::set<const Variable*>;
+
+  /// Copies of an object's parts will not do if the code stores to it, or to its neighbours.
+  void keep_changing_pointers(Function& function) {
+    std::set<const Variable*> changing;
+    for_each_statement(function.body, [&](const Stmt& statement) {
+      const Expr* root = statement.target != nullptr ? root_of(statement.target) : nullptr;
+      if (root != nullptr && root->op == Op::deref) changing.insert(root->operand()->variable);
+    });
+    for_each_node(function.body, [&](const Expr* node) {
+      if (node->op == Op::pointer_add) changing.insert(node->operand()->variable);
+    });
+    build_.rewrite(function.body, [&](const Expr* node, bool) {
+      if (!captures_.is_unbound(node) || !changing.contains(node->variable)) return node;
+      changed_ = true;
+      return captures_.kept(node);
+    });
+  }
 
   /// Whether it reaches the object, or a base or a derived class of that.
   [[nodiscard]] bool follows(const Expr* node) const {
@@ -117,11 +135,11 @@ bool bind_pointers(Builder& build, Function& function, Captures& captures) {
   return captures.has_unbound() && PointerBinder(build, captures).run(function);
 }
 
-void refuse_unbound_pointers(Builder& build, const Kernel& kernel, Captures& captures) {
+void keep_unbound_pointers(Builder& build, const Kernel& kernel, Captures& captures) {
   if (!captures.has_unbound()) return;
   for (Function* function : reachable_functions({kernel.item})) {
     build.rewrite(function->body, [&](const Expr* node, bool) {
-      return captures.is_unbound(node) ? captures.refused(node) : node;
+      return captures.is_unbound(node) ? captures.kept(node) : node;
     });
   }
 }

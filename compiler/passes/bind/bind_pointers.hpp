@@ -11,8 +11,8 @@ namespace clkc::passes {
 /// Rewrites the uses and the tests of such pointers. False if there were none.
 bool bind_pointers(ir::Builder& build, ir::Function& function, analysis::Captures& captures);
 
-/// Makes errors of the pointers that remain, which are moved or kept.
-void refuse_unbound_pointers(ir::Builder& build, const ir::Kernel& kernel,
-                             analysis::Captures& captures);
+/// The pointers that remain are moved or kept, which is an error unless MANAGED allows it.
+void keep_unbound_pointers(ir::Builder& build, const ir::Kernel& kernel,
+                           analysis::Captures& captures);
 
 }  // namespace clkc::passes

@@ -39,7 +39,8 @@ class Chooser {
         captures_(captures),
         functions_(reachable_functions({kernel.item})) {}
 
-  void run() {
+  Assembled run() {
+    if (kernel_.heap.is_allowed) leave_bases_in_place();
     find_uses();
     Function* entry = build_.module.add(Function{.name = kernel_.name,
                                                  .display_name = kernel_.display_name,
@@ -62,6 +63,7 @@ class Chooser {
     entry->effects = effects_of(entry->body);
     kernel_.entry = entry;
     keep_within_budget();
+    return std::move(assembled_);
   }
 
  private:
@@ -111,14 +113,32 @@ class Chooser {
     for (const Expr* object : objects) use(object);
   }
 
+  /// Whether code may go from it to a class around it, of which a copy would have nothing.
+  static bool is_mere_base(const Expr* object) {
+    const Type* type = object->type;
+    return (type->is_downcast || (type->is_empty && may_be_downcast(type))) &&
+           root_of(object)->variable->may_change;
+  }
+
+  void leave_bases_in_place() {
+    for (Function* function : functions_) {
+      build_.rewrite(function->body, [&](const Expr* node, bool) {
+        const Expr* place = node->op == Op::address ? node->operand() : nullptr;
+        const bool stays = place != nullptr && captures_.is_captured(place) &&
+                           is_mere_base(object_for(place, Access::address));
+        return stays ? captures_.host_address(place) : node;
+      });
+    }
+  }
+
   void note_address(const Expr* object, Location location) {
     addressed_.insert(key_of(object));
-    const Type* type = object->type;
-    const bool is_mere_base = type->is_downcast || (type->is_empty && may_be_downcast(type));
-    if (!is_mere_base || !root_of(object)->variable->may_change) return;
-    throw UserError({"unsupported", "a kernel cannot keep a pointer to this captured base class",
-                     "capture the derived object, or use the base only through its members",
-                     location});
+    if (!is_mere_base(object)) return;
+    throw UserError(
+        {"unsupported", "a kernel cannot keep a pointer to this captured base class",
+         std::string("capture the derived object, or use the base only through its members") +
+             or_managed,
+         location});
   }
 
   void use(const Expr* object) {
@@ -181,7 +201,7 @@ class Chooser {
     const bool is_unused = leaf->type->is_pointer() && named->op == Op::member &&
                            !used_fields_.contains(named->field) && !is_in_range(leaf);
     const Expr* value = is_unused ? captures_.refused(leaf) : captures_.stand_in(leaf);
-    return value != nullptr && captures_.is_unbound(value) ? captures_.refused(value) : value;
+    return value != nullptr && captures_.is_unbound(value) ? captures_.kept(value) : value;
   }
 
   static bool is_in_range(const Expr* place) {
@@ -190,6 +210,7 @@ class Chooser {
 
   const Expr* assemble(const Expr* object) {
     Variable* variable = kernel_.assembled.emplace_back(variable_for(object));
+    assembled_[variable] = captures_.path_of(object);
     const Expr* whole = replacements_[key_of(object)] = build_.variable(variable);
     for_each_leaf(object, [&](const Expr* leaf) {
       const Expr* value = stand_in(leaf);
@@ -235,7 +256,10 @@ class Chooser {
     const auto bytes = [](const Argument& argument) -> std::uint64_t {
       if (argument.kind == Argument::Kind::value)
         return std::max<std::uint64_t>(argument.type->size, 8);
-      return argument.kind == Argument::Kind::large_value ? 8 : 24;
+      return argument.kind == Argument::Kind::large_value ||
+                     argument.kind == Argument::Kind::address
+                 ? 8
+                 : 24;
     };
     std::uint64_t total = 0;
     for (const Argument& argument : kernel_.arguments) total += bytes(argument);
@@ -257,14 +281,15 @@ class Chooser {
   std::set<Key> used_;
   std::set<Key> addressed_;
   std::map<Key, const Expr*> replacements_;
+  Assembled assembled_;
   Block* setup_ = nullptr;
   bool has_atomics_ = false;
 };
 
 }  // namespace
 
-void choose_arguments(Builder& build, Kernel& kernel, Captures& captures) {
-  Chooser(build, kernel, captures).run();
+Assembled choose_arguments(Builder& build, Kernel& kernel, Captures& captures) {
+  return Chooser(build, kernel, captures).run();
 }
 
 }  // namespace clkc::passes

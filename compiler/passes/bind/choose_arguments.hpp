@@ -5,8 +5,11 @@
 
 namespace clkc::passes {
 
+/// Where each object that the entry assembles is on the host.
+using Assembled = std::map<const ir::Variable*, ir::Path>;
+
 /// The second half of `bind_captures`. Plain data becomes an argument. An object that holds
 /// pointers or lambdas is assembled again in the entry, from arguments of its own.
-void choose_arguments(ir::Builder& build, ir::Kernel& kernel, analysis::Captures& captures);
+Assembled choose_arguments(ir::Builder& build, ir::Kernel& kernel, analysis::Captures& captures);
 
 }  // namespace clkc::passes

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/pointees.hpp"
 #include "analysis/points_to.hpp"
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
@@ -94,6 +95,22 @@ class SpaceInference::Copier {
     return root->op == Op::deref && plain_space(spaces_of(root->operand())) == Space::unknown;
   }
 
+  /// Whether its pointer is always one of the host's, so that an access needs no branch.
+  bool is_in_heap(const Expr* place) {
+    const Expr* root = root_of(place);
+    return root->op == Op::deref && spaces_of(root->operand()) == host_space;
+  }
+
+  /// The device's pointer for one of the host's. Checked steps stay outside, as in other accesses.
+  const Expr* followed(const Expr* pointer, bool to_write) {
+    const bool is_check = pointer->op == Op::pointer_add &&
+                          pointer->operand(1)->op == Op::bounded &&
+                          (!to_write || pointer->operand(1)->operand()->is_literal(0));
+    if (!is_check) return mixed_.follow(value(pointer), pointer->type->element, to_write);
+    const Expr* first = followed(pointer->operand(), to_write);
+    return retyped(pointer, first->type, {first, value(pointer->operand(1))});
+  }
+
   const Expr* scaled(const Expr* count, std::uint64_t size) {
     const Type* u64 = build_.types.u64();
     return build_.binary(Op::multiply, build_.cast(u64, count), build_.literal(u64, size));
@@ -108,14 +125,18 @@ class SpaceInference::Copier {
                              : scaled(value(place->operand(1)), place->type->size));
   }
 
-  const Expr* place(const Expr* node, const Type* view) {
+  const Expr* place(const Expr* node, const Type* view, bool to_write = false) {
     if (node->op == Op::variable) {
       return build_.module.add(
           Expr{.op = Op::variable, .type = view, .variable = variable(node->variable)});
     }
-    if (node->op == Op::deref) return retyped(node, view, {value(node->operand())});
+    if (node->op == Op::deref) {
+      return retyped(
+          node, view,
+          {is_in_heap(node) ? followed(node->operand(), to_write) : value(node->operand())});
+    }
     if (!node->is_part()) return value(node);
-    std::vector<const Expr*> operands = {place(node->operand(), node->operand()->type)};
+    std::vector<const Expr*> operands = {place(node->operand(), node->operand()->type, to_write)};
     if (node->op == Op::index) operands.push_back(value(node->operand(1)));
     return retyped(node, view, std::move(operands));
   }
@@ -144,8 +165,13 @@ class SpaceInference::Copier {
     std::vector<const Expr*> arguments;
     Builtin callee = *node->builtin;
     for (const Expr* operand : node->operands) {
-      arguments.push_back(value(operand));
-      if (!operand->type->is_pointer()) continue;
+      if (!operand->type->is_pointer() || uses_heap(callee)) {
+        arguments.push_back(value_as(operand, build_.types.u64()));
+        continue;
+      }
+      const bool is_written = (callee.written_arguments >> arguments.size() & 1) != 0;
+      arguments.push_back(spaces_of(operand) == host_space ? followed(operand, is_written)
+                                                           : value(operand));
       const Space space = arguments.back()->type->space;
       if (std::exchange(callee.suffixed, false))
         callee.name += std::string("_") + space_name(space);
@@ -205,7 +231,7 @@ class SpaceInference::Copier {
     if (node->op == Op::host_pointer || (node->type->is_pointer() && spaces_of(node) == 0))
       return build_.zero(type);
     if (is_place(node) || node->is_part()) {
-      if (!is_mixed(node)) return place(node, type);
+      if (!is_mixed(node) || is_in_heap(node)) return place(node, type);
       return mixed_.load(mixed_address(node), spaces_of(root_of(node)->operand()), node->type,
                          type);
     }
@@ -298,8 +324,8 @@ class SpaceInference::Copier {
 
   void store(const Stmt& statement, const Expr* target, const Type* view, Block& out) {
     const Expr* stored = statement_value(statement, view, out);
-    if (!is_mixed(target))
-      return out.push_back(assign(place(target, view), stored, statement.location));
+    if (!is_mixed(target) || is_in_heap(target))
+      return out.push_back(assign(place(target, view, true), stored, statement.location));
     const Expr* call = mixed_.store(mixed_address(target), spaces_of(root_of(target)->operand()),
                                     target->type, stored);
     out.push_back({.kind = Kind::evaluate, .location = statement.location, .value = call});
@@ -371,6 +397,7 @@ void SpaceInference::run(Kernel& kernel) {
   kernel.entry = Copier(*this, analysis, analysis.entry(), done, failing).run();
   kernel.item = kernel.entry->body.back().value->callee;
   for (const Argument& argument : kernel.arguments) {
+    if (argument.kind == Argument::Kind::address) argument.variable->type = build_.types.u64();
     if (argument.kind != Argument::Kind::range) continue;
     const bool is_local = argument.type->range->kind == Range::Kind::local_buffer;
     argument.variable->type = build_.types.pointer(argument.variable->type->element,

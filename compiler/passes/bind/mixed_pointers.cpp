@@ -42,6 +42,15 @@ const Expr* MixedPointers::untagged(const Expr* pointer) {
   return prelude("clk_address", pointer->type, pointer);
 }
 
+const Expr* MixedPointers::follow(const Expr* pointer, const Type* object, bool to_write) {
+  std::vector<const Expr*> arguments = {pointer};
+  if (to_write) arguments.push_back(build_.literal(build_.types.u64(), object->size));
+  const Builtin* callee = build_.module.add(Builtin{to_write ? "clk_heap_write" : "clk_heap_read"});
+  const Type* bytes = build_.types.pointer(build_.types.void_type(), Space::global);
+  return build_.cast(build_.types.pointer(object, Space::global),
+                     build_.builtin(callee, bytes, std::move(arguments)));
+}
+
 Function* MixedPointers::accessor(bool stores, Spaces spaces, const Type* storage,
                                   const Type* view) {
   Function*& function = accessors_[{stores, spaces, storage, view}];
@@ -59,17 +68,18 @@ Function* MixedPointers::accessor(bool stores, Spaces spaces, const Type* storag
   };
   const Expr* pointer = parameter("pointer", build_.types.u64());
   const Expr* value = stores ? parameter("value", view) : nullptr;
+  const auto access_through = [&](const Expr* typed) {
+    const Expr* place = module.add(Expr{.op = Op::deref, .type = view, .operands = {typed}});
+    return stores ? assign(place, value, {}) : Stmt{.kind = Stmt::Kind::return_, .value = place};
+  };
+  if (module.is_managed && (spaces & host_space) != 0)
+    function->body = {access_through(follow(pointer, storage, stores))};
   for (const Space space : all_spaces) {
     if ((spaces & bit_of(space)) == 0 || (stores && space == Space::constant)) continue;
     const std::string name = space_name(space);
     const Expr* raw =
         prelude("clk_to_" + name, build_.types.pointer(build_.types.void_type(), space), pointer);
-    const Expr* place =
-        module.add(Expr{.op = Op::deref,
-                        .type = view,
-                        .operands = {build_.cast(build_.types.pointer(storage, space), raw)}});
-    Block access = {stores ? assign(place, value, {})
-                           : Stmt{.kind = Stmt::Kind::return_, .value = place}};
+    Block access = {access_through(build_.cast(build_.types.pointer(storage, space), raw))};
     if (!function->body.empty()) {
       access = {if_then(prelude("clk_is_" + name, build_.types.boolean(), pointer),
                         std::move(access), std::move(function->body), {})};

@@ -1,5 +1,6 @@
 // Pointers that may lead to more than one address space. OpenCL C 1.2 has none, so such a pointer
 // is an integer with its space in the top two bits, and each access through it is a branch.
+// A pointer of the host's is such an integer too, with the tag of the constant space.
 #pragma once
 
 #include <map>
@@ -25,6 +26,9 @@ class MixedPointers {
 
   /// The address alone, for arithmetic that the user does on it.
   const ir::Expr* untagged(const ir::Expr* pointer);
+
+  /// Where the device has the object that a pointer of the host's leads to.
+  const ir::Expr* follow(const ir::Expr* pointer, const ir::Type* object, bool to_write);
 
   /// `storage` is the type in memory, and `view` that of the value. They differ for a pointer.
   const ir::Expr* load(const ir::Expr* pointer, analysis::Spaces spaces, const ir::Type* storage,

@@ -28,7 +28,7 @@ const Expr* member_named(Builder& build, const Expr* record, std::string_view na
 /// Only a kernel's own copies of functions can, so those may be changed.
 bool uses_matrix(const Kernel& kernel, Function& function) {
   return std::ranges::any_of(kernel.arguments, [&](const Argument& each) {
-    return each.held && each.held->holder.kind != Holder::Kind::bits &&
+    return each.held && each.held->holder.kind <= Holder::Kind::library &&
            std::ranges::any_of(reachable_functions({&function}), [&](const Function* reached) {
              return mentions(reached->body, each.variable);
            });

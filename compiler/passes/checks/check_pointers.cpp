@@ -7,8 +7,10 @@
 
 #include "analysis/capture_names.hpp"
 #include "analysis/points_to.hpp"
+#include "analysis/usage.hpp"
 #include "ir/clone.hpp"
 #include "ir/constants.hpp"
+#include "passes/checks/allocation_check.hpp"
 #include "passes/checks/extent_check.hpp"
 
 namespace clkc::passes {
@@ -112,6 +114,34 @@ class FrameChecker {
     return known->second.targets;
   }
 
+  [[nodiscard]] bool may_be_hosts(const Expr* pointer) const {
+    const auto known = frame_.pointers.find(pointer);
+    return shared_.kernel.heap.is_allowed && known != frame_.pointers.end() &&
+           std::ranges::any_of(known->second.targets,
+                               [&](const Target& each) { return shared_.analysis.is_hosts(each); });
+  }
+
+  [[nodiscard]] bool is_hosts(const Expr* root) const {
+    return root->op == Op::deref && may_be_hosts(root->operand());
+  }
+
+  /// Notes where a variable's pointer came from, before arithmetic can take it somewhere else.
+  void keep_origin(const Stmt& statement, const Expr* given, Block& out) {
+    Variable* variable = statement.variable;
+    if (variable == nullptr || given == nullptr || !may_be_hosts(given) ||
+        binds_reference(variable) || !is_only_stepped(*frame_.function, variable))
+      return;
+    const Expr* origin = origin_of(build_, statement.value, origins_);
+    if (same(origin, build_.rewrite(statement.value, true, without_check)) &&
+        Usage(frame_.function->body).is_fixed(variable))
+      return;
+    Variable* kept = build_.module.temporary(origin->type, variable->name + "_origin");
+    out.push_back(declare(kept, origin, statement.location));
+    origins_[variable] = kept;
+    solution_.push_back(reinterpret_cast<std::uintptr_t>(variable));
+    changed_ = true;
+  }
+
   /// A pointer that is about to be read or written through.
   const Expr* used(const Expr* original, Location location) {
     if (location.token == 0) location = here_;
@@ -122,7 +152,16 @@ class FrameChecker {
     });
     const Type* object = original->type->element;
     solution_.push_back(0);
-    if (!may_stray || object->is_empty || object->size == 0) return pointer;
+    if (object->is_empty || object->size == 0) return pointer;
+    if (may_be_hosts(original)) {
+      const Expr* checked = checked_host_pointer(build_, pointer, origins_, location);
+      if (checked == pointer) return pointer;
+      solution_.push_back(1);
+      note({.has_check = true}, location);
+      changed_ = true;
+      return checked;
+    }
+    if (!may_stray || !build_.module.checks_bounds) return pointer;
     ExtentNumbers numbers;
     bool is_whole_step = true;
     for (const Target& target : targets) {
@@ -167,7 +206,14 @@ class FrameChecker {
     const Expr* whole = place(node->operand(), is_used);
     if (node->op == Op::member) return build_.refold(node, {whole});
     const Expr* position = value(node->operand(1));
-    const bool needs_check = is_used && position->op != Op::bounded && !node->location.in_library &&
+    if (is_used && whole->type->count == 0 &&
+        is_hosts(root_of(node))) {  // it ends with its allocation
+      const Expr* element = build_.address(build_.refold(node, {whole, position}));
+      changed_ = true;
+      return build_.deref(checked_host_pointer(build_, element, origins_, here_), here_);
+    }
+    const bool needs_check = is_used && build_.module.checks_bounds &&
+                             position->op != Op::bounded && !node->location.in_library &&
                              largest_value(position) >= whole->type->count &&
                              whole->type->count > 0 && is_place(whole) && is_users_array(whole);
     if (!needs_check) return build_.refold(node, {whole, position});
@@ -268,6 +314,7 @@ class FrameChecker {
         const bool binds = declared != nullptr && given != nullptr && binds_reference(declared);
         statement.value = binds ? used(given, here_) : value(given);
         statement.target = value(statement.target);
+        keep_origin(statement, given, out);
         check_statements(statement.head);
         check(statement.body);
         check(statement.other);
@@ -296,6 +343,7 @@ class FrameChecker {
   std::unordered_set<const Variable*> own_;
   std::unordered_set<const Variable*> in_scope_;
   std::map<std::uint32_t, Variable*> added_;
+  Origins origins_;
   std::vector<std::uintptr_t> solution_;  // every answer that shaped the copy
   Location here_;
   bool changed_ = false;
@@ -333,7 +381,8 @@ void find_null_checks(Module& module) {
 }  // namespace
 
 void check_pointers(Builder& build, Kernel& kernel) {
-  if (!build.module.checks_bounds) return;
+  // A device must know that it has what a pointer of the host's leads to.
+  if (!build.module.checks_bounds && !kernel.heap.is_used) return;
   // Telling all variables apart makes many more frames, and few kernels need it.
   for (const Tracing tracing : {Tracing::extents_of_arrays, Tracing::all_extents}) {
     PointsTo analysis(kernel, build.module.strict_aliasing, tracing);

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <clk/detail/footprint.hpp>
+#include <clk/detail/pointees.hpp>
 #include <clk/detail/schedule.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -131,6 +132,15 @@ class args {
   virtual void update(std::size_t /*position*/) {}
   /// The kernel may measure the distance between two ranges.
   virtual void relate(std::size_t /*position*/, std::size_t /*other*/) {}
+
+  // These are for kernels that follow the host's own pointers.
+
+  /// The last `1 + heap_segments` parameters. This comes before `prove`.
+  virtual void follow_pointers(const heap_use& /*use*/) {}
+  /// The kernel is given a pointer to pointee number `type`.
+  virtual void root(const void* /*pointer*/, std::uint32_t /*type*/) {}
+  /// The range or large value at `position` holds objects with pointers in them.
+  virtual void holds_pointers(std::size_t /*position*/, std::uint32_t /*type*/) {}
 
  protected:
   ~args() = default;

@@ -155,4 +155,9 @@ held_pointer hold(const void* object, std::size_t position, std::size_t element_
           static_cast<std::int64_t>(before)};
 }
 
+/// A plain pointer, as the allocation that it leads into, or as its one object unless `is_indexed`.
+/// The library clk-managed defines it.
+[[gnu::visibility("default")]] held_pointer hold_managed(const void* pointer,
+                                                         std::size_t element_size, bool is_indexed);
+
 }  // namespace clk::detail::elements

@@ -1,0 +1,100 @@
+// The addresses of MANAGED's heap, and what is known about each allocation in it.
+//
+// A large allocation has pages of its own, so protecting it affects nothing else. Small ones share
+// pages, in blocks of one size. Each has a byte to spare, so that a pointer to its end is still its
+// own.
+#pragma once
+
+#include <atomic>
+#include <clk/detail/pointees.hpp>
+#include <cstddef>
+#include <cstdint>
+
+#include "support/interval_set.hpp"
+
+namespace clk::detail::heap {
+
+inline constexpr std::size_t page_bytes = 4096;
+/// No small block crosses a multiple of this.
+inline constexpr std::size_t slice_bytes = 64 << 10;
+
+/// Kernels read these too. See the prelude's heap.cl.
+struct page_entry {
+  static constexpr std::uint64_t is_shared = std::uint64_t{1} << 63;
+
+  /// The address of its allocation, or of any block that lies in it.
+  std::uint64_t first;
+  /// Of the allocation, in its first page, and otherwise 1. Or of each block, and `is_shared`.
+  std::uint64_t size;
+};
+
+/// Bits about an allocation with pages of its own.
+enum allocation_flag : std::uint8_t {
+  known_to_device = 1,
+  stays_home = 2,       // something outside the process may use it at any time
+  has_spare_pages = 4,  // it is small, and counts towards their limit
+};
+
+struct arena_layout {
+  std::uintptr_t first = 0;
+  std::size_t bytes = 0;  // 0 if the process uses another allocator
+  page_entry* entries = nullptr;
+  std::atomic<std::uint8_t>* flags = nullptr;
+
+  [[nodiscard]] bool holds(std::uintptr_t address) const { return address - first < bytes; }
+  [[nodiscard]] page_entry& entry_of(std::uintptr_t address) const {
+    return entries[(address - first) / page_bytes];
+  }
+  [[nodiscard]] std::atomic<std::uint8_t>& flags_of(std::uintptr_t allocation) const {
+    return flags[(allocation - first) / page_bytes];
+  }
+};
+
+extern constinit arena_layout arena;
+
+/// Reserves the addresses and gives them to the allocator, unless `malloc` is not this library's.
+void open_arena();
+
+/// The arena and its entries.
+interval reserved_addresses();
+
+/// What an allocation has to itself.
+struct block {
+  interval addresses;  // empty if there is no allocation
+  bool owns_pages = false;
+};
+
+/// It reads nothing but the entries.
+block block_of(std::uintptr_t address);
+
+/// The bytes that were asked for.
+interval used_part(const block& whole);
+
+/// Records that a small block ends in `count` unused bytes, at least one.
+inline void set_unused(unsigned char* end, std::size_t count) {
+  if (count < 256) {
+    end[-1] = count;
+  } else {
+    end[-1] = 0;
+    end[-2] = count >> 8;
+    end[-3] = count & 255;
+  }
+}
+
+inline interval pages_of(interval addresses) {
+  return {addresses.begin & -page_bytes, (addresses.end + page_bytes - 1) & -page_bytes};
+}
+
+inline bool contains(interval outer, interval inner) {
+  return outer.begin <= inner.begin && inner.end <= outer.end;
+}
+
+inline interval intersection(interval a, interval b) {
+  return {std::max(a.begin, b.begin), std::min(a.end, b.end)};
+}
+
+inline std::uintptr_t number_of(const void* address) {
+  return reinterpret_cast<std::uintptr_t>(address);
+}
+
+}  // namespace clk::detail::heap

@@ -1,0 +1,27 @@
+// What the functions that stand in for the C library's need from the rest of clk-managed.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <clk/detail/abi.hpp>
+
+#include "support/interval_set.hpp"
+
+namespace clk::detail::heap {
+
+/// Ends what devices know of an allocation's pages, which are about to be freed or resized.
+void forget(interval pages, bool keeps_contents) noexcept;
+
+/// Makes memory current and accessible, if a device may have it.
+void open_for_host(interval addresses, access how) noexcept;
+
+/// Puts the handler of page faults first again, if there is one.
+void renew_fault_handler() noexcept;
+
+/// The function that this library's own hides.
+template <class Function>
+Function* next_definition(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+}  // namespace clk::detail::heap

@@ -1,0 +1,42 @@
+// An access outside the allocation that its pointer came from is an error, and harms nothing.
+// RUN: %{run-managed} > %t.out && FileCheck %s < %t.out
+// RUN: CLK_DEVICE=host %t | FileCheck %s
+// RUN: CLK_EMULATE_GPU=1 %t | FileCheck %s
+#include "expect.hpp"
+
+int main() {
+  int* const small = new int[5]{};
+  int* const neighbour = new int[5]{};
+  int* const large = new int[1 << 16]{};
+  int** const rows = new int*[3]{small, large, nullptr};
+  const auto captured = [](int* p, int k) {
+    print_error([=] { clk::parallel_for(1, [=](int i) { p[i + k] = 1; }); });
+  };
+  // CHECK: checks.cpp:[[@LINE-2]]: index 5 is out of range for size 5
+  // CHECK: checks.cpp:[[@LINE-3]]: index -1 is out of range for size 65536
+  // CHECK: checks.cpp:[[@LINE-4]]: {{.*(null|size 0)}}
+  captured(small + 2, 3);
+  captured(large, -1);
+  captured(nullptr, 0);
+
+  const auto stored = [=](int row, int k) {
+    print_error([=] { clk::parallel_for(1, [=](int i) { rows[row + i][k] = 1; }); });
+  };
+  // CHECK: checks.cpp:[[@LINE-2]]: index 8 is out of range for size 5
+  // CHECK: checks.cpp:[[@LINE-3]]: index 65536 is out of range for size 65536
+  // CHECK: checks.cpp:[[@LINE-4]]: the kernel followed a null pointer
+  // CHECK: no error
+  stored(0, 8);
+  stored(1, 1 << 16);
+  stored(2, 0);
+  stored(0, 4);
+
+  print_error([=] {
+    clk::parallel_for(1, [=](int i) {
+      for (int* p = rows[i]; *p != 7; ++p) *p = 2;
+    });
+  });
+  // CHECK: checks.cpp:[[@LINE-3]]: index 5 is out of range for size 5
+  expect_values(std::span(neighbour, 5), {0, 0, 0, 0, 0});
+  return failures != 0;
+}
