@@ -54,22 +54,33 @@ struct box_axis {
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 
-/// clkc names the kernels of this pipeline after `Body`. With a `Depth`, each element is a sum
-/// along the first dimension, whose terms share the work of finding their other indexes.
-template <class Body, class T, class Index, std::size_t Rank, std::uint32_t Depth = 1>
+/// How many values of a row an item of a GPU adds up, which share the work of finding the row.
+inline constexpr std::uint32_t stripes_in_row = 16;
+
+/// clkc names the kernels of this pipeline after `Body`. If it is `Striped`, each row is cut into
+/// stripes, and an element is the sum of the values at one place in all of them.
+template <class Body, class T, class Index, std::size_t Rank, bool Striped = false>
 struct body_values {
   using value_type = T;
   static constexpr bool filtered = false;
   static constexpr bool reads_singly = true;
-  static constexpr bool reads_many = Depth > 1;
+  static constexpr bool reads_many = Striped;
   static constexpr std::size_t rank = Rank;
 
   Body base;  // so named since clkc leaves that word out of the names of captures
   box_axis axes[Rank];
   std::size_t count;
+  box_axis stripe = {0, 1};
 
   [[nodiscard]] std::size_t size() const { return count; }
-  [[nodiscard]] T read(std::size_t i) const { return at<Rank>(static_cast<std::uint32_t>(i)); }
+  [[nodiscard]] T read(std::size_t i) const {
+    const auto position = static_cast<std::uint32_t>(i);
+    if constexpr (Striped) {
+      return across_stripes(stripe.quotient(position), stripe.remainder(position));
+    } else {
+      return at<Rank>(position);
+    }
+  }
   void feed(std::size_t, const T& raw, const auto& sink) const { sink(raw); }
 
   /// `position` counts through the first `Open` dimensions, and the later indexes are given.
@@ -78,7 +89,7 @@ struct body_values {
     if constexpr (Open == 0) {
       return static_cast<T>(base(later...));
     } else if constexpr (Open == 1) {
-      return along_first(position, later...);
+      return at<0>(0, static_cast<Index>(axes[0].first + axes[0].limited(position)), later...);
     } else {
       const box_axis& axis = axes[Open - 1];
       return at<Open - 1>(axis.quotient(position),
@@ -86,32 +97,30 @@ struct body_values {
     }
   }
 
-  /// The sum of the `slab`th run of `Depth` values along the first dimension.
-  template <class... Later>
-  [[nodiscard]] T along_first(std::uint32_t slab, Later... later) const {
-    const auto value = [&](std::uint32_t count) {
-      return at<0>(0, static_cast<Index>(axes[0].first + axes[0].limited(count)), later...);
-    };
-    if constexpr (Depth == 1) {
-      return value(slab);
-    } else {
-      using plus = plus_fold<T>;
-      const std::uint32_t first = slab * Depth;
-      typename plus::partial sum = plus::zero;
-      if (first + (Depth - 1) <= axes[0].last_count) {
+  [[nodiscard]] T in_row(std::uint32_t row, std::int64_t column) const {
+    return at<Rank - 1>(row, static_cast<Index>(axes[Rank - 1].first + column));
+  }
+
+  /// All loads start before the first addition.
+  [[nodiscard]] T across_stripes(std::uint32_t row, std::uint32_t column) const {
+    using plus = plus_fold<T>;
+    const box_axis& columns = axes[Rank - 1];
+    typename plus::partial terms[stripes_in_row];
+    terms[0] = plus::term(in_row(row, columns.limited(column)));
 #ifdef __CLKC__
 #pragma unroll
 #endif
-        for (std::uint32_t k = 0; k < Depth; ++k) sum += plus::term(value(first + k));
-      } else {
-        for (std::uint32_t k = first; k <= axes[0].last_count; ++k) sum += plus::term(value(k));
-      }
-      return static_cast<T>(sum);
+    for (std::uint32_t k = 1; k < stripes_in_row; ++k) {
+      column += stripe.last_count + 1;
+      terms[k] = plus::zero;
+      if (column <= columns.last_count) terms[k] = plus::term(in_row(row, columns.limited(column)));
     }
-  }
-
-  [[nodiscard]] T in_row(std::uint32_t row, std::int64_t column) const {
-    return at<Rank - 1>(row, static_cast<Index>(axes[Rank - 1].first + column));
+    typename plus::partial sum = plus::zero;
+#ifdef __CLKC__
+#pragma unroll
+#endif
+    for (std::uint32_t k = 0; k < stripes_in_row; ++k) sum += terms[k];
+    return static_cast<T>(sum);
   }
 };
 
@@ -186,10 +195,22 @@ struct fold_rows {
   }
 };
 
-template <class P, class Fold>
-typename Fold::state fold_box(lane* queue, const P& values, const Fold& fold) {
+template <class T, class Index, class Body, class Fold, std::size_t... Each>
+typename Fold::state fold_box(lane* queue, const index_space& box, const Body& body,
+                              const Fold& fold, std::index_sequence<Each...>) {
+  constexpr std::size_t rank = sizeof...(Each);
+  using P = body_values<Body, T, Index, rank>;
+  const P values{body, {box_axis(box.first[Each], box.extent[Each])...}, (box.extent[Each] * ...)};
   typename Fold::state total = fold.empty();
-  if (detail::try_fold_in_tiles(values, fold, total, queue)) return total;
+  if constexpr (Fold::additive && rank >= 3) {
+    const std::uint64_t columns = box.extent[rank - 1];
+    const std::uint64_t width = (columns + stripes_in_row - 1) / stripes_in_row;
+    const body_values<Body, T, Index, rank, true> sums{
+        body, {values.axes[Each]...}, values.count / columns * width, box_axis(0, width)};
+    if (detail::try_fold_in_tiles(sums, fold, total, queue)) return total;
+  } else {
+    if (detail::try_fold_in_tiles(values, fold, total, queue)) return total;
+  }
   const partition split = split_into_chunks(values.size(), queue);
   const buffer<typename Fold::state> states(split.parts, uninitialized);
   detail::launch_object(queue, groups(split.parts, 1),
@@ -199,26 +220,12 @@ typename Fold::state fold_box(lane* queue, const P& values, const Fold& fold) {
 
 template <class T, class Index, class Body, class Fold, std::size_t... Each>
 typename Fold::state fold_space(lane* queue, const index_space& whole, const Body& body,
-                                const Fold& fold, std::index_sequence<Each...>) {
+                                const Fold& fold, std::index_sequence<Each...> dimensions) {
   typename Fold::state total = fold.empty();
   for (std::uint64_t done = 0; done < (whole.extent[Each] * ...);) {
     const index_space box = next_box(whole, done);
-    const std::uint64_t count = (box.extent[Each] * ...);
-    const auto values = [&]<std::uint32_t Depth>() {
-      const std::uint64_t slabs = (box.extent[0] + Depth - 1) / Depth;
-      return body_values<Body, T, Index, sizeof...(Each), Depth>{
-          body, {box_axis(box.first[Each], box.extent[Each])...}, count / box.extent[0] * slabs};
-    };
-    typename Fold::state part = fold.empty();
-    bool is_folded = false;
-    if constexpr (Fold::additive && sizeof...(Each) >= 3) {
-      constexpr std::uint32_t depth = 16;
-      is_folded = box.extent[0] >= depth &&
-                  detail::try_fold_in_tiles(values.template operator()<depth>(), fold, part, queue);
-    }
-    if (!is_folded) part = detail::fold_box(queue, values.template operator()<1>(), fold);
-    total = fold.join(total, part);
-    done += count;
+    total = fold.join(total, detail::fold_box<T, Index>(queue, box, body, fold, dimensions));
+    done += (box.extent[Each] * ...);
   }
   return total;
 }

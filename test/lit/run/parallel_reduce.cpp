@@ -51,13 +51,13 @@ void sums(int rows, int columns) {
   expect(std::ranges::count(visits, 1) == std::ssize(visits));
 }
 
-/// A GPU takes the first of three or more dimensions in runs.
-void sums_of_blocks(int planes) {
-  const clk::view visits(clk::buffer<int>(planes * 35), planes, 5, 7);
+/// A GPU takes the rows of three or more dimensions in stripes.
+void sums_of_blocks(int columns) {
+  const clk::view visits(clk::buffer<int>(35 * columns), 5, 7, columns);
   const long found =
-      clk::parallel_reduce({clk::range(1, planes + 1), 5, 7}, 0L, std::plus{},
-                           [=](int a, int b, int c) { return a * ++visits(a - 1, b, c); });
-  expect(found == 35L * planes * (planes + 1) / 2);
+      clk::parallel_reduce({5, 7, clk::range(1, columns + 1)}, 0L, std::plus{},
+                           [=](int a, int b, int c) { return c * ++visits(a, b, c - 1); });
+  expect(found == 35L * columns * (columns + 1) / 2);
   expect(std::ranges::count(visits, 1) == std::ssize(visits));
 }
 
@@ -103,7 +103,7 @@ int main() {
     sums(planes * rows, columns);
   }
   in_order(clk::queue(clk::host_device()), 3, 4, 5);
-  for (const int planes : {3, 16, 37, 300}) sums_of_blocks(planes);
+  for (const int columns : {1, 3, 16, 37, 300}) sums_of_blocks(columns);
   boxes();
   errors();
   return failures != 0;
