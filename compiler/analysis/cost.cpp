@@ -42,6 +42,11 @@ bool is_light(const Kernel& kernel) {
   for (const Function* function : reachable_functions({kernel.entry})) {
     if (has_statement(function->body, Stmt::Kind::loop)) return false;
     weight += weight_of(function->body);
+    // A library's assertions repeat each other, and a launch usually proves them.
+    for_each_statement(function->body, [&](const Stmt& each) {
+      if (each.is(Stmt::Kind::evaluate) && each.value->op == Op::bounded)
+        weight -= 1 + each.value->weight;
+    });
   }
   return weight < heaviest_light;
 }

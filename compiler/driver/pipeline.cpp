@@ -180,13 +180,16 @@ std::vector<std::string> optional_pass_names() {
 
 PipelineReport run_pipeline(Module& module, const PipelineOptions& options) {
   Run run{Builder(module), options};
+  // Verifying after each pass takes a third as long as the passes.
+  const bool seeks_fault = !options.dump_after.empty() || !options.disabled.empty();
   for (const Pass& pass : all_passes()) {
     if (pass.need != Need::may_refuse && !run.report.errors.empty()) return std::move(run.report);
     if (std::ranges::count(options.disabled, pass.name) == 0) pass.action(run);
     if (std::ranges::count(options.dump_after, pass.name) != 0)
       run.report.dumps += std::string("// After ") + pass.name + "\n" + dump(module);
-    verify(module, pass.name);
+    if (seeks_fault) verify(module, pass.name);
   }
+  verify(module, "the last pass; --dump-after finds the first that is at fault");
   if (options.gives_remarks) {
     for (const Kernel& kernel : module.kernels) remark_on_launch(kernel, run.remarks);
     run.report.remarks = std::move(run.remarks.all);

@@ -148,7 +148,9 @@ event check_and_run(const launch_request& request, lane& target, bool is_read_at
   check_sizes(request, kernel);
 
   const arguments args(request, target.driver() != nullptr);
-  if (args.writes_own_values() && target.driver() != nullptr)
+  if (target.driver() != nullptr &&
+      (args.writes_own_values() || (kernel.traits.has_unportable_tables &&
+                                    target.driver()->has(opencl::quirk::refuses_linked_tables))))
     return check_and_run(request, host_lane(), is_read_at_once);
   if (!args.has_distinct_ranges() && !request.desc.footprint.touches.empty())
     refuse_overlap_races(request, kernel);

@@ -15,6 +15,7 @@ enum class quirk : std::uint8_t {
   takes_ptx,
   understates_group_limit,
   starts_unasked,
+  refuses_linked_tables,
   is_simulator,
   fails_on_optimised_code,
   crowds_workers,

@@ -30,6 +30,14 @@ std::vector<Variable*> pointed_to_by(const Variable* table) {
   return tables;
 }
 
+std::vector<Variable*> tables_of(const Kernel& kernel) {
+  std::vector<Variable*> tables;
+  std::unordered_set<const Variable*> seen;
+  for (const Function* function : reachable_functions({kernel.entry}))
+    for_each_node(function->body, [&](const Expr* node) { find_tables(node, tables, seen); });
+  return tables;
+}
+
 /// NVIDIA's driver cannot build constants that point to themselves, however indirectly. So each
 /// work-item builds those, and the tables that lead to them, in its own memory.
 void build_cycles_at_entry(Builder& build, std::vector<std::vector<Variable*>>& tables_by_kernel) {
@@ -42,14 +50,17 @@ void build_cycles_at_entry(Builder& build, std::vector<std::vector<Variable*>>& 
     return std::ranges::count(reached.at(table), table) > 0;
   };
   std::unordered_set<Variable*> built;
-  std::uint64_t bytes = 0;
+  std::unordered_set<Variable*> too_large;  // for some kernel, which has all that they lead to
   for (const std::vector<Variable*>& tables : tables_by_kernel) {
+    std::uint64_t bytes = 0;
     for (Variable* table : tables) {
-      if (std::ranges::any_of(reached.at(table), is_cyclic) && built.insert(table).second)
-        bytes += table->type->size;
+      if (std::ranges::none_of(reached.at(table), is_cyclic)) continue;
+      built.insert(table);
+      bytes += table->type->size;
     }
+    if (bytes > most_bytes) too_large.insert(tables.begin(), tables.end());
   }
-  if (bytes > most_bytes) return;
+  std::erase_if(built, [&](Variable* table) { return too_large.contains(table); });
   for (std::size_t i = 0; i < tables_by_kernel.size(); ++i) {
     Kernel& kernel = build.module.kernels[i];
     for (Variable* table : tables_by_kernel[i]) {
@@ -73,11 +84,7 @@ void place_tables(Builder& build) {
   std::vector<std::vector<Variable*>> tables_by_kernel;
   std::unordered_set<const Variable*> pointed_to;
   for (const Kernel& kernel : build.module.kernels) {
-    std::vector<Variable*>& tables = tables_by_kernel.emplace_back();
-    std::unordered_set<const Variable*> seen;
-    for (const Function* function : reachable_functions({kernel.entry}))
-      for_each_node(function->body, [&](const Expr* node) { find_tables(node, tables, seen); });
-    for (const Variable* table : tables) {
+    for (const Variable* table : tables_by_kernel.emplace_back(tables_of(kernel))) {
       if (!table->type->holds_pointers) continue;
       for_each_node(table->initializer,
                     [&](const Expr* entry) { pointed_to.insert(entry->variable); });
@@ -93,6 +100,16 @@ void place_tables(Builder& build) {
         table->space = Space::global;
     }
   }
+}
+
+bool has_unportable_tables(const Kernel& kernel) {
+  constexpr std::uint64_t least_constant_space = 64 * 1024;
+  std::uint64_t bytes = 0;
+  for (const Variable* table : tables_of(kernel)) {
+    if (table->space == Space::constant) bytes += table->type->size;
+    if (std::ranges::count(pointed_to_by(table), table) > 0) return true;
+  }
+  return bytes > least_constant_space;
 }
 
 }  // namespace clkc::opencl

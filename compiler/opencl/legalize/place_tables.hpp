@@ -10,4 +10,8 @@ namespace clkc::opencl {
 /// argument.
 void place_tables(ir::Builder& build);
 
+/// Whether pointers have kept tables in the constant space that are too large for it, or that point
+/// to themselves.
+bool has_unportable_tables(const ir::Kernel& kernel);
+
 }  // namespace clkc::opencl

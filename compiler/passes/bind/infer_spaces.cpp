@@ -228,7 +228,9 @@ class SpaceInference::Copier {
     const Type* type =
         node->type->is_pointer() ? type_for(node->type, spaces_of(node)) : node->type;
     if (node->op == Op::call) return call(node, node->callee);
-    if (node->op == Op::host_pointer || (node->type->is_pointer() && spaces_of(node) == 0))
+    const bool is_checked = node->op == Op::pointer_add && node->operand(1)->op == Op::bounded;
+    if (node->op == Op::host_pointer ||
+        (node->type->is_pointer() && spaces_of(node) == 0 && !is_checked))
       return build_.zero(type);
     if (is_place(node) || node->is_part()) {
       if (!is_mixed(node) || is_in_heap(node)) return place(node, type);

@@ -197,8 +197,26 @@ class FrameChecker {
     return build_.deref(checked, location);
   }
 
+  /// Whether the pointer can only be null, unset, or read from a union that holds a number. The
+  /// access may never run, so it is no error yet.
+  bool leads_nowhere(const Expr* access) {
+    const auto known = frame_.pointers.find(access->operand());
+    const bool is_so = known != frame_.pointers.end() && known->second.targets.empty() &&
+                       !access->location.in_library && !access->type->is_empty;
+    solution_.push_back(is_so ? 1 : 0);
+    return is_so;
+  }
+
+  const Expr* failing(const Expr* access) {
+    changed_ = true;
+    const Expr* none = build_.zero(build_.types.u64());
+    return build_.pointer_add(value(access->operand()),
+                              build_.bounded(none, none, access->location));
+  }
+
   const Expr* place(const Expr* node, bool is_used) {
     if (node->op == Op::deref) {
+      if (is_used && leads_nowhere(node)) return build_.refold(node, {failing(node)});
       return build_.refold(
           node, {is_used ? used(node->operand(), node->location) : value(node->operand())});
     }
@@ -360,15 +378,14 @@ bool tells_null(const Kernel& kernel, const Variable* size) {
 
 /// Kernels share their messages, so a token must not stand for the check of an index in any.
 void find_null_checks(Module& module) {
-  const auto has_none = [](const Kernel& kernel) { return kernel.single_objects.empty(); };
-  if (std::ranges::all_of(module.kernels, has_none)) return;
   std::set<std::uint32_t> of_indexes;
   for (Kernel& kernel : module.kernels) {
     for (const Function* function : reachable_functions({kernel.entry})) {
       for_each_node(function->body, [&](const Expr* node) {
         if (node->op != Op::bounded) return;
         const bool is_of_null =
-            node->operand()->is_literal(0) && tells_null(kernel, node->operand(1)->variable);
+            node->operand()->is_literal(0) &&
+            (node->operand(1)->is_literal(0) || tells_null(kernel, node->operand(1)->variable));
         (is_of_null ? kernel.null_checks : of_indexes).insert(node->location.token);
       });
     }
