@@ -6,6 +6,7 @@
 #include "analysis/capture_names.hpp"
 #include "analysis/captures.hpp"
 #include "analysis/points_to.hpp"
+#include "ir/algorithm_kernel.hpp"
 
 namespace clkc::analysis {
 
@@ -226,7 +227,7 @@ void PointsTo::check_write(Target target, bool is_only_target, bool is_atomic) {
   }
   const bool is_writable =
       is_range || (argument != nullptr && argument->kind == Argument::Kind::host_object &&
-                   (is_atomic || memory_.is_in_array(target)));
+                   (is_atomic || memory_.is_in_array(target) || runs_algorithm(kernel_)));
   if (!is_writable) {
     refuse(
         "captured-write", "a kernel cannot change the captured variable " + name,

@@ -33,6 +33,7 @@ struct Outcome {
   bool has_kernels = false;
   bool depends_on_compiler = false;  // another host compiler might mean another program
   bool depends_on_library = false;   // and so might another release of libstdc++
+  std::string revised_source;        // if there is one, it must be parsed in place of the file
   std::string diagnostics;
   std::string host_source;
   std::string opencl;

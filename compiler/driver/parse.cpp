@@ -231,7 +231,7 @@ Words clang_command(const Job& job) {
   return command;
 }
 
-Attempt parse(const Job& job, SkippedFunctions& skipped) {
+Attempt parse(const Job& job, SkippedFunctions& skipped, const std::string& revised_source = "") {
   auto support = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   auto file_system =
       llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
@@ -244,6 +244,8 @@ Attempt parse(const Job& job, SkippedFunctions& skipped) {
   }
   support->addFile(support_folder + "host_macros.hpp", 0,
                    llvm::MemoryBuffer::getMemBufferCopy(MacroViews::definitions(job.host)));
+  if (!revised_source.empty())
+    support->addFile(job.source, 0, llvm::MemoryBuffer::getMemBuffer(revised_source));
   auto files =
       llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), file_system);
 
@@ -277,6 +279,12 @@ Outcome compile(const Job& job) {
   Attempt attempt = parse(job, skipped);
   const std::string first_errors = attempt.skips_more ? attempt.outcome.diagnostics : "";
   while (attempt.skips_more) attempt = parse(job, skipped);
+  if (const std::string revised = attempt.outcome.revised_source; !revised.empty()) {
+    skipped = {};  // it goes by places in the file, which have moved
+    do {
+      attempt = parse(job, skipped, revised);
+    } while (attempt.skips_more);
+  }
   // They may be why a kernel finds no body.
   if (attempt.outcome.diagnostics.find("[no-body]") != std::string::npos)
     attempt.outcome.diagnostics.insert(0, first_errors);

@@ -105,6 +105,8 @@ bool try_translate(clang::ASTContext& ast, const stubs::Preprocessing& preproces
   frontend::Context context(ast, module, options, std::move(instantiate));
   frontend::Program program(context);
   if (!algorithms) algorithms.emplace(context);
+  outcome.revised_source = algorithms->with_function_objects(ast);
+  if (!outcome.revised_source.empty()) return true;
 
   std::vector<ir::Diagnostic> errors;
   std::vector<ir::Diagnostic> remarks;

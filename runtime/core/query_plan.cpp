@@ -10,6 +10,7 @@
 #include <string>
 
 #include "core/devices.hpp"
+#include "core/range_observer.hpp"
 #include "support/arithmetic.hpp"
 
 namespace clk::detail {
@@ -35,20 +36,13 @@ std::optional<bool> tiles_requested() {
   return name == "gpu";
 }
 
-/// Looks only at how a kernel uses its ranges.
-class write_finder final : public args {
+class write_finder final : public range_observer {
  public:
-  void value(const void*, std::size_t) override {}
-  void large_value(const void*, std::size_t) override {}
   void buffer(const void*, std::size_t, access how) override { note(how); }
   void host_range(const void*, std::size_t, std::size_t, access how, std::size_t) override {
     note(how);
   }
-  void local_buffer(const void*, std::size_t) override {}
-  [[nodiscard]] std::uint64_t extent(int) const override { return 1; }
-  [[nodiscard]] std::uint64_t group_extent(int) const override { return 1; }
-  void prove(proof) override {}
-  void output(std::size_t, const own_element&) override {}
+  void follow_pointers(const heap_use& use) override { found |= use.writes; }
 
   bool found = false;
 

@@ -2,9 +2,11 @@
 #include <charconv>
 #include <clk/detail/thread_context.hpp>
 #include <clk/error.hpp>
+#include <clk/managed.hpp>
 #include <clk/stdpar/venue.hpp>
 
 #include "core/devices.hpp"
+#include "core/range_observer.hpp"
 #include "host/parallel.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -22,18 +24,42 @@ std::size_t read_least_work() {
   return least;
 }
 
+class resident_finder final : public range_observer {
+ public:
+  void buffer(const void*, std::size_t, access) override {}
+  void host_range(const void* first, std::size_t count, std::size_t size, access,
+                  std::size_t) override {
+    // Its ends may share their blocks with other data.
+    found =
+        found || (count != 0 && is_on_device(static_cast<const char*>(first) + count * size / 2));
+  }
+  /// Finding out where stored pointers lead would cost more than the launch.
+  void follow_pointers(const heap_use&) override { found = true; }
+
+  bool found = false;
+};
+
+bool uses_resident_memory(const kernel_desc& desc, const void* kernel) {
+  if (!holds_device_memory()) return false;
+  resident_finder resident;
+  desc.marshal(kernel, resident);
+  return resident.found;
+}
+
 }  // namespace
 
 bool may_share_work() {
   return current_host_context() == host_context::ordinary_code && !lost_threads_in_fork();
 }
 
-venue choose_venue(const kernel_desc& desc, const void*, std::size_t work, bool wants_checks) {
+venue choose_venue(const kernel_desc& desc, const void* probe, std::size_t work,
+                   bool wants_checks) {
   // A step that loops may take any time, so it needs only enough indexes to keep a device busy.
   constexpr std::size_t steps_in_a_loop = 64;
   static const std::size_t least_work = read_least_work();
   if (!may_share_work()) return venue::this_thread;
-  if (work < (desc.traits.light ? least_work : least_work / steps_in_a_loop))
+  if (work < (desc.traits.light ? least_work : least_work / steps_in_a_loop) &&
+      !uses_resident_memory(desc, probe))
     return desc.traits.light && !wants_checks ? venue::this_thread : venue::host_device;
   if (desc.traits.uses_double && !current_device().has_double()) return venue::host_device;
   return venue::current_device;

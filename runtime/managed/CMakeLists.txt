@@ -23,3 +23,11 @@ target_link_libraries(clk_managed
 target_link_options(clk_managed PRIVATE LINKER:-z,nodelete
   # It must come before MPI's library, and stay linked even if the program names nothing in it.
   INTERFACE "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:clk::managed>,--pop-state")
+
+# STDPAR's <execution>, in place of the standard library's.
+add_library(clk_execution INTERFACE)
+add_library(clk::execution ALIAS clk_execution)
+set_property(TARGET clk_execution PROPERTY EXPORT_NAME execution)
+target_include_directories(clk_execution SYSTEM INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/clk/stdpar/overlay>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/clk/stdpar/overlay>)

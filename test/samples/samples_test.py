@@ -37,6 +37,11 @@ class Samples(unittest.TestCase):
     def test_matmul(self):
         self.assertIn("; 0 elements differ", self.output("matmul"))
 
+    def test_standard_heat(self):
+        result = run("standard_heat", CLK_PROFILE="1")
+        self.assertIn("7794 cells are above 50 degrees", result.stdout)
+        self.assertRegex(result.stderr, r" 1000 .* std::for_each ")
+
     def test_histogram(self):
         output = self.output("histogram")
         counts = dict(re.findall(r"^ ?(\d+) +(\d+)", output, re.MULTILINE))

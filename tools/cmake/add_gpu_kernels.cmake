@@ -1,8 +1,9 @@
-# add_gpu_kernels(<target> [MANAGED] [PRIVATE] [UNCHECKED] [SOURCES <source>...])
+# add_gpu_kernels(<target> [MANAGED | STDPAR] [PRIVATE] [UNCHECKED] [SOURCES <source>...])
 #
 # Compiles the kernels in the target's C++ sources, or only in those listed, and links clk::runtime.
 # UNCHECKED drops their bounds checks. PRIVATE keeps clk's headers and C++20 from the dependants.
 # MANAGED lets them follow any pointer, and links clk::managed, which replaces the allocator.
+# STDPAR also runs standard algorithms with a parallel policy on the device.
 #
 # clkc runs as the target's compiler launcher, so it sees each source's exact flags, whenever they
 # were added. It passes on untouched any command that does not define CLK_COMPILE_KERNELS.
@@ -11,11 +12,11 @@ include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
 
 function(add_gpu_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "MANAGED;PRIVATE;UNCHECKED" "" SOURCES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "MANAGED;STDPAR;PRIVATE;UNCHECKED" "" SOURCES)
   if(DEFINED arg_UNPARSED_ARGUMENTS OR DEFINED arg_KEYWORDS_MISSING_VALUES)
     list(JOIN ARGV " " call)
     message(FATAL_ERROR "add_gpu_kernels(${call}): "
-                        "expected add_gpu_kernels(<target> [MANAGED] [PRIVATE] [UNCHECKED] "
+                        "expected add_gpu_kernels(<target> [MANAGED | STDPAR] [PRIVATE] [UNCHECKED] "
                         "[SOURCES <source>...])")
   endif()
   _clk_check_target("${target}")
@@ -24,9 +25,13 @@ function(add_gpu_kernels target)
   if(arg_UNCHECKED)
     list(APPEND definitions CLK_UNCHECKED)
   endif()
-  if(arg_MANAGED)
+  if(arg_MANAGED OR arg_STDPAR)
     list(APPEND definitions CLK_MANAGED)
     _clk_link_managed(${target})
+  endif()
+  if(arg_STDPAR)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES
+                 $<BUILD_INTERFACE:clk::execution>)
   endif()
   if(DEFINED arg_SOURCES)
     # A source's properties are shared by every target in the directory.

@@ -7,7 +7,7 @@ set_property(TARGET clk-info PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
 
 install(TARGETS clk_runtime EXPORT clk_targets)
 if(TARGET clk_managed)
-  install(TARGETS clk_managed EXPORT clk_targets)
+  install(TARGETS clk_managed clk_execution EXPORT clk_targets)
   configure_file(clk-managed.pc.in clk-managed.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/clk-managed.pc
           DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -63,6 +63,19 @@ bool has_algorithm_type(const clang::FunctionDecl* kernel) {
   return object.getAsString().find("clk::detail::stdpar::") != std::string::npos;
 }
 
+/// Whether the argument is `function` or `&function`, written out in the main file.
+bool names_function(const clang::SourceManager& sources, const clang::Expr* argument) {
+  const clang::Expr* node = argument->IgnoreParenImpCasts();
+  if (const auto* address = dyn_cast<clang::UnaryOperator>(node);
+      address != nullptr && address->getOpcode() == clang::UO_AddrOf)
+    node = address->getSubExpr()->IgnoreParens();
+  const auto* name = dyn_cast<clang::DeclRefExpr>(node);
+  return name != nullptr && isa<clang::FunctionDecl>(name->getDecl()) &&
+         argument->getType()->isFunctionPointerType() &&
+         sources.isWrittenInMainFile(argument->getBeginLoc()) &&
+         sources.isWrittenInMainFile(argument->getEndLoc());
+}
+
 }  // namespace
 
 AlgorithmCalls::AlgorithmCalls(const Context& context) {
@@ -76,6 +89,12 @@ AlgorithmCalls::AlgorithmCalls(const Context& context) {
       const ir::InlinedCall site{plain_name(callee), context.locate(call->getBeginLoc())};
       const OwnCodeWalk walk(context, callee, offload_name);
       for (const clang::FunctionDecl* each : walk.instances) offloads_[each].calls.push_back(site);
+      for (const auto& [parameter, argument] : llvm::zip(callee->parameters(), call->arguments())) {
+        // A reference is a value to store or to look for.
+        if (!walk.instances.empty() && !parameter->getType()->isReferenceType() &&
+            names_function(context.ast.getSourceManager(), argument))
+          named_functions_.emplace(argument->getBeginLoc(), argument->getEndLoc());
+      }
       if (walk.reason_to_stay) unsuited_.push_back({site, {"", *walk.reason_to_stay, "", {}}});
     }
   }
@@ -88,6 +107,18 @@ AlgorithmCalls::AlgorithmCalls(const Context& context) {
       kernels_.try_emplace(kernel, offload.calls.front())
           .first->second.offloads.push_back(instance);
   }
+}
+
+std::string AlgorithmCalls::with_function_objects(const clang::ASTContext& ast) const {
+  if (named_functions_.empty()) return "";
+  const clang::SourceManager& sources = ast.getSourceManager();
+  std::string text = sources.getBufferData(sources.getMainFileID()).str();
+  for (const auto& [first, last] : llvm::reverse(named_functions_)) {
+    const auto end = clang::Lexer::getLocForEndOfToken(last, 0, sources, ast.getLangOpts());
+    text.insert(sources.getFileOffset(end), ")>");
+    text.insert(sources.getFileOffset(first), "::clk::fn<(");
+  }
+  return text;
 }
 
 const ir::InlinedCall* AlgorithmCalls::caller_of(const clang::FunctionDecl* kernel) const {

@@ -24,6 +24,10 @@ class AlgorithmCalls {
 
   explicit AlgorithmCalls(const Context& context);
 
+  /// The main file with `clk::fn` around each function that a call is given by name, since a kernel
+  /// must know from its type what it calls. Empty if there is none.
+  [[nodiscard]] std::string with_function_objects(const clang::ASTContext& ast) const;
+
   // A kernel is an instance of `clk::detail::call_kernel`.
 
   /// The first call that launches the kernel; null if none does. Its address is the kernel's own.
@@ -52,6 +56,7 @@ class AlgorithmCalls {
 
   llvm::MapVector<const clang::FunctionDecl*, Offload> offloads_;
   std::map<const clang::FunctionDecl*, Launched> kernels_;
+  std::map<clang::SourceLocation, clang::SourceLocation> named_functions_;  // first and last token
   std::vector<HostCall> unsuited_;  // those that the library itself keeps on the host
 };
 

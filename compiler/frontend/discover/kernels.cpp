@@ -321,7 +321,7 @@ class KernelLowering {
     const unsigned line =
         context_.ast.getSourceManager().getExpansionLineNumber(source_location(caller.location));
     kernel_.name = caller.callee.substr(caller.callee.rfind(':') + 1) + "_" + std::to_string(line) +
-                   (kernel_.name == "each_index" ? "" : "_" + kernel_.name);
+                   (kernel_.name == "each_element" ? "" : "_" + kernel_.name);
     kernel_.display_name = caller.callee;
     kernel_.location.token = caller.location.token;
     kernel_.item->name = kernel_.name + "_item";

@@ -72,6 +72,13 @@ std::string short_name(const clang::FunctionDecl* function) {
   return operator_name(function->getOverloadedOperator(), operands == 1);
 }
 
+/// An `operator+` that gives an iterator. Inlined, it lets a launch prove the indexes that follow.
+bool steps_iterator(const clang::FunctionDecl* function) {
+  const clang::CXXRecordDecl* result = function->getReturnType()->getAsCXXRecordDecl();
+  return function->getOverloadedOperator() == clang::OO_Plus && result != nullptr &&
+         !result->lookup(&function->getASTContext().Idents.get("iterator_category")).empty();
+}
+
 bool is_stream_class(const clang::CXXRecordDecl* record) {
   if (record == nullptr || !record->isInStdNamespace() || record->getIdentifier() == nullptr) {
     return false;
@@ -170,7 +177,7 @@ ir::Function* Program::declare(const clang::FunctionDecl* declaration) {
   } else if (declaration->isOverloadedOperator() && declaration->getNumParams() > 0) {
     function.owner = types.lower(declaration->getParamDecl(0)->getType().getNonReferenceType());
   }
-  if (declaration->isImplicit() || declaration->isDefaulted() ||
+  if (declaration->isImplicit() || declaration->isDefaulted() || steps_iterator(declaration) ||
       isa<clang::CXXConstructorDecl, clang::CXXConversionDecl>(declaration)) {
     function.role = ir::Function::Role::plumbing;
   }

@@ -6,6 +6,7 @@
 
 #include "analysis/capture_names.hpp"
 #include "analysis/usage.hpp"
+#include "ir/algorithm_kernel.hpp"
 #include "ir/walk.hpp"
 
 namespace clkc::passes {
@@ -106,6 +107,7 @@ class Chooser {
           const Expr* object = object_for(place, access);
           if (object == nullptr) return;
           if (access == Access::address) note_address(object, statement.location);
+          if (access == Access::write && runs_algorithm(kernel_)) assigned_.insert(key_of(object));
           objects.push_back(object);
         });
       });
@@ -232,8 +234,8 @@ class Chooser {
                       .variable = variable_for(object),
                       .is_referenced = root_of(object)->variable->may_change};
     argument.is_referenced |= is_in_global(argument.path);
-    const bool could_be_written =
-        contains_array(type) || (has_atomics_ && addressed_.contains(key_of(object)));
+    const bool could_be_written = contains_array(type) || assigned_.contains(key_of(object)) ||
+                                  (has_atomics_ && addressed_.contains(key_of(object)));
     if (root_of(object)->variable->may_change && could_be_written) {
       argument.kind = Argument::Kind::host_object;
       argument.variable->may_change = true;
@@ -279,6 +281,7 @@ class Chooser {
   std::vector<Function*> functions_;
   std::unordered_set<const Field*> used_fields_;
   std::set<Key> used_;
+  std::set<Key> assigned_;  // a standard algorithm may, unless that is a race
   std::set<Key> addressed_;
   std::map<Key, const Expr*> replacements_;
   Assembled assembled_;

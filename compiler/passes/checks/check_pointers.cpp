@@ -411,6 +411,9 @@ void check_pointers(Builder& build, Kernel& kernel) {
     kernel.item = entry->body.back().value->callee;
     break;
   }
+  // `rows[r][i]` has one token for both of its pointers, and the outer may be used only by a
+  // caller.
+  for (auto& [token, reach] : kernel.reaches) reach.has_other_memory |= kernel.heap.is_used;
   if (&kernel == &build.module.kernels.back()) find_null_checks(build.module);
 }
 

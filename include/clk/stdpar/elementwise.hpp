@@ -8,7 +8,7 @@ namespace clk::detail::stdpar {
 /// `Function` is the user's. Only one that captures something can have an index to get wrong.
 template <class Function = std::identity, class Step>
 bool try_each(std::size_t size, Step step) {
-  const each_index<Step> kernel{std::move(step)};
+  const each_element<Step> kernel{std::move(step)};
   return stdpar::try_compose<true>(size, kernel, !std::is_empty_v<Function>,
                                    [&](auto on) { on.each(size, kernel); });
 }

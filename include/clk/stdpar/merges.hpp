@@ -129,13 +129,13 @@ struct flags_partners {
   }
 };
 
-/// For each element on the left, whether it has a partner on the right.
+/// The step that tells, for each element on the left, whether it has a partner on the right.
 template <class Pair>
 auto partners(auto on, const Pair& pair) {
   auto flags = on.template allocate<bool>(pair.left_size);
   on.each(run_count(pair.left_size, on.run_length()),
           flags_partners<Pair, decltype(flags)>{pair, flags, on.run_length()});
-  return flags;
+  return stdpar::zip(std::identity{}, flags);
 }
 
 template <class Pair>
@@ -146,7 +146,8 @@ auto exchanged(const Pair& pair) {
 /// The elements on the left that have no partner.
 template <class Value, class Pair>
 auto singles(auto on, const Pair& pair) {
-  return stdpar::flagged<Value, false>(on, pair.left, stdpar::partners(on, pair));
+  return stdpar::selected<Value>(on, pair.left_size, pair.left,
+                                 stdpar::opposite(stdpar::partners(on, pair)));
 }
 
 /// Gives `composition(on, pair)`. `Held` has the types that it keeps in scratch memory.
@@ -202,7 +203,7 @@ __par::result<Policy, bool> includes(Policy&&, In first, In last, Other other, O
                                      Less less) {
   if constexpr (__par::parallel<Policy, In, Other>()) {
     const auto has_no_single = [](auto on, const auto& pair) {
-      const auto is_single = __par::zip(__par::fails(identity()), __par::partners(on, pair));
+      const auto is_single = __par::opposite(__par::partners(on, pair));
       return on.find(pair.left_size, is_single) == pair.left_size;
     };
     if (const auto all =
@@ -218,8 +219,7 @@ __par::result<Policy, Out> set_intersection(Policy&&, In first, In last, Other o
   if constexpr (__par::parallel<Policy, In, Other, Out>()) {
     using value = __par::value_of<In>;
     const auto select = [&](auto on, const auto& pair) {
-      return __par::move_out(
-          on, __par::flagged<value, true>(on, pair.left, __par::partners(on, pair)), out);
+      return __par::select<value>(on, pair.left_size, pair.left, __par::partners(on, pair), out);
     };
     if (const auto end =
             __par::try_sorted<Out, value>(first, last, other, other_last, less, select))
@@ -234,7 +234,8 @@ __par::result<Policy, Out> set_difference(Policy&&, In first, In last, Other oth
   if constexpr (__par::parallel<Policy, In, Other, Out>()) {
     using value = __par::value_of<In>;
     const auto select = [&](auto on, const auto& pair) {
-      return __par::move_out(on, __par::singles<value>(on, pair), out);
+      return __par::select<value>(on, pair.left_size, pair.left,
+                                  __par::opposite(__par::partners(on, pair)), out);
     };
     if (const auto end =
             __par::try_sorted<Out, value>(first, last, other, other_last, less, select))
@@ -269,9 +270,9 @@ __par::result<Policy, Out> set_symmetric_difference(Policy&&, In first, In last,
     using right_value = __par::value_of<Other>;
     const auto unite = [&](auto on, const auto& pair) {
       // Both sides are compared before either is moved from.
-      const auto left_flags = __par::partners(on, pair);
+      const auto is_single = __par::opposite(__par::partners(on, pair));
       const auto right = __par::singles<right_value>(on, __par::exchanged(pair));
-      const auto left = __par::flagged<left_value, false>(on, pair.left, left_flags);
+      const auto left = __par::selected<left_value>(on, pair.left_size, pair.left, is_single);
       return __par::merge(on,
                           __par::pair_up(__par::moving(left), left.size(), __par::moving(right),
                                          right.size(), pair.base),

@@ -98,20 +98,26 @@ struct on_cores {
     return scratch;
   }
 
+  template <class Keep, class Use>
+  auto with_verdicts(std::size_t size, const Keep& keep, const Use& use) const {
+    return use(stdpar::zip(std::identity{}, store<bool>(size, keep)));
+  }
+
   template <class Value, class Step, class Keep>
   host_scratch<Value> store_if(std::size_t size, const Step& step, const Keep& keep) const {
-    const host_scratch<bool> kept = store<bool>(size, keep);
     const pieces split(size);
     std::vector<std::size_t> starts(split.count() + 1);
     split.run([&](std::size_t piece, std::size_t first, std::size_t last) {
-      starts[piece + 1] = std::count(kept(first), kept(last), true);
+      std::size_t count = 0;
+      for (std::size_t i = first; i < last; ++i) count += keep(i) ? 1 : 0;
+      starts[piece + 1] = count;
     });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     const host_scratch<Value> scratch(starts.back());
     split.run([&](std::size_t piece, std::size_t first, std::size_t last) {
       Value* next = scratch(starts[piece]);
       for (std::size_t i = first; i < last; ++i) {
-        if (*kept(i)) ::new (static_cast<void*>(next++)) Value(step(i));
+        if (keep(i)) ::new (static_cast<void*>(next++)) Value(step(i));
       }
     });
     return scratch;

@@ -19,6 +19,15 @@ inline constexpr bool is_plain =
 /// The kernel that takes a step at each index.
 template <class Step>
 struct each_index {
+  Step base;
+
+  void operator()(std::size_t i) const { base(i); }
+};
+
+/// The same for a step that is a whole algorithm. It is its own probe, and clkc knows by its name
+/// to check its iterators as it does the user's pointers.
+template <class Step>
+struct each_element {
   static constexpr bool may_race = true;
 
   Step base;
@@ -46,12 +55,10 @@ struct step_source {
   }
 };
 
-/// Those at whose index `keep` is true. The standard counts a predicate's calls, so a query must
-/// know of this one.
+/// Those at whose index `keep` is true.
 template <class Value, class Step, class Keep>
 struct kept_source : step_source<Value, Step> {
   static constexpr bool filtered = true;
-  static constexpr callees calls{.any = true, .captures = true};
 
   Keep keep;
 
@@ -130,24 +137,33 @@ struct stores_result {
   void operator()(std::size_t i) const { ::new (static_cast<void*>(scratch(i))) Value(base(i)); }
 };
 
-/// Puts a value before each of a scan's totals.
-template <class Value, class Op>
-struct prefixed {
-  Value init;
-  binary<Value, Op> base;
+/// Where a scan's results go.
+template <class Sequence>
+struct writes_to {
+  Sequence base;
 
-  Value operator()(const Value& total) const { return static_cast<Value>(base(init, total)); }
+  void operator()(std::size_t position, const auto& value) const { *base(position) = value; }
 };
+
+template <scan_kind Kind, class Source, class Fold, class Sequence>
+std::size_t scan_into(const Source& source, const Fold& fold, const typename Fold::state& seed,
+                      const writes_to<Sequence>& out) {
+  const device_scratch<typename Fold::element> results{
+      detail::scan_to_buffer<Kind>(source, fold, seed)};
+  auto step = stdpar::copying(out.base, results);
+  clk::parallel_for(results.size(), each_index<decltype(step)>{step});
+  return results.size();
+}
 
 struct on_device {
   template <class Step>
-  void each(std::size_t size, const each_index<Step>& kernel) const {
+  void each(std::size_t size, const each_element<Step>& kernel) const {
     clk::parallel_for(size, kernel);
   }
 
   template <class Step>
   void each(std::size_t size, Step step) const {
-    each(size, each_index<Step>{std::move(step)});
+    clk::parallel_for(size, each_index<Step>{std::move(step)});
   }
 
   /// The first index at which the step is true, or `size`.
@@ -172,17 +188,12 @@ struct on_device {
   /// `init` is a `Value`, or `std::nullopt` for an inclusive scan that has none.
   template <bool Inclusive, class Value, class Init, class Op, class Step, class Out>
   void scan(std::size_t size, const Init& init, const Op& op, const Step& step, Out out) const {
-    const step_source<Value, Step> source{step, size};
-    const auto join = stdpar::for_query<Value>(op);
-    using totals = device_scratch<Value>;
-    if constexpr (!Inclusive) {
-      each(size, stdpar::copying(out, totals{source | clk::exclusive_scan(init, join)}));
-    } else if constexpr (std::is_same_v<Init, std::nullopt_t>) {
-      each(size, stdpar::copying(out, totals{source | clk::inclusive_scan(join)}));
-    } else {
-      each(size, stdpar::zip(assigns<prefixed<Value, Op>>{{init, {op}}}, out,
-                             totals{source | clk::inclusive_scan(join)}));
-    }
+    using source = step_source<Value, Step>;
+    const auto fold = detail::fold_for_scan<Value, source>(stdpar::for_query<Value>(op));
+    auto seed = fold.empty();
+    if constexpr (!std::is_same_v<Init, std::nullopt_t>) fold.add(seed, init);
+    constexpr scan_kind kind = Inclusive ? scan_kind::inclusive : scan_kind::exclusive;
+    stdpar::scan_into<kind>(source{step, size}, fold, seed, writes_to<Out>{out});
   }
 
   /// Room for numbers.
@@ -199,10 +210,27 @@ struct on_device {
     return scratch;
   }
 
-  /// Only those at whose index `keep` is true. It sees no element that has been moved from.
+  /// Gives `use(verdicts)`, a step with the results of `keep` that may be taken again and again.
+  /// The standard counts a predicate's calls, but they can be told only by their effects.
+  template <class Keep, class Use>
+  auto with_verdicts(std::size_t size, const Keep& keep, const Use& use) const {
+    const each_index<Keep> effects{keep};
+    if (!writes_or_prints(kernel_for<each_index<Keep>, std::size_t>(), &effects)) return use(keep);
+    return use(stdpar::zip(std::identity{}, store<bool>(size, keep)));
+  }
+
+  /// Only the results at whose index `keep` is true.
   template <class Value, class Step, class Keep>
   device_scratch<Value> store_if(std::size_t size, const Step& step, const Keep& keep) const {
     return {kept_source<Value, Step, Keep>{{step, size}, keep} | clk::to_buffer()};
+  }
+
+  /// The same straight into memory that is not read, and gives their number.
+  template <class Value, class Step, class Keep>
+  std::size_t write_if(std::size_t size, const Step& step, const Keep& keep, Value* out) const {
+    return stdpar::scan_into<scan_kind::compact>(kept_source<Value, Step, Keep>{{step, size}, keep},
+                                                 count_fold<Value>{}, 0,
+                                                 writes_to<iterated<Value*>>{{out}});
   }
 
   /// Stably.

@@ -12,14 +12,62 @@ Out move_out(auto on, const Scratch& scratch, Out out) {
   return stdpar::after(out, scratch.size());
 }
 
-/// Writes the elements at whose index `keep` is true. `out` may be where they came from.
-template <class Value, class Sequence, class Keep, class Out>
-std::optional<Out> try_select(std::size_t size, const Sequence& elements, Keep keep, Out out) {
-  const auto probe = stdpar::probe_of<Sequence, Out>(std::move(keep));
-  return stdpar::try_run<Out, is_plain<Value>>(size, probe, [&](auto on) {
-    return stdpar::move_out(
-        on, on.template store_if<Value>(size, stdpar::values<Value>(elements), probe.base), out);
+template <class Step>
+struct negation {
+  Step base;
+
+  bool operator()(std::size_t i) const { return !base(i); }
+};
+
+template <class Step>
+negation<Step> opposite(Step step) {
+  return {std::move(step)};
+}
+
+template <class Value>
+auto selected(auto on, std::size_t size, const auto& elements, const auto& verdicts) {
+  return on.template store_if<Value>(size, stdpar::values<Value>(elements), verdicts);
+}
+
+/// Writes the elements whose verdict is true, and gives the end of those.
+template <class Value, bool InPlace = false, class On, class Out>
+Out select(On on, std::size_t size, const auto& elements, const auto& verdicts, Out out) {
+  if constexpr (!InPlace && std::is_same_v<On, on_device> &&
+                std::is_same_v<decltype(stdpar::from(out)), iterated<Value*>>) {
+    return stdpar::after(
+        out, on.write_if(size, stdpar::values<Value>(elements), verdicts, std::to_address(out)));
+  } else {
+    return stdpar::move_out(on, stdpar::selected<Value>(on, size, elements, verdicts), out);
+  }
+}
+
+/// Gives `composition(on, verdicts)`. `Key` tells calls with the same `keep` apart.
+template <class Result, class Value, class Key, class Keep, class Composition>
+std::optional<Result> try_verdicts(std::size_t size, Keep keep, const Composition& composition) {
+  const auto probe = stdpar::probe_of<Result, Key>(std::move(keep));
+  return stdpar::try_run<Result, is_plain<Value>>(size, probe, [&](auto on) {
+    return on.with_verdicts(size, probe.base,
+                            [&](const auto& verdicts) { return composition(on, verdicts); });
   });
+}
+
+template <class In, class Keep, class Out>
+std::optional<Out> try_copy_if(In first, In last, Keep keep, Out out) {
+  const std::size_t size = stdpar::length(first, last);
+  return stdpar::try_verdicts<Out, value_of<In>, In>(
+      size, std::move(keep), [&](auto on, const auto& verdicts) {
+        return stdpar::select<value_of<In>>(on, size, stdpar::from(first), verdicts, out);
+      });
+}
+
+template <class It, class Keep>
+std::optional<It> try_keep_if(It first, It last, Keep keep) {
+  const std::size_t size = stdpar::length(first, last);
+  const auto elements = stdpar::moving(stdpar::from(first));
+  return stdpar::try_verdicts<It, value_of<It>, void>(
+      size, std::move(keep), [&](auto on, const auto& verdicts) {
+        return stdpar::select<value_of<It>, true>(on, size, elements, verdicts, first);
+      });
 }
 
 template <class Sequence, class Equal>
@@ -35,36 +83,19 @@ auto group_starts(It first, const Equal& equal) {
   return starts_group<decltype(stdpar::from(first)), Equal>{stdpar::from(first), {equal}};
 }
 
-/// The elements whose flag is `Wanted`.
-template <class Value, bool Wanted>
-auto flagged(auto on, const auto& elements, const auto& flags) {
-  return on.template store_if<Value>(flags.size(), stdpar::values<Value>(elements),
-                                     stdpar::zip(tests<std::identity, Wanted>{}, flags));
-}
-
-/// Gives `place(on, passed, failed)`, which gets the two kinds of element in their order.
-template <class Result, class Value, class Sequence, class Step, class Place>
-std::optional<Result> try_partition(std::size_t size, const Sequence& elements, Step step,
-                                    const Place& place) {
-  const auto probe = stdpar::probe_of<Sequence, Result, bool>(std::move(step));
-  return stdpar::try_run<Result, is_plain<Value>>(size, probe, [&](auto on) {
-    const auto flags = on.template store<bool>(size, probe.base);
-    const auto passed = stdpar::flagged<Value, true>(on, elements, flags);
-    return place(on, passed, stdpar::flagged<Value, false>(on, elements, flags));
-  });
-}
-
 template <class It, class Test>
-std::optional<It> try_partition_in_place(It first, It last, const Test& test) {
-  const auto elements = stdpar::from(first);
-  const auto place = [&](auto on, const auto& passed, const auto& failed) {
-    const It middle = stdpar::move_out(on, passed, first);
-    stdpar::move_out(on, failed, middle);
-    return middle;
-  };
-  return stdpar::try_partition<It, value_of<It>>(stdpar::length(first, last),
-                                                 stdpar::moving(elements),
-                                                 stdpar::zip(stdpar::holds(test), elements), place);
+std::optional<It> try_partition(It first, It last, const Test& test) {
+  using value = value_of<It>;
+  const std::size_t size = stdpar::length(first, last);
+  const auto elements = stdpar::moving(stdpar::from(first));
+  return stdpar::try_verdicts<It, value, void>(
+      size, stdpar::zip(stdpar::holds(test), elements.base), [&](auto on, const auto& verdicts) {
+        const auto passed = stdpar::selected<value>(on, size, elements, verdicts);
+        const auto failed = stdpar::selected<value>(on, size, elements, stdpar::opposite(verdicts));
+        const It middle = stdpar::move_out(on, passed, first);
+        stdpar::move_out(on, failed, middle);
+        return middle;
+      });
 }
 
 /// Gives `place(on, scratch)`, once `size` elements have been moved from `first` to the scratch.
@@ -102,9 +133,8 @@ namespace std {
 template <class Policy, class In, class Out, class Test>
 __par::result<Policy, Out> copy_if(Policy&&, In first, In last, Out out, Test test) {
   if constexpr (__par::parallel<Policy, In, Out>()) {
-    const auto elements = __par::from(first);
-    if (const auto end = __par::try_select<__par::value_of<In>>(
-            __par::length(first, last), elements, __par::zip(__par::holds(test), elements), out))
+    if (const auto end = __par::try_copy_if(
+            first, last, __par::zip(__par::holds(test), __par::from(first)), out))
       return *end;
   }
   return std::copy_if(first, last, out, std::move(test));
@@ -124,10 +154,8 @@ __par::result<Policy, Out> remove_copy(Policy&& policy, In first, In last, Out o
 template <class Policy, class It, class Test>
 __par::result<Policy, It> remove_if(Policy&&, It first, It last, Test test) {
   if constexpr (__par::parallel<Policy, It>()) {
-    const auto elements = __par::from(first);
-    if (const auto end = __par::try_select<__par::value_of<It>>(
-            __par::length(first, last), __par::moving(elements),
-            __par::zip(__par::fails(test), elements), first))
+    if (const auto end =
+            __par::try_keep_if(first, last, __par::zip(__par::fails(test), __par::from(first))))
       return *end;
   }
   return std::remove_if(first, last, std::move(test));
@@ -141,8 +169,7 @@ __par::result<Policy, It> remove(Policy&& policy, It first, It last, const Value
 template <class Policy, class In, class Out, class Equal>
 __par::result<Policy, Out> unique_copy(Policy&&, In first, In last, Out out, Equal equal) {
   if constexpr (__par::parallel<Policy, In, Out>()) {
-    if (const auto end = __par::try_select<__par::value_of<In>>(
-            __par::length(first, last), __par::from(first), __par::group_starts(first, equal), out))
+    if (const auto end = __par::try_copy_if(first, last, __par::group_starts(first, equal), out))
       return *end;
   }
   return std::unique_copy(first, last, out, std::move(equal));
@@ -156,9 +183,7 @@ __par::result<Policy, Out> unique_copy(Policy&& policy, In first, In last, Out o
 template <class Policy, class It, class Equal>
 __par::result<Policy, It> unique(Policy&&, It first, It last, Equal equal) {
   if constexpr (__par::parallel<Policy, It>()) {
-    if (const auto end = __par::try_select<__par::value_of<It>>(
-            __par::length(first, last), __par::moving(__par::from(first)),
-            __par::group_starts(first, equal), first))
+    if (const auto end = __par::try_keep_if(first, last, __par::group_starts(first, equal)))
       return *end;
   }
   return std::unique(first, last, std::move(equal));
@@ -172,7 +197,7 @@ __par::result<Policy, It> unique(Policy&& policy, It first, It last) {
 template <class Policy, class It, class Test>
 __par::result<Policy, It> stable_partition(Policy&&, It first, It last, Test test) {
   if constexpr (__par::parallel<Policy, It>()) {
-    if (const auto middle = __par::try_partition_in_place(first, last, test)) return *middle;
+    if (const auto middle = __par::try_partition(first, last, test)) return *middle;
   }
   return std::stable_partition(first, last, std::move(test));
 }
@@ -180,7 +205,7 @@ __par::result<Policy, It> stable_partition(Policy&&, It first, It last, Test tes
 template <class Policy, class It, class Test>
 __par::result<Policy, It> partition(Policy&&, It first, It last, Test test) {
   if constexpr (__par::parallel<Policy, It>()) {
-    if (const auto middle = __par::try_partition_in_place(first, last, test)) return *middle;
+    if (const auto middle = __par::try_partition(first, last, test)) return *middle;
   }
   return std::partition(first, last, std::move(test));
 }
@@ -190,12 +215,15 @@ __par::result<Policy, pair<Passed, Failed>> partition_copy(Policy&&, In first, I
                                                            Passed out_passed, Failed out_failed,
                                                            Test test) {
   if constexpr (__par::parallel<Policy, In, Passed, Failed>()) {
+    using value = __par::value_of<In>;
+    const size_t size = __par::length(first, last);
     const auto elements = __par::from(first);
-    const auto place = [&](auto on, const auto& passed, const auto& failed) {
-      return pair(__par::move_out(on, passed, out_passed), __par::move_out(on, failed, out_failed));
+    const auto both = [&](auto on, const auto& verdicts) {
+      return pair(__par::select<value>(on, size, elements, verdicts, out_passed),
+                  __par::select<value>(on, size, elements, __par::opposite(verdicts), out_failed));
     };
-    if (const auto ends = __par::try_partition<pair<Passed, Failed>, __par::value_of<In>>(
-            __par::length(first, last), elements, __par::zip(__par::holds(test), elements), place))
+    if (const auto ends = __par::try_verdicts<pair<Passed, Failed>, value, In>(
+            size, __par::zip(__par::holds(test), elements), both))
       return *ends;
   }
   return std::partition_copy(first, last, out_passed, out_failed, std::move(test));

@@ -1,0 +1,11 @@
+// Kernels that run a standard algorithm with a parallel policy.
+#pragma once
+
+#include "ir/kernel.hpp"
+
+namespace clkc::ir {
+
+/// The front end locates such a kernel as the library's code, inlined at the algorithm's call.
+inline bool runs_algorithm(const Kernel& kernel) { return kernel.location.inlined_at != nullptr; }
+
+}  // namespace clkc::ir

@@ -1,0 +1,79 @@
+// A standard algorithm that no device can run draws one warning, and is right on the host's cores.
+// RUN: %clkc --stdpar %s -o %t.cpp -- %flags 2>&1 | FileCheck %s --implicit-check-not=warning:
+// RUN: %gcc %strict %flags %t.cpp %managed %link -o %t && %t
+// RUN: not --crash %t 10 2>&1 | FileCheck %s --check-prefix=INDEX
+// RUN: not --crash %t 100000 2>&1 | FileCheck %s --check-prefix=INDEX
+// RUN: not --crash %t 100000 short 2>&1 | FileCheck %s --check-prefix=SHORT
+// RUN: not %clkc --stdpar %s -- %flags -DRACES 2>&1 | FileCheck %s --check-prefix=RACE
+#include <algorithm>
+#include <cassert>
+#include <execution>
+#include <list>
+#include <mutex>
+#include <numeric>
+#include <ranges>
+#include <string>
+#include <vector>
+
+using std::execution::par;
+
+template <class Number>
+Number sum_of_squares(const std::vector<int>& numbers) {
+  // CHECK: [[@LINE+1]]:10: warning: 'std::transform_reduce' runs on the host: {{.*}}long double
+  return std::transform_reduce(par, numbers.begin(), numbers.end(), Number(), std::plus<>(),
+                               [](int x) { return Number(x) * x; });
+}
+
+int main(int count, char** words) {
+  std::vector<int> v(count > 1 ? std::stoi(words[1]) : 50000);
+  const auto all = std::views::iota(0, static_cast<int>(v.size()));
+  // SHORT: stdpar_diagnostics.cpp:[[@LINE+1]]: {{.*}}index
+  if (count == 3) std::copy(par, all.begin(), all.end(), std::vector<int>(1000).begin());
+  // INDEX: stdpar_diagnostics.cpp:[[@LINE+1]]: {{.*}}index
+  std::for_each(par, all.begin(), all.end(), [&](int i) { v[i + count - 1] = i % 10; });
+  assert(clk::statistics().launches == 1);
+
+  int found = 0;
+  std::for_each(par, all.begin(), all.end(), [&](int i) {
+    if (i == 777) found = v[i];
+  });
+  assert(found == 7 && clk::statistics().launches == 2);
+
+  const long squares = sum_of_squares<long>(v);
+  assert(squares == 5000 * 285 && clk::statistics().launches == 3);
+
+  // These launch nothing.
+  const long double wide_squares = sum_of_squares<long double>(v);
+  assert(wide_squares == squares);
+  assert(std::reduce(par, v.begin(), v.begin() + 10) == 45);
+
+  std::mutex lock;
+  long total = 0;
+  // CHECK: [[@LINE+1]]:3: warning: 'std::for_each' runs on the host: {{.*}} [on-host]
+  std::for_each(par, v.begin(), v.end(), [&](int x) {
+    const std::scoped_lock locked(lock);  // CHECK: [[@LINE]]:{{.*}} note: because of this
+    total += x;
+  });
+  assert(total == 5000 * 45);
+
+  std::vector<std::string> texts(v.size());
+  // CHECK: [[@LINE+1]]:3: warning: 'std::transform' runs on the host: {{.*}} [on-host]
+  std::transform(par, v.begin(), v.end(), texts.begin(), [](int x) { return std::to_string(x); });
+  // CHECK: [[@LINE+1]]:3: warning: 'std::sort' runs on the host: {{.*}} not plain data
+  std::sort(par, texts.begin(), texts.end());
+  assert(texts[4999] == "0" && texts[5000] == "1");
+
+  const std::list<int> list = {1, 2, 3};
+  // CHECK: [[@LINE+1]]:19: warning: 'std::reduce' runs on the host: {{.*}} not random-access
+  const int sum = std::reduce(par, list.begin(), list.end());
+  assert(sum == 6 && clk::statistics().launches == 3);
+
+#ifdef RACES
+  // RACE-DAG: [[@LINE+1]]:{{.*}} error: data race
+  std::for_each(par, v.begin(), v.end(), [&](int x) { total += x; });
+  // RACE-DAG: [[@LINE+1]]:{{.*}} error: data race
+  std::for_each(par, all.begin(), all.end(), [p = v.data()](int i) { p[i / 2] += i; });
+  // RACE-DAG: [[@LINE+1]]:{{.*}} error: data race
+  std::count_if(par, all.begin(), all.end(), [&](int i) { return (v[i] = v[i + 1]) > 0; });
+#endif
+}
