@@ -182,13 +182,15 @@ void arguments::referenced(const void* bytes, std::size_t size) {
 }
 
 void arguments::unit(std::size_t position, std::size_t bytes) {
-  if (list[position].is == argument::kind::host_range)
+  // The host's list has no values, so positions mean nothing there.
+  if (for_device_ && list[position].is == argument::kind::host_range)
     host_ranges[list[position].index].unit = bytes;
 }
 
 void arguments::update(std::size_t position) {
+  if (!for_device_) return;
   const auto [kind, index, count] = list[position];
-  if (!for_device_ || kind != argument::kind::host_range || request_.options != nullptr ||
+  if (kind != argument::kind::host_range || request_.options != nullptr ||
       opencl::can_fault(request_.desc.traits, proved)) {
     return;
   }
