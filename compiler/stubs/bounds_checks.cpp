@@ -177,7 +177,7 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
           dyn_cast<clang::LambdaExpr>(node)) {  // its body is a function of its own
     for (const clang::Expr* capture : lambda->capture_inits()) {
       if (capture == nullptr) continue;
-      arrays_.note_copy(capture);
+      arrays_.note(capture);
       if (!isa<clang::DeclRefExpr>(as_written(capture))) visit(capture, node);
     }
     return;
@@ -211,7 +211,7 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
       check_arguments(expression);
     }
   }
-  if (expression != nullptr) arrays_.note_copy(expression);
+  if (expression != nullptr) arrays_.note(expression);
   if (expression != nullptr && !is_addressed && !single_objects_.empty()) check_null(expression);
   // A call or a subscript shares its token with what it starts with.
   const bool takes = isa<clang::CallExpr, clang::ArraySubscriptExpr>(node) &&

@@ -42,8 +42,8 @@ void KnownArrays::add_local(const clang::VarDecl* array, clang::SourceLocation a
 void KnownArrays::add_table(const clang::Expr* array, const clang::Stmt* parent) {
   std::string name;
   if (const auto* text = dyn_cast<clang::StringLiteral>(array)) {
-    // One that initialises an array, or is a format, must stay a literal.
-    if (!llvm::isa_and_nonnull<clang::ImplicitCastExpr>(parent) ||
+    // One that initialises an array, has a suffix or may be a format must stay a literal.
+    if (!llvm::isa_and_nonnull<clang::ImplicitCastExpr>(parent) || kept_literals_.contains(text) ||
         !text_sizes_.contains(text->getByteLength() + text->getCharByteWidth()) ||
         text->getBytes().contains('%'))
       return;
@@ -62,13 +62,20 @@ void KnownArrays::add_table(const clang::Expr* array, const clang::Stmt* parent)
                      ", " + std::to_string(llvm::xxh3_64bits(name)) + "ULL)");
 }
 
-/// Only a capture and a structured binding copy a built-in array on its own.
-void KnownArrays::note_copy(const clang::Expr* node) {
+void KnownArrays::note(const clang::Expr* node) {
+  const auto* call = dyn_cast<clang::CallExpr>(node);
+  const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  if (callee != nullptr && (isa<clang::UserDefinedLiteral>(call) || callee->isVariadic() ||
+                            callee->getBuiltinID() != 0)) {
+    for (const clang::Expr* argument : call->arguments())
+      kept_literals_.insert(argument->IgnoreParenImpCasts());
+  }
+  // Only a capture and a structured binding copy a built-in array on its own.
   const auto* copy = dyn_cast<clang::ArrayInitLoopExpr>(node);
-  const auto* name =
-      copy != nullptr
-          ? dyn_cast<clang::DeclRefExpr>(copy->getCommonExpr()->getSourceExpr()->IgnoreParenImpCasts())
-          : nullptr;
+  const auto* name = copy != nullptr
+                         ? dyn_cast<clang::DeclRefExpr>(
+                               copy->getCommonExpr()->getSourceExpr()->IgnoreParenImpCasts())
+                         : nullptr;
   if (name != nullptr) copied_.insert(name->getDecl()->getNameAsString());
 }
 
@@ -78,7 +85,8 @@ bool KnownArrays::is_local(const ir::Variable& extent) const {
 }
 
 std::uint64_t KnownArrays::key_of(const ir::Variable& extent) const {
-  const bool is_static = !extent.is_automatic() && extent.storage != ir::Variable::Storage::captured;
+  const bool is_static =
+      !extent.is_automatic() && extent.storage != ir::Variable::Storage::captured;
   return is_static && tables_.contains(extent.name) && !missed_locals_.contains(extent.name)
              ? llvm::xxh3_64bits(extent.name)
              : 0;

@@ -20,7 +20,8 @@ class KnownArrays {
 
   void add_local(const clang::VarDecl* array, clang::SourceLocation after, bool can_insert);
   void add_table(const clang::Expr* array, const clang::Stmt* parent);
-  void note_copy(const clang::Expr* node);
+  /// For each expression, before its parts.
+  void note(const clang::Expr* node);
 
   [[nodiscard]] bool are_used() const { return !edited_.empty(); }
 
@@ -41,6 +42,7 @@ class KnownArrays {
   std::set<std::string> missed_locals_;
   std::set<std::string> tables_;
   std::set<std::string> copied_;
+  std::set<const clang::Expr*> kept_literals_;
   std::set<std::pair<clang::SourceLocation, std::string>> edited_;
 };
 

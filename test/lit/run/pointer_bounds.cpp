@@ -176,14 +176,15 @@ int main(int count, char**) {
     const char* const text = "abc";
     out[0] = text[four];
   });
+  using namespace std::string_view_literals;
+  expect("abc"sv == std::string_view("abc"));
   const std::array<int, 4> captured = {count};
   // CHECK-NEXT: pointer_bounds.cpp:22: index 4 is out of range for size 4
   attempt([=](int) { out[0] = sum_of(captured.data(), four + 1); });
   const clk::local_buffer<int> tile(4);
   // CHECK-NEXT: pointer_bounds.cpp:26: index 4 is out of range for size 4
-  print_error([&] {
-    clk::parallel_for(clk::groups(1, 1), [=](clk::item<1>) { set(&tile[four], 1); });
-  });
+  print_error(
+      [&] { clk::parallel_for(clk::groups(1, 1), [=](clk::item<1>) { set(&tile[four], 1); }); });
 
   // A span that claims too much fails only where it is used.
   // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
@@ -203,7 +204,8 @@ int main(int count, char**) {
     int first[4] = {i}, second[4] = {i};
     std::reverse(first, first + four);
     std::reverse(second, second + four);
-    out[0] = sum_of(first, four) + sum_of(second, four) + sum_of(x.data(), four) + sum_of(squares(), four);
+    out[0] = sum_of(first, four) + sum_of(second, four) + sum_of(x.data(), four) +
+             sum_of(squares(), four);
   });
 
   // A pointer with several sources, and a function that is known only by its address.
