@@ -1,14 +1,9 @@
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/thread.h>
-#include <malloc.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <iostream>
-#include <memory>
 
 #include "driver/command_line.hpp"
 #include "driver/files.hpp"
@@ -18,22 +13,6 @@
 
 namespace clkc::driver {
 namespace {
-
-/// Clang touches a hundred megabytes once, so a tenth of its time would go to page faults.
-void use_huge_pages() {
-  constexpr int heap_bytes = 256 << 20;
-  constexpr int largest_block = 32 << 20;  // glibc's limit
-  mallopt(M_ARENA_MAX, 1);
-  mallopt(M_MMAP_THRESHOLD, largest_block);
-  mallopt(M_TOP_PAD, heap_bytes);
-  // The heap grows by its padding, to hold this.
-  void* volatile const block = std::malloc(largest_block / 2);
-  void* start = block;
-  std::size_t bytes = heap_bytes;
-  if (std::align(static_cast<std::size_t>(getpagesize()), 1, start, bytes) != nullptr)
-    madvise(start, bytes, MADV_HUGEPAGE);
-  std::free(block);
-}
 
 /// The compile command's paths are relative to its own folder, so this moves there.
 void use_compile_commands(CommandLine& line) {
@@ -134,7 +113,6 @@ int obey(const CommandLine& line) {
 }  // namespace clkc::driver
 
 int main(int count, char** words) {
-  clkc::driver::use_huge_pages();
   const auto line = clkc::driver::parse_command_line(count, words);
   if (const int* status = std::get_if<int>(&line)) return *status;
   // Clang and the passes recurse over the source, as deep as the stated limits allow.
