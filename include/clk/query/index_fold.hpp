@@ -202,15 +202,16 @@ typename Fold::state fold_box(lane* queue, const index_space& box, const Body& b
   using P = body_values<Body, T, Index, rank>;
   const P values{body, {box_axis(box.first[Each], box.extent[Each])...}, (box.extent[Each] * ...)};
   typename Fold::state total = fold.empty();
-  if constexpr (Fold::additive && rank >= 3) {
+  if constexpr (Fold::additive && rank >= 2) {
+    // Neighbouring items read neighbouring values only within a stripe.
+    constexpr std::uint64_t narrowest = 4;
     const std::uint64_t columns = box.extent[rank - 1];
     const std::uint64_t width = (columns + stripes_in_row - 1) / stripes_in_row;
     const body_values<Body, T, Index, rank, true> sums{
         body, {values.axes[Each]...}, values.count / columns * width, box_axis(0, width)};
-    if (detail::try_fold_in_tiles(sums, fold, total, queue)) return total;
-  } else {
-    if (detail::try_fold_in_tiles(values, fold, total, queue)) return total;
+    if (width >= narrowest && detail::try_fold_in_tiles(sums, fold, total, queue)) return total;
   }
+  if (detail::try_fold_in_tiles(values, fold, total, queue)) return total;
   const partition split = split_into_chunks(values.size(), queue);
   const buffer<typename Fold::state> states(split.parts, uninitialized);
   detail::launch_object(queue, groups(split.parts, 1),

@@ -51,7 +51,7 @@ void sums(int rows, int columns) {
   expect(std::ranges::count(visits, 1) == std::ssize(visits));
 }
 
-/// A GPU takes the rows of three or more dimensions in stripes.
+/// A GPU takes long rows in stripes.
 void sums_of_blocks(int columns) {
   const clk::view visits(clk::buffer<int>(35 * columns), 5, 7, columns);
   const long found =
@@ -103,7 +103,7 @@ int main() {
     sums(planes * rows, columns);
   }
   in_order(clk::queue(clk::host_device()), 3, 4, 5);
-  for (const int columns : {1, 3, 16, 37, 300}) sums_of_blocks(columns);
+  for (const int columns : {1, 48, 49, 64, 300}) sums_of_blocks(columns);
   boxes();
   errors();
   return failures != 0;
