@@ -53,6 +53,14 @@ CLK_CONVERSIONS(global, clk_from_global, clk_to_global, to_global, 2UL)
 //# clk_from_local clk_to_local : CLK_CONVERSIONS
 CLK_CONVERSIONS(local, clk_from_local, clk_to_local, to_local, 3UL)
 
+//# CLK_INLINED
+// If a call keeps a variable's address in memory, PoCL 3.1 lets a whole group share the variable.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define CLK_INLINED __attribute__((always_inline))
+#else
+#define CLK_INLINED
+#endif
+
 //# CLK_NO_VECTORS
 #ifdef cl_intel_vec_len_hint  // whose vectors of work-items mix up pointers to different variables
 #define CLK_NO_VECTORS __attribute__((intel_vec_len_hint(1)))

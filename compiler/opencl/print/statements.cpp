@@ -86,8 +86,13 @@ std::string StatementPrinter::definition() {
   // crash.
   const bool uses_local_memory =
       any_node(function_.body, [](const Expr* node) { return node->type->space == Space::local; });
-  return wrapped((uses_local_memory ? "" : "static ") + signature + " {", 0) +
-         body(function_.body) + "}\n";
+  const bool takes_captures = std::ranges::any_of(function_.parameters, [](const Variable* each) {
+    return (each->type->is_pointer() ? each->type->element : each->type)->holds_pointers;
+  });
+  const std::string linkage = !uses_local_memory ? "static "
+                              : takes_captures   ? declarations_.prelude_name("CLK_INLINED") + " "
+                                                 : "";
+  return wrapped(linkage + signature + " {", 0) + body(function_.body) + "}\n";
 }
 
 std::string StatementPrinter::body(std::span<const Stmt> statements) {
