@@ -396,6 +396,12 @@ struct buffer_access {
     return elements.peek();
   }
 
+  /// The storage of `elements`, which must not be empty.
+  template <class T>
+  static storage_header& storage_of(const buffer<T>& elements) {
+    return *elements.storage_;
+  }
+
   /// For the few results of a launch that only the host will read.
   template <class T>
   static buffer<T> for_host(std::size_t count) {

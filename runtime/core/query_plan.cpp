@@ -3,8 +3,10 @@
 #include <clk/device.hpp>
 #include <clk/error.hpp>
 #include <clk/query/index_fold.hpp>
+#include <clk/query/look_back.hpp>
 #include <clk/query/partition.hpp>
 #include <clk/query/probes.hpp>
+#include <clk/query/results.hpp>
 #include <cstdlib>
 #include <optional>
 #include <string>
@@ -63,6 +65,17 @@ bool use_tiles(lane* queue) {
   const device_properties& target = current_lane(queue).device();
   return requested.value_or(target.is_gpu && target.max_group_size >= tile_of<int>::items &&
                             target.local_memory_size >= 32 << 10);
+}
+
+bool groups_start_in_order() {
+  const opencl::device* const driver = current_lane(nullptr).driver();
+  return driver != nullptr && driver->has(opencl::quirk::starts_groups_in_order);
+}
+
+bool can_spare(std::size_t count, std::size_t element_size) {
+  const device_properties& target = current_lane(nullptr).device();
+  return element_size == 0 ||
+         count <= std::min(target.memory_size / 16, target.max_buffer_size) / element_size;
 }
 
 partition split_into_chunks(std::size_t size, lane* queue) {

@@ -223,7 +223,7 @@ void storage::wait_for_users(access how) {
 }
 
 void storage::order(operation& work, access how) {
-  work.uses.push_back({shared_from_this(), writes(how)});
+  work.uses.push_back({shared_from_this(), writes(how) && !is_scratch});
   order_after_users(work, how);
 }
 

@@ -56,6 +56,8 @@ class storage : public storage_header,
 
   /// A hint, set before any use: devices write it, and only the host reads it.
   bool is_for_host = false;
+  /// Likewise: no use depends on what an unrelated one left in it, so it passes no failure on.
+  bool is_scratch = false;
 
   /// Hold it while calling any member below.
   std::mutex mutex;

@@ -30,6 +30,10 @@ std::atomic<std::size_t> heap_blocks_with_pages{0};
 
 using mapping_pool = reuse_pool<std::unique_ptr<std::byte, block::release>>;
 
+/// The mappings of buffers that never left their device. Two system calls for each would cost more
+/// than a small query.
+struct untouched_mappings : mapping_pool {};
+
 }  // namespace
 
 std::size_t total_memory() {
@@ -52,7 +56,10 @@ bool has_room_for(std::size_t bytes) {
   return trial != MAP_FAILED && munmap(trial, bytes) == 0;
 }
 
-bool release_spare_blocks() { return immortal<mapping_pool>().shrink_to(0); }
+bool release_spare_blocks() {
+  const bool had_untouched = immortal<untouched_mappings>().shrink_to(0);
+  return immortal<mapping_pool>().shrink_to(0) || had_untouched;
+}
 
 block::block(std::size_t bytes, std::size_t alignment) {
   do {
@@ -86,6 +93,9 @@ void block::map(std::size_t bytes) {
   memory_ = immortal<mapping_pool>().take(bytes);
   touched_ = memory_ != nullptr;
   if (touched_) return;
+  memory_ = immortal<untouched_mappings>().take(bytes);
+  starts_zeroed_ = memory_ != nullptr;
+  if (starts_zeroed_) return;
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) return;
@@ -97,9 +107,9 @@ void block::map(std::size_t bytes) {
 block::~block() {
   const std::size_t mapped_bytes = memory_.get_deleter().mapped_bytes;
   if (mapped_bytes == 0 && own_bytes_ != 0) --heap_blocks_with_pages;
-  if (mapped_bytes != 0 && touched_ && memory_ != nullptr) {
-    immortal<mapping_pool>().keep(std::move(memory_), mapped_bytes, total_memory() / 16);
-  }
+  if (mapped_bytes == 0 || memory_ == nullptr) return;
+  mapping_pool& pool = touched_ ? immortal<mapping_pool>() : immortal<untouched_mappings>();
+  pool.keep(std::move(memory_), mapped_bytes, total_memory() / 16);
 }
 
 void block::release::operator()(std::byte* memory) const {

@@ -12,6 +12,7 @@ fault_log::fault_log(device& owner, std::size_t sink_bytes)
       on_host_(bytes(), owner.base_alignment),
       memory_(owner.shares_host_memory() ? memory::in_place(owner, on_host_.data(), bytes())
                                          : memory::allocate(owner, bytes())) {
+  on_host_.note_touched();
   std::memset(on_host_.data(), 0, bytes());
   if (needs_fetching()) write_bytes(memory_, 0, on_host_.data(), bytes());
 }

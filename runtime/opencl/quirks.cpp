@@ -58,6 +58,23 @@ constexpr std::array known_quirks{
     // Cure: clkc moves most such tables, and a kernel with any others runs on the host.
     known_quirk{CLK_QUIRK(refuses_linked_tables), is_nvidia},
 
+    // NVIDIA, seen on 580. While it assembles PTX, which is over half of a build, all other builds
+    // and launches of the process wait, in any context.
+    // Cure: build only what a launch wants (variants.cpp).
+    known_quirk{CLK_QUIRK(assembles_alone), is_nvidia},
+    // NVIDIA, whose own libraries rely on it, and PoCL's pthread device. A group that has begun
+    // goes on, and none begins while an earlier one cannot.
+    // Cure: a query's tiles wait for those before them (look_back.hpp).
+    known_quirk{CLK_QUIRK(starts_groups_in_order),
+                [](const device& d) {
+                  return is_nvidia(d) || (is_pocl(d) && d.name.starts_with("pthread"));
+                }},
+
+    // NVIDIA, whose clFinish reports a kernel that failed, and PoCL on CPUs, where none fails.
+    // Cure: launches need no event to tell.
+    known_quirk{CLK_QUIRK(fails_at_finish),
+                [](const device& d) { return is_nvidia(d) || (is_pocl(d) && d.runs_on_threads); }},
+
     // Oclgrind, all versions. It reports overruns of allocations and races between work-items, and
     // quotes only programs built from source.
     // Cure: exact sizes, one index for each item, and neither the cache nor pinned memory.

@@ -13,8 +13,13 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
+template <class T, bool Filtered = false>
+std::vector<std::size_t> scan_sizes() {
+  return sizes_around(clk::detail::large_tile<T, Filtered>::size);
+}
+
 TEST(Scan, AddsIntegers) {
-  for (const std::size_t size : sizes_for<unsigned>()) {
+  for (const std::size_t size : scan_sizes<unsigned>()) {
     const auto values = random_integers<unsigned>(size);
     std::vector<unsigned> expected(size);
     std::inclusive_scan(values.begin(), values.end(), expected.begin());
@@ -23,7 +28,7 @@ TEST(Scan, AddsIntegers) {
 }
 
 TEST(Scan, WorksInTheCommonType) {
-  for (const std::size_t size : sizes_for<std::size_t>()) {
+  for (const std::size_t size : scan_sizes<std::size_t>()) {
     const auto values = random_integers<std::uint32_t>(size);
     const std::vector<std::size_t> wide(values.begin(), values.end());
     std::vector<std::size_t> expected(size);
@@ -34,7 +39,7 @@ TEST(Scan, WorksInTheCommonType) {
 
 TEST(Scan, AddsFloatsAndNarrowIntegers) {
   const auto digit = [](std::uint64_t bits) { return static_cast<int>(bits % 19) - 9; };
-  for (const std::size_t size : sizes_for<float>()) {
+  for (const std::size_t size : scan_sizes<float>()) {
     const auto digits = generate(size, digit);  // whose sums are exact in any order
     const std::vector<float> floats(digits.begin(), digits.end());
     std::vector<float> up_to(size);
@@ -64,7 +69,7 @@ TEST(Scan, KeepsNegativeZeroesAndLetsInfinityReachOnlyWhatFollows) {
 
 TEST(Scan, KeepsOrderAfterAFilter) {
   const auto keep = [](const affine<>& f) { return f.shift() % 3 != 0; };
-  for (const std::size_t size : sizes_for<affine<>>()) {
+  for (const std::size_t size : scan_sizes<affine<>, true>()) {
     const auto maps = random_maps(size);
     auto expected = kept(maps, keep);
     const affine<> init(3, 5);
@@ -75,7 +80,7 @@ TEST(Scan, KeepsOrderAfterAFilter) {
 }
 
 TEST(Filter, KeepsAnyShareInOrder) {
-  for (const std::size_t size : sizes_for<std::uint16_t>()) {
+  for (const std::size_t size : scan_sizes<std::uint16_t, true>()) {
     const auto values = random_integers<std::uint16_t>(size);
     for (const int limit : {0, 20, 30'000, 65'536}) {
       const auto keep = [=](std::uint16_t v) { return v < limit; };
@@ -88,16 +93,41 @@ TEST(Filter, KeepsAnyShareInOrder) {
 TEST(Filter, TakesLargeElements) {
   using large = affine<101>;
   const auto keep = [](const large& f) { return f.shift() % 2 == 0; };
-  for (const std::size_t size : sizes_for<large>()) {
+  for (const std::size_t size : scan_sizes<large, true>()) {
     const auto maps = random_maps<101>(size);
     ASSERT_TRUE(
         same(clk::on_device(maps) | clk::filter(keep) | clk::to_buffer(), kept(maps, keep)));
   }
 }
 
+TEST(LongQuery, FloatScanRepeats) {
+  const std::size_t size = 130 * clk::detail::large_tile<float, false>::size;
+  const clk::buffer<float> values(
+      generate(size, [](std::uint64_t bits) { return static_cast<float>(bits >> 40) / 7; }));
+  const std::vector<float> first = (values | clk::inclusive_scan()).to_vector();
+  EXPECT_NEAR(first.back() / (values | clk::sum()), 1, 1e-5);
+  for (int run = 0; run < 3; ++run) ASSERT_TRUE(same(values | clk::inclusive_scan(), first));
+}
+
+TEST(LongQuery, AFaultReachesNoLaterScan) {
+  const clk::buffer<int> ones(50'000, 1);
+  const auto totals = [&](int count) {
+    return clk::iota(count) | clk::transform([=](int i) { return ones[count - 1 - i]; }) |
+           clk::inclusive_scan();
+  };
+  const clk::buffer<int> right = totals(50'000);
+  EXPECT_THROW(
+      {
+        const clk::buffer<int> wrong = totals(50'001);  // its first tile fails
+        EXPECT_NO_THROW(EXPECT_EQ(totals(50'000).back(), right.back()));
+        static_cast<void>(wrong.read());
+      },
+      clk::error);
+}
+
 TEST(Enumerate, NumbersWhatAFilterLeft) {
   const auto is_odd = [](int v) { return v % 2 != 0; };
-  for (const std::size_t size : sizes_for<int>()) {
+  for (const std::size_t size : scan_sizes<int>()) {
     const auto values = random_integers<int>(size);
     const auto expected = kept(values, is_odd);
     const clk::buffer<int> placed(expected.size());
@@ -108,7 +138,10 @@ TEST(Enumerate, NumbersWhatAFilterLeft) {
 }
 
 TEST(ReduceByKey, JoinsAdjacentEqualKeysInOrder) {
-  for (const std::size_t size : sizes_for<clk::detail::segment<affine<>>>()) {
+  using clk::detail::range_source;
+  using tile = clk::detail::join_groups_in_tiles<range_source<short, false>,
+                                                 range_source<affine<>, false>, compose>::tile;
+  for (const std::size_t size : sizes_around(tile::size)) {
     for (const std::uint64_t typical_run : {1, 5, 3000}) {
       short key = 0;
       const auto keys = generate(size, [&](std::uint64_t bits) {
@@ -189,10 +222,14 @@ TEST(Fusion, StagesAddNoLaunchAndNoBuffer) {
   // A total for each part.
   EXPECT_EQ(summed.allocations - start.allocations, clk::detail::use_tiles() ? 0 : 1);
 
+  EXPECT_EQ((chain | clk::to_buffer()).size(), 5000);  // which keeps the tiles' board
+  const clk::counters warm = clk::statistics();
   EXPECT_EQ((chain | clk::to_buffer()).size(), 5000);
   const clk::counters collected = clk::statistics();
-  EXPECT_EQ(collected.launches - summed.launches, 2);        // count, then store
-  EXPECT_EQ(collected.allocations - summed.allocations, 2);  // the counts and the result
+  const bool looks_back = clk::detail::use_tiles() && clk::detail::groups_start_in_order();
+  EXPECT_EQ(collected.launches - warm.launches, looks_back ? 1 : 2);
+  // The result, and the chunks' counts.
+  EXPECT_EQ(collected.allocations - warm.allocations, clk::detail::use_tiles() ? 1 : 2);
 }
 
 }  // namespace

@@ -94,10 +94,26 @@ TEST(RadixSort, MovesLargeValues) {
   }
 }
 
+template <class Key, class Value = unsigned>
+std::vector<std::size_t> merge_sizes() {
+  return sizes_around(clk::detail::merge_tile<Key, Value>::size);
+}
+
 TEST(MergeSort, KeepsTheOrderOfManyEqualKeys) {
-  const auto by_shift = [](const affine<>& f, const affine<>& g) { return f.shift() < g.shift(); };
-  for (const std::size_t size : sizes_around(clk::detail::merge_tile::size)) {
+  const auto by_shift = [](const auto& f, const auto& g) { return f.shift() < g.shift(); };
+  for (const std::size_t size : merge_sizes<affine<>>())
     expect_stable_sort(random_maps(size), by_shift);
+  expect_stable_sort(random_maps<41>(merge_sizes<affine<41>>().back() / 20), by_shift);
+}
+
+TEST(MergeSort, SortsKeysAloneInAnyNumberOfPasses) {
+  const auto by_low_byte = [](int a, int b) { return (a & 255) < (b & 255); };
+  for (const std::size_t size : merge_sizes<int, clk::detail::no_values>()) {
+    auto values = random_integers<int>(size);
+    const clk::buffer<int> sorted(values);
+    clk::sort(sorted, by_low_byte);
+    std::ranges::stable_sort(values, by_low_byte);
+    ASSERT_TRUE(same(sorted, values));
   }
 }
 
@@ -118,7 +134,7 @@ struct unreliable_less {
 };
 
 TEST(MergeSort, KeepsEveryRecordWhateverTheComparisonSays) {
-  for (const std::size_t size : sizes_around(clk::detail::merge_tile::size)) {
+  for (const std::size_t size : merge_sizes<float>()) {
     for (const unsigned one_nan_in : {3U, 2000U, 0U}) {
       const auto keys = generate(size, [&](std::uint64_t bits) {
         return one_nan_in != 0 && bits % one_nan_in == 0 ? NAN : static_cast<float>(bits >> 44);

@@ -58,7 +58,7 @@ class [[gnu::visibility("default")]] group_too_large : public error {
 /// Checks the request against the device's and the kernel's limits, and runs or enqueues it.
 event submit(const launch_request& request);
 
-/// The same for a few thousand groups at most, whose result the caller reads straight away.
+/// The same for a launch whose result the caller reads straight away.
 event submit_for_host(const launch_request& request);
 
 /// Only the checks of its indexes, and of its ranges' overlap.

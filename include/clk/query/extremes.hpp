@@ -24,7 +24,8 @@ template <class T>
 struct candidate {
   static constexpr std::uint32_t none = UINT32_MAX;
 
-  std::uint32_t position;  // in its part
+  // In its part. It is as wide as padding would make it, which a GPU stores byte by byte.
+  std::conditional_t<alignof(T) == 8, std::uint64_t, std::uint32_t> position;
   slot<T> element;
 };
 
@@ -56,7 +57,8 @@ struct contest {
   entry operator()(const entry& a, const entry& b) const {
     entry earlier = a.position < b.position ? a : b;
     const entry later = a.position < b.position ? b : a;
-    if (later.position != entry::none) enter(earlier, later.position, later.element.get());
+    if (later.position != entry::none)
+      enter(earlier, static_cast<std::uint32_t>(later.position), later.element.get());
     return earlier;
   }
 };

@@ -1,4 +1,5 @@
-// Folds each part of a pipeline to one state: all of a reduction, and the first pass of a scan.
+// Folds each part of a pipeline to one state: all of a reduction, and the first pass of a CPU's
+// scan.
 //
 // There are at most a few thousand parts, so the host joins their states when it wants the total,
 // which costs less than another launch. Nothing is atomic, so results repeat exactly.
@@ -65,7 +66,7 @@ template <class P, class Fold>
 struct fold_tiles {
   using state = typename Fold::state;
   using element = typename Fold::element;
-  using tile = tile_of<element>;
+  using tile = large_tile<element, P::filtered>;
 
   P pipeline;
   Fold fold;
@@ -76,24 +77,13 @@ struct fold_tiles {
     const group_member self{static_cast<unsigned>(it.local_id()), tile::items};
     const std::size_t end = split.end(it.group_id());
 
-    // A sum is joined across the group once at the end; any other fold after every tile.
+    CLK_LOCAL staged_tile<element, tile> staged;
     state total = fold.empty();
     for (std::size_t first = split.begin(it.group_id()); first < end; first += tile::size) {
       const auto count = static_cast<unsigned>(smaller(end - first, tile::size));
-      if constexpr (Fold::additive) {
-        typename Fold::partial sum = Fold::zero;
-        detail::visit_tile<tile>(pipeline, first, count, self.id,
-                                 [&](unsigned, const auto& value) { sum += fold.term(value); });
-        total = fold.join(total, fold.widen(sum));
-      } else {
-        CLK_LOCAL staged_tile<element> staged;
-        const unsigned present = staged.load(pipeline, first, count, self.id);
-        const scanned<element> runs = staged.scan_runs(present, self.id, combiner<Fold>{fold});
-        if (present != 0) fold.add(total, runs.total.get(), present);
-      }
-    }
-    if constexpr (Fold::additive) {
-      total = detail::group_scan(self, total, joiner<Fold>{fold}).total.get();
+      const unsigned present = staged.load(pipeline, first, count, self.id);
+      const scanned<element> runs = staged.scan_runs(present, self.id, combiner<Fold>{fold});
+      if (present != 0) fold.add(total, runs.total.get(), present);
     }
     if (self.id == 0) states.data()[it.group_id()] = total;
   }
@@ -119,42 +109,44 @@ folded_parts<Fold> fold_in_chunks(const P& pipeline, const Fold& fold) {
   return {split, states};
 }
 
-template <class P, class Fold>
-folded_parts<Fold> fold_in_tiles(const P& pipeline, const Fold& fold, parts_per_unit parts,
-                                 lane* queue = nullptr) {
-  using tile = tile_of<typename Fold::element>;
-  const partition split = split_into_tiles(pipeline.size(), tile::size, parts, queue);
-  const buffer<typename Fold::state> states(split.parts, uninitialized);
-  detail::launch_parts(split, tile::items, parts,
-                       fold_tiles<P, Fold>{pipeline, fold, split, states}, queue);
-  return {split, states};
+/// `make_kernel(split, states)` gives each part's group its work.
+template <class Tile, class Fold, class MakeKernel>
+typename Fold::state join_tiled_parts(std::size_t size, const Fold& fold, parts_per_unit parts,
+                                      lane* queue, const MakeKernel& make_kernel) {
+  using state = typename Fold::state;
+  const partition split = split_into_tiles(size, Tile::size, parts, queue);
+  const auto states = queue == nullptr ? buffer_access::for_host<state>(split.parts)
+                                       : buffer<state>(split.parts, uninitialized);
+  detail::launch_parts(split, Tile::items, parts, make_kernel(split, states), queue);
+  return detail::join_all(fold, states.read());
 }
 
 template <class P, class Fold>
-typename Fold::state sum_in_tiles(const P& pipeline, const Fold& fold, lane* queue) {
-  using kernel = sum_tiles<P, Fold>;
-  constexpr parts_per_unit parts = parts_per_unit::summed_by_host;
-  const partition split = split_into_tiles(pipeline.size(), kernel::tile::size, parts, queue);
-  using state = typename Fold::state;
-  const auto states = queue == nullptr ? buffer_access::for_host<state>(split.parts)
-                                       : buffer<state>(split.parts, uninitialized);
-  detail::launch_parts(split, kernel::tile::items, parts,
-                       kernel{pipeline, fold, split.size, states}, queue);
-  return detail::join_all(fold, states.read());
+typename Fold::state fold_in_tiles(const P& pipeline, const Fold& fold, lane* queue) {
+  using states = buffer<typename Fold::state>;
+  if constexpr (Fold::additive) {
+    using kernel = sum_tiles<P, Fold>;
+    return detail::join_tiled_parts<typename kernel::tile>(
+        pipeline.size(), fold, parts_per_unit::summed_by_host, queue,
+        [&](const partition& split, const states& to) {
+          return kernel{pipeline, fold, split.size, to};
+        });
+  } else {
+    using kernel = fold_tiles<P, Fold>;
+    return detail::join_tiled_parts<typename kernel::tile>(
+        pipeline.size(), fold, parts_per_unit::read_by_host, queue,
+        [&](const partition& split, const states& to) {
+          return kernel{pipeline, fold, split, to};
+        });
+  }
 }
 
 /// False if the device, or the size of an element, calls for chunks.
 template <class P, class Fold>
 bool try_fold_in_tiles([[maybe_unused]] const P& pipeline, [[maybe_unused]] const Fold& fold,
                        [[maybe_unused]] typename Fold::state& total, [[maybe_unused]] lane* queue) {
-  if constexpr (Fold::additive) {
-    return try_tiles([&] { total = detail::sum_in_tiles(pipeline, fold, queue); }, queue);
-  } else if constexpr (tile_of<typename Fold::element>::fits) {
-    const auto in_tiles = [&] {
-      total =
-          detail::fold_in_tiles(pipeline, fold, parts_per_unit::read_by_host, queue).total(fold);
-    };
-    return try_tiles(in_tiles, queue);
+  if constexpr (Fold::additive || tile_of<typename Fold::element>::fits) {
+    return try_tiles([&] { total = detail::fold_in_tiles(pipeline, fold, queue); }, queue);
   } else {
     return false;
   }

@@ -10,6 +10,7 @@
 #include <clk/error.hpp>
 #include <clk/groups.hpp>
 #include <clk/query/partition.hpp>
+#include <clk/query/results.hpp>
 #include <clk/query/steps.hpp>
 #include <concepts>
 #include <cstddef>
@@ -105,7 +106,8 @@ struct histogram_end : query_end {
                   "clk::histogram counts integers: turn each element into the number of its bin "
                   "with clk::transform");
     if constexpr (valid) {
-      buffer<std::uint64_t> counts(bins);
+      const auto counts =
+          use_tiles() ? zeroed_by_kernel<std::uint64_t>(bins) : buffer<std::uint64_t>(bins);
       if (!try_tiles([&] { launch_count_bins<true>(pipeline, counts); }))
         launch_count_bins<false>(pipeline, counts);
       return counts;

@@ -16,9 +16,9 @@ struct run_pair {
   Index right;
   Index right_end;
 
-  /// The runs of `width`, a power of two, that hold `position` among `size` elements.
+  /// The runs of `width` that hold `position` among `size` elements.
   static run_pair around(Index position, Index width, Index size) {
-    const Index start = position & ~(2 * width - 1);
+    const Index start = position - position % (2 * width);
     const Index middle = smaller(start + width, size);
     return {start, middle, middle, smaller(middle + width, size)};
   }
@@ -93,15 +93,6 @@ void merge_whole_runs(Index first, Index last, Index width, const Less& less, co
     const auto runs = run_pair<Index>::around(start, width, last);
     detail::merge_from_start(runs, start, runs.right_end, less, emit);
   }
-}
-
-/// Produces outputs [first, last) of two adjacent runs. Unless `less` is an ordering, another
-/// stretch may take the same inputs.
-template <class Index, class Less, class Emit>
-void merge_stretch(run_pair<Index> runs, Index first, Index last, const Less& less,
-                   const Emit& emit) {
-  const Index done = first - runs.left;
-  detail::merge_from_start(runs.rest(done, runs.left_after(done, less)), first, last, less, emit);
 }
 
 }  // namespace clk::detail

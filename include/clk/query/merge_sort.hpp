@@ -2,10 +2,9 @@
 //
 // A pass is shared out in pieces of its output, so it stays parallel when only two runs are left.
 // Where runs are longer than pieces, it first finds the cuts that give each piece its inputs. A
-// tile merges indexes in local memory and then moves the elements by rows, whatever their size; its
-// first launch does all the passes that stay within a tile.
+// tile's first launch does all the passes that stay within it.
 //
-// A comparator that is no ordering can make searches disagree. So the cuts, and the indexes of each
+// A comparator that is no ordering can make searches disagree. So the cuts, and those within each
 // tile, are checked before anything moves. If they would lose an element, the inputs keep their
 // order.
 #pragma once
@@ -14,6 +13,7 @@
 #include <clk/atomic.hpp>
 #include <clk/groups.hpp>
 #include <clk/query/merge_runs.hpp>
+#include <clk/query/merge_tile.hpp>
 #include <clk/query/partition.hpp>
 #include <clk/query/sort_arrays.hpp>
 #include <cstddef>
@@ -25,12 +25,13 @@ namespace clk::detail {
 template <class Key, class Value, class Less>
 struct merge_pass {
   using runs = run_pair<std::size_t>;
+  using tile = merge_tile<Key, Value>;
 
   sort_arrays<Key, Value> from;
   sort_arrays<Key, Value> to;
   Less less;
   std::size_t width;
-  std::size_t piece_size;          // a power of two
+  std::size_t piece_size;
   buffer<std::size_t> cuts;        // where the left run stands at the start of each piece
   buffer<std::uint32_t> crossing;  // 1 if the cuts would give two pieces the same input
 
@@ -50,8 +51,13 @@ struct merge_pass {
     return {own.left, next.left, own.right, next.right};
   }
 
-  [[nodiscard]] runs inputs_of(std::size_t piece) const {
-    if (*crossing.data() == 0) return inputs_between_cuts(piece);
+  [[nodiscard]] bool cuts_cross(std::size_t piece) const {
+    const runs own = inputs_between_cuts(piece);
+    return own.left > own.left_end || own.right > own.right_end;
+  }
+
+  [[nodiscard]] runs inputs_of(std::size_t piece, bool any_cuts_cross) const {
+    if (!any_cuts_cross) return inputs_between_cuts(piece);
     const std::size_t first = piece * piece_size;
     return {first, smaller(first + piece_size, size()), size(), size()};
   }
@@ -76,9 +82,7 @@ struct check_cuts {
   Pass pass;
 
   void operator()(std::size_t piece) const {
-    const auto own = pass.inputs_between_cuts(piece);
-    if (own.left > own.left_end || own.right > own.right_end)
-      atomic_ref(*pass.crossing.data()).store(1);
+    if (pass.cuts_cross(piece)) atomic_ref(*pass.crossing.data()).store(1);
   }
 };
 
@@ -95,152 +99,116 @@ struct merge_chunks {
     if (pass.width < pass.piece_size) {
       detail::merge_whole_runs(first, last, pass.width, pass, move);
     } else {
-      detail::merge_from_start(pass.inputs_of(it.group_id()), first, last, pass, move);
+      detail::merge_from_start(pass.inputs_of(it.group_id(), *pass.crossing.data() != 0), first,
+                               last, pass, move);
     }
-  }
-};
-
-struct merge_tile {
-  static constexpr unsigned items = 256;
-  static constexpr unsigned per_item = 8;
-  static constexpr unsigned size = items * per_item;
-
-  /// Whether the first `count` of `order` are below `count` and all differ. The whole group must
-  /// call it, and it has a barrier before it reads them.
-  template <class Index>
-  static bool is_permutation(const Index* order, unsigned count, unsigned id) {
-    // Neighbouring indexes get different words, so that their atomics do not queue.
-    constexpr unsigned words = size / 32;
-    CLK_LOCAL std::uint32_t seen[words];
-    CLK_LOCAL std::uint32_t repeats;
-    if (id < words) seen[id] = 0;
-    if (id == 0) repeats = 0;
-    local_barrier();
-    for (unsigned i = id; i < count; i += items) {
-      const unsigned index = order[i];
-      const std::uint32_t bit = 1U << index / words;
-      if (index >= count || (atomic_ref(seen[index % words]).fetch_or(bit) & bit) != 0)
-        atomic_ref(repeats).store(1);
-    }
-    local_barrier();
-    return repeats == 0;
   }
 };
 
 template <class Pass>
 struct sort_within_tiles {
+  using tile = typename Pass::tile;
+
   Pass pass;
 
   void operator()(item<1> it) const {
-    CLK_LOCAL std::uint16_t orders[2][merge_tile::size];
+    CLK_LOCAL tile shared;
     const auto id = static_cast<unsigned>(it.local_id());
-    const std::size_t first = it.group_id() * merge_tile::size;
-    const auto count = static_cast<unsigned>(smaller(pass.size() - first, merge_tile::size));
-    const unsigned own = id * merge_tile::per_item;
-    const unsigned own_end = smaller(own + merge_tile::per_item, count);
-
-    for (unsigned i = id; i < count; i += merge_tile::items) {
-      // Both, so that every index is valid even after the comparator has faulted.
-      orders[0][i] = orders[1][i] = static_cast<std::uint16_t>(i);
+    const std::size_t first = it.group_id() * tile::size;
+    const auto count = static_cast<unsigned>(smaller(pass.size() - first, tile::size));
+    const auto input = [&](unsigned i) { return first + i; };
+    const auto less = tile::ordering(pass.from, pass.less, count, input);
+    shared.load(pass.from, count, id, input);
+    shared.sort_own_run(count, id, less);
+    CLK_ROLLED
+    for (unsigned items = 1; items < tile::items; items *= 2) {
+      const unsigned start = smaller((id & ~(2 * items - 1)) * tile::per_item, count);
+      const unsigned middle = smaller(start + items * tile::per_item, count);
+      shared.merge({start, middle, middle, smaller(middle + items * tile::per_item, count)}, id,
+                   less);
     }
-    local_barrier();
-    unsigned current = 0;
-    for (unsigned width = 1; width < merge_tile::size; width *= 2) {
-      const std::uint16_t* const order = orders[current];
-      current ^= 1;
-      const auto less = [&](unsigned i, unsigned j) {
-        return pass(first + order[i], first + order[j]);
-      };
-      const auto emit = [&](unsigned output, unsigned input) {
-        orders[current][output] = order[input];
-      };
-      if (width < merge_tile::per_item) {
-        detail::merge_whole_runs(own, own_end, width, less, emit);
-      } else if (own < count) {
-        detail::merge_stretch(run_pair<unsigned>::around(own, width, count), own, own_end, less,
-                              emit);
-      }
-      local_barrier();
-    }
-    const bool is_sorted = merge_tile::is_permutation(orders[current], count, id);
-    for (unsigned i = id; i < count; i += merge_tile::items) {
-      pass.to.set(first + i, pass.from, first + (is_sorted ? orders[current][i] : i));
-    }
+    it.barrier();  // it may store over its input
+    shared.store(pass.to, first, pass.from, count, id, input);
   }
 };
 
 template <class Pass>
 struct merge_tiles {
+  using tile = typename Pass::tile;
+  /// So few cuts are checked sooner by every group than by another launch.
+  static constexpr unsigned most_checked = 2 * tile::items;
+
   Pass pass;
 
   void operator()(item<1> it) const {
-    // It counts through the tile's share of the left run, and on through that of the right.
-    CLK_LOCAL std::uint16_t order[merge_tile::size];
+    CLK_LOCAL tile shared;
     const auto id = static_cast<unsigned>(it.local_id());
-    const std::size_t first = it.group_id() * merge_tile::size;
-    const auto count = static_cast<unsigned>(smaller(pass.size() - first, merge_tile::size));
-    const auto inputs = pass.inputs_of(it.group_id());
+    const std::size_t first = it.group_id() * tile::size;
+    const auto count = static_cast<unsigned>(smaller(pass.size() - first, tile::size));
+    const std::size_t pieces = it.group_count();
+    bool cuts_cross = pieces > most_checked && *pass.crossing.data() != 0;
+    for (unsigned turn = 0; turn < most_checked / tile::items; ++turn) {
+      const unsigned piece = turn * tile::items + id;
+      if (pieces <= most_checked && piece < pieces) cuts_cross |= pass.cuts_cross(piece);
+    }
+    const auto between_cuts = pass.inputs_of(it.group_id(), false);
+    const auto inputs = it.any(cuts_cross) ? pass.inputs_of(it.group_id(), true) : between_cuts;
+    // It counts through the tile's share of the left run, and on through that of the right.
     const auto middle = static_cast<unsigned>(inputs.left_end - inputs.left);
     const auto input = [&](unsigned i) {
-      return i < middle ? inputs.left + i : inputs.right + (i - middle);
+      return (i < middle ? inputs.left : inputs.right - middle) + i;
     };
-
-    if (const unsigned own = id * merge_tile::per_item; own < count) {
-      detail::merge_stretch(
-          run_pair<unsigned>{0, middle, middle, count}, own,
-          smaller(own + merge_tile::per_item, count),
-          [&](unsigned right, unsigned left) {
-            return pass(inputs.right + (right - middle), inputs.left + left);
-          },
-          [&](unsigned output, unsigned i) { order[output] = static_cast<std::uint16_t>(i); });
-    }
-    const bool is_merged = merge_tile::is_permutation(order, count, id);
-    for (unsigned i = id; i < count; i += merge_tile::items) {
-      // An item that has faulted may not see the verdict.
-      pass.to.set(first + i, pass.from,
-                  input(smaller<unsigned>(is_merged ? order[i] : i, count - 1)));
-    }
+    shared.load(pass.from, count, id, input);
+    shared.merge({0, middle, middle, count}, id,
+                 tile::ordering(pass.from, pass.less, count, input));
+    shared.store(pass.to, first, pass.from, count, id, input);
   }
 };
 
 template <class Pass>
-void cut_into_pieces(Pass& pass, std::size_t piece_size) {
-  pass.piece_size = piece_size;
-  if (pass.width < piece_size) return;
+void cut_into_pieces(Pass& pass, std::size_t checked_by_groups) {
+  if (pass.crossing.empty()) pass.crossing = {1, uninitialized};
   if (pass.cuts.size() < pass.pieces()) pass.cuts = {pass.pieces(), uninitialized};
   clk::parallel_for(pass.pieces(), find_cuts<Pass>{pass});
-  clk::parallel_for(pass.pieces(), check_cuts<Pass>{pass});
+  if (pass.pieces() > checked_by_groups) clk::parallel_for(pass.pieces(), check_cuts<Pass>{pass});
+}
+
+// These two leave the elements in `pass.from`, also if they throw.
+
+template <class Pass>
+void merge_in_tiles(Pass& pass) {
+  using tile = typename Pass::tile;
+  pass.width = pass.piece_size = tile::size;
+  const auto tiles = groups(pass.pieces() * tile::items, tile::items);
+  // Starting in place can spare a copy at the end.
+  const bool is_in_place = tile::works_in_place && std::bit_width(pass.pieces() - 1) % 2 == 0;
+  Pass first = pass;
+  if (is_in_place) first.to = pass.from;
+  clk::parallel_for(tiles, sort_within_tiles<Pass>{first});
+  if (!is_in_place) std::swap(pass.from, pass.to);
+  for (; pass.width < pass.size(); pass.width *= 2) {
+    detail::cut_into_pieces(pass, merge_tiles<Pass>::most_checked);
+    clk::parallel_for(tiles, merge_tiles<Pass>{pass});
+    std::swap(pass.from, pass.to);
+  }
+}
+
+template <class Pass>
+void merge_in_chunks(Pass& pass) {
+  constexpr std::size_t shortest = 2048;  // that pays for the launches that cut it
+  pass.piece_size = std::bit_ceil(round_up(split_into_chunks(pass.size()).part_size, shortest));
+  for (pass.width = 1; pass.width < pass.size(); pass.width *= 2) {
+    if (pass.width >= pass.piece_size) detail::cut_into_pieces(pass, 0);
+    clk::parallel_for(groups(pass.pieces(), 1), merge_chunks<Pass>{pass});
+    std::swap(pass.from, pass.to);
+  }
 }
 
 template <class Key, class Value, class Less>
 void merge_sort(const sort_arrays<Key, Value>& arrays, const Less& less) {
-  using pass_type = merge_pass<Key, Value, Less>;
-  const std::size_t size = arrays.keys.size();
-  // A chunk of less than a tile would not pay for the launches that cut it.
-  const std::size_t chunk_size =
-      std::bit_ceil(round_up(split_into_chunks(size).part_size, std::size_t{merge_tile::size}));
-
-  pass_type pass{arrays, arrays.make_scratch(), less, 1, 0, {}, {1, uninitialized}};
-  const auto in_tiles = [&] {
-    detail::cut_into_pieces(pass, merge_tile::size);
-    const auto tiles = groups(pass.pieces() * merge_tile::items, merge_tile::items);
-    if (pass.width < merge_tile::size) {
-      clk::parallel_for(tiles, sort_within_tiles<pass_type>{pass});
-      pass.width = merge_tile::size / 2;
-    } else {
-      clk::parallel_for(tiles, merge_tiles<pass_type>{pass});
-    }
-  };
-  bool in_scratch = false;
-  for (; pass.width < size; pass.width *= 2) {
-    if (!try_tiles(in_tiles)) {
-      detail::cut_into_pieces(pass, chunk_size);
-      clk::parallel_for(groups(pass.pieces(), 1), merge_chunks<pass_type>{pass});
-    }
-    std::swap(pass.from, pass.to);
-    in_scratch = !in_scratch;
-  }
-  if (in_scratch) arrays.copy_from(pass.from);
+  merge_pass<Key, Value, Less> pass{arrays, arrays.make_scratch(), less, 0, 0, {}, {}};
+  if (!try_tiles([&] { detail::merge_in_tiles(pass); })) detail::merge_in_chunks(pass);
+  arrays.copy_from(pass.from);
 }
 
 }  // namespace clk::detail

@@ -15,6 +15,16 @@
 #include <memory>
 #include <type_traits>
 
+// The first is for a loop over an item's rows, whose arrays then stay in a GPU's registers. The
+// second is for a loop whose copies would only take longer to build.
+#ifdef __CLKC__
+#define CLK_EACH_ROW _Pragma("unroll")
+#define CLK_ROLLED _Pragma("unroll 1")
+#else
+#define CLK_EACH_ROW
+#define CLK_ROLLED
+#endif
+
 namespace clk::detail {
 
 template <class T>
@@ -60,7 +70,6 @@ bool try_tiles(const Launch& launch, lane* queue = nullptr) {
 enum class parts_per_unit {
   summed_by_host = 4,
   read_by_host = 8,
-  read_by_device = 24,
   sorting_keys = 48,
   sorting_pairs = 384,
 };
@@ -106,8 +115,26 @@ void prefetch_block([[maybe_unused]] const P& pipeline, [[maybe_unused]] std::si
 #endif
 }
 
-/// A tile of `T`s that fills at most 20 KiB of local memory. An odd count per item keeps runs of
-/// that length out of each other's memory banks.
+template <unsigned Items, unsigned PerItem>
+struct tile_shape {
+  static constexpr unsigned items = Items;
+  static constexpr unsigned per_item = PerItem;
+  static constexpr unsigned size = Items * PerItem;
+
+  /// How many tiles cover `count` positions.
+  static constexpr std::size_t covering(std::size_t count) {
+    return count / size + (count % size != 0 ? 1 : 0);
+  }
+};
+
+/// How many elements of `size` bytes an item takes: at most `most`, in at most `bytes` unless it is
+/// one. An odd count keeps runs of that length out of each other's memory banks.
+constexpr unsigned odd_run(std::size_t size, std::size_t bytes, unsigned most) {
+  const auto fitting = static_cast<unsigned>(smaller(bytes / size, most));
+  return fitting == 0 ? 1 : (fitting - 1) | 1;
+}
+
+/// A tile of `T`s that fills at most 20 KiB of local memory.
 template <class T>
 struct tile_of {
   static constexpr bool fits = sizeof(T) <= 512;
@@ -115,11 +142,7 @@ struct tile_of {
                                     : sizeof(T) <= 128 ? 128
                                     : sizeof(T) <= 256 ? 64
                                                        : 32;
-  static constexpr unsigned per_item = sizeof(T) <= 4    ? 15
-                                       : sizeof(T) <= 8  ? 7
-                                       : sizeof(T) <= 16 ? 5
-                                       : sizeof(T) <= 24 ? 3
-                                                         : 1;
+  static constexpr unsigned per_item = odd_run(sizeof(T), sizeof(T) <= 8 ? 60 : 80, 15);
   static constexpr unsigned size = items * per_item;
 };
 
@@ -137,9 +160,11 @@ void visit_tile(const P& pipeline, std::size_t first, unsigned count, unsigned i
     // Memory is only kept busy if all loads start before any branch of the stages.
     if (count == Tile::size) {
       slot<raw> loaded[Tile::per_item];
+      CLK_EACH_ROW
       for (unsigned row = 0; row < Tile::per_item; ++row) {
         loaded[row].set(pipeline.read(own_first + offset(row)));
       }
+      CLK_EACH_ROW
       for (unsigned row = 0; row < Tile::per_item; ++row) {
         pipeline.feed(own_first + offset(row), loaded[row].get(),
                       [&](const auto& element) { sink(row, element); });

@@ -1,11 +1,12 @@
 // Joins the values of adjacent equal keys.
 //
-// With tiles it is a scan that starts afresh at each new key and counts those starts. The first
-// pass then gives the number of groups, and in the second the last element of a group holds its
-// result. Chunks count the starts alone, then join each group in a plain loop. What a chunk holds
-// of a group that began before it is added at the end.
+// With tiles it is a scan that starts afresh at each new key and counts those starts. Each start
+// stores its key, and the total of the group before it. Chunks count the starts alone, then join
+// each group in a plain loop. What a chunk holds of a group that began before it is added at the
+// end.
 #pragma once
 
+#include <bit>
 #include <clk/buffer.hpp>
 #include <clk/error.hpp>
 #include <clk/query/scan_parts.hpp>
@@ -32,16 +33,6 @@ bool starts_group(const Keys& keys, std::size_t i) {
   return i == 0 || !(keys.at(i - 1) == keys.at(i));
 }
 
-template <class Keys, class Values>
-struct segment_at {
-  Keys keys;
-  Values values;
-
-  segment<typename Values::value_type> operator()(std::size_t i) const {
-    return {detail::starts_group(keys, i) ? 1U : 0U, values.at(i)};
-  }
-};
-
 template <class Op>
 struct join_segments {
   Op op;
@@ -54,19 +45,112 @@ struct join_segments {
   }
 };
 
-template <class Keys, class Value>
-struct store_groups {
-  Keys keys;
-  buffer<typename Keys::value_type> group_keys;
-  buffer<Value> group_values;
+template <class Keys, class Values, class Op>
+struct join_groups_in_tiles {
+  using key = typename Keys::value_type;
+  using value = typename Values::value_type;
+  using entry = std::pair<key, value>;
+  using tile = tile_shape<tile_of<entry>::items, odd_run(sizeof(key) + sizeof(value) + 2,
+                                                         sizeof(value) <= 4 ? 110 : 104, 23)>;
+  using chain = look_back<segment<value>, tile::items>;
 
-  void operator()(std::size_t i, const segment<Value>& so_far) const {
-    const std::size_t group = so_far.starts - 1;
-    if (group >= group_keys.size()) return;  // only if the keys changed since the first pass
-    if (detail::starts_group(keys, i)) group_keys.data()[group] = keys.at(i);
-    if (i + 1 == keys.size() || detail::starts_group(keys, i + 1)) {
-      group_values.data()[group] = so_far.value;
+  struct shared_memory {
+    slot<key> keys[1 + tile::size];    // after the one before the tile
+    slot<value> values[tile::size];    // then at each start, the total of the group before
+    std::uint16_t starts[tile::size];  // where those are
+  };
+
+  Keys keys;
+  Values values;
+  Op op;
+  buffer<key> group_keys;
+  buffer<value> group_values;
+  buffer<std::size_t> length;  // gets the number of groups
+  chain earlier;
+
+  void operator()(item<1> it) const {
+    CLK_LOCAL shared_memory shared;
+    const auto id = static_cast<unsigned>(it.local_id());
+    const unsigned number = earlier.tile_of_group(it.group_id());
+    const std::size_t first = std::size_t{number} * tile::size;
+    const auto count = static_cast<unsigned>(smaller(keys.size() - first, tile::size));
+    load(shared, first, count, id);
+
+    const unsigned start = id * tile::per_item;
+    unsigned starts = 0;  // a bit for each position of this item's run
+    slot<value> joined{};
+    CLK_EACH_ROW
+    for (unsigned k = 0; k < tile::per_item; ++k) {
+      const unsigned i = start + k;
+      if (i >= count) continue;
+      const bool is_start =
+          !(shared.keys[i].get() == shared.keys[i + 1].get()) || (k == 0 && number + id == 0);
+      starts |= (is_start ? 1U : 0U) << k;
+      extend(joined, shared.values[i].get(), is_start || k == 0);
     }
+
+    const join_segments<Op> join{op};
+    slot<segment<value>> own;
+    own.set({static_cast<std::uint32_t>(std::popcount(starts)), joined.get()});
+    const scanned<segment<value>> runs =
+        detail::group_scan_slots({id, tile::items, (count - 1) / tile::per_item + 1}, own, join);
+    const slot<segment<value>> before = earlier.before(number, id, runs.total, join);
+
+    const std::uint32_t first_group = earlier.has_before(number) ? before.get().starts : 0;
+    const std::uint32_t end_group = first_group + runs.total.get().starts;
+    const bool stores = earlier.gives_results && end_group <= group_keys.size();
+    const bool is_last = number == earlier.tiles - 1;
+    if (id == 0 && is_last) *length.data() = end_group;
+
+    if (stores && start < count) {
+      unsigned next = id == 0 ? 0 : runs.before.get().starts;
+      if (number != 0) joined.set(before.get().value);
+      if (id != 0) extend(joined, runs.before.get().value, next != 0);
+      CLK_EACH_ROW
+      for (unsigned k = 0; k < tile::per_item; ++k) {
+        const slot<value> current = shared.values[start + k];
+        const bool is_start = (starts >> k & 1) != 0;
+        if (is_start) {
+          shared.values[start + k] = joined;
+          shared.starts[next++] = static_cast<std::uint16_t>(start + k);
+        }
+        if (start + k < count) extend(joined, current.get(), is_start);
+      }
+      if (is_last && count - start <= tile::per_item && end_group != 0)
+        group_values.data()[end_group - 1] = joined.get();
+    }
+    local_barrier();
+    for (unsigned i = id; stores && i < end_group - first_group; i += tile::items) {
+      const unsigned place = smaller<unsigned>(shared.starts[i], tile::size - 1);
+      const std::uint32_t group = first_group + i;
+      group_keys.data()[group] = shared.keys[place + 1].get();
+      if (group != 0) group_values.data()[group - 1] = shared.values[place].get();
+    }
+  }
+
+  void extend(slot<value>& joined, const value& next, bool is_start) const {
+    joined.set(is_start ? next : static_cast<value>(op(joined.get(), next)));
+  }
+
+  void load(shared_memory& shared, std::size_t first, unsigned count, unsigned id) const {
+    // Positions past the end repeat the last, so that no branch keeps the loads apart.
+    slot<key> previous;
+    slot<key> own_keys[tile::per_item];
+    slot<value> own_values[tile::per_item];
+    previous.set(keys.at(first == 0 ? 0 : first - 1));
+    CLK_EACH_ROW
+    for (unsigned row = 0; row < tile::per_item; ++row) {
+      const unsigned i = static_cast<unsigned>(first) + smaller(row * tile::items + id, count - 1);
+      own_keys[row].set(keys.at(i));
+      own_values[row].set(values.at(i));
+    }
+    if (id == 0) shared.keys[0] = previous;
+    CLK_EACH_ROW
+    for (unsigned row = 0; row < tile::per_item; ++row) {
+      shared.keys[1 + row * tile::items + id] = own_keys[row];
+      shared.values[row * tile::items + id] = own_values[row];
+    }
+    local_barrier();
   }
 };
 
@@ -76,16 +160,21 @@ using groups_of = std::pair<buffer<typename Keys::value_type>, buffer<typename V
 template <class Keys, class Values, class Op>
 groups_of<Keys, Values> reduce_groups_in_tiles(const Keys& keys, const Values& values,
                                                const Op& op) {
-  using value = typename Values::value_type;
-  const auto segments =
-      clk::iota(keys.size()) | clk::transform(segment_at<Keys, Values>{keys, values});
-  const ordered_fold<segment<value>, join_segments<Op>> fold{{op}};
-  const auto folded = detail::fold_in_tiles(segments, fold, parts_per_unit::read_by_host);
-  const std::size_t count = folded.total(fold).joined.get().starts;
-
-  const store_groups<Keys, value> output{keys, {count, uninitialized}, {count, uninitialized}};
-  detail::scan_in_tiles<scan_kind::inclusive>(segments, fold, folded, fold.empty(), output);
-  return {output.group_keys, output.group_values};
+  using kernel = join_groups_in_tiles<Keys, Values, Op>;
+  groups_of<Keys, Values> result;
+  const auto write = [&](std::size_t room) {
+    result = {{room, uninitialized}, {room, uninitialized}};
+    const auto length = buffer_access::for_host<std::size_t>(1);
+    kernel::chain::launch_over(
+        kernel::tile::covering(keys.size()), [&](const auto& earlier, const groups<1>& shape) {
+          const kernel tiles{keys, values, op, result.first, result.second, length, earlier};
+          submit_for_host(detail::request_for(nullptr, shape, tiles));
+        });
+    return length.read()[0];
+  };
+  const std::size_t count = write_unknown_length(
+      keys.size(), sizeof(typename kernel::key) + sizeof(typename kernel::value), write);
+  return {detail::trimmed(result.first, count), detail::trimmed(result.second, count)};
 }
 
 template <class Keys>
@@ -182,11 +271,12 @@ groups_of<Keys, Values> reduce_groups_in_chunks(const Keys& keys, const Values& 
 
 template <class Keys, class Values, class Op>
 groups_of<Keys, Values> reduce_groups(const Keys& keys, const Values& values, const Op& op) {
-  if constexpr (tile_of<segment<typename Values::value_type>>::fits) {
+  if constexpr (tile_of<std::pair<typename Keys::value_type, typename Values::value_type>>::fits) {
     groups_of<Keys, Values> result;
     // Tiles count in 32 bits, so that more elements fit in one.
     if (keys.size() <= UINT32_MAX &&
-        try_tiles([&] { result = detail::reduce_groups_in_tiles(keys, values, op); })) {
+        try_look_back<join_groups_in_tiles<Keys, Values, Op>>(
+            keys.size(), [&] { result = detail::reduce_groups_in_tiles(keys, values, op); })) {
       return result;
     }
   }

@@ -63,41 +63,62 @@ struct search_chunks {
 
 template <class P>
 struct search_tiles {
-  using tile = tile_of<int>;
+  using tile = tile_shape<256, 15>;
+  /// Up to this many tiles each report their own match, which spares an upload of `no_match`.
+  static constexpr std::size_t few = 1024;
 
   search_wave<P> wave;
+  bool are_few;
 
   void operator()(item<1> it) const {
+    CLK_LOCAL std::uint32_t earliest;
+    CLK_LOCAL bool is_too_late;
     const auto id = static_cast<unsigned>(it.local_id());
     const auto start = static_cast<unsigned>(it.group_id()) * tile::size;
     // One item asks for all, since on most GPUs an atomic load is as slow as an update.
-    if (it.broadcast(id == 0 && wave.has_match_before(start))) return;
-    const auto count = static_cast<unsigned>(smaller(wave.size - start, tile::size));
-    std::uint32_t earliest = no_match;
-    detail::visit_tile<tile>(wave.matches, wave.first + start, count, id,
-                             [&](unsigned row, const auto&) {
-                               earliest = smaller(earliest, start + row * tile::items + id);
-                             });
-    if (earliest != no_match) wave.report(earliest);
+    if (id == 0) {
+      earliest = no_match;
+      is_too_late = !are_few && wave.has_match_before(start);
+    }
+    local_barrier();
+    const auto count =
+        static_cast<unsigned>(is_too_late ? 0 : smaller(wave.size - start, tile::size));
+    std::uint32_t own = no_match;
+    detail::visit_tile<tile>(
+        wave.matches, wave.first + start, count, id,
+        [&](unsigned row, const auto&) { own = smaller(own, start + row * tile::items + id); });
+    if (own != no_match) atomic_ref(earliest).fetch_min(own);
+    local_barrier();
+    if (id != 0) return;
+    if (are_few) {
+      wave.earliest.data()[it.group_id()] = earliest;
+    } else if (earliest != no_match) {
+      wave.report(earliest);
+    }
   }
 };
 
 template <class P>
 std::optional<std::size_t> first_position(const P& matches) {
   using tile = typename search_tiles<P>::tile;
-  search_wave<P> wave{matches, 0, 0, buffer<std::uint32_t>{no_match}};
+  search_wave<P> wave{matches, 0, 0, {}};
   for (; wave.first < matches.size(); wave.first += wave.size) {
     wave.size = smaller(next_wave_size(wave.first, P::in_host_memory), matches.size() - wave.first);
     const auto in_tiles = [&] {
-      clk::parallel_for(groups(round_up(wave.size, tile::size) / tile::per_item, tile::items),
-                        search_tiles<P>{wave});
+      const std::size_t tiles = tile::covering(wave.size);
+      const bool are_few = tiles <= search_tiles<P>::few;
+      wave.earliest =
+          are_few ? buffer_access::for_host<std::uint32_t>(tiles) : buffer<std::uint32_t>{no_match};
+      submit_for_host(detail::request_for(nullptr, groups(tiles * tile::items, tile::items),
+                                          search_tiles<P>{wave, are_few}));
     };
     if (!try_tiles(in_tiles)) {
       const partition split = split_into_chunks(wave.size);
+      wave.earliest = buffer<std::uint32_t>{no_match};
       clk::parallel_for(groups(split.parts, 1), search_chunks<P>{wave, split});
     }
-    if (const std::uint32_t offset = buffer_access::peek(wave.earliest)[0]; offset != no_match) {
-      return wave.first + offset;
+    for (const std::uint32_t offset : buffer_access::peek(wave.earliest)) {
+      if (offset != no_match) return wave.first + offset;
     }
   }
   return std::nullopt;

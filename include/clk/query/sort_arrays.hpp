@@ -25,6 +25,7 @@ struct sort_arrays {
     }
   }
 
+  /// It does nothing if they are the same.
   void copy_from(const sort_arrays& from) const {
     clk::copy(from.keys, keys);
     if constexpr (has_values) clk::copy(from.values, values);

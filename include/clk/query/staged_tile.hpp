@@ -11,54 +11,86 @@
 #include <clk/query/partition.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 namespace clk::detail {
 
-/// Sets `ballots[row]` to a bit for each lane of item `id`'s warp that has bit `row` in `votes`.
-/// The whole group must call it, with a barrier between calls.
+/// Barriers and waiting cost a group the same for any size of tile, so this one takes nearly all of
+/// 32 KiB. A filter needs more of that for its counts.
+template <class T, bool Filtered>
+using large_tile = tile_shape<tile_of<T>::items, odd_run(sizeof(T), Filtered ? 92 : 108, 31)>;
+
+/// Which lanes of item `id`'s warp have each bit of `votes`. The whole group must make one and ask
+/// it, with a barrier between one and the next.
 template <class Tile>
-void warp_ballots(unsigned id, unsigned votes, std::uint32_t (&ballots)[Tile::per_item]) {
+class warp_votes {
+ public:
+  warp_votes(unsigned id, unsigned votes) : first_(id - id % warp_size), votes_(votes) {
 #ifdef __CLKC__
-  if (cl::clk_has_warps()) {
-    for (unsigned row = 0; row < Tile::per_item; ++row) {
-      ballots[row] = cl::clk_warp_ballot(votes & 1U << row);
-    }
-    return;
-  }
+    if (cl::clk_has_warps()) return;
 #endif
-  CLK_LOCAL std::uint32_t masks[Tile::items];
-  const unsigned lane = id % warp_size;
-  masks[id] = 0;
-  local_barrier();
-  for (unsigned row = 0; row < Tile::per_item; ++row) {
-    if ((votes & 1U << row) != 0) atomic_ref(masks[id - lane + row]).fetch_or(1U << lane);
+    masks()[id] = 0;
+    local_barrier();
+    for (unsigned row = 0; row < Tile::per_item; ++row) {
+      if ((votes & 1U << row) != 0)
+        atomic_ref(masks()[(first_ + row) % Tile::items]).fetch_or(1U << id % warp_size);
+    }
+    local_barrier();
   }
-  local_barrier();
-  for (unsigned row = 0; row < Tile::per_item; ++row) ballots[row] = masks[id - lane + row];
-}
+
+  [[nodiscard]] std::uint32_t lanes_with(unsigned row) const {
+#ifdef __CLKC__
+    if (cl::clk_has_warps()) return cl::clk_warp_ballot(votes_ & 1U << row);
+#endif
+    return masks()[(first_ + row) % Tile::items];
+  }
+
+ private:
+  static std::uint32_t* masks() {
+    CLK_LOCAL std::uint32_t words[Tile::items];
+    return words;
+  }
+
+  unsigned first_;
+  unsigned votes_;
+};
 
 /// Every item of the group must call the member functions.
-template <class T>
+template <class T, class Shape>
 struct staged_tile {
-  using shape = tile_of<T>;
+  using shape = Shape;
   static constexpr unsigned warps = shape::items / warp_size;
 
   /// Each warp has a contiguous share of the rows.
-  struct warp_share {
-    static constexpr unsigned items = warp_size;
-    static constexpr unsigned per_item = shape::per_item;
-    static constexpr unsigned size = items * per_item;
-  };
+  using warp_share = tile_shape<warp_size, shape::per_item>;
 
   static unsigned place(unsigned id, unsigned row) {
     return id / warp_size * warp_share::size + id % warp_size + row * warp_size;
   }
 
   slot<T> elements[shape::size];
+  unsigned before_warp[warps];  // how many elements the earlier warps have
 
   /// Stages the `count` positions from `first`, and gives the number of elements.
   template <class P>
   unsigned load(const P& pipeline, std::size_t first, unsigned count, unsigned id) {
+    [[maybe_unused]] const unsigned rows_present = load_with_gaps(pipeline, first, count, id);
+    if constexpr (P::filtered) {
+      slot<T> own[shape::per_item];
+      CLK_EACH_ROW
+      for (unsigned row = 0; row < shape::per_item; ++row) own[row] = elements[place(id, row)];
+      count = count_present(id, rows_present);
+      visit_present(id, rows_present,
+                    [&](unsigned index, unsigned row) { elements[index] = own[row]; });
+    }
+    local_barrier();
+    return count;
+  }
+
+  /// Leaves each element at its position, and gives a bit for each of this item's rows that has
+  /// one.
+  template <class P>
+  unsigned load_with_gaps(const P& pipeline, std::size_t first, unsigned count, unsigned id) {
     const unsigned start = smaller(id / warp_size * warp_share::size, count);
     unsigned rows_present = 0;
     detail::visit_tile<warp_share>(pipeline, first + start,
@@ -67,9 +99,30 @@ struct staged_tile {
                                      elements[place(id, row)].set(static_cast<T>(element));
                                      rows_present |= 1U << row;
                                    });
-    if constexpr (P::filtered) count = close_gaps(id, rows_present);
-    local_barrier();
-    return count;
+    return rows_present;
+  }
+
+  unsigned count_present(unsigned id, unsigned rows_present) {
+    const scanned<unsigned> counts =
+        detail::group_scan({id, shape::items}, count_of(rows_present), std::plus<unsigned>{});
+    if (id % warp_size == 0) before_warp[id / warp_size] = id == 0 ? 0 : counts.before.get();
+    warp_barrier();
+    return counts.total.get();
+  }
+
+  /// After `count_present`, calls `visit(index, row)` for this item's elements. The index counts
+  /// through the tile without its gaps.
+  template <class Visit>
+  void visit_present(unsigned id, unsigned rows_present, const Visit& visit) const {
+    const warp_votes<shape> votes(id, rows_present);
+    const std::uint32_t lanes_below = (1U << id % warp_size) - 1;
+    unsigned next = before_warp[id / warp_size];
+    CLK_EACH_ROW
+    for (unsigned row = 0; row < shape::per_item; ++row) {
+      const std::uint32_t lanes = votes.lanes_with(row);
+      if ((rows_present & 1U << row) != 0) visit(next + count_of(lanes & lanes_below), row);
+      next += count_of(lanes);
+    }
   }
 
   /// Joins each item's run, and scans those results.
@@ -77,6 +130,7 @@ struct staged_tile {
   [[nodiscard]] scanned<T> scan_runs(unsigned count, unsigned id, const Op& op) const {
     const unsigned start = id * shape::per_item;
     slot<T> joined = elements[start];
+    CLK_EACH_ROW
     for (unsigned k = 1; k < shape::per_item; ++k) {
       if (start + k < count) joined.set(op(joined.get(), elements[start + k].get()));
     }
@@ -88,6 +142,7 @@ struct staged_tile {
   template <class Output>
   void store(const Output& output, std::size_t first, unsigned count, unsigned id) const {
     const std::size_t own_first = first + place(id, 0);
+    CLK_EACH_ROW
     for (unsigned row = 0; row < shape::per_item; ++row) {
       if (place(id, row) < count) {
         output(own_first + std::size_t{row} * warp_size, elements[place(id, row)].get());
@@ -96,36 +151,6 @@ struct staged_tile {
   }
 
  private:
-  unsigned close_gaps(unsigned id, unsigned rows_present) {
-    CLK_LOCAL unsigned warp_counts[warps];
-    const unsigned lane = id % warp_size;
-    std::uint32_t ballots[shape::per_item];
-    warp_ballots<shape>(id, rows_present, ballots);
-
-    slot<T> own[shape::per_item];
-    unsigned in_warp = 0;
-    for (unsigned row = 0; row < shape::per_item; ++row) {
-      own[row] = elements[place(id, row)];
-      in_warp += count_of(ballots[row]);
-    }
-    if (lane == 0) warp_counts[id / warp_size] = in_warp;
-    local_barrier();
-
-    unsigned next = 0;
-    unsigned total = 0;
-    for (unsigned warp = 0; warp < warps; ++warp) {
-      if (warp == id / warp_size) next = total;
-      total += warp_counts[warp];
-    }
-    for (unsigned row = 0; row < shape::per_item; ++row) {
-      if ((rows_present & 1U << row) != 0) {
-        elements[next + count_of(ballots[row] & ((1U << lane) - 1))] = own[row];
-      }
-      next += count_of(ballots[row]);
-    }
-    return total;
-  }
-
   static unsigned count_of(std::uint32_t lanes) {
     return static_cast<unsigned>(std::popcount(lanes));
   }

@@ -1,0 +1,152 @@
+// Tells each tile the total of all tiles before it, so that a scan reads its input once.
+//
+// A tile posts its own total on a board. The last tile of each block of 64 also posts the block's,
+// the last of 64 blocks theirs, and so on. What comes before a tile is then fewer than 64 entries
+// of each level, and its items fetch one each. The tree is the same whatever the timing, so
+// floating-point results repeat exactly.
+//
+// A tile waits for earlier ones, which is safe only if groups start in order. On other devices each
+// level is posted by a launch of its own, and a last launch finds every entry there.
+#pragma once
+
+#include <clk/buffer.hpp>
+#include <clk/detail/slot.hpp>
+#include <clk/groups.hpp>
+#include <clk/query/partition.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace clk::detail {
+
+// The prelude's look_back.cl.
+namespace cl {
+void clk_post_word(std::uint64_t* place, std::uint64_t word);
+std::uint64_t clk_peek_word(const std::uint64_t* place);
+std::uint32_t clk_await_word(const std::uint64_t* place, std::uint64_t seen, std::uint32_t tag);
+}  // namespace cl
+
+/// Memory that is kept from query to query. It needs no clearing, since no word has the tag yet.
+struct tile_board {
+  buffer<std::uint64_t> words;
+  std::uint32_t tag = 0;
+};
+
+tile_board borrow_tile_board(std::size_t words);
+
+/// Whether a group on the current device may wait for those before it.
+bool groups_start_in_order();
+
+/// For totals of type `T`, and groups of `Items`.
+template <class T, unsigned Items>
+struct look_back {
+  static constexpr unsigned level_bits = Items >= 256 ? 6 : Items >= 64 ? 3 : 2;
+  static constexpr unsigned block = 1U << level_bits;
+  static constexpr std::size_t most_tiles = std::size_t{1}
+                                            << smaller(Items / (block - 1) * level_bits, 23);
+  static constexpr unsigned words = (sizeof(T) + 3) / 4;
+
+  tile_board board;
+  unsigned tiles = 0;
+  unsigned levels = 0;
+  unsigned first_posted = 0;  // the levels that this launch posts
+  unsigned end_posted = 0;
+  bool gives_results = false;
+
+  /// Calls `launch(look_back, groups)` once or several times.
+  template <class Launch>
+  static void launch_over(std::size_t tile_count, const Launch& launch) {
+    const auto tiles = static_cast<unsigned>(tile_count);
+    unsigned levels = 0;
+    while ((tiles - 1) >> level_bits * levels != 0) ++levels;
+    const tile_board board = borrow_tile_board(levels == 0 ? 0 : 2 * tile_count * words);
+    const auto shape = [&](unsigned level) {
+      return groups((tile_count >> level_bits * level) * Items, Items);
+    };
+    const bool waits = groups_start_in_order();
+    for (unsigned level = 0; !waits && level < levels; ++level)
+      launch(look_back{board, tiles, levels, level, level + 1, false}, shape(level));
+    launch(look_back{board, tiles, levels, 0, waits ? levels : 0, true}, shape(0));
+  }
+
+  [[nodiscard]] unsigned tile_of_group(std::size_t group) const {
+    return ((static_cast<unsigned>(group) + 1) << level_bits * first_posted) - 1;
+  }
+
+  [[nodiscard]] bool has_before(unsigned tile) const { return tile != 0 && gives_results; }
+
+  /// The totals of the earlier tiles, joined, if it `has_before`. The whole group must call it.
+  template <class Op>
+  [[nodiscard]] slot<T> before(unsigned tile, unsigned id, const slot<T>& own, const Op& op) const {
+    if (id == 0 && first_posted == 0 && end_posted != 0) post(0, tile, own);
+    unsigned level = first_posted == 0 ? 1 : first_posted;
+    slot<T> joined{};
+    bool ends_block = false;
+    do {
+      const unsigned blocks = (tile + 1) >> level_bits * level;
+      ends_block = level < end_posted && blocks << level_bits * level == tile + 1;
+      const share wanted = ends_block ? share{block, place_of(level - 1, (blocks - 1) * block + id)}
+                                      : share_of_earlier(tile, id);
+      slot<T> entry{};
+      if (id < wanted.entries) entry = fetch(wanted.place);
+      joined = detail::group_scan_slots({id, Items, wanted.entries}, entry, op).total;
+      if (id == 0 && ends_block) post(level, blocks - 1, joined);
+      ++level;
+    } while (ends_block);
+    return joined;
+  }
+
+ private:
+  /// How many entries the group joins, and where this item's is.
+  struct share {
+    unsigned entries;
+    unsigned place;
+  };
+
+  [[nodiscard]] unsigned place_of(unsigned level, unsigned index) const {
+    return 2 * tiles - (2 * tiles >> level) + index;
+  }
+
+  [[nodiscard]] share share_of_earlier(unsigned tile, unsigned id) const {
+    share own{0, 0};
+    if (!gives_results) return own;
+    CLK_ROLLED
+    for (unsigned level = levels; level-- != 0;) {
+      const unsigned index = tile >> level_bits * level;
+      if (id >= own.entries) own.place = place_of(level, index / block * block + id - own.entries);
+      own.entries += index % block;
+    }
+    return own;
+  }
+
+  void post(unsigned level, unsigned index, const slot<T>& total) const {
+    std::uint64_t* const entry = board.words.data() + std::size_t{place_of(level, index)} * words;
+    std::uint32_t parts[words] = {};
+    std::memcpy(parts, &total, sizeof(T));
+    for (unsigned i = 0; i < words; ++i) {
+#ifdef __CLKC__
+      cl::clk_post_word(entry + i, std::uint64_t{board.tag} << 32 | parts[i]);
+#else
+      entry[i] = std::uint64_t{board.tag} << 32 | parts[i];
+#endif
+    }
+  }
+
+  [[nodiscard]] slot<T> fetch(unsigned place) const {
+    const std::uint64_t* const entry = board.words.data() + std::size_t{place} * words;
+    std::uint32_t parts[words];
+#ifdef __CLKC__
+    std::uint64_t seen[words];  // so that the loads overlap
+    for (unsigned i = 0; i < words; ++i) seen[i] = cl::clk_peek_word(entry + i);
+    for (unsigned i = 0; i < words; ++i)
+      parts[i] = cl::clk_await_word(entry + i, seen[i], board.tag);
+#else
+    for (unsigned i = 0; i < words; ++i) parts[i] = static_cast<std::uint32_t>(entry[i]);
+#endif
+    slot<T> total;
+    std::memcpy(&total, parts, sizeof(T));
+    return total;
+  }
+};
+
+}  // namespace clk::detail

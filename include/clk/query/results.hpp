@@ -1,0 +1,58 @@
+// The buffers that queries write. A GPU takes longer over a small fill or copy than over a launch,
+// so kernels do those here.
+#pragma once
+
+#include <clk/buffer.hpp>
+#include <clk/launch.hpp>
+#include <cstddef>
+
+namespace clk::detail {
+
+/// Whether the current device has so much memory to spare.
+bool can_spare(std::size_t count, std::size_t element_size);
+
+/// Calls `write(room)`, which stores as many results as it has room for, and gives their number.
+/// There are at most `most`. If that is too many to make room for, a first call only counts.
+template <class Write>
+std::size_t write_unknown_length(std::size_t most, std::size_t element_size, const Write& write) {
+  const std::size_t room = can_spare(most, element_size) ? most : 0;
+  const std::size_t count = write(room);
+  if (count > room) write(count);
+  return count;
+}
+
+template <class T>
+struct copy_elements {
+  buffer<T> from;
+  buffer<T> to;
+
+  void operator()(std::size_t i) const { to.data()[i] = from.data()[i]; }
+};
+
+/// The first `count` elements, in a buffer of their own if they would keep much else alive.
+template <class T>
+buffer<T> trimmed(const buffer<T>& elements, std::size_t count) {
+  constexpr std::size_t tolerated_bytes = 64 << 10;
+  if (count == 0) return {};
+  if (count >= elements.size() / 8 || elements.size_bytes() <= tolerated_bytes)
+    return elements.slice(0, count);
+  const buffer<T> own(count, uninitialized);
+  clk::parallel_for(count, copy_elements<T>{elements, own});
+  return own;
+}
+
+template <class T>
+struct zero_elements {
+  buffer<T> elements;
+
+  void operator()(std::size_t i) const { elements.data()[i] = 0; }
+};
+
+template <class T>
+buffer<T> zeroed_by_kernel(std::size_t count) {
+  const buffer<T> elements(count, uninitialized);
+  clk::parallel_for(count, zero_elements<T>{elements});
+  return elements;
+}
+
+}  // namespace clk::detail
