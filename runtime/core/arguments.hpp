@@ -49,9 +49,9 @@ class arguments final : public args {
   /// The host reads values where they are, so they are collected only `for_device`.
   arguments(const launch_request& request, bool for_device);
 
-  short_list<argument, 32> list;
+  short_list<argument, 64> list;
   short_list<std::byte, 2048> values;
-  short_list<storage_use, 16> buffers;
+  short_list<storage_use, 32> buffers;
   short_list<host_range_use, 16> host_ranges;
   short_list<interval, 4> unbroken;  // addresses between host ranges that must keep their distance
   std::size_t local_bytes = 0;

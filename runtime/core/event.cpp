@@ -6,14 +6,21 @@
 
 namespace clk {
 
+using handles = detail::operation::handles;
+
 detail::timing_request::timing_request() { start_timing_commands(); }
 
 event::event(const event& other) : operation_(other.operation_) {
-  if (operation_ != nullptr) operation_->retain();
+  if (operation_ == nullptr) return;
+  operation_->held_by.store(handles::several, std::memory_order_relaxed);
+  operation_->retain();
 }
 
 event::~event() {
-  if (operation_ != nullptr) operation_->release();
+  if (operation_ == nullptr) return;
+  if (operation_->held_by.load(std::memory_order_relaxed) == handles::one)
+    operation_->held_by.store(handles::none, std::memory_order_relaxed);
+  operation_->release();
 }
 
 void event::wait() const {
@@ -42,6 +49,7 @@ event event::add_callback(std::function<void()> callback) const {
   detail::operation_ptr earlier;
   if (operation_ != nullptr) {
     earlier = detail::operation_ptr(*operation_);
+    earlier->held_by.store(handles::several, std::memory_order_relaxed);
   } else {
     earlier = detail::operation::create(detail::current_lane());
     earlier->mark_retired();

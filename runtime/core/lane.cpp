@@ -6,6 +6,7 @@
 #include <optional>
 #include <thread>
 
+#include "support/arithmetic.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "support/threads.hpp"
@@ -22,6 +23,12 @@ struct known_lanes {
 
 std::atomic<std::uint64_t> last_queue_number{0};
 std::atomic<int> lanes_loading_code{0};
+
+/// The program waits for this launch while later ones run, and will probably do so again.
+void note_lack_of_event(const operation& work) {
+  if (work.kernel != nullptr && work.last_command == nullptr)
+    work.kernel->needs_events.store(true, std::memory_order_relaxed);
+}
 
 std::vector<lane*>::iterator find_on(std::vector<lane*>& lanes, const device_properties& device) {
   return std::ranges::find(lanes, &device, [](const lane* known) { return &known->device(); });
@@ -100,15 +107,23 @@ cl_command_queue lane::expose() {
 
 command_target lane::prepare(operation& work, std::unique_lock<std::mutex>& lock) {
   while (submitted_ - retired_ == capacity) {
-    const operation_ptr halfway = at(retired_ + capacity / 2);
+    const operation_ptr halfway = at(next_multiple(retired_ + 1, capacity / 2));
     lock.unlock();
     wait(*halfway);
     lock.lock();
   }
   if (!timed_ && !exposed_ && timing_commands()) open_queue();
   work.timed = timed_;
-  work.brief = work.brief && !timed_ && !exposed_ && work.awaited.empty();
-  if (!work.brief) give_last_an_event();  // or a wait for that would also wait for this
+  // An event now and then lets a full lane wait for only its older half.
+  work.quiet = work.quiet && !timed_ && !exposed_ && work.awaited.empty() &&
+               (submitted_ + 1) % (capacity / 2) != 0;
+  if (retired_ != submitted_ && !(work.quiet && work.brief)) {
+    const operation& last = *at(submitted_);
+    const bool is_held = last.held_by.load(std::memory_order_relaxed) != operation::handles::none;
+    if (is_held) note_lack_of_event(last);
+    if (is_held || !work.quiet)
+      give_last_an_event();  // or a wait for that would also wait for this
+  }
   work.serial = submitted_ + 1;
   if (profiling()) work.enqueued = profile_clock::now();
   wait_list_.clear();
@@ -158,6 +173,7 @@ void lane::give_last_an_event() {
 operation_ptr lane::event_for(operation& work) {
   const std::scoped_lock lock(mutex_);
   if (work.is_retired()) return {};
+  if (work.serial != submitted_) note_lack_of_event(work);
   if (!first_with_event(work.serial)) give_last_an_event();
   flush();
   return first_with_event(work.serial);
@@ -180,6 +196,7 @@ void lane::wait(operation& work) {
 void lane::wait_unwatched(operation& work) {
   std::unique_lock lock(mutex_);
   if (work.is_retired()) return;
+  if (work.serial != submitted_) note_lack_of_event(work);
   const operation_ptr watched = first_with_event(work.serial);
   const bool must_read_faults = work.faults != nullptr && work.faults->needs_fetching();
   if (!watched || (must_read_faults && work.serial == submitted_ && !exposed_)) {

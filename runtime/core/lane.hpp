@@ -45,7 +45,7 @@ class lane {
   cl_command_queue expose();
   [[nodiscard]] bool is_exposed() const { return exposed_; }
 
-  /// Calls `enqueue(command_target)`, which must set `work.last_command` unless `work.brief` is
+  /// Calls `enqueue(command_target)`, which must set `work.last_command` unless `work.quiet` is
   /// still set, or throw having enqueued nothing. It first waits if too much is in flight.
   template <class Enqueue>
   void submit(operation& work, Enqueue enqueue) {

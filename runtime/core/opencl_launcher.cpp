@@ -200,6 +200,8 @@ operation_ptr opencl_launcher::run(const box& part) {
     work->space = std::make_unique<index_space>(*shape_.space);
   // Fewer indexes than this also never need more than one enqueue.
   work->brief = launch_.is_read_at_once || (traits.light && part.volume() < 65'536);
+  work->quiet = work->brief || can_be_quiet(part);
+  work->held_by.store(operation::handles::one, std::memory_order_relaxed);
   // Drivers write past stdio's buffer, so flushing and waiting keeps the output in program order.
   if (traits.uses_printf) std::fflush(stdout);
 
@@ -215,7 +217,7 @@ operation_ptr opencl_launcher::run(const box& part) {
         .submit(*work, [&](command_target to) { enqueue(*work, to, part); }, is_awaited);
     if (is_awaited) {
       target.wait(*work);
-    } else if (!work->brief && !device_.has(quirk::starts_unasked)) {
+    } else if (!(work->brief && work->quiet) && !device_.has(quirk::starts_unasked)) {
       target.flush();
     }
     if (managed_) std::exchange(managed_, nullptr)->finish(*work);
@@ -229,6 +231,18 @@ operation_ptr opencl_launcher::run(const box& part) {
     throw;
   }
   return work;
+}
+
+/// A kernel's first launch has an event, so a program that waits once for an earlier launch does
+/// not wait for this too. Beside a large launch, an event costs nothing.
+bool opencl_launcher::can_be_quiet(const box& part) const {
+  kernel_info& kernel = launch_.kernel;
+  if (!kernel.has_run.load(std::memory_order_relaxed)) {
+    kernel.has_run.store(true, std::memory_order_relaxed);
+    return false;
+  }
+  return device_.has(quirk::fails_at_finish) && part.volume() < 1 << 24 &&
+         !kernel.needs_events.load(std::memory_order_relaxed);
 }
 
 void opencl_launcher::finish() {
@@ -261,7 +275,7 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
   bind(bound, parameter);
   if (checks_loops) opencl::bind_loop_check(bound, *work.faults, work.serial);
   bound.launch(parameter.data(), parameter.size());
-  work.last_command = enqueue_piece(to, piece, geometry, !work.brief);
+  work.last_command = enqueue_piece(to, piece, geometry, !work.quiet);
 
   try {
     while (advance(piece, part, geometry.per_enqueue)) {

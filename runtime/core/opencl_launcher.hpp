@@ -36,6 +36,7 @@ class opencl_launcher final : public launcher {
   void check_groups() const;
   [[nodiscard]] std::string too_many_items() const;
   void reach_host_memory();
+  [[nodiscard]] bool can_be_quiet(const box& part) const;
   void enqueue(operation& work, command_target to, const box& part);
   void bind(opencl::program::binder& bound, opencl::launch_parameter& parameter) const;
   opencl::event_handle enqueue_piece(command_target to, const box& piece,

@@ -48,6 +48,7 @@ void operation::release() noexcept {
   uses.clear();
   awaited.clear();
   failures.clear();
+  held_by.store(handles::none, std::memory_order_relaxed);
   retired_.store(false, std::memory_order_relaxed);
 
   auto& spare = of_this_thread<spare_operations>().list;

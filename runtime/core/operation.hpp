@@ -62,7 +62,9 @@ struct operation_details {
   std::uint64_t serial = 0;  // its position among its lane's commands; 0 if it ran on the host
 
   // On a device. If it took several commands, these are the first and the last. An event adds a few
-  // microseconds, so one that is `brief`, or about to be read, gets one only if need be.
+  // microseconds, so one that is `quiet` gets one only if need be. A wait for that may then last
+  // until later ones end, which matters only if those are not `brief`.
+  bool quiet = false;
   bool brief = false;
   bool timed = false;
   opencl::event_handle first_command;
@@ -97,6 +99,11 @@ class operation : public operation_details {
     first_command = std::move(events.first);
     last_command = std::move(events.last);
   }
+
+  /// Whether the program may still wait through a `clk::event`. One that is never copied tells
+  /// when it goes.
+  enum class handles : std::uint8_t { none, one, several };
+  std::atomic<handles> held_by{handles::none};
 
   void retain() noexcept { references_.fetch_add(1, std::memory_order_relaxed); }
   void release() noexcept;

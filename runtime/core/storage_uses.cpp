@@ -7,27 +7,14 @@ namespace clk::detail {
 
 // Every thread locks in order of address, so none can hold what another waits for.
 locked_uses::locked_uses(std::span<const storage_use> uses) : uses_(uses) {
-  for (storage* next = next_after(nullptr); next != nullptr; next = next_after(next)) {
-    next->mutex.lock();
-  }
+  for (const storage_use& use : uses) locked_.push_back(use.target.get());
+  std::sort(locked_.begin(), locked_.end(), std::less<>());
+  locked_.erase(std::unique(locked_.begin(), locked_.end()), locked_.end());
+  for (storage* each : locked_) each->mutex.lock();
 }
 
 locked_uses::~locked_uses() {
-  for (storage* next = next_after(nullptr); next != nullptr; next = next_after(next)) {
-    next->mutex.unlock();
-  }
-}
-
-storage* locked_uses::next_after(const storage* previous) const {
-  const std::less<const storage*> precedes;
-  storage* next = nullptr;
-  for (const storage_use& use : uses_) {
-    storage* candidate = use.target.get();
-    if (precedes(previous, candidate) && (next == nullptr || precedes(candidate, next))) {
-      next = candidate;
-    }
-  }
-  return next;
+  for (storage* each : locked_) each->mutex.unlock();
 }
 
 void locked_uses::use_on_host() const {

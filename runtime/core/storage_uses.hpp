@@ -1,6 +1,7 @@
 // The storages that one operation uses.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <memory>
 #include <span>
 
@@ -48,9 +49,9 @@ class locked_uses {
   void prepare(operation& work, bool is_awaited) const;
   void record(operation& work) const;
   [[nodiscard]] bool is_written(const storage& target) const;
-  [[nodiscard]] storage* next_after(const storage* previous) const;
 
   std::span<const storage_use> uses_;
+  boost::container::small_vector<storage*, 32> locked_;
 };
 
 }  // namespace clk::detail

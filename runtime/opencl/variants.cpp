@@ -56,7 +56,8 @@ build_mode mode_on(const device& target) {
 bool builds_ahead(const device& target) {
   const build_mode mode = mode_on(target);
   return mode == build_mode::background ||
-         (mode == build_mode::by_device && !target.runs_on_threads);
+         (mode == build_mode::by_device && !target.runs_on_threads &&
+          !target.has(quirk::assembles_alone));
 }
 
 template <class Test>

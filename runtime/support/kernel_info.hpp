@@ -36,6 +36,10 @@ struct kernel_info {
   std::size_t fixed_sizes = 0;
   size_history history;
 
+  // What launches have shown: see `operation::quiet`.
+  std::atomic<bool> has_run{false};
+  mutable std::atomic<bool> needs_events{false};
+
   std::mutex slots_mutex;                           // for adding one
   std::atomic<opencl::build_slot*> slots{nullptr};  // a list of the variants asked for so far
 

@@ -28,6 +28,28 @@ void exit_in_handler() {
   for (;;) pause();
 }
 
+/// Launches have no event unless the program shows that it waits for them while later ones run.
+void wait_before_endless_kernel() {
+  const clk::buffer<int> values(1), even{2}, odd{1};
+  for (int warm = 0; warm < 2; ++warm) {
+    clk::launch<scramble>(1, 1, values);
+    clk::launch<spin_while_odd>(1, even);
+    clk::finish();
+  }
+  const bool holds_event = arguments.at(0) == "event";
+  if (!holds_event) {
+    clk::launch<scramble>(1, 1, values);
+    clk::launch<spin_while_odd>(1, even);
+    require(values.to_vector()[0] == scrambled(0, 3), "the first wait is for both");
+  }
+  clk::event held = clk::launch<scramble>(1, 1, values);
+  if (!holds_event) held = {};
+  clk::launch<spin_while_odd>(1, odd);
+  held.wait();
+  require(values.to_vector()[0] == scrambled(0, holds_event ? 3 : 4), "it has run");
+  std::_Exit(0);
+}
+
 void take_child_signal() {
   struct sigaction action{};
   action.sa_handler = SIG_IGN;
@@ -184,12 +206,21 @@ void print_device_name() { std::cout << clk::current_device().name() << '\n'; }
 }  // namespace
 
 scenario_table hardships() {
-  return {SCENARIO(exit_in_handler),      SCENARIO(take_child_signal),
-          SCENARIO(outgrow_freed_buffer), SCENARIO(outgrow_freed_device_memory),
-          SCENARIO(build_without_room),   SCENARIO(count_usable_cores),
-          SCENARIO(share_fault_signal),   SCENARIO(use_old_pointers),
-          SCENARIO(load_waiting_plugin),  SCENARIO(fill_and_copy_gibibytes),
-          SCENARIO(count_in_64_bits),     SCENARIO(launch_in_all_shapes),
-          SCENARIO(exceed_32_bits),       SCENARIO(loop_for_long),
-          SCENARIO(print_device_name),    SCENARIO(load_plugin_behind_queue)};
+  return {SCENARIO(wait_before_endless_kernel),
+          SCENARIO(exit_in_handler),
+          SCENARIO(take_child_signal),
+          SCENARIO(outgrow_freed_buffer),
+          SCENARIO(outgrow_freed_device_memory),
+          SCENARIO(build_without_room),
+          SCENARIO(count_usable_cores),
+          SCENARIO(share_fault_signal),
+          SCENARIO(use_old_pointers),
+          SCENARIO(load_waiting_plugin),
+          SCENARIO(fill_and_copy_gibibytes),
+          SCENARIO(count_in_64_bits),
+          SCENARIO(launch_in_all_shapes),
+          SCENARIO(exceed_32_bits),
+          SCENARIO(loop_for_long),
+          SCENARIO(print_device_name),
+          SCENARIO(load_plugin_behind_queue)};
 }

@@ -154,6 +154,10 @@ class Process(Case):
         self.assertRegex(self.scenario("load_plugin_behind_queue", os.environ["PLUGIN"]),
                          r"^(error: .*inside dlopen.*\n)?8\n$")
 
+    def test_a_wait_does_not_include_later_launches(self):
+        for waits_on in "event", "buffer":
+            self.scenario("wait_before_endless_kernel", waits_on)
+
     def test_exit_from_another_thread(self):
         self.scenario("exit_from_thread")
 
