@@ -89,5 +89,8 @@ void reduce_by_key(const arena&);
 // overheads.cpp
 void host_vector(const arena&);
 void small_launch(const arena&);
+void many_ranges(const arena&);
+void chain(const arena&);
+void host_loop(const arena&);
 
 }  // namespace bench

@@ -44,6 +44,9 @@ constexpr job jobs[] = {
     {"reduce_by_key", reduce_by_key},
     {"host_vector", host_vector},
     {"small_launch", small_launch},
+    {"many_ranges", many_ranges},
+    {"chain", chain},
+    {"host_loop", host_loop},
 };
 
 const job& job_called(std::string_view name) {
@@ -60,6 +63,7 @@ bool run(std::vector<std::string_view> arguments) {
   std::ranges::transform(arguments, chosen.begin(), job_called);
   if (chosen.empty()) chosen.assign(std::begin(jobs), std::end(jobs));
 
+  time_only_best_variants();
   const clk::device device = clk::current_device();
   if (device.is_host()) throw std::runtime_error("the peers need an OpenCL device; run clk-info");
   const int power = is_quick ? 16 : device.is_gpu() ? 27 : 24;

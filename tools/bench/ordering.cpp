@@ -57,7 +57,7 @@ void scan(const arena& here) {
   if (here.is_nvidia) {
     const auto& cu_in = contest.keep<cuda::words>(values);
     const auto& cu_out = contest.keep<cuda::words>(n);
-    contest.add("CUB", cu_out, [&] { cuda::scan(cu_in, cu_out); }).at_most(1.25);
+    contest.add("CUB", cu_out, [&] { cuda::scan(cu_in, cu_out); }).at_most(1.05);
   }
 #endif
   contest.hold(here.board, "scan", 8 * n);
@@ -91,7 +91,7 @@ void filter(const arena& here) {
     const auto& result =
         contest.keep<std::function<std::vector<float>()>>([&] { return cu_out.first(cub_kept); });
     contest.add("CUB", result, [&] { cub_kept = cuda::filter_above(threshold, cu_in, cu_out); })
-        .at_most(1.25);
+        .at_most(1.05);
   }
 #endif
   contest.hold(here.board, "filter", 4 * (n + expected.size()));
@@ -128,7 +128,7 @@ void sort(const arena& here) {
   if (here.is_nvidia) {
     const auto& cu_unsorted = contest.keep<cuda::words>(values);
     const auto& cu_keys = contest.keep<cuda::words>(n);
-    contest.add("CUB", cu_keys, [&] { cuda::sort(cu_unsorted, cu_keys); }).at_most(1.5);
+    contest.add("CUB", cu_keys, [&] { cuda::sort(cu_unsorted, cu_keys); }).at_most(1.15);
   }
 #endif
   contest.hold(here.board, "sort", 8 * n);

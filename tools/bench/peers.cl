@@ -229,3 +229,17 @@ kernel void binary_search(int count, int table_size, global const float* table,
   }
   out[i] = low;
 }
+
+kernel void add_1(int n, int amount, global int* out, global const int* a) {
+  const int i = get_global_id(0);
+  if (i < n) out[i] += amount + a[i];
+}
+
+#define IN global const int*
+kernel void add_19(int n, int amount, global int* out, IN a, IN b, IN c, IN d, IN e, IN f, IN g,
+                   IN h, IN j, IN k, IN l, IN m, IN o, IN p, IN q, IN r, IN s, IN t, IN u) {
+  const int i = get_global_id(0);
+  if (i >= n) return;
+  out[i] += amount + a[i] + b[i] + c[i] + d[i] + e[i] + f[i] + g[i] + h[i] + j[i] + k[i] + l[i] +
+            m[i] + o[i] + p[i] + q[i] + r[i] + s[i] + t[i] + u[i];
+}

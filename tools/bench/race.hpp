@@ -1,4 +1,4 @@
-// Times several ways to do one job, side by side, and checks what each computes.
+// Races several ways to do one job, and checks what each computes.
 #pragma once
 
 #include <algorithm>
@@ -13,13 +13,13 @@
 #include <utility>
 #include <vector>
 
+#include "timing.hpp"
+
 namespace bench {
 
-struct contender {
+struct contender : timed_job {
   std::string name;
-  std::function<void()> run;      // returns when the work is complete
   std::function<double()> error;  // of the last run
-  std::function<void()> reset;    // before each run, untimed
   std::optional<double> target;   // for clk's time over this one's
 
   contender& reset_by(std::function<void()> action) {
@@ -32,12 +32,6 @@ struct contender {
     if (applies) target = ratio;
     return *this;
   }
-};
-
-/// A short job gets more than the fewest, since one disturbance can span many of its rounds.
-struct round_count {
-  int fewest;
-  int most;
 };
 
 /// Prints the table's rows. The first race must be a copy: its best time is the full bandwidth.
@@ -85,7 +79,7 @@ class race {
   template <class Result>
   contender& add(std::string name, const Result& result, std::function<void()> run) {
     const auto error = [this, &result] { return largest_error(fetch(result), expected_); };
-    return contenders_.emplace_back(contender{std::move(name), std::move(run), error, [] {}, {}});
+    return contenders_.emplace_back(contender{{std::move(run)}, std::move(name), error, {}});
   }
   template <class Result>
   void add(std::string, const Result&&, std::function<void()>) = delete;

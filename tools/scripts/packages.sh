@@ -8,7 +8,7 @@ build_packages=(
   libmimalloc-dev
 )
 
-benchmark_packages=(libboost-dev libglm-dev time)
+benchmark_packages=(libboost-dev libglm-dev libtbb-dev time)
 
 test_packages=(
   # The samples
