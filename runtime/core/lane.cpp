@@ -197,6 +197,11 @@ void lane::wait_unwatched(operation& work) {
   std::unique_lock lock(mutex_);
   if (work.is_retired()) return;
   if (work.serial != submitted_) note_lack_of_event(work);
+  // A callback waits while the program launches more, which clFinish may wait for too.
+  if (work.held_by.load(std::memory_order_relaxed) == operation::handles::several &&
+      !first_with_event(work.serial)) {
+    give_last_an_event();
+  }
   const operation_ptr watched = first_with_event(work.serial);
   const bool must_read_faults = work.faults != nullptr && work.faults->needs_fetching();
   if (!watched || (must_read_faults && work.serial == submitted_ && !exposed_)) {
