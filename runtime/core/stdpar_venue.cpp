@@ -65,6 +65,10 @@ venue choose_venue(const kernel_desc& desc, const void* probe, std::size_t work,
   return venue::current_device;
 }
 
+void wait_if_long(std::size_t work) {
+  if (work > std::size_t{1} << 22) current_lane().drain();
+}
+
 host_device_scope::host_device_scope()
     : earlier_(exchange_thread_choice(&properties_of(host_device()))) {}
 

@@ -116,6 +116,9 @@ SAME(Move, std::move(par..., ALL(a), out.begin()) - out.begin())
 SAME(Fill, std::fill(par..., ALL(a), some), 0)
 SAME(FillN, std::fill_n(par..., a.begin(), std::ssize(a) - 1, some) - a.begin())
 SAME(Generate, std::generate(par..., ALL(a), make_item), 0)
+#ifdef ON_CORES
+SAME(GenerateWithState, std::generate(par..., ALL(numbers), [n = 0]() mutable { return n++; }), 0)
+#endif
 SAME(Replace, std::replace(par..., ALL(a), some, item{-1, 1}), 0)
 SAME(ReplaceCopy, std::replace_copy(par..., ALL(a), out.begin(), some, item{}) - out.begin())
 SAME(SwapRanges, std::swap_ranges(par..., ALL(a), out.begin()) - out.begin())

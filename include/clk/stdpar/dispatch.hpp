@@ -91,6 +91,7 @@ bool try_compose([[maybe_unused]] std::size_t work, [[maybe_unused]] const Probe
     std::optional<host_device_scope> scope;
     if (chosen == venue::host_device) scope.emplace();
     stdpar::offload<Probe>(composition);
+    wait_if_long(work);
   } else {
     if (!may_share_work()) return false;
     composition(on_cores{});

@@ -5,12 +5,31 @@
 
 namespace clk::detail::stdpar {
 
-/// `Function` is the user's. Only one that captures something can have an index to get wrong.
+/// Only a function that captures something can have an index to get wrong.
+template <class Function>
+inline constexpr bool captures = !std::is_empty_v<Function>;
+template <class Value>
+inline constexpr bool captures<constant<Value>> = false;
+
+template <class Result, class Class, class... Parameter>
+void is_not_const(Result (Class::*)(Parameter...));
+
+/// Threads cannot share it, since it may change itself.
+template <class Function>
+concept is_mutable =
+    captures<Function> && requires { stdpar::is_not_const(&Function::operator()); };
+
+/// `Function` is the user's.
 template <class Function = std::identity, class Step>
 bool try_each(std::size_t size, Step step) {
   const each_element<Step> kernel{std::move(step)};
-  return stdpar::try_compose<true>(size, kernel, !std::is_empty_v<Function>,
-                                   [&](auto on) { on.each(size, kernel); });
+  return stdpar::try_compose<true>(size, kernel, captures<Function>, [&]<class On>(On on) {
+    if constexpr (std::is_same_v<On, on_cores> && is_mutable<Function>) {
+      for (std::size_t i = 0; i < size; ++i) kernel(i);
+    } else {
+      on.each(size, kernel);
+    }
+  });
 }
 
 template <class Function>
@@ -168,7 +187,8 @@ template <class Policy, class Out, class Size, class Generator>
 __par::result<Policy, Out> generate_n(Policy&&, Out out, Size count, Generator generator) {
   if constexpr (__par::parallel<Policy, Out>()) {
     const size_t size = __par::length(count);
-    if (__par::try_each(size, __par::zip(__par::assigns<Generator>{generator}, __par::from(out))))
+    if (__par::try_each<Generator>(
+            size, __par::zip(__par::assigns<Generator>{generator}, __par::from(out))))
       return __par::after(out, size);
   }
   return std::generate_n(out, count, std::move(generator));

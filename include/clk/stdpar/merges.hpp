@@ -65,6 +65,13 @@ struct splits_merge {
   }
 };
 
+/// The inputs of a run of merged elements. The limits bite only if a range is not sorted.
+inline run_pair<std::size_t> inputs_of(std::size_t first, std::size_t last,
+                                       const std::size_t* splits) {
+  const std::size_t left_end = std::clamp(splits[1], splits[0], splits[0] + (last - first));
+  return {splits[0], left_end, first - splits[0], last - left_end};
+}
+
 template <class Pair, class Splits, class Out>
 struct merges_run {
   Pair base;
@@ -75,15 +82,47 @@ struct merges_run {
   void operator()(std::size_t run) const {
     const std::size_t first = run * length;
     const std::size_t last = smaller(first + length, base.size());
-    std::size_t i = *splits(run);
-    // The limits bite only if a range is not sorted.
-    const std::size_t left_end = std::clamp(*splits(run + 1), i, i + (last - first));
+    auto [i, left_end, j, right_end] = stdpar::inputs_of(first, last, splits(run));
     for (std::size_t k = first; k < last; ++k) {
-      if (i == left_end || (k - i < last - left_end && base.right_is_less(i, k - i))) {
-        *out(k) = *base.right(k - i);
+      if (i == left_end || (j < right_end && base.right_is_less(i, j))) {
+        *out(k) = *base.right(j++);
       } else {
         *out(k) = *base.left(i++);
       }
+    }
+  }
+};
+
+/// On a GPU a whole group takes the run, in the tile of the queries' merge sort.
+template <class Value, class Pair, class Out>
+struct merges_tile {
+  using tile = merge_tile<Value, no_values>;
+
+  Pair base;
+  device_scratch<std::size_t> splits;
+  Out out;
+
+  void operator()(item<1> it) const {
+    CLK_LOCAL tile shared;
+    const auto id = static_cast<unsigned>(it.local_id());
+    const std::size_t first = it.group_id() * tile::size;
+    const auto count = static_cast<unsigned>(smaller(base.size() - first, tile::size));
+    const auto inputs = stdpar::inputs_of(first, first + count, splits(it.group_id()));
+    const auto middle = static_cast<unsigned>(inputs.left_end - inputs.left);
+    CLK_EACH_ROW
+    for (unsigned row = 0; row < tile::per_item; ++row) {
+      const unsigned i = smaller(row * tile::items + id, count - 1);
+      shared.entries[row * tile::items + id].key.set(
+          i < middle ? *base.left(inputs.left + i) : *base.right(inputs.right + (i - middle)));
+    }
+    it.barrier();
+    shared.merge({0, middle, middle, count}, id, [&](auto left, auto right) {
+      return base.base(const_cast<Value&>(left.key.get()), const_cast<Value&>(right.key.get()));
+    });
+    CLK_EACH_ROW
+    for (unsigned row = 0; row < tile::per_item; ++row) {
+      const unsigned i = row * tile::items + id;
+      if (i < count) *out(first + i) = shared.entries[i].key.get();
     }
   }
 };
@@ -93,13 +132,28 @@ inline std::size_t run_count(std::size_t size, std::size_t length) {
 }
 
 /// All splits are found first, since a run may move from the elements that it takes.
-template <class Pair, class Out>
-Out merge(auto on, const Pair& pair, Out out) {
+template <class On, class Pair, class Out>
+Out merge(On on, const Pair& pair, Out out) {
+  using value = std::remove_cvref_t<decltype(*pair.left(0))>;
+  using target = decltype(stdpar::from(out));
+  const auto split = [&](std::size_t length) {
+    return on.template store<std::size_t>(run_count(pair.size(), length) + 1,
+                                          splits_merge<Pair>{pair, length});
+  };
+  if constexpr (std::is_same_v<On, on_device> && is_plain<value> && sizeof(value) <= 32 &&
+                std::is_same_v<value, std::remove_cvref_t<decltype(*pair.right(0))>>) {
+    using tile = merge_tile<value, no_values>;
+    const auto in_tiles = [&] {
+      clk::parallel_for(
+          groups(run_count(pair.size(), tile::size) * tile::items, tile::items),
+          merges_tile<value, Pair, target>{pair, split(tile::size), stdpar::from(out)});
+    };
+    if (try_tiles(in_tiles)) return stdpar::after(out, pair.size());
+  }
   const std::size_t length = on.run_length();
-  const std::size_t runs = run_count(pair.size(), length);
-  auto splits = on.template store<std::size_t>(runs + 1, splits_merge<Pair>{pair, length});
-  on.each(runs, merges_run<Pair, decltype(splits), decltype(stdpar::from(out))>{
-                    pair, splits, stdpar::from(out), length});
+  auto splits = split(length);
+  on.each(run_count(pair.size(), length),
+          merges_run<Pair, decltype(splits), target>{pair, splits, stdpar::from(out), length});
   return stdpar::after(out, pair.size());
 }
 

@@ -145,16 +145,6 @@ struct writes_to {
   void operator()(std::size_t position, const auto& value) const { *base(position) = value; }
 };
 
-template <scan_kind Kind, class Source, class Fold, class Sequence>
-std::size_t scan_into(const Source& source, const Fold& fold, const typename Fold::state& seed,
-                      const writes_to<Sequence>& out) {
-  const device_scratch<typename Fold::element> results{
-      detail::scan_to_buffer<Kind>(source, fold, seed)};
-  auto step = stdpar::copying(out.base, results);
-  clk::parallel_for(results.size(), each_index<decltype(step)>{step});
-  return results.size();
-}
-
 struct on_device {
   template <class Step>
   void each(std::size_t size, const each_element<Step>& kernel) const {
@@ -193,7 +183,7 @@ struct on_device {
     auto seed = fold.empty();
     if constexpr (!std::is_same_v<Init, std::nullopt_t>) fold.add(seed, init);
     constexpr scan_kind kind = Inclusive ? scan_kind::inclusive : scan_kind::exclusive;
-    stdpar::scan_into<kind>(source{step, size}, fold, seed, writes_to<Out>{out});
+    detail::scan_into<kind>(source{step, size}, fold, seed, writes_to<Out>{out});
   }
 
   /// Room for numbers.
@@ -228,7 +218,7 @@ struct on_device {
   /// The same straight into memory that is not read, and gives their number.
   template <class Value, class Step, class Keep>
   std::size_t write_if(std::size_t size, const Step& step, const Keep& keep, Value* out) const {
-    return stdpar::scan_into<scan_kind::compact>(kept_source<Value, Step, Keep>{{step, size}, keep},
+    return detail::scan_into<scan_kind::compact>(kept_source<Value, Step, Keep>{{step, size}, keep},
                                                  count_fold<Value>{}, 0,
                                                  writes_to<iterated<Value*>>{{out}});
   }

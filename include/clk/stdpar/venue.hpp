@@ -16,6 +16,10 @@ enum class venue : std::uint8_t { this_thread, host_device, current_device };
 /// `wants_checks` keeps it from running as plain C++, which checks no index.
 venue choose_venue(const kernel_desc& desc, const void* probe, std::size_t work, bool wants_checks);
 
+/// A program that times a call has no other way to wait for it, and a long call loses little by
+/// that.
+void wait_if_long(std::size_t work);
+
 /// Whether this thread may hand work to others: it is not itself a worker, nor in a forked child.
 bool may_share_work();
 
