@@ -3,7 +3,7 @@
 function(add_user_test name script)
   add_test(NAME cmake.${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${ARGN})
   set_tests_properties(cmake.${name} PROPERTIES ENVIRONMENT
-    "CLK_DEVICE=opencl;CXX=${CMAKE_CXX_COMPILER};CLK_BUILD=${PROJECT_BINARY_DIR}")
+    "CLK_DEVICE=opencl;CXX=${CMAKE_CXX_COMPILER};CLK_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endfunction()
 
 add_user_test(rebuild.make rebuild "Unix Makefiles")

@@ -2,7 +2,7 @@
 # Sourced by each test in this folder.
 
 tests=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
-installed=$CLK_BUILD/test/cmake/installed
+installed=$CLK_BUILD_DIR/test/cmake/installed
 # shellcheck source=test/checks.sh
 source "$tests/../checks.sh"
 

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/common.sh"
 cp -r "$tests/minimal" source
 
-succeeds cpack --config "$CLK_BUILD/CPackConfig.cmake" -B package
+succeeds cpack --config "$CLK_BUILD_DIR/CPackConfig.cmake" -B package
 succeeds dpkg-deb --field package/clk_*.deb Depends
 said libclang-cpp
 said libopencl

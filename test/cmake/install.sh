@@ -2,7 +2,7 @@
 # Installs clk and moves it, so that the other tests get an installation whose prefix is gone.
 source "$(dirname "$0")/common.sh"
 
-succeeds cmake --install "$CLK_BUILD" --prefix "$PWD/first place"
+succeeds cmake --install "$CLK_BUILD_DIR" --prefix "$PWD/first place"
 rm -rf "$installed"
 mv "first place" "$installed"
 
