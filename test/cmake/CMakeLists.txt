@@ -14,6 +14,7 @@ add_user_test(mistakes mistakes)
 add_user_test(private private)
 add_user_test(pkg_config pkg_config)
 add_user_test(debian_package debian_package)
+add_user_test(stdpar stdpar)
 add_user_test(fetch_content fetch_content $<TARGET_FILE:clk::clkc>)
 
 # tools/test installs these, from conda-forge.
