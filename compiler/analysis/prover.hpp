@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "analysis/loops.hpp"
 #include "analysis/polynomials.hpp"
 #include "analysis/symbolic_bounds.hpp"
 #include "analysis/usage.hpp"
@@ -32,6 +33,9 @@ bool is_whole_number(const ir::Type* type);
 
 /// Of the form `if (...) fail`.
 bool is_assertion(const ir::Stmt& statement);
+
+/// The variable in `if (count == dynamic_extent) count = ...`, as `subspan` has it; else null.
+const ir::Variable* count_replaced_by(const ir::Stmt& statement);
 
 /// What a variable was declared as. A later guard on `x` also narrows `at = y * width + x`.
 struct Formula {
@@ -141,6 +145,10 @@ class Prover {
                                      const State& before, const State& inside);
   std::optional<Span> values_up_to_end(const ir::Stmt& loop, const ir::Stmt& step,
                                        const State& before, const State& outside);
+  std::optional<Span> iterations_done(const ir::Stmt& loop, const Induction& counter,
+                                      const State& before, const State& outside);
+  void bound_inductions(const ir::Stmt& loop, const State& before, const State& outside,
+                        State& inside);
   void keep_to_strides(const ir::Stmt& step, const State& before, const State& outside,
                        State& inside);
   void bound_closing_ends(const ir::Stmt& loop, const State& before, State& inside);

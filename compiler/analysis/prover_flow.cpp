@@ -15,6 +15,16 @@ bool is_assertion(const Stmt& statement) {
          statement.body.front().is(Kind::fail);
 }
 
+const Variable* count_replaced_by(const Stmt& statement) {
+  const Expr* test = statement.value;
+  const bool replaces = statement.is(Kind::if_) && statement.other.empty() &&
+                        statement.body.size() == 1 && statement.body.front().is(Kind::assign) &&
+                        test->op == Op::equal && test->operand(1)->is_literal(UINT64_MAX) &&
+                        !test->operand()->type->is_signed &&
+                        same(statement.body.front().target, test->operand());
+  return replaces ? test->operand()->variable : nullptr;
+}
+
 void Prover::run() {
   std::vector<Span> indexes;
   indexes.reserve(kernel_.rank);
@@ -98,6 +108,15 @@ void Prover::run_if(const Stmt& statement, State& state) {
   if (!switches_.empty() && is_jump_target(statement)) {
     state = switches_.back();
     return;
+  }
+  if (const Variable* count = count_replaced_by(statement); state.variables.contains(count)) {
+    Span& value = state.variables.at(count);
+    const Span given = bounds_.fit(value, count->type);
+    if (given.high_known) {  // so the launch can tell that the branch is not taken
+      const Span error = bounds_.apply("unless_within", given, bounds_.constant({0, INT64_MAX}));
+      value.node = bounds_.apply("assuming", given, error).node;
+      return;
+    }
   }
   if (ends(statement.body) != ends(statement.other)) {
     state = std::move(ends(statement.body) ? skipped : taken);
@@ -203,6 +222,69 @@ std::optional<Span> Prover::values_up_to_end(const Stmt& loop, const Stmt& step,
   return Span{checked.node, true, true, first.base};
 }
 
+/// How many iterations lie behind the one at hand, if the loop's test is on `counter`.
+std::optional<Span> Prover::iterations_done(const Stmt& loop, const Induction& counter,
+                                            const State& before, const State& outside) {
+  const Expr* test = sole_condition(loop.head);
+  const Type* type = counter.variable->type;
+  const bool goes_up = counter.step->is_literal(1) && !counter.falls;
+  const bool goes_down = counter.falls ? counter.step->is_literal(1) : counter.step->is_literal(-1);
+  const bool is_inclusive = test->op == (goes_up ? Op::less_equal : Op::greater_equal);
+  const bool ends = test->op == Op::not_equal || test->op == (goes_up ? Op::less : Op::greater) ||
+                    (is_inclusive && (type->is_signed || type->is_pointer()));
+  if ((!goes_up && !goes_down) || !ends || type->size < 4 ||
+      !is_invariant_in(loop, test->operand(1)) ||
+      any_node(test, [](const Expr* node) { return node->op == Op::call; }))
+    return std::nullopt;
+  const Span& start = before.variables.at(counter.variable);
+  const Span first = type->is_pointer() ? start : bounds_.fit(start, type);
+  const bool was_guessing = std::exchange(is_guessing_, true);
+  const Span last = exact(test->operand(1), outside);
+  is_guessing_ = was_guessing;
+  const auto stride = static_cast<std::int64_t>(type->is_pointer() ? type->element->size : 1);
+  const Span& low = goes_up ? first : last;
+  const Span& high = goes_up ? last : first;
+  const std::size_t distance = polynomials_.sum(high.polynomial, low.polynomial, -1);
+  if (first.base != last.base || stride == 0 || !polynomials_.is_multiple(distance, stride) ||
+      !first.low_known || !first.high_known || !last.low_known || !last.high_known)
+    return std::nullopt;
+
+  // Two numbers that are equal modulo 2^32, and both that small, are equal.
+  const Span apart = polynomials_.values_of(distance);
+  const Span small = bounds_.constant({test->op == Op::not_equal ? 0 : INT32_MIN, INT32_MAX});
+  const Span error =
+      bounds_.apply("add", bounds_.apply("unless_within", apart, small),
+                    bounds_.apply("unless_within", bounds_.apply("subtract", high, low),
+                                  bounds_.of_type(build_.types.i32())));
+  const Span trips = bounds_.apply("add", bounds_.apply("divide", apart, number(stride)),
+                                   number(is_inclusive ? 1 : 0));
+  return Span{bounds_.apply("assuming", below(trips), error).node};
+}
+
+/// Those that the test is not on, as `q` in `for (; p != end; ++p, q += n)`.
+void Prover::bound_inductions(const Stmt& loop, const State& before, const State& outside,
+                              State& inside) {
+  const Expr* test = sole_condition(loop.head);
+  if (test == nullptr || !test->is_comparison() || loop.other.size() < 2) return;
+  std::vector<Induction> moving = inductions_of(loop);
+  std::erase_if(moving,
+                [&](const Induction& each) { return !before.variables.contains(each.variable); });
+  const auto counter = std::ranges::find(moving, test->operand()->variable, &Induction::variable);
+  const std::optional<Span> done =
+      counter != moving.end() ? iterations_done(loop, *counter, before, outside) : std::nullopt;
+  for (const Induction& each : moving) {
+    const Type* type = each.variable->type;
+    if (!done || &each == &*counter || type->size < 4) continue;
+    Span steps = bounds_.apply("multiply", *done, exact(each.step, outside));
+    if (each.falls) steps = bounds_.apply("multiply", steps, number(-1));
+    const Span start = before.variables.at(each.variable);
+    Span values = type->is_pointer() ? moved(start, steps, type->element->size)
+                                     : bounds_.fit(bounds_.apply("add", start, steps), type);
+    if (values.low_known && values.high_known)
+      inside.variables[each.variable] = with_polynomial(values, type);
+  }
+}
+
 /// `for (first = 0; first < n; first += 16)` stops well short of `n - 1` if 16 divides `n`.
 void Prover::keep_to_strides(const Stmt& step, const State& before, const State& outside,
                              State& inside) {
@@ -285,6 +367,7 @@ void Prover::run_loop(const Stmt& loop, State& state) {
     if (counter != inside.variables.end())
       counter->second = with_polynomial(counter->second, counter->first->type);
   }
+  bound_inductions(loop, before, outside, inside);
   State at_step = inside;
   at_step.forget_written(loop.body);
   run(loop.body, inside);

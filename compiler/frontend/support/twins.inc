@@ -62,6 +62,24 @@ void ranges_introsort_loop(Iterator first, Iterator last, unsigned depth_limit, 
                           });
 }
 
+template <class Iterator, class Total, class Fold>
+Total reduce_in_order(Iterator first, Iterator last, Total total, Fold fold) {
+  for (; first != last; ++first) total = fold(total, *first);
+  return total;
+}
+
+template <class Iterator, class Total, class Fold, class Transform>
+Total reduce_transformed(Iterator first, Iterator last, Total total, Fold fold, Transform transform) {
+  for (; first != last; ++first) total = fold(total, transform(*first));
+  return total;
+}
+
+template <class Iterator, class Other, class Total, class Fold, class Join>
+Total reduce_pairs(Iterator first, Iterator last, Other other, Total total, Fold fold, Join join) {
+  for (; first != last; ++first, (void)++other) total = fold(total, join(*first, *other));
+  return total;
+}
+
 /// The library's works out its constants in `long double` at run time.
 template <class Real, size Bits, class Engine>
 Real generate_canonical(Engine& engine) {

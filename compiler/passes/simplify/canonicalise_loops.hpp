@@ -1,5 +1,6 @@
 // Gives a counting loop one form however it is written: the counter on the left of the test, and
-// its step in the loop's own step. Later passes then need to know only that form.
+// the steps of all its induction variables in the loop's own. Later passes then need to know only
+// that form.
 #pragma once
 
 #include "ir/builder.hpp"

@@ -1,5 +1,6 @@
 #include "passes/simplify/unwrap_variables.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "analysis/usage.hpp"
@@ -12,16 +13,30 @@ using namespace ir;
 
 namespace {
 
-bool is_wrapper(const Type* type) {
-  return type->in_library && !type->is_union && !type->range && type->fields.size() == 1 &&
-         !type->fields.front().type->is_aggregate() && !type->fields.front().overlaid;
+/// The one member of such a type, beside any empty bases; else null.
+const Field* content_of(const Type* type) {
+  const auto is_real = [](const Field& field) { return !field.type->is_empty; };
+  if (!type->in_library || type->is_union || type->range ||
+      std::ranges::count_if(type->fields, is_real) != 1)
+    return nullptr;
+  const Field& field = *std::ranges::find_if(type->fields, is_real);
+  return !field.type->is_aggregate() && !field.overlaid ? &field : nullptr;
 }
 
 /// An iterator, or a temporary of any such type.
 bool is_changing_wrapper(const Variable* variable, const Usage& usage) {
-  return is_wrapper(variable->type) &&
-         (variable->temporary || variable->type->fields.front().type->is_pointer()) &&
+  const Field* content = content_of(variable->type);
+  return content != nullptr &&
+         (variable->temporary || variable->loop_scoped || content->type->is_pointer()) &&
          usage.of(variable).writes > 0 && !usage.is_memory(variable);
+}
+
+const Expr* wrapped(Builder& build, const Type* type, Variable* content) {
+  std::vector<const Expr*> parts;
+  parts.reserve(type->fields.size());
+  for (const Field& field : type->fields)
+    parts.push_back(field.type->is_empty ? build.zero(field.type) : build.variable(content));
+  return build.aggregate(type, std::move(parts));
 }
 
 /// Only a local variable can be unwrapped, so the function works on a copy.
@@ -51,7 +66,7 @@ bool unwrap_variables(Builder& build, Function& function) {
     const Variable* variable = statement.variable;
     if (variable != nullptr && is_changing_wrapper(variable, usage)) {
       Variable* content = contents[variable] = build.module.add(Variable(*variable));
-      content->type = variable->type->fields.front().type;
+      content->type = content_of(variable->type)->type;
     }
     // A call must stay a statement of its own.
     if (statement.value != nullptr &&
@@ -62,15 +77,14 @@ bool unwrap_variables(Builder& build, Function& function) {
 
   for_each_statement(function.body, [&](Stmt& statement) {
     if (const auto found = contents.find(defined_by(statement)); found != contents.end()) {
-      const Field* field = &found->first->type->fields.front();
+      const Field* field = content_of(found->first->type);
       if (statement.value != nullptr) statement.value = build.member(statement.value, field);
       if (statement.target != nullptr) statement.target = build.variable(found->second);
       if (statement.variable != nullptr) statement.variable = found->second;
     }
     build.rewrite(statement, [&](const Expr* node, bool) {
       const auto found = contents.find(node->variable);
-      return found != contents.end() ? build.aggregate(node->type, {build.variable(found->second)})
-                                     : node;
+      return found != contents.end() ? wrapped(build, node->type, found->second) : node;
     });
   });
   return true;
