@@ -1,8 +1,12 @@
 #include "passes/simplify/contract.hpp"
 
+#include <algorithm>
+#include <functional>
+#include <map>
 #include <unordered_map>
 
 #include "analysis/usage.hpp"
+#include "ir/clone.hpp"
 #include "ir/walk.hpp"
 #include "passes/simplify/remove_dead_code.hpp"
 
@@ -13,6 +17,82 @@ using namespace ir;
 
 namespace {
 
+bool is_sum(const Expr* node) {
+  return (node->op == Op::add || node->op == Op::subtract) && node->type->is_floating();
+}
+
+/// Of a function that is nothing but a formula of its parameters; else null.
+const Expr* formula_of(const Expr* call) {
+  constexpr std::uint32_t heaviest_formula = 100;
+  if (call->op != Op::call || !call->callee->effects.pure()) return nullptr;
+  const Block& body = call->callee->body;
+  const Expr* value =
+      body.size() == 1 && body.front().is(Stmt::Kind::return_) ? body.front().value : nullptr;
+  const auto needs_storage = [](const Expr* node) { return node->op == Op::address; };
+  return value != nullptr && value->weight <= heaviest_formula && !any_node(value, needs_storage)
+             ? value
+             : nullptr;
+}
+
+/// A vector library writes `a + b * c` as two calls. Those become one, in which they can fuse.
+class CallJoiner {
+ public:
+  explicit CallJoiner(Builder& build) : build_(build) {}
+
+  const Expr* joined(const Expr* call) {
+    for (std::size_t i = 0; formula_of(call) != nullptr && i < call->operands.size(); ++i) {
+      const Expr* inner = call->operand(i);
+      if (formula_of(inner) == nullptr) continue;
+      const auto [entry, is_new] = joined_.try_emplace({call->callee, i, inner->callee});
+      if (is_new) entry->second = join(*call->callee, i, *inner->callee);
+      if (entry->second == nullptr) continue;
+      std::vector<const Expr*> arguments = call->operands;
+      const auto place = arguments.erase(arguments.begin() + static_cast<std::ptrdiff_t>(i));
+      arguments.insert(place, inner->operands.begin(), inner->operands.end());
+      return build_.call(entry->second, std::move(arguments), call->location);
+    }
+    return call;
+  }
+
+ private:
+  static std::size_t products_in_sums(const Expr* formula) {
+    std::size_t count = 0;
+    for_each_node(formula, [&](const Expr* node) {
+      count += is_sum(node) && std::ranges::count(node->operands, Op::multiply, &Expr::op) != 0;
+    });
+    return count;
+  }
+
+  /// Null unless the inner one gives products, which the outer one adds.
+  Function* join(const Function& outer, std::size_t position, const Function& inner) {
+    Function both = clone(build_, outer);
+    const Function scaled = clone(build_, inner);
+    const Expr* given = scaled.body.front().value;
+    const auto is_product = [](const Expr* node) { return node->op == Op::multiply; };
+    if (given->op == Op::aggregate ? !std::ranges::all_of(given->operands, is_product)
+                                   : !is_product(given))
+      return nullptr;
+    const Expr*& formula = both.body.front().value;
+    const std::size_t before = products_in_sums(formula);
+    formula = build_.rewrite(formula, true, [&](const Expr* node, bool) {
+      if (node->variable == both.parameters[position]) return given;
+      return node->op == Op::member && node->operand() == given ? build_.member(given, node->field)
+                                                                : node;
+    });
+    if (products_in_sums(formula) == before) return nullptr;
+    const auto place =
+        both.parameters.erase(both.parameters.begin() + static_cast<std::ptrdiff_t>(position));
+    both.parameters.insert(place, scaled.parameters.begin(), scaled.parameters.end());
+    both.written_parameters.clear();
+    both.name += "_" + inner.name;
+    both.effects = effects_of(both.body);
+    return build_.module.add(std::move(both));
+  }
+
+  Builder& build_;
+  std::map<std::tuple<const Function*, std::size_t, const Function*>, Function*> joined_;
+};
+
 class Contraction {
  public:
   Contraction(Builder& build, Function& function) : build_(build), usage_(function.body) {}
@@ -21,6 +101,8 @@ class Contraction {
   bool run(Block& block) {
     products_.clear();
     for (Stmt& statement : block) {
+      // Its checks would be skipped with it.
+      if (any_node(statement.value, std::mem_fn(&Expr::is_conditional))) products_.clear();
       build_.rewrite(statement, [&](const Expr* node, bool) { return fused(node); });
       // A product may move past declarations, which change nothing that it reads.
       if (!statement.is(Stmt::Kind::declare) || any_node(statement.value, has_side_effects)) {
@@ -37,8 +119,7 @@ class Contraction {
     const Variable* variable = declaration.variable;
     return declaration.value != nullptr && declaration.value->op == Op::multiply &&
            variable->type->is_floating() && usage_.is_fixed(variable) &&
-           usage_.of(variable).reads == 1 &&
-           !any_node(declaration.value, [](const Expr* node) { return node->op == Op::bounded; });
+           usage_.of(variable).reads == 1;
   }
 
   const Expr* product_in(const Expr* operand) {
@@ -49,8 +130,7 @@ class Contraction {
   }
 
   const Expr* fused(const Expr* node) {
-    if ((node->op != Op::add && node->op != Op::subtract) || !node->type->is_floating())
-      return node;
+    if (!is_sum(node)) return node;
     const auto with_sign = [&](const Expr* value) {
       return node->op == Op::subtract ? build_.unary(Op::negate, value) : value;
     };
@@ -73,6 +153,9 @@ class Contraction {
 }  // namespace
 
 void contract(Builder& build) {
+  CallJoiner joiner(build);
+  for (Function* function : build.module.functions())
+    build.rewrite(function->body, [&](const Expr* node, bool) { return joiner.joined(node); });
   for (Function* function : build.module.functions()) {
     Contraction contraction(build, *function);
     bool has_moved = false;

@@ -53,6 +53,6 @@ void launch(const clk::buffer<Particle>& particles, const clk::buffer<float>& we
 // CHECK-NEXT:     total /= 2.0f;
 // CHECK:        long wide = 5000000000L * local_;
 // CHECK:        for (global const Particle* each = particles;
-// CHECK:          momentum = vec3_add(momentum, float_mul_vec3(each->mass_, each->velocity));
-// CHECK:        out[i] = clk_fma(momentum.x, sum_of(weights, min(max(i - 1, 0), local_ * 2)),
-// CHECK-NEXT:     float_min(total, out[i])) + wide;
+// CHECK:          momentum = vec3_add_mul(momentum, each->mass_, each->velocity);
+// CHECK:        float length = momentum.x * sum_of(weights, min(max(i - 1, 0), local_ * 2));
+// CHECK-NEXT:   out[i] = length + float_min(total, out[i]) + wide;
