@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analysis/closed_forms.hpp"
 #include "analysis/loops.hpp"
@@ -31,6 +32,7 @@ class Sampler {
   explicit Sampler(const Shifts& shifts) : shifts_(shifts) {}
 
   std::vector<Touch> run(const Function& flat) && {
+    find_offsets(flat.body);
     std::uint64_t usual = 0;
     for (const Variable* index : flat.parameters)
       values_[{index, 0}] = (usual += 96) + shift_of(index);
@@ -46,8 +48,35 @@ class Sampler {
     return found != shifts_.end() ? found->second : 0;
   }
 
+  /// A number that is only ever added to indexes, as a window's radius is, must not outgrow them.
+  void find_offsets(const Block& body) {
+    std::set<Key> strides;
+    const auto is_own = [](const Expr* node) {
+      return node->variable != nullptr && node->variable->is_automatic();
+    };
+    std::unordered_map<const Variable*, const Expr*> initial;
+    for_each_statement(body, [&](const Stmt& each) {
+      if (each.is(Kind::declare) && each.value != nullptr) initial[each.variable] = each.value;
+    });
+    for_each_node(body, [&](const Expr* node) {
+      const bool adds = node->op == Op::add || node->op == Op::subtract;
+      if (!adds && node->op != Op::multiply && !node->is_division()) return;
+      for (const int i : {0, 1}) {
+        const Expr* given = node->operand(i);
+        while (given->op == Op::cast || initial.contains(given->variable))
+          given = given->op == Op::cast ? given->operand() : initial.at(given->variable);
+        if (!is_constant_path(given) || is_own(root_of(given)) ||
+            !any_node(node->operand(1 - i), is_own))
+          continue;
+        (adds ? offsets_ : strides).emplace(root_of(given)->variable, offset_in_root(given));
+      }
+    });
+    for (const Key& stride : strides) offsets_.erase(stride);
+  }
+
   /// Sizes differ, and ranges are far apart.
   std::uint64_t given(const Key& key, const Type* type) {
+    if (offsets_.contains(key)) return 2;
     const std::uint64_t number = given_.try_emplace(key, given_.size() + 1).first->second;
     return type->is_pointer() ? number << 56 : 1009 + 38 * number;
   }
@@ -163,6 +192,7 @@ class Sampler {
   const Shifts& shifts_;
   std::map<Key, std::uint64_t> values_;
   std::map<Key, std::uint64_t> given_;
+  std::set<Key> offsets_;
   std::vector<Touch> touches_;
   std::uint64_t weight_ = 1;
   int budget_ = 2000;  // of iterations

@@ -20,7 +20,7 @@ std::size_t instructions_in(const Code& code) {
       cost += 1 + instructions_in(node->callee->body);
     if (node->op == Op::builtin)
       cost += kind_of(*node->builtin) == BuiltinKind::instruction ? 2 : math_cost;
-    if (node->is_binary()) ++cost;
+    if (node->is_binary()) cost += node->is_division() && !node->operand(1)->is_literal() ? 10 : 1;
   });
   return cost;
 }

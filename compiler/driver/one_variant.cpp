@@ -46,7 +46,7 @@ const schedule* schedule_named(const ir::Kernel& kernel, const std::string& name
 /// Each kernel has values of its own for these macros.
 std::string with_schedule(std::string entry, const schedule& use) {
   const std::map<std::string, int> values = {{"CLK_SCHEDULE", use.code},
-                                             {"CLK_DEPTH", use.depth},
+                                             {"CLK_STAGE_DEPTH", use.depth},
                                              {"CLK_TILE_0", use.tile[0]},
                                              {"CLK_TILE_1", use.tile[1]},
                                              {"CLK_TILE_2", use.tile[2]}};

@@ -28,6 +28,7 @@ class Flattener {
   Flattener(Builder& build, bool inlines_all) : build_(build), inlines_all_(inlines_all) {}
 
   bool failed = false;
+  bool hides_calls = false;
 
   Function flattened(const Function& function) {
     Function copy = clone(build_, function);
@@ -72,8 +73,8 @@ class Flattener {
       inlined_[callee] = verdict;
     }
     // Its failure is reported with the line of this call.
-    failed |= inlined_[callee] && callee->location.in_library && !node->location.in_library &&
-              may_fail_when_proved(*node->callee);
+    hides_calls |= inlined_[callee] && callee->location.in_library && !node->location.in_library &&
+                   may_fail_when_proved(*node->callee);
     return inlined_[callee];
   }
 
@@ -201,10 +202,11 @@ std::optional<Block> with_all_calls_inlined(Builder& build, const Block& block) 
   return std::move(flat.body);
 }
 
-std::optional<Function> flatten(Builder& build, const Function& item) {
+std::optional<Function> flatten(Builder& build, const Function& item, bool& hides_calls) {
   Flattener flattener(build, false);
   Function flat = flattener.flattened(item);
   if (flattener.failed || !remove_returns(flat.body, nullptr)) return std::nullopt;
+  hides_calls = flattener.hides_calls;
   // A guard that only jumped has left an empty branch behind.
   for_each_statement(flat.body, [&](Stmt& each) {
     if (!each.is(Kind::if_) || !each.body.empty()) return;

@@ -20,7 +20,7 @@ Value IndexSpace::tile(int dimension) {
   return out_.builtin(names.at(dimension), out_.build.types.i32(), {});
 }
 
-Value IndexSpace::depth() { return out_.builtin("CLK_DEPTH", out_.build.types.i32(), {}); }
+Value IndexSpace::depth() { return out_.builtin("CLK_STAGE_DEPTH", out_.build.types.i32(), {}); }
 
 /// OpenCL's axis 0 is the fastest.
 Value IndexSpace::id(const char* query, int dimension) {
@@ -30,6 +30,11 @@ Value IndexSpace::id(const char* query, int dimension) {
 }
 
 Value IndexSpace::local_id() { return id("get_local_id", last()).as(out_.build.types.i32()); }
+
+Value IndexSpace::linear_local_id() {
+  if (last() == 0) return local_id();
+  return local_id() + id("get_local_id", last() - 1) * id("get_local_size", last());
+}
 
 std::string IndexSpace::name(int dimension, const char* suffix) const {
   return kernel_.entry->parameters[dimension]->name + "_" + suffix;

@@ -21,7 +21,8 @@ class IndexSpace {
   Value end(int dimension);
   Value tile(int dimension);
   Value depth();
-  Value local_id();
+  Value local_id();         // in a group that is one row of work-items
+  Value linear_local_id();  // in one of two dimensions
 
   /// A name like "x_first", after the user's own for that index.
   [[nodiscard]] std::string name(int dimension, const char* suffix) const;

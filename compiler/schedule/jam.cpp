@@ -59,4 +59,16 @@ void map_stretches(Block& block, const std::function<Block(Block)>& map) {
   block = std::move(out);
 }
 
+Block unrolled_copies(Writer& out, Block code, Variable* counter, std::uint64_t count) {
+  if (!expand_scalars(out.build, code, {out.of(counter), count, {}}))
+    throw InternalError("a schedule's own variables cannot be expanded");
+  map_stretches(code, [&](Block stretch) {
+    return out.block([&] {
+      out.count(counter, out.number(0), out.number(static_cast<std::int64_t>(count)),
+                LoopKind::unrolled, [&](Value) { out.add(std::move(stretch)); });
+    });
+  });
+  return code;
+}
+
 }  // namespace clkc::schedule

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/uniformity.hpp"
-#include "ir/builder.hpp"
+#include "schedule/writer.hpp"
 
 namespace clkc::schedule {
 
@@ -30,6 +30,10 @@ struct Copies {
 /// large arrays, or pointers to its own variables.
 std::optional<std::uint64_t> expand_scalars(ir::Builder& build, ir::Block& body,
                                             const Copies& copies);
+
+/// For code in stretches that is run `count` times, with `counter` from 0 up. Its variables must be
+/// numbers.
+ir::Block unrolled_copies(Writer& out, ir::Block code, ir::Variable* counter, std::uint64_t count);
 
 /// Replaces each stretch by real loops around its body.
 void map_stretches(ir::Block& block, const std::function<ir::Block(ir::Block stretch)>& map);

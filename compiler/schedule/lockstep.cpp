@@ -68,7 +68,7 @@ void map_to_lanes(Writer& out, Block& block, const Lanes& lanes, LaneRange range
 
 }  // namespace
 
-void add_lockstep(Table& table, const Nest& nest) {
+void add_lockstep(Table& table, const Nest& nest, std::uint8_t needs) {
   Builder& build = table.build;
   const auto give_up = [&](Obstacle obstacle) {
     table.remark(obstacle.location,
@@ -131,7 +131,7 @@ void add_lockstep(Table& table, const Nest& nest) {
   table.add({.description = "run its loops in lockstep, as vectors of items",
              .code = out.block([&] { space.each_row_of_chunk(in_steps); }),
              .uses = {use},
-             .needs = table.needs_of_nest()});
+             .needs = needs});
 }
 
 }  // namespace clkc::schedule

@@ -11,6 +11,6 @@
 
 namespace clkc::schedule {
 
-void add_lockstep(Table& table, const Nest& nest);
+void add_lockstep(Table& table, const Nest& nest, std::uint8_t needs);
 
 }  // namespace clkc::schedule

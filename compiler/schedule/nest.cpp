@@ -1,6 +1,8 @@
 #include "schedule/nest.hpp"
 
 #include "analysis/loops.hpp"
+#include "analysis/prover.hpp"
+#include "analysis/usage.hpp"
 #include "ir/walk.hpp"
 #include "passes/simplify/expand_array_copies.hpp"
 #include "passes/simplify/remove_dead_code.hpp"
@@ -44,19 +46,47 @@ bool note_obstacles(const Function& function, Nest& nest) {
   return fatal.what == nullptr;
 }
 
+/// `subspan` tests its count for `dynamic_extent`, which is -1 to a signed size.
+void assume_sizes_are_counts(Table& table, Function& flat) {
+  const ClosedForms forms(table.build, table.kernel, flat, false);
+  for_each_block(flat.body, [&](Block& block) {
+    for (std::size_t at = 1; at < block.size(); ++at) {
+      const Stmt& before = block[at - 1];
+      const bool is_new = before.is(Kind::declare) && before.value != nullptr &&
+                          before.variable == count_replaced_by(block[at]);
+      const Expr* count = is_new ? forms.of(before.value) : nullptr;
+      if (count != nullptr && table.assume_not_negative(count))
+        block.erase(block.begin() + static_cast<std::ptrdiff_t>(at--));
+    }
+  });
+}
+
+/// So that the pointer in an iterator or a span is seen as a formula.
+void take_records_apart(Builder& build, const Kernel& kernel, Function& flat) {
+  const ClosedForms forms(build, kernel, flat, false);
+  build.rewrite(flat.body, [&](const Expr* node, bool is_value) {
+    const bool is_member = is_value && node->op == Op::member && is_constant_path(node);
+    return is_member ? forms.with_indexes_written_out(node) : node;
+  });
+}
+
 }  // namespace
 
-Nest make_nest(Builder& build, const Kernel& kernel) {
+Nest make_nest(Table& table) {
+  Builder& build = table.build;
+  const Kernel& kernel = table.kernel;
   Nest nest;
   for (const Function* function : reachable_functions({kernel.item})) {
     if (!note_obstacles(*function, nest)) return nest;
   }
-  nest.flat = flatten(build, *kernel.item);
+  nest.flat = flatten(build, *kernel.item, nest.hides_calls);
   if (!nest.flat) {
     if (nest.obstacle.what == nullptr)
       nest.obstacle = {"it is too large, or returns from a switch"};
     return nest;
   }
+  assume_sizes_are_counts(table, *nest.flat);
+  take_records_apart(build, kernel, *nest.flat);
   normalise_loops(build, kernel, *nest.flat);
   tidy_nest(build, *nest.flat);
   mark_loops_of(*nest.flat);
@@ -94,6 +124,27 @@ void tidy_nest(Builder& build, Function& flat) {
   while (passes::remove_dead_code(flat)) {
   }
   passes::expand_array_copies(build, flat);
+}
+
+Block tidied(Builder& build, Block code) {
+  Function whole{.body = std::move(code)};
+  tidy_nest(build, whole);
+  return std::move(whole.body);
+}
+
+Block without_unused_declarations(Block block) {
+  for (std::size_t removed = 1; removed != 0;) {
+    const Usage usage(block);
+    const auto is_unused = [&](const Stmt& each) {
+      if (!each.is(Kind::declare)) return false;
+      const Uses uses = usage.of(each.variable);
+      return uses.reads + uses.writes + uses.addresses == 0 &&
+             !any_node(each.value, has_side_effects);
+    };
+    removed = 0;
+    for_each_block(block, [&](Block& nested) { removed += std::erase_if(nested, is_unused); });
+  }
+  return block;
 }
 
 const Expr* substituted(Builder& build, const Expr* value, const Variable* variable,

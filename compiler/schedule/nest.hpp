@@ -6,6 +6,7 @@
 
 #include "analysis/closed_forms.hpp"
 #include "ir/builder.hpp"
+#include "schedule/table.hpp"
 
 namespace clkc::schedule {
 
@@ -19,10 +20,11 @@ struct Nest {
   std::optional<ir::Function> flat;
   Obstacle obstacle;  // set if there is no `flat`, or if it may fail, print or use atomics
   bool may_fail = false;
+  bool hides_calls = false;  // so it must not be what reports a failure
   bool has_effects = false;  // other than stores
 };
 
-Nest make_nest(ir::Builder& build, const ir::Kernel& kernel);
+Nest make_nest(Table& table);
 
 /// A normalised loop, and the declaration before it.
 struct NormalLoop {
@@ -43,6 +45,11 @@ void write_out_indexes(ir::Builder& build, const analysis::ClosedForms& forms, i
 
 /// Drops what changes have left unused.
 void tidy_nest(ir::Builder& build, ir::Function& flat);
+
+ir::Block tidied(ir::Builder& build, ir::Block code);
+
+/// Keeps every store, also to a variable that only code after the block reads.
+ir::Block without_unused_declarations(ir::Block block);
 
 const ir::Expr* substituted(ir::Builder& build, const ir::Expr* value, const ir::Variable* variable,
                             const ir::Expr* replacement);

@@ -8,6 +8,7 @@
 #include "analysis/terms.hpp"
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
+#include "schedule/nest.hpp"
 #include "schedule/writer.hpp"
 
 namespace clkc::schedule {
@@ -60,6 +61,26 @@ class LoopNormaliser {
     const bool is_initial =
         declared != block.end() && declared->value != nullptr && usage.of(variable).writes == 1;
     return is_initial ? declared->value : nullptr;
+  }
+
+  /// As in `end = it + n`, between the variable's declaration and its loop.
+  void forward_first_value(Block& block, std::size_t at, Variable* variable) const {
+    const auto loop = block.begin() + static_cast<std::ptrdiff_t>(at);
+    const auto declared = std::ranges::find(block.begin(), loop, variable, &Stmt::variable);
+    const auto reads_it = [&](const Stmt& each) { return mentions(each.value, variable); };
+    if (declared == loop || std::none_of(declared, loop, reads_it)) return;
+    const Expr* start = value_before(block, variable, Usage(flat_.body));
+    start = start != nullptr ? ClosedForms(build_, kernel_, flat_, false).of(start) : nullptr;
+    for (auto each = declared; start != nullptr && each != loop; ++each)
+      each->value = substituted(build_, each->value, variable, start);
+  }
+
+  /// For `for (k = 0, count = ...; ...)`. The initialiser is a closed form, so it can move.
+  static void declare_last(Block& block, std::size_t at, const Variable* counter) {
+    const auto loop = block.begin() + static_cast<std::ptrdiff_t>(at);
+    const auto declared = std::ranges::find(block.begin(), loop, counter, &Stmt::variable);
+    if (declared != loop && !mentions(Block(declared, loop), counter))
+      std::rotate(declared, declared + 1, loop);
   }
 
   static std::optional<Bounds> bounds_of(const Stmt& loop, const std::vector<Induction>& moving) {
@@ -139,7 +160,7 @@ class LoopNormaliser {
   /// Empty if the loop stays where it is.
   Block normalised(Block& block, std::size_t at) {
     Stmt& loop = block[at];
-    const Usage usage(flat_.body);
+    Usage usage(flat_.body);
     const std::vector<Induction> moving = inductions_of(loop);
     const std::optional<Bounds> bounds = bounds_of(loop, moving);
     const auto is_addressed = [&](const Expr* node) {
@@ -152,6 +173,8 @@ class LoopNormaliser {
         any_node(loop.head, is_unproved) || std::ranges::any_of(moving, is_small))
       return {};
 
+    for (const Induction& each : moving) forward_first_value(block, at, each.variable);
+    usage = Usage(flat_.body);
     const Usage inside({loop});
     const auto outlives = [&](const Variable* variable) {
       return usage.of(variable).reads != inside.of(variable).reads ||
@@ -163,6 +186,7 @@ class LoopNormaliser {
     if (first != nullptr) first = build_.cast(bounds->limit->type, first);
     const Expr* distance = distance_of(*bounds, first, forms.of(bounds->limit));
 
+    if (first != nullptr && moving.size() == 1) declare_last(block, at, bounds->counter);
     Writer out(build_, loop.location);
     const bool is_plain = moving.size() == 1 && bounds->step == 1 && !outlives(bounds->counter) &&
                           bounds->first->op == Op::variable && bounds->first->type->is_integer() &&

@@ -8,8 +8,15 @@
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
 #include "schedule/index_space.hpp"
+#include "schedule/jam_items.hpp"
 #include "schedule/lockstep.hpp"
 #include "schedule/nest.hpp"
+#include "schedule/privatise_atomics.hpp"
+#include "schedule/promote_stores.hpp"
+#include "schedule/ragged_rows.hpp"
+#include "schedule/share_rows.hpp"
+#include "schedule/short_loops.hpp"
+#include "schedule/stage_tiles.hpp"
 #include "schedule/streams.hpp"
 #include "schedule/table.hpp"
 #include "schedule/widen_rows.hpp"
@@ -63,47 +70,49 @@ bool walks_rows(const Function& flat) {
   });
 }
 
-/// Writes schedules that only map the index space.
+/// Writes the schedules that only map the index space, around the item or a changed copy of it.
 class Mappings {
  public:
   explicit Mappings(Table& table) : table_(table), kernel_(table.kernel) {}
 
   void add_chunks() {
     const LoopKind kind = kernel_.is_light ? LoopKind::checked_chunk : LoopKind::serial;
-    add("run it in contiguous chunks", {.name = "chunks", .layout = grid::chunks},
-        [&] { space_.each_in_chunk(kind, space_.calling(kernel_.item)); });
+    add("run it in contiguous chunks", {{.name = "chunks", .layout = grid::chunks}}, kernel_.item,
+        [&](const IndexSpace::Visit& visit) { space_.each_in_chunk(kind, visit); });
   }
 
-  void add_fours() {
+  void add_fours(const std::optional<ShortLoops>& short_loops) {
     const bool is_line = kernel_.rank == 1;
     const int apart = is_line ? group_size : 1;
     Use use{.name = "fours",
             .limits = {items_per_unit(items_that_fill_a_unit), extent_from(0, 16)}};
     use.tile[0] = 4 * apart;
     if (is_line) use.layout = grid::groups, use.group_size = group_size;
-    const auto unguarded = [&](Point at) {
-      const Value first = at.front();
-      out_.count("part", out_.number(0), out_.number(4), LoopKind::unrolled, [&](Value part) {
-        at.front() = first + part * apart;
-        space_.call(kernel_.item, at);
-      });
+    const auto map = [&](const IndexSpace::Visit& visit) {
+      const auto unguarded = [&](Point at) {
+        const Value first = at.front();
+        out_.count("part", out_.number(0), out_.number(4), LoopKind::unrolled,
+                   [&](Value part) { at.front() = first + part * apart, visit(at); });
+      };
+      space_.each_tile({{0}, apart}, unguarded, visit);
     };
-    add("give each work-item four indexes, whose loads overlap", use,
-        [&] { space_.each_tile({{0}, apart}, unguarded, space_.calling(kernel_.item)); });
+    add("give each work-item four indexes, whose loads overlap",
+        short_loops && short_loops->gains() ? short_loops->with_fixed_sizes({use})
+                                            : std::vector{use},
+        kernel_.item, map);
   }
 
   /// Each of these work-items can keep a cache line of a few ranges in NVIDIA's first cache.
-  void add_few_items(Function* item, std::uint8_t needs) {
+  void add_few_items(Function* item) {
     constexpr std::int32_t shortest_long_row = 8;  // shorter ones share their cache lines
-    add("run few items at once, so that the rows they walk stay in cache",
-        {.name = "few_items",
-         .layout = grid::resident,
-         .group_size = 128,
-         .depth = 7,
-         .needs = needs,
-         .limits = {items_per_unit(items_that_fill_a_unit),
-                    {.what = Limit::of::reads_per_item, .least = shortest_long_row}}},
-        [&] { space_.each_by_strides(space_.calling(item)); });
+    const Use use{.name = "few_items",
+                  .layout = grid::resident,
+                  .group_size = 128,
+                  .depth = 7,
+                  .limits = {items_per_unit(items_that_fill_a_unit),
+                             {.what = Limit::of::reads_per_item, .least = shortest_long_row}}};
+    add("run few items at once, so that the rows they walk stay in cache", {use}, item,
+        [&](const IndexSpace::Visit& visit) { space_.each_by_strides(visit); });
   }
 
   void add_wide_rows(const Function& nest, bool is_walker) {
@@ -111,23 +120,42 @@ class Mappings {
     const std::optional<Location> loop = widen_rows(table_.build, kernel_, flat);
     if (!loop) return;
     Function* item = as_item(table_.build, kernel_, std::move(flat), "by_fours");
-    if (is_walker) add_few_items(item, table_.needs_of_nest());
-    add(
-        "take this loop's row four elements at a time",
-        {.name = "wide_rows", .needs = table_.needs_of_nest()},
-        [&] { space_.each_index(space_.calling(item)); }, *loop);
+    if (is_walker) add_few_items(item);
+    add("take this loop's row four elements at a time", {{.name = "wide_rows"}}, item, each_index(),
+        *loop);
+  }
+
+  void add_fixed_sizes(const Function& marked, const ShortLoops& short_loops) {
+    Use use = short_loops.fixed({.name = "plain"});
+    Function* item = kernel_.item;
+    if (short_loops.unrolls()) {
+      item = as_item(table_.build, kernel_, clone(table_.build, marked), "unrolled");
+      use.needs |= needs::distinct_ranges;
+    }
+    add("build it again with its sizes as constants, once it has run for long", {use}, item,
+        each_index());
   }
 
   void add_plain() {
-    const auto each = [&] { space_.each_index(space_.calling(kernel_.item)); };
-    table_.add({"One index for each work-item",
-                kernel_.grouped ? Block{kernel_.entry->body.back()} : out_.block(each)});
+    if (!kernel_.grouped)
+      return add("One index for each work-item", {}, kernel_.item, each_index());
+    table_.add({.code = {kernel_.entry->body.back()}});
   }
 
  private:
-  void add(const char* description, const Use& use, const Writer::Code& code, Location where = {}) {
-    table_.add(
-        {.description = description, .code = out_.block(code), .uses = {use}, .location = where});
+  using Mapping = std::function<void(const IndexSpace::Visit&)>;
+
+  Mapping each_index() {
+    return [this](const IndexSpace::Visit& visit) { space_.each_index(visit); };
+  }
+
+  void add(const char* description, std::vector<Use> uses, Function* item, const Mapping& map,
+           Location where = {}) {
+    table_.add({.description = description,
+                .code = out_.block([&] { map(space_.calling(item)); }),
+                .uses = std::move(uses),
+                .is_from_nest = item != kernel_.item,
+                .location = where});
   }
 
   Table& table_;
@@ -136,36 +164,88 @@ class Mappings {
   IndexSpace space_{out_, kernel_};
 };
 
-void schedule_for_cpus(Table& table, const Nest& nest, bool has_long_loops) {
-  table.is_for_cpus = true;
-  if (has_long_loops) add_lockstep(table, nest);
-  add_streams(table);
-  Mappings(table).add_chunks();
-}
-
-void schedule_for_gpus(Table& table, const Nest& nest) {
-  table.is_for_cpus = false;
-  Mappings mappings(table);
-  if (nest.flat) {
-    const bool is_walker = table.kernel.rank == 1 && walks_rows(*nest.flat);
-    mappings.add_wide_rows(*nest.flat, is_walker);
-    if (is_walker) mappings.add_few_items(table.kernel.item, 0);
+class Policies {
+ public:
+  Policies(Builder& build, Kernel& kernel, Remarks& remarks)
+      : kernel_(kernel), table_(build, kernel, remarks) {
+    if (!kernel.is_light || kernel.rank > 1 || any_function(kernel, has_atomics))
+      nest_ = make_nest(table_);
+    if (!nest_.flat) return;
+    kernel.crosses_rows = kernel.rank > 1 && crosses_rows(*nest_.flat);
+    if (nest_.has_effects) return;
+    promoted_ = clone(build, *nest_.flat);
+    promote_stores(build, kernel, *promoted_);
+    has_long_loops_ = any_statement(promoted_->body, is_long_loop);
   }
-  if (table.kernel.is_light) mappings.add_fours();
-}
+
+  void schedule_for_gpus() {
+    table_.is_for_cpus = false;
+    std::optional<Function> marked = promoted_;
+    std::optional<ShortLoops> short_loops;
+    if (can_run_together()) short_loops.emplace(table_, *marked);
+    add_atomics();
+    if (can_run_together() && has_long_loops_ && !add_staged_tiles(table_, *promoted_))
+      add_shared_rows(table_, *promoted_);
+    if (promoted_ && has_long_loops_ && kernel_.rank == 1) add_ragged_rows(table_, *promoted_);
+    if (can_run_together() && !kernel_.is_light && kernel_.rank > 1)
+      add_jammed_items(table_, *marked, *short_loops);
+    if (short_loops && short_loops->gains() && !kernel_.is_light)
+      mappings_.add_fixed_sizes(*marked, *short_loops);
+    if (nest_.flat && !kernel_.is_light) {
+      const bool is_walker = kernel_.rank == 1 && walks_rows(*nest_.flat);
+      if (!nest_.hides_calls) mappings_.add_wide_rows(*nest_.flat, is_walker);
+      if (is_walker) mappings_.add_few_items(kernel_.item);
+    }
+    if (kernel_.is_light) mappings_.add_fours(short_loops);
+  }
+
+  void schedule_for_cpus() {
+    table_.is_for_cpus = true;
+    add_atomics();
+    if (can_run_together() && has_long_loops_) add_staged_tiles(table_, *promoted_);
+    if (any_function(kernel_, [](const Block& body) { return any_statement(body, is_long_loop); }))
+      add_lanes();
+    add_streams(table_);
+    mappings_.add_chunks();
+  }
+
+ private:
+  static bool has_atomics(const Block& body) {
+    return any_node(
+        body, [](const Expr* node) { return node->op == Op::builtin && node->builtin->atomic; });
+  }
+
+  void add_atomics() {
+    if (nest_.flat && nest_.has_effects && !nest_.hides_calls)
+      add_private_atomics(table_, *nest_.flat);
+  }
+
+  /// Lockstep alone also serves ranges that overlap, unless it gains from promoted stores.
+  void add_lanes() {
+    const bool has_promoted =
+        can_run_together() && weight_of(promoted_->body) != weight_of(nest_.flat->body);
+    add_lockstep(table_, has_promoted ? Nest{.flat = promoted_} : nest_,
+                 has_promoted ? needs::distinct_ranges : 0);
+  }
+
+  [[nodiscard]] bool can_run_together() const { return promoted_ && !nest_.may_fail; }
+
+  Kernel& kernel_;
+  Table table_;
+  Mappings mappings_{table_};
+  Nest nest_;
+  std::optional<Function> promoted_;  // for launches whose ranges are distinct
+  bool has_long_loops_ = false;
+};
 
 }  // namespace
 
 void add_schedules(Builder& build, Kernel& kernel, Remarks& remarks) {
   kernel.is_light = is_light(kernel);
   if (kernel.grouped) return;
-  const bool has_long_loops =
-      any_function(kernel, [](const Block& body) { return any_statement(body, is_long_loop); });
-  const Nest nest = !kernel.is_light || kernel.rank > 1 ? make_nest(build, kernel) : Nest();
-  kernel.crosses_rows = kernel.rank > 1 && nest.flat && crosses_rows(*nest.flat);
-  Table table(build, kernel, remarks);
-  schedule_for_gpus(table, nest);
-  schedule_for_cpus(table, nest, has_long_loops);
+  Policies policies(build, kernel, remarks);
+  policies.schedule_for_gpus();
+  policies.schedule_for_cpus();
 }
 
 void add_plain_schedule(Builder& build, Kernel& kernel, Remarks& remarks) {

@@ -91,7 +91,8 @@ void add_streams(Table& table) {
   table.add({.description = "store outputs that are larger than the cache straight to memory",
              .code = std::move(code),
              .uses = {{.name = "streams", .layout = grid::chunks}},
-             .needs = needs::large_outputs | needs::distinct_ranges});
+             .needs = needs::large_outputs | needs::distinct_ranges,
+             .is_from_nest = false});
 }
 
 }  // namespace clkc::schedule

@@ -15,6 +15,8 @@ using clk::detail::given_size;
 
 namespace {
 
+constexpr std::size_t most_assumed = 2;
+
 std::optional<given_size> as_given(const Kernel& kernel, const Expr* place) {
   if (!place->type->is_integer() || !is_constant_path(place)) return std::nullopt;
   const Variable* root = root_of(place)->variable;
@@ -57,7 +59,15 @@ void Table::add(Entry entry) {
   Schedule schedule{.description = entry.description};
   if (!entry.uses.empty()) schedule.description.insert(0, is_for_cpus ? "CPUs " : "GPUs ");
   std::string names;
-  for (const Use& use : entry.uses) {
+  if (entry.is_from_nest)
+    entry.needs |= needs::narrow_indexes | (kernel.proof.checks.empty() ? 0 : needs::proof);
+  for (Use& use : entry.uses) {
+    for (const Expr* size : entry.is_from_nest ? assumed_ : decltype(assumed_)()) {
+      use.limits.push_back(limit_on(size, 0, INT32_MAX - 1).value_or(items_per_unit(1, 0)));
+      use.limits.back().is_required = true;
+    }
+    std::erase_if(use.limits, [](const Limit& each) { return each.what == Limit::of::nothing; });
+    std::ranges::stable_partition(use.limits, &Limit::is_required);
     clk::detail::schedule row{.code = static_cast<std::uint8_t>(kernel.schedules.size() + 1),
                               .is_for_cpus = is_for_cpus,
                               .layout = use.layout,
@@ -67,6 +77,9 @@ void Table::add(Entry entry) {
                               .depth = use.depth,
                               .local_bytes = bytes_declared(entry.code, Space::local),
                               .private_bytes = bytes_declared(entry.code, Space::private_)};
+    // The last preferences give way if the row is full.
+    while (use.limits.size() > row.limits.size() && !use.limits.back().is_required)
+      use.limits.pop_back();
     if (use.name.size() >= sizeof row.name || use.limits.size() > row.limits.size())
       throw InternalError("the schedule " + use.name + " does not fit its row");
     std::ranges::copy(use.name, row.name);
@@ -88,8 +101,13 @@ void Table::remark(Location where, const std::string& text) {
   remarks_.add(kernel, "schedule", where.token != 0 ? where : kernel.location, text);
 }
 
-std::uint8_t Table::needs_of_nest() const {
-  return needs::narrow_indexes | (kernel.proof.checks.empty() ? 0 : needs::proof);
+bool Table::assume_not_negative(const Expr* value) {
+  const Expr* size = value->op == Op::cast ? value->operand() : value;
+  const auto is_it = [&](const Expr* known) { return same(known, size); };
+  if (std::ranges::any_of(assumed_, is_it)) return true;
+  if (!as_given(kernel, size) || assumed_.size() == most_assumed) return false;
+  assumed_.push_back(size);
+  return true;
 }
 
 std::optional<std::uint8_t> Table::number_of(const Expr* size) {

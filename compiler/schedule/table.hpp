@@ -43,7 +43,8 @@ class Table {
     std::string description;  // to follow "CPUs" or "GPUs"
     ir::Block code;
     std::vector<Use> uses;
-    std::uint8_t needs = 0;  // of all its uses
+    std::uint8_t needs = 0;    // of all its uses
+    bool is_from_nest = true;  // so it has dropped the checks that a launch can prove
     ir::Location location = {};
   };
   void add(Entry entry);
@@ -51,11 +52,12 @@ class Table {
   /// Says why a schedule does not apply.
   void remark(ir::Location where, const std::string& text);
 
-  /// What a schedule needs that has dropped the checks that a launch can prove.
-  [[nodiscard]] std::uint8_t needs_of_nest() const;
-
   /// That a closed form is in `[least, most]`. Nothing if no launch could tell.
   std::optional<Limit> limit_on(const ir::Expr* value, std::int64_t least, std::int64_t most);
+
+  /// Keeps all that needs the nest from launches in which a closed form is negative, if they can
+  /// tell.
+  bool assume_not_negative(const ir::Expr* value);
 
   /// Lets `needs::fixed_sizes` turn the captured integers in a value into constants. It must come
   /// before any limit.
@@ -65,6 +67,7 @@ class Table {
   std::optional<std::uint8_t> number_of(const ir::Expr* size);
 
   ir::Remarks& remarks_;
+  std::vector<const ir::Expr*> assumed_;
 };
 
 }  // namespace clkc::schedule

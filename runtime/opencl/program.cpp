@@ -17,6 +17,15 @@
 namespace clk::detail::opencl {
 namespace {
 
+/// For unrolled code NVIDIA's compiler takes so many registers that too few groups run at once.
+std::string register_limit(const schedule& scheduled) {
+  const bool is_shared = scheduled.layout == grid::groups;
+  const int items = scheduled.tile[0] * scheduled.tile[1] * scheduled.tile[2] /
+                    (is_shared ? scheduled.group_size : 1);
+  if (items > 16) return " -cl-nv-maxrregcount=128";
+  return items >= 8 || (is_shared && scheduled.depth > 1) ? " -cl-nv-maxrregcount=80" : "";
+}
+
 std::string build_options(const kernel_traits& traits, const device& target, variant built) {
   // Drivers print a count of warnings on stderr, about code that the user did not write.
   std::string options = "-cl-std=CL1.2 -w";
@@ -26,6 +35,8 @@ std::string build_options(const kernel_traits& traits, const device& target, var
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
   if (target.has(quirk::fails_on_optimised_code)) options += " -cl-opt-disable";
+  if (target.has(quirk::takes_ptx) && built.scheduled != nullptr)
+    options += register_limit(*built.scheduled);
   const device_kind kind{target.is_cpu, target.has(quirk::has_x86_builtins),
                          target.has(quirk::takes_ptx), target.compute_capability, target.has_fma};
   for (const std::string& macro : macros_of(built, kind, can_fault(traits, built.proved)))

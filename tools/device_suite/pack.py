@@ -25,6 +25,7 @@ LOOP_KERNELS = CHECKOUT / "tools/loop_kernels"
 LIBRARY_TESTS = ["runtime/runtime_test", "groups/groups_test", "query/query_test"]
 FLAGS = ["-std=c++20", "-w", "-ffp-contract=off", f"-I{CHECKOUT}/include"]
 KERNELS_IN_A_FILE = 50
+NESTS_IN_A_FILE = 12
 CSMITH_IN_A_FILE = 10
 
 CSMITH_MAIN = """
@@ -66,6 +67,10 @@ class Packer:
         command = [sys.executable, str(LOOP_KERNELS / "generate.py"), str(first), str(count)]
         self.source(f"loops-{first}-{count}", subprocess.check_output(command, text=True))
 
+    def loop_nests(self, first: int, count: int) -> None:
+        command = [sys.executable, str(LOOP_KERNELS / "generate.py"), "--nests", str(first), str(count)]
+        self.source(f"nests-{first}-{count}", subprocess.check_output(command, text=True))
+
     def csmith(self, first: int, count: int) -> None:
         text = '#include "compare_run.hpp"\n#include <stdint.h>\n#include <cstdlib>\n'
         cases = ""
@@ -102,6 +107,7 @@ def main() -> None:
     parser.add_argument("suite", type=Path, help="the folder to make")
     parser.add_argument("--csmith", type=int, default=300, help="how many csmith programs")
     parser.add_argument("--loops", type=int, default=1000, help="how many loop kernels")
+    parser.add_argument("--nests", type=int, default=120, help="how many regular loop nests")
     parser.add_argument("--seed", type=int, default=1, help="of the first of each")
     parser.add_argument("--only-random", action="store_true", help="leave out the written cases")
     arguments = parser.parse_args()
@@ -109,6 +115,7 @@ def main() -> None:
     packer.copy_built_files()
 
     jobs = batches(packer.loop_kernels, arguments.seed, arguments.loops, KERNELS_IN_A_FILE)
+    jobs += batches(packer.loop_nests, arguments.seed, arguments.nests, NESTS_IN_A_FILE)
     jobs += batches(packer.csmith, arguments.seed, arguments.csmith, CSMITH_IN_A_FILE)
     if arguments.only_random:
         for test in (packer.suite / "programs").iterdir():

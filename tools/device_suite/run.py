@@ -12,6 +12,9 @@ from pathlib import Path
 
 SUITE = Path(__file__).resolve().parent
 TOO_SLOW_ON_HOST = -14  # compare_run.hpp's alarm
+# The empty name leaves the choice to each launch.
+SCHEDULES = ["", "tiles_large", "tiles_small", "rows_short", "rows_long", "rows_single",
+             "rows_columns", "ragged", "jammed", "plain_fixed", "atomics"]
 
 
 class Runner:
@@ -51,6 +54,10 @@ class Runner:
                             file, "-o", program, f"-L{SUITE}/lib", "-lclk_runtime"], check=True)
         if kind == "loops":
             return self.verdict("loop kernels", program, cases=int(count))
+        if kind == "nests":
+            runs = (self.verdict("nests under a schedule", "env", "CLK_BUILD=wait",
+                                 f"CLK_SCHEDULE={name}", program, cases=int(count)) for name in SCHEDULES)
+            return sum(runs, Counter())
         seeds = range(int(first), int(first) + int(count))
         return sum((self.verdict("csmith", program, str(seed)) for seed in seeds), Counter())
 

@@ -5,17 +5,22 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <clk/atomic.hpp>
 #include <clk/buffer.hpp>
 #include <clk/error.hpp>
 #include <clk/groups.hpp>
 #include <clk/launch.hpp>
 #include <cstdio>
 #include <numeric>
+#include <ranges>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "reference.hpp"
+
+/// A grid of `n` items has so many in each row.
+inline int columns_of(int n) { return n % 150 == 0 && n > 1000 ? 150 : n % 20 == 0 ? 20 : 4; }
 
 struct record {
   unsigned key;
@@ -30,6 +35,7 @@ struct ranges {
   Range<record> r;
   Range<unsigned> rows;
   Range<unsigned> out;
+  Range<int> starts;  // of ragged rows
 };
 
 template <class T>
@@ -56,20 +62,27 @@ struct margins {
 inline vectors inputs(int n, int m, margins around) {
   const std::size_t extra = around.before + margins::after;
   const std::size_t size = std::size_t(n) * m + extra;
-  vectors all{vector_of<unsigned>(size), vector_of<float>(size), vector_of<record>(size),
-              vector_of<unsigned>(size, 5), vector_of<unsigned>(n + extra, 9)};
+  vectors all{vector_of<unsigned>(size),         vector_of<float>(size),
+              vector_of<record>(size),           vector_of<unsigned>(size, 5),
+              vector_of<unsigned>(n + extra, 9), vector_of<int>(n + 1 + extra)};
   unsigned state = 1;
   const auto next = [&] { return (state = state * 1664525 + 1013904223) >> 8; };
   const auto real = [&] { return static_cast<float>(next() % 2001) / 1000 - 1; };
   std::ranges::generate(all.a, next);
   std::ranges::generate(all.f, real);
   for (record& each : all.r) each = {next(), real(), {next(), next(), next()}};
+  const std::span starts = around.inside(std::span(all.starts));
+  for (int i = 0; i < n; ++i) {
+    const int length = i == n / 2 ? n * m / 3 : static_cast<int>(next() % (m + 1));
+    starts[i + 1] = std::min(starts[i] + length, n * m);
+  }
+  if (n == 600) starts[300] = 1;  // so that rows overlap, and one ends before it starts
   return all;
 }
 
 template <class Ranges, class Whole, class Part>
 Ranges parts_of(Whole& all, const Part& part) {
-  return {part(all.a), part(all.f), part(all.r), part(all.rows), part(all.out)};
+  return {part(all.a), part(all.f), part(all.r), part(all.rows), part(all.out), part(all.starts)};
 }
 
 /// Gives the launch's error, or nothing.
@@ -126,15 +139,16 @@ inline bool fails_serially(void (*kernel)(strict_ranges&, int, int), vectors& al
   return true;
 }
 
+struct launch_size {
+  int n;
+  int m;
+  margins around;
+};
+
 template <class Ranges>
-bool compare(int seed, void (*kernel)(Ranges&, int, int),
-             void (*serial)(strict_ranges&, int, int)) {
-  struct size {
-    int n;
-    int m;
-    margins around;
-  };
-  for (const auto [n, m, around] : {size{12, 3, {0}}, size{1100, 19, {3}}}) {
+bool compare(int seed, void (*kernel)(Ranges&, int, int), void (*serial)(strict_ranges&, int, int),
+             std::initializer_list<launch_size> sizes) {
+  for (const auto [n, m, around] : sizes) {
     vectors found = inputs(n, m, around);
     vectors wanted = found;
     const bool fails = fails_serially(serial, wanted, n, m, around);

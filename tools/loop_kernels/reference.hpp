@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <iterator>
 #include <type_traits>
+#include <utility>
 
 struct out_of_range {};
 
@@ -28,6 +29,8 @@ struct strict_pointer {
   T& operator*() const { return (*this)[0]; }
   strict_pointer operator+(std::ptrdiff_t offset) const { return {first, size, at + offset}; }
   strict_pointer& operator++() { return *this = *this + 1; }
+  strict_pointer operator++(int) { return std::exchange(*this, *this + 1); }
+  strict_pointer& operator+=(std::ptrdiff_t offset) { return *this = *this + offset; }
   auto operator<=>(const strict_pointer&) const = default;
 };
 

@@ -94,7 +94,12 @@ class EntryPrinter {
   }
 
   void fix_sizes() {
-    if (kernel_.fixed_sizes.empty()) return;
+    const auto fixes = [](const Schedule& each) {
+      return std::ranges::any_of(each.uses, [](const clk::detail::schedule& use) {
+        return (use.needs & clk::detail::needs::fixed_sizes) != 0;
+      });
+    };
+    if (std::ranges::none_of(kernel_.schedules, fixes)) return;
     line("#ifdef CLK_FIXED  // this build is for launches with these sizes", 0);
     for (std::size_t i = 0; i < kernel_.fixed_sizes.size(); ++i) {
       line(printer_.expressions.value(kernel_.fixed_sizes[i]) + " = CLK_SIZE_" + std::to_string(i) +

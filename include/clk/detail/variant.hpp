@@ -70,7 +70,7 @@ inline std::vector<std::string> macros_of(const variant& built, const device_kin
   define(true, "CLK_SCHEDULE", std::to_string(built.scheduled->code));
   for (int d = 0; d < built.rank; ++d)
     define(true, "CLK_TILE_" + std::to_string(d), std::to_string(built.scheduled->tile[d]));
-  define(true, "CLK_DEPTH", std::to_string(built.scheduled->depth));
+  define(true, "CLK_STAGE_DEPTH", std::to_string(built.scheduled->depth));
   define(device.is_cpu && built.scheduled->tile[built.rank - 1] > 1, "CLK_LANES");
   define(built.needs(needs::large_outputs), "CLK_STREAM");
   define(built.needs(needs::fixed_sizes), "CLK_FIXED");

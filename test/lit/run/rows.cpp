@@ -1,6 +1,6 @@
 // A GPU that takes each item's row four elements at a time computes what the host does, wherever
 // the rows start and end.
-// RUN: export CLK_EMULATE_GPU=1 && %{run-gcc} -O1 -ffp-contract=off
+// RUN: export CLK_EMULATE_GPU=1 CLK_SCHEDULE=wide_rows && %{run-gcc} -O1 -ffp-contract=off
 // RUN: %clkc %s --emit-cl - -- %flags | FileCheck %s
 #include <cstdint>
 #include <span>
@@ -42,7 +42,8 @@ CLK_KERNEL void paired(std::size_t row, numbers<std::uint32_t> a, numbers<std::u
   out[row] = hash;
 }
 
-// CHECK-LABEL: static void over_span_item(
+// CHECK-LABEL: static void over_span_by_fours(
+// CHECK: clk_load_doubles(
 CLK_KERNEL void over_span(std::size_t row, numbers<double> a, numbers<double>, int width,
                           results out) {
   double sum = 0;

@@ -1,0 +1,154 @@
+"""Random kernels of the regular kinds that schedules stage, share, jam and privatise."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kernels import Kernel, either
+
+
+class Nest(Kernel):
+    """A grid has n / q rows of q items. The sizes leave ragged tiles and empty loops."""
+
+    sizes = ("{{12, 3, {0}}, {40, 0, {0}}, {600, 16, {1}}, {1100, 37, {3}}, {20550, 9, {0}}, "
+             "{36, 4200, {2}}}")
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        kinds = [self.product, self.rows, self.window, self.sparse, self.atomics, self.columns]
+        self.kind = kinds[seed % len(kinds)]
+        self.shape = "grid" if self.kind in (self.product, self.window) else "line"
+
+    def launch(self) -> tuple[str, str, str]:
+        if self.shape == "line":
+            return "n", "int i", ""
+        return "{n / q, q}", "int y, int x", "const int i = y * q + x;"
+
+    def text(self) -> str:
+        sizes = "  const int q = columns_of(n), radius = m % 3 + 1;\n"
+        return super().text().replace("int n, int m) {\n", "int n, int m) {\n" + sizes)
+
+    def write(self) -> None:
+        if self.shape == "grid":
+            self.line(either("", "const int y = i / q, x = i % q;"))
+        self.line("unsigned h = i;")
+        self.line("float s = 0;")
+        self.kind()
+        if self.kind != self.atomics:
+            self.line(f"out[i] {self.pick('=', '^=')} h ^ std::bit_cast<unsigned>(s);")
+
+    @contextmanager
+    def guarded(self, *tests: str) -> Iterator[None]:
+        form = self.pick("none", "none", "none", "if", "return")
+        test = self.pick(*tests, "out[i] + i % 5 != 9", "m > 3")
+        if form == "return":
+            self.line(f"if (!({test})) {{ out[i] = 1; return; }}")
+        if form != "if":
+            yield
+            return
+        with self.block(f"if ({test})"):
+            yield
+        with self.block("else"):
+            self.line("h += 7;")
+
+    @contextmanager
+    def counting(self, row: str) -> Iterator[tuple[str, str]]:
+        """A loop over m numbers. Gives the counter, and that element of f's `row`."""
+        k, p, end = self.name("k"), self.name("p"), self.slip("m", "m + 1")
+        element = f"f[{self.pick(f'{row} * m + {k}', f'{k} + m * {row}')}]"
+        header, before, after = self.random.choice([
+            (f"for (int {k} = 0; {k} < {end}; ++{k})", "", ""),
+            (f"for (int {k} = 1; {k} <= {end} - 1; {k} += {self.pick('1', '2')})", "", ""),
+            (f"for (int {k} = {end}; {k}-- > 0;)", "", ""),
+            (f"for (int {k} : std::views::iota(0, {end}))", "", ""),
+            (f"for (unsigned {k} = 0; {k} != unsigned({end}); ++{k})", "", ""),
+            (f"while ({end} > {k})", f"int {k} = 0;", f"{k}++;"),
+            (f"for (int {p} = {row} * m; {p} < {row} * m + {end}; ++{p})", "", ""),
+            (f"for (float {p} : {either('std::span(f)', 'f')}.subspan({row} * m, {end}))",
+             f"int {k} = 0;", f"++{k};"),
+            (f"for (int {k} = 0; {k} < {end}; ++{k})", f"auto {p} = f.data() + {row} * m;", f"++{p};"),
+        ])
+        self.line(before)
+        with self.block(header):
+            if f"int {p}" in header:
+                self.line(f"const int {k} = {p} - {row} * m;")
+                element = f"f[{p}]"
+            yield k, p if f"float {p}" in header else f"*{p}" if "auto" in before else element
+            self.line(after)
+
+    def fold_in(self, k: str, real: str, whole: str) -> None:
+        for _ in range(self.random.randint(1, 2)):
+            self.line(self.pick(
+                f"s += {real};", f"s += {real};", f"s = s * 0.5f + {real};",
+                f"s = std::max(s, {real});", f"h = h * 3 + {whole};", f"h += {whole} % 7 ^ {k};",
+                f"if ({real} > s) {{ s = {real}; h = {k}; }}",
+                f"if ({whole} & 4) s -= {real}; else h ^= {whole};",
+                f"out[i] += {whole};",
+            ))
+
+    def product(self) -> None:
+        with self.guarded("x <= y", "x > 0 && y % 3 != 1", "x + 1 < q"):
+            for _ in range(self.random.choice([1, 1, 2])):
+                with self.counting("y") as (k, left):
+                    at = self.pick(f"{k} * q + x", f"x * m + {k}")
+                    self.line(f"const float right = {self.pick(f'f[{at}]', f'r[{at}].weight')};")
+                    self.fold_in(k, f"({left} {self.pick('*', '-')} right)",
+                                 f"(a[y * m + {k}] ^ r[{at}].key)")
+
+    def rows(self) -> None:
+        with self.guarded("i % 3 != 1", "i + 1 < n"):
+            for _ in range(self.random.randint(1, 3)):
+                earlier = self.name("earlier")
+                self.line(f"const float {earlier} = s;")
+                with self.counting("i") as (k, real):
+                    own = f"rows[i * m + {k}]"
+                    self.line(self.pick("", "", f"{own} += a[{k}] + unsigned({earlier} > 0.5f);",
+                                        f"{own} = h;", f"if ({real} > 0) {own} = {k};",
+                                        f"if ({k} > 0) {own} += rows[i * m + {k} - 1];"))
+                    if self.chance(0.85):
+                        self.fold_in(k, self.pick(real, f"({real} - {earlier})", f"{real} * f[{k}]"),
+                                     self.pick(own, f"a[i * m + {k}]"))
+
+    def columns(self) -> None:
+        with self.guarded("i % 3 != 1"), self.counting("0") as (k, common):
+            if self.chance(0.4):
+                self.line(f"rows[{k} * n + i] += {self.pick('h', f'a[{k}]')};")
+            self.fold_in(k, f"(f[{k} * n + i] * {common})", f"a[{k} * n + i]")
+
+    def window(self) -> None:
+        radius = self.pick("1", "radius")
+        inside = f"y >= {radius} && y < n / q - {radius} && x >= {radius} && x + {radius} < q"
+        clamps = self.chance(0.5)
+        with self.block(f"if (m > 0{'' if clamps else ' && ' + self.slip(inside, 'x > 0')})"):
+            with self.block(f"for (int dy = -{radius}; dy <= {radius}; ++dy)"):
+                with self.block(f"for (int xx = x - {radius}; xx <= x + {radius}; ++xx)"):
+                    row = "std::clamp(y + dy, 0, n / q - 1)" if clamps else "(y + dy)"
+                    at = f"{row} * q + {'std::clamp(xx, 0, q - 1)' if clamps else 'xx'}"
+                    self.fold_in("dy", f"(f[{at}] * f[dy + {radius}])", f"a[{at}]")
+
+    def sparse(self) -> None:
+        header, entry = self.random.choice([
+            ("for (int e = starts[i]; e < starts[i + 1]; ++e)", "e"),
+            ("for (int e = 0, count = starts[1 + i] - starts[i]; e < count; ++e)", "starts[i] + e"),
+            ("for (std::size_t e = starts[i]; e < std::size_t(starts[i + 1]); ++e)", "e"),
+        ])
+        self.line(self.pick("", "out[i] = 3;", "out[i] += 3;"))
+        with self.block(header):
+            column = f"a[{entry}] % {self.slip('1000', '100000')} / 100"
+            self.fold_in("e", f"(f[{entry}] * f[{column}]{self.pick('', ' - f[i]')})",
+                         f"r[{self.off(entry)}].key")
+
+    def atomics(self) -> None:
+        def update(place: str, operation: str, value: str) -> str:
+            if operation in ("min", "max"):
+                return either(f"clk::atomic_ref({place}).fetch_{operation}({value});",
+                              f"{place} = std::{operation}({place}, {value});")
+            return f"{either(f'clk::atomic_ref({place})', place)} {operation}= {value};"
+
+        operations = ["+", "-", "^", "|", "&", "min", "max"]
+        with self.block("if (m > 0)"):
+            if self.chance(0.7):
+                bins = self.slip("n", "(n + 1)")
+                with self.block(self.pick("", "for (int k = 0; k < 2; ++k)", "if (a[i] & 8)")):
+                    self.line(update(f"out[a[i] % {bins}]", self.pick(*operations), "a[i * m]"))
+            for total in range(self.random.randint(1, 2)):
+                self.line(update(f"rows[{total}]", self.pick(*operations), "(a[i] | h)"))
