@@ -21,7 +21,8 @@ using footprint::touch;
 constexpr int item_axes = 3;
 constexpr int axes = item_axes + footprint::most_loops;
 
-/// An item's indexes, then an iteration for each depth of loops. Any past a loop's end means its last.
+/// An item's indexes, then an iteration for each depth of loops. Any past a loop's end means its
+/// last.
 using point = std::array<std::int64_t, axes>;
 
 constexpr std::int64_t last_iteration = INT64_MAX;
@@ -96,13 +97,16 @@ point solve(const linear_form& form, std::uintptr_t address) {
 class race_search {
  public:
   explicit race_search(const launch_request& request)
-      : formulas_(request.desc.footprint), shape_(request.shape), places_(argument_places(request)) {
+      : formulas_(request.desc.footprint),
+        shape_(request.shape),
+        places_(argument_places(request)) {
     for (const touch& write : formulas_.touches) {
       for (const touch& other : formulas_.touches) {
         if (write.writes && may_meet(write, other)) pairs_.emplace_back(&write, &other);
       }
     }
-    for (int d = 0; d < shape_.rank; ++d) last_[d] = static_cast<std::int64_t>(shape_.extent[d] - 1);
+    for (int d = 0; d < shape_.rank; ++d)
+      last_[d] = static_cast<std::int64_t>(shape_.extent[d] - 1);
     for (const footprint::term& term : formulas_.terms) {
       if (term.operation == op::iteration) last_[item_axes + term.value] = last_iteration;
     }
@@ -122,7 +126,8 @@ class race_search {
     std::vector<std::int64_t> all = evaluate({}).values;
     for (const touch& each : formulas_.touches) {
       const host_extent& range = places_[each.argument];
-      all.push_back(static_cast<std::int64_t>(range.first - places_[pairs_[0].first->argument].first));
+      all.push_back(
+          static_cast<std::int64_t>(range.first - places_[pairs_[0].first->argument].first));
       all.push_back(static_cast<std::int64_t>(range.bytes));
     }
     all.insert(all.end(), shape_.extent.begin(), shape_.extent.end());
@@ -174,7 +179,8 @@ class race_search {
     for (const point& through : {item_at(1, 2), item_at(0, 1), item_at(1, 1), item_at(1, 3)}) {
       points.push_back(through);
       for (int d = 0; d < shape_.rank; ++d) {
-        for (const std::int64_t index : indexes_to_try(d, through[d])) points.emplace_back(through)[d] = index;
+        for (const std::int64_t index : indexes_to_try(d, through[d]))
+          points.emplace_back(through)[d] = index;
       }
     }
     for (const auto& [write, other] : pairs_) {
@@ -184,8 +190,7 @@ class race_search {
         points.push_back(solve(form, end));
     }
     for (int d = item_axes; d < axes && last_[d] != 0; ++d) {
-      for (std::size_t i = 0, count = points.size(); i < count; ++i)
-        points.emplace_back(point(points[i]))[d] = last_iteration;
+      for (const point& early : std::vector(points)) points.emplace_back(early)[d] = last_iteration;
     }
     return points;
   }
@@ -196,11 +201,13 @@ class race_search {
     std::set<std::int64_t> indexes;
     const auto add_around = [&](std::int64_t middle, std::int64_t distance) {
       middle = std::clamp<std::int64_t>(middle, 0, last_[d]);
-      for (std::int64_t step = -std::min(distance, middle); step <= std::min(distance, last_[d] - middle); ++step)
+      for (std::int64_t step = -std::min(distance, middle);
+           step <= std::min(distance, last_[d] - middle); ++step)
         indexes.insert(middle + step);
     };
     add_around(around, reach);
-    for (const std::int64_t value : evaluate({}).values) add_around(value < 0 ? -(value + 1) : value, 1);
+    for (const std::int64_t value : evaluate({}).values)
+      add_around(value < 0 ? -(value + 1) : value, 1);
     return indexes;
   }
 
@@ -215,15 +222,17 @@ class race_search {
       const sample next = evaluate(moved);
       moved[d] = last_[d];
       const sample end = evaluate(moved);
-      for (std::size_t i = 0; i < forms.size(); ++i) {
-        const auto shift_to = [&, offset = formulas_.touches[i].offset](const sample& to) {
+      for (auto access = formulas_.touches.begin(); linear_form & form : forms) {
+        const auto shift_to = [&, offset = access->offset](const sample& to) {
           return __int128{to.values[offset]} - centre.values[offset];
         };
-        const __int128 stride = forms[i].strides[d] = shift_to(next);
-        forms[i].last[d] = d < item_axes || stride == 0
-                               ? last_[d]
-                               : static_cast<std::int64_t>(std::max<__int128>(shift_to(end) / stride, 0));
-        forms[i].origin -= stride * centre.at[d];
+        const __int128 stride = form.strides[d] = shift_to(next);
+        form.last[d] =
+            d < item_axes || stride == 0
+                ? last_[d]
+                : static_cast<std::int64_t>(std::max<__int128>(shift_to(end) / stride, 0));
+        form.origin -= stride * centre.at[d];
+        ++access;
       }
     }
     for (std::size_t i = 0; i < forms.size(); ++i) {
@@ -231,7 +240,8 @@ class race_search {
       linear_form& form = forms[i];
       form.origin += __int128{places_[access.argument].first} + centre.values[access.offset];
       std::iota(form.order.begin(), form.order.end(), 0);
-      std::ranges::sort(form.order, std::greater{}, [&](int d) { return magnitude(form.strides[d]); });
+      std::ranges::sort(form.order, std::greater{},
+                        [&](int d) { return magnitude(form.strides[d]); });
     }
     return forms;
   }
@@ -245,7 +255,8 @@ class race_search {
       if (term.operation == op::index) {
         value = at[term.value];
       } else if (term.operation == op::extent || term.operation == op::group_extent) {
-        value = static_cast<std::int64_t>((term.operation == op::extent ? shape_.extent : shape_.group_extent)[term.value]);
+        value = static_cast<std::int64_t>(
+            (term.operation == op::extent ? shape_.extent : shape_.group_extent)[term.value]);
       } else if (term.operation == op::iteration) {
         value = std::min(at[item_axes + term.value], std::max<std::int64_t>(values[term.first], 0));
       } else if (term.operation == op::argument) {
@@ -278,7 +289,8 @@ class race_search {
   /// Whether they are one item, or a barrier may come between them.
   [[nodiscard]] bool may_be_ordered(const point& a, const point& b) const {
     for (int d = 0; d < shape_.rank; ++d) {
-      const auto together = static_cast<std::int64_t>(formulas_.has_barriers ? shape_.group_extent[d] : 1);
+      const auto together =
+          static_cast<std::int64_t>(formulas_.has_barriers ? shape_.group_extent[d] : 1);
       if (a[d] / together != b[d] / together) return false;
     }
     return true;

@@ -46,7 +46,7 @@ std::optional<host_extent> extent_where(const pointer_checks::site& site, const 
   if (const auto found = std::ranges::find_if(site.extents, test); found != site.extents.end())
     return *found;
   for (const checks::known_array* each = running.arrays; each != nullptr; each = each->next) {
-    const host_extent array{number_of(each->first), each->bytes, each->element_bytes};
+    host_extent array{number_of(each->first), each->bytes, each->element_bytes};
     if (test(array)) return array;
   }
   for (const pointer_checks::scope::table& each : *running.tables) {
@@ -94,7 +94,7 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
   if (extent_where(*site, holds_both)) return std::nullopt;
   const bool is_doubtful = may_be_unknown(*site, address);
   const auto holds_anchor = [&](const host_extent& each) {
-    return each.holds(anchor, 1) && !(is_doubtful && each.first == anchor && address < anchor);
+    return each.holds(anchor, 1) && (!is_doubtful || each.first != anchor || address >= anchor);
   };
   if (auto source = extent_where(*site, holds_anchor)) return source;
   if (site->written.has_other_memory) return allocation_left(address, bytes, anchor);

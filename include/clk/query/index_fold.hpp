@@ -119,7 +119,8 @@ struct body_values {
 #ifdef __CLKC__
 #pragma unroll
 #endif
-    for (std::uint32_t k = 0; k < stripes_in_row; ++k) sum += terms[k];
+    for (std::uint32_t k = 0; k < stripes_in_row; ++k)  // NOLINT(modernize-loop-convert): registers
+      sum += terms[k];
     return static_cast<T>(sum);
   }
 };
