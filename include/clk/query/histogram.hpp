@@ -106,7 +106,7 @@ struct histogram_end : query_end {
                   "clk::histogram counts integers: turn each element into the number of its bin "
                   "with clk::transform");
     if constexpr (valid) {
-      const auto counts =
+      auto counts =
           use_tiles() ? zeroed_by_kernel<std::uint64_t>(bins) : buffer<std::uint64_t>(bins);
       if (!try_tiles([&] { launch_count_bins<true>(pipeline, counts); }))
         launch_count_bins<false>(pipeline, counts);

@@ -136,15 +136,8 @@ struct look_back {
     const std::uint64_t* const entry = board.words.data() + std::size_t{place} * words;
     std::uint32_t parts[words];
 #ifdef __CLKC__
-    // This loop lets the loads overlap. An item that has faulted leaves it early, but not the next.
-    std::uint64_t seen[words] = {};
-    for (bool is_whole = false; !is_whole;) {
-      is_whole = true;
-      for (unsigned i = 0; i < words; ++i) {
-        seen[i] = cl::clk_peek_word(entry + i);
-        is_whole &= seen[i] >> 32 == board.tag;
-      }
-    }
+    std::uint64_t seen[words];  // so that the loads overlap
+    for (unsigned i = 0; i < words; ++i) seen[i] = cl::clk_peek_word(entry + i);
     for (unsigned i = 0; i < words; ++i)
       parts[i] = cl::clk_await_word(entry + i, seen[i], board.tag);
 #else

@@ -111,6 +111,7 @@ struct sweep_tiles {
         words[i] = word_of(number - smaller(i + 1, number), digit).load();
       bool goes_on = true;
       CLK_EACH_ROW
+      // NOLINTNEXTLINE(modernize-loop-convert): a pointer would be checked
       for (unsigned i = 0; i < reach; ++i) {
         const bool is_end = goes_on && words[i] / onesweep_limit == mark(true);
         goes_on = goes_on && words[i] / onesweep_limit == mark(false);

@@ -148,12 +148,14 @@ struct radix_tile {
       atomic_ref(of_warp[digit_of(own.keys[row])]).fetch_add(1);
     local_barrier();
     unsigned total = 0;
+    // NOLINTNEXTLINE(modernize-loop-convert): a pointer would be checked
     for (unsigned warp = 0; warp < warps; ++warp) total += counts[warp][id];
     return total;
   }
 
   /// After `count`. The keys whose digit is `id` go from `start` on. A barrier must follow.
   void sort(const rows& own, unsigned id, const radix_digit<Key>& digit_of, unsigned start) {
+    // NOLINTNEXTLINE(modernize-loop-convert): a pointer would be checked
     for (unsigned warp = 0; warp < warps; ++warp) {
       const unsigned in_warp = counts[warp][id];
       counts[warp][id] = start;
