@@ -107,7 +107,7 @@ class Kernel:
             f"{whole}.subspan({first}).first({count})",
             f"{whole}.first({first} + m).last({count})",
             either(f"std::span({elements}.data() + ({first}), {count})",
-                   f"{elements}.subspan({first}, {count})"),
+                   f"claimed_span({elements}.data() + ({first}), {count})"),
         )
 
     def array_element(self) -> str:

@@ -58,6 +58,22 @@ struct strict_span {
   }
 };
 
+/// What `std::span(pointer, count)` makes. It may claim too much, until that is used.
+template <class T>
+struct claimed_span {
+  claimed_span(strict_pointer<T> start, std::size_t length) : first(start), count(length) {}
+
+  [[nodiscard]] strict_pointer<T> begin() const { return first; }
+  [[nodiscard]] strict_pointer<T> end() const { return first + static_cast<std::ptrdiff_t>(count); }
+  T& operator[](std::size_t index) const {
+    if (index >= count) throw out_of_range();
+    return first[static_cast<std::ptrdiff_t>(index)];
+  }
+
+  strict_pointer<T> first;
+  std::size_t count;
+};
+
 template <class T, std::size_t Size>
 struct strict_array {
   T elements[Size];
