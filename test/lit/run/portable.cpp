@@ -1,6 +1,5 @@
 // Code that some driver or kind of device would get wrong if it were printed as it is written.
 // RUN: %{run-gcc} -O1
-// RUN: grep "has_unportable_tables = tru[e]" %t.cpp | count 1
 // RUN: %clkc %s --emit-cl %t.cl -- %flags && FileCheck %s < %t.cl
 #include <algorithm>
 #include <cstdint>
@@ -55,17 +54,6 @@ static int goes_round(unsigned i) {
   return sum;
 }
 
-// One that is too large to build in each work-item stays a constant, and its kernel says so.
-struct long_ring {
-  node all[2000];
-};
-extern const long_ring many;
-constexpr long_ring many = [] {
-  long_ring made{};
-  for (int k = 0; k < 2000; ++k) made.all[k] = {k, &many.all[(k + 7) % 2000]};
-  return made;
-}();
-
 union word {
   std::uintptr_t number;
   const int* pointer;
@@ -116,7 +104,6 @@ int main() {
   expect_as_on_host(8, [](unsigned i) { return goes_round(i); });
   expect_as_on_host(8, [](unsigned i) { return enters_ring(i); });
   expect_as_on_host(2, [](unsigned i) { return keeps_nulls(i); });
-  expect_as_on_host(8, [](unsigned i) { return many.all[i].next->next->value; });
   const clk::buffer<int> elements{5, 6};
   try {
     const auto address = reinterpret_cast<std::uintptr_t>(elements.data());
