@@ -209,7 +209,7 @@ struct on_device {
     return use(stdpar::zip(std::identity{}, store<bool>(size, keep)));
   }
 
-  /// Only the results at whose index `keep` is true.
+  /// Only the results at whose index the verdict `keep` is true.
   template <class Value, class Step, class Keep>
   device_scratch<Value> store_if(std::size_t size, const Step& step, const Keep& keep) const {
     return {kept_source<Value, Step, Keep>{{step, size}, keep} | clk::to_buffer()};

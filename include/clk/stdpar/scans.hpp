@@ -42,7 +42,7 @@ __par::result<Policy, Out> transform_inclusive_scan(Policy&&, In first, In last,
   return std::transform_inclusive_scan(first, last, out, op, function, std::move(init));
 }
 
-// libstdc++ declares this one with the names of the last two template parameters exchanged.
+// The template parameters must keep the order in which libstdc++ declares them.
 template <class Policy, class In, class Out, class Function, class Op>
 __par::result<Policy, Out> transform_inclusive_scan(Policy&&, In first, In last, Out out, Op op,
                                                     Function function) {
