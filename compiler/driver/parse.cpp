@@ -117,9 +117,9 @@ struct Attempt {
   bool skips_more = false;  // so another may succeed
 };
 
-class Action : public clang::ASTFrontendAction {
+class ParseAction : public clang::ASTFrontendAction {
  public:
-  Action(const Job& job, const Printer& printer, SkippedFunctions& skipped, Attempt& attempt)
+  ParseAction(const Job& job, const Printer& printer, SkippedFunctions& skipped, Attempt& attempt)
       : job_(job),
         printer_(printer),
         skipped_(skipped),
@@ -265,7 +265,8 @@ Attempt parse(const Job& job, SkippedFunctions& skipped, const std::string& revi
   messages.enable_colors(options->ShowColors);
 
   clang::tooling::ToolInvocation invocation(
-      clang_command(job), std::make_unique<Action>(job, printer, skipped, attempt), files.get());
+      clang_command(job), std::make_unique<ParseAction>(job, printer, skipped, attempt),
+      files.get());
   invocation.setDiagnosticConsumer(&printer);
   outcome.succeeded = invocation.run() && printer.getNumErrors() == 0;
   if (attempt.failure) std::rethrow_exception(attempt.failure);
