@@ -43,7 +43,9 @@ target_link_libraries(clk_runtime
 if(CLK_STATIC_RUNTIME)
   target_link_options(clk_runtime INTERFACE LINKER:-z,nodelete)
 else()
-  target_link_options(clk_runtime PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+  target_link_options(clk_runtime PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
+    LINKER:--wrap=_Znwm)
+  set_property(SOURCE support/own_allocations.cpp PROPERTY COMPILE_DEFINITIONS CLK_WRAPS_NEW)
 endif()
 
 # It replaces malloc, so it has to be one shared library that all of a process uses.

@@ -18,3 +18,8 @@ add_subdirectory(sales_report)
 add_subdirectory(sharpen)
 add_subdirectory(standard_heat)
 add_subdirectory(wave_sum)
+
+if(TARGET clk::managed)
+  add_subdirectory(pointer_mesh)
+  add_subdirectory(shapes)
+endif()

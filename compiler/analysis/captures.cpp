@@ -31,6 +31,12 @@ bool is_usable_in_place(const Type* type) {
                              [](const Field& field) { return is_usable_in_place(field.type); });
 }
 
+bool is_called_virtually(const Type* type) {
+  return type->is_polymorphic || std::ranges::any_of(type->fields, [](const Field& field) {
+           return is_base(field) && is_called_virtually(field.type);
+         });
+}
+
 bool is_in_global(const Path& path) {
   return !path.empty() && path.front().kind == Step::Kind::global &&
          std::ranges::count(path, Step::Kind::follow, &Step::kind) == 0;
@@ -153,8 +159,9 @@ const Expr* Captures::plain_pointer(const Expr* place) {
   const bool crosses_in_parts =
       needs_assembly(pointee) || pointee->is_downcast || pointee->is_empty;
   if (pointee->size == 0 ||
-      (kernel_.heap.is_allowed && (!crosses_in_parts || pointee->is_polymorphic)))
+      (kernel_.heap.is_allowed && (!crosses_in_parts || is_called_virtually(pointee))))
     return kept(place);
+  if (is_called_virtually(pointee)) return refused(place);
   kernel_.single_objects.insert(pointee);
   if (crosses_in_parts) {
     Variable* name = variable_for(place, place->type);

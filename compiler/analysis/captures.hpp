@@ -19,6 +19,9 @@ bool may_be_downcast(const ir::Type* type);
 /// pointers. Compilers lay out lambdas differently, and a buffer is only a handle.
 bool is_usable_in_place(const ir::Type* type);
 
+/// Whether some code makes virtual calls through the class or a base of it.
+bool is_called_virtually(const ir::Type* type);
+
 /// Whether the path stays inside a global variable.
 bool is_in_global(const ir::Path& path);
 

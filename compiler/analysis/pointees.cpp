@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "analysis/captures.hpp"
 #include "ir/walk.hpp"
 
 namespace clkc::analysis {
@@ -73,8 +74,13 @@ class PointeeGraph {
   }
 
   void add_links(const Type* type, std::int64_t offset, std::vector<Link>& links) {
-    for (const auto& [shift, other] : casts_[type])
-      links.push_back({Link::kind::cast, number_of(other), offset + shift});
+    for (const auto& [shift, other] : casts_[type]) {
+      Link& cast = links.emplace_back(Link{Link::kind::cast, number_of(other), offset + shift});
+      if (type->is_polymorphic && !type->is_downcast && is_called_virtually(other)) {
+        cast.count = offset;
+        cast.stride = some_vtable;
+      }
+    }
     if (type->is_pointer()) {
       links.push_back({Link::kind::pointer, number_of(type->element), offset});
     } else if (type->is_array() && type->element->size <= 1) {

@@ -9,6 +9,10 @@
 
 namespace clkc::analysis {
 
+/// The cast of a virtual call holds only if the object has, `count` bytes in, the vtable pointer in
+/// its `stride`. This stands for those until the stub names them.
+inline constexpr std::uint64_t some_vtable = 1;
+
 /// Starts from the kernel's arguments. Pointers must not have their spaces yet.
 std::vector<ir::Pointee> find_pointees(const ir::Kernel& kernel);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/captures.hpp"
+
 namespace clkc::analysis {
 
 using namespace ir;
@@ -17,6 +19,13 @@ constexpr int most_key_changes = 4;
 std::int64_t offset_of_operand(const Expr* aggregate, std::size_t position) {
   const bool is_struct = aggregate->type->is_record() && !aggregate->type->is_union;
   return is_struct ? static_cast<std::int64_t>(aggregate->type->fields[position].offset) : 0;
+}
+
+bool has_part(const Type* whole, const Type* part) {
+  if (whole->is_array()) return has_part(whole->element, part);
+  return whole == part || std::ranges::any_of(whole->fields, [&](const Field& field) {
+           return has_part(field.type, part);
+         });
 }
 
 bool can_call(const Expr* call, const Function* callee) {
@@ -269,6 +278,14 @@ Pointer PointsTo::compute_pointer(const Expr* value) {
       const Expr* bytes = value->operand(1);
       evaluate(bytes);
       Pointer cast = pointer(value->operand());
+      // A virtual call has a branch for each class, and an object of known type takes only its own.
+      if (value->operand()->type->element->is_polymorphic &&
+          is_called_virtually(value->type->element)) {
+        std::erase_if(cast.targets, [&](const Target& target) {
+          const Type* whole = memory_[target.object].type;
+          return whole != nullptr && !has_part(whole, value->type->element);
+        });
+      }
       check_step(value, cast);
       for (Target& target : cast.targets) {
         target.is_punned = !value->type->element->holds_pointers &&
@@ -381,6 +398,8 @@ std::size_t PointsTo::argument_copy(const Expr* call, std::size_t position, cons
 }
 
 Frame& PointsTo::frame_for(const Expr* node, Function* callee, Frame::Key key) {
+  // The variables of each depth would otherwise double the frames of the next.
+  if (callee->is_recursive) key.clear();
   Frame::Call& site = frame_->calls[{node, callee}];
   if (site.frame != nullptr && (site.changes > most_key_changes || site.key == key))
     return *site.frame;

@@ -6,9 +6,11 @@
 #include "driver/remarks.hpp"
 #include "ir/dump.hpp"
 #include "ir/verify.hpp"
+#include "opencl/legalize/chain_recursion.hpp"
 #include "opencl/legalize/copy_struct_arguments.hpp"
 #include "opencl/legalize/flatten_chains.hpp"
 #include "opencl/legalize/lift_globals.hpp"
+#include "opencl/legalize/outline_recursion.hpp"
 #include "opencl/legalize/pass_heap.hpp"
 #include "opencl/legalize/place_tables.hpp"
 #include "opencl/legalize/private_pointers.hpp"
@@ -152,7 +154,9 @@ const std::vector<Pass>& all_passes() {
       {"lower_faults", required, on_module(lower_faults)},
       {"mark_divisions", optional, on_module(mark_divisions)},
       {"stop_failed_groups", required, on_module(stop_failed_groups)},
+      {"chain_recursion", required, on_module(chain_recursion)},
       {"copy_struct_arguments", required, on_module(copy_struct_arguments)},
+      {"outline_recursion", required, on_module(outline_recursion)},
       {"pass_heap", required, on_module(pass_heap)},
       {"lift_globals", required, on_module(lift_globals)},
       {"polish", optional, on_module(polish)},

@@ -226,6 +226,7 @@ struct Function {
   Block body = {};
   Effects effects = {true, true, true, false};
   bool simplified = false;
+  bool is_recursive = false;  // one of a copy for each depth; inlining those would multiply them
   Function* for_locals = nullptr;  // what to inline instead, when `self` is a local variable
 };
 

@@ -84,7 +84,7 @@ struct Type {
   bool is_closure = false;
   bool in_library = false;
   bool is_in_prelude = false;
-  bool is_polymorphic = false;  // it has virtual functions
+  bool is_polymorphic = false;  // some code makes virtual calls through it
   bool is_downcast = false;     // some code goes from this base to the class around it
 
   /// Pointers are among its bytes, or it is raw storage that could be given some.

@@ -120,6 +120,7 @@ BoundsChecks::BoundsChecks(const frontend::Context& context, const frontend::Eva
   }
   if (context.module.kernels.empty() || !context.options.check_bounds) return;
   for (const clang::FunctionDecl* function : frontend::user_functions(context)) {
+    if (function->isDefaulted()) continue;  // its body has no text
     const auto* body = dyn_cast<clang::CompoundStmt>(function->getBody());
     has_jumps_ = has_jumps(body);
     for (const clang::ParmVarDecl* parameter : function->parameters()) {

@@ -208,6 +208,8 @@ std::string MarshalWriter::address_of(const ir::Argument& argument, const ir::Ke
 }
 
 std::string MarshalWriter::global_address(const ir::Variable* variable) {
+  if (const frontend::VtableAddress* vtable = hierarchy_.address_in(variable))
+    return vtable_pointer(*vtable);
   const clang::VarDecl* global = constants_.source_of(variable);
   Pattern pattern(context_);
   const std::string address = pattern.address(global);
@@ -219,6 +221,21 @@ std::string MarshalWriter::global_address(const ir::Variable* variable) {
   if (global->isStaticDataMember())
     sites_.befriend(cast<clang::CXXRecordDecl>(global->getDeclContext()));
   return "address_of(" + address.substr(1) + ")" + file_mark();
+}
+
+/// C++ cannot name a vtable. A weak reference also finds one that is private to the file, and is
+/// null if the program has none.
+std::string MarshalWriter::vtable_pointer(const frontend::VtableAddress& vtable) {
+  const std::string table = "vtable_" + hash_of(vtable.symbol);
+  const std::string pointer = table + "_" + std::to_string(vtable.offset);
+  if (names_.insert(table).second) {
+    tables_ += "static char " + table + "[1 << 20] __attribute__((weakref(" +
+               opencl::quoted(vtable.symbol) + ")));\n";
+  }
+  if (names_.insert(pointer).second)
+    tables_ +=
+        "char* const " + pointer + " = " + table + " + " + std::to_string(vtable.offset) + ";\n";
+  return "address_of(" + pointer + ")" + file_mark();
 }
 
 /// Another file may give a name another meaning, so a stub that has one must not be shared with it.
@@ -429,8 +446,8 @@ std::string MarshalWriter::write(const frontend::KernelSource& source) {
   }
   return add_member("marshal", "  template <class Kernel>\n  static void ",
                     "([[maybe_unused]] const void* kernel, [[maybe_unused]] args& out) {\n" + body +
-                        heap_use(kernel, layouts_) + proof(kernel) + references(kernel) +
-                        outputs(kernel) + host_range_facts(kernel) + "  }\n");
+                        heap_use(kernel, types_, hierarchy_, layouts_) + proof(kernel) +
+                        references(kernel) + outputs(kernel) + host_range_facts(kernel) + "  }\n");
 }
 
 }  // namespace clkc::stubs

@@ -19,6 +19,7 @@ class MarshalWriter {
       : context_(program.context),
         types_(program.types),
         constants_(program.constants),
+        hierarchy_(program.hierarchy),
         sites_(sites),
         matchers_(matchers),
         layouts_(layouts) {}
@@ -38,6 +39,7 @@ class MarshalWriter {
   std::string base_of(const std::string& object, const clang::CXXRecordDecl* base);
   std::string address_of(const ir::Argument& argument, const ir::Kernel& kernel);
   std::string global_address(const ir::Variable* variable);
+  std::string vtable_pointer(const frontend::VtableAddress& vtable);
   [[nodiscard]] std::string file_mark() const;
   std::string hold(const ir::Argument& argument, const ir::Kernel& kernel,
                    const std::string& address);
@@ -53,6 +55,7 @@ class MarshalWriter {
   frontend::Context& context_;
   const frontend::TypeLowering& types_;
   const frontend::ConstantLowering& constants_;
+  const frontend::Hierarchy& hierarchy_;
   Sites& sites_;
   Matchers& matchers_;
   LayoutChecks& layouts_;

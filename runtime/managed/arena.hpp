@@ -31,8 +31,8 @@ struct page_entry {
 /// Bits about an allocation with pages of its own.
 enum allocation_flag : std::uint8_t {
   known_to_device = 1,
-  stays_home = 2,       // something outside the process may use it at any time
-  has_spare_pages = 4,  // it is small, and counts towards their limit
+  stays_home = 2,      // something outside the process may use it at any time
+  is_small_array = 4,  // it counts towards their limit
 };
 
 struct arena_layout {

@@ -14,6 +14,7 @@
 #include "core/host_ranges.hpp"
 #include "managed/arena.hpp"
 #include "managed/library.hpp"
+#include "managed/spares.hpp"
 #include "support/arithmetic.hpp"
 #include "support/own_allocations.hpp"
 
@@ -38,7 +39,7 @@ constexpr std::size_t smallest_returned = 32 << 20;
 // Small arrays get pages of their own too, so that they can stay on a device. The limit bounds the
 // waste, and the time that a program loses if it has many.
 constexpr std::size_t smallest_array = 256;
-std::atomic<int> spare_pages_left{512};
+std::atomic<int> small_arrays_left{512};
 
 constinit std::array<std::uint16_t, smallest_large / granule> block_sizes{};
 std::atomic<bool> has_inner_pointers{false};
@@ -96,9 +97,9 @@ void* allocate_pages(std::size_t bytes, std::size_t room, std::size_t alignment,
 [[gnu::noinline]] void* allocate_array(std::size_t bytes, std::size_t alignment) {
   if (bytes >= smallest_large - alignment || alignment >= page_bytes)
     return allocate_pages(bytes, bytes, alignment, 0);
-  if (bytes >= smallest_array && spare_pages_left.load(std::memory_order_relaxed) > 0) {
-    --spare_pages_left;
-    return allocate_pages(bytes, bytes, alignment, has_spare_pages);
+  if (bytes >= smallest_array && small_arrays_left.load(std::memory_order_relaxed) > 0) {
+    --small_arrays_left;
+    return allocate_pages(bytes, bytes, alignment, is_small_array);
   }
   if (alignment <= granule) return allocate_block(bytes);
   has_inner_pointers.store(true, std::memory_order_relaxed);
@@ -123,19 +124,27 @@ void* allocate_aligned(std::size_t alignment, std::size_t bytes) {
   return memory != nullptr ? memory : __libc_memalign(alignment, bytes);
 }
 
+void release_pages(std::uintptr_t first) {
+  const interval pages = block_of(first).addresses;
+  const std::uint8_t flags = arena.flags_of(first).load(std::memory_order_relaxed);
+  if ((flags & known_to_device) != 0) forget(pages, false);
+  if ((flags & is_small_array) != 0) ++small_arrays_left;
+  std::fill_n(&arena.entry_of(first), pages.size() / page_bytes, page_entry{});
+  if (pages.size() >= smallest_returned) madvise(pointer_to(first), pages.size(), MADV_DONTNEED);
+  mi_free(pointer_to(first));
+}
+
 [[gnu::noinline]] void release_slowly(std::uintptr_t address) {
-  const auto [whole, owns_pages] = block_of(address);
-  if (owns_pages) {
-    const std::uint8_t flags = arena.flags_of(address).load(std::memory_order_relaxed);
-    if ((flags & known_to_device) != 0) forget(whole, false);
-    if ((flags & has_spare_pages) != 0) ++spare_pages_left;
-    std::fill_n(&arena.entry_of(address), whole.size() / page_bytes, page_entry{});
-    const int saved_errno = errno;
-    if (whole.size() >= smallest_returned)
-      madvise(pointer_to(address), whole.size(), MADV_DONTNEED);
-    errno = saved_errno;
+  const block whole = block_of(address);
+  if (!whole.owns_pages) return mi_free(pointer_to(whole.addresses.begin));
+  const int saved_errno = errno;
+  const std::uint8_t flags = arena.flags_of(address).load(std::memory_order_relaxed);
+  if ((flags & (known_to_device | stays_home)) == known_to_device && keep_spare(used_part(whole))) {
+    while (const std::uintptr_t oldest = take_excess_spare()) release_pages(oldest);
+  } else {
+    release_pages(address);
   }
-  mi_free(pointer_to(whole.begin));
+  errno = saved_errno;
 }
 
 [[gnu::always_inline]] inline void release(void* memory) {
@@ -202,7 +211,14 @@ namespace heap = clk::detail::heap;
 #pragma GCC visibility push(default)
 extern "C" {
 
-void* malloc(std::size_t bytes) noexcept { return heap::allocate(bytes); }
+void* malloc(std::size_t bytes) noexcept {
+  if (bytes >= heap::smallest_array && heap::uses_arena()) {
+    if (const std::uintptr_t spare = heap::take_spare(bytes, __builtin_return_address(0)))
+      return clk::detail::pointer_to(spare);
+  }
+  return heap::allocate(bytes);
+}
+
 void free(void* memory) noexcept { heap::release(memory); }
 void* realloc(void* memory, std::size_t bytes) noexcept { return heap::resize(memory, bytes); }
 

@@ -178,11 +178,17 @@ class search {
         pending_.push_back(
             {at, link.count != 0 ? link.count : SIZE_MAX, link.stride, link.to, bounds});
       } else if (link.is == pointee_link::kind::cast) {
-        reach_into(bounds, at, link.to);
+        if (link.stride == 0 || has_vtable(object + link.count, link.stride, bounds))
+          reach_into(bounds, at, link.to);
       } else if (at % 8 == 0 && at + 8 <= bounds.end) {
         follow(read_pointer(at), link.to);
       }
     }
+  }
+
+  /// The cast of a virtual call names the vtable pointer that it takes, and where that lies.
+  bool has_vtable(std::uintptr_t address, std::uintptr_t wanted, interval bounds) {
+    return contains(bounds, {address, address + 8}) && read_pointer(address) == wanted;
   }
 
   std::uintptr_t read_pointer(std::uintptr_t address) {

@@ -23,7 +23,7 @@ short_list<root, 16> roots_of(const arguments& args) {
     if (holder.is == argument::kind::host_range) {
       const interval addresses = args.host_ranges[holder.index].addresses;
       roots.push_back({root::kind::elements, type, addresses.begin, addresses.size()});
-    } else if (holder.is != argument::kind::empty_range) {
+    } else if (holder.is == argument::kind::buffer || holder.is == argument::kind::large_value) {
       const storage_use& use = args.buffers[holder.index];
       roots.push_back({root::kind::contents, type, number_of(use.target->host) + use.bytes.begin,
                        use.bytes.size()});

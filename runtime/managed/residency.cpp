@@ -90,7 +90,14 @@ void residency::evict_all() {
   places_.emplace(owner);
 }
 
+bool residency::abandon_contents(interval pages) {
+  for (const interval closed : guard_.unreadable().within(offsets_of(pages)))
+    undefined_.add(addresses_of(closed));
+  return guard_.unwritable().overlaps(offsets_of(pages));
+}
+
 void residency::discard(interval pages) {
+  undefined_.remove(pages);
   guard_.allow_access(offsets_of(pages));
   if (!places_) return;
   const placements::piece* holder = places_->find(pages);
@@ -175,6 +182,7 @@ void residency::take_changes(interval pages) {
 
 void residency::note_written(interval addresses) {
   const interval offsets = offsets_of(addresses);
+  undefined_.remove(pages_of(addresses));
   if (guard_.unreadable().contains(offsets)) return;
   for (const interval compared : host_only(addresses)) take_changes(compared);
   for (const interval shared : guard_.unwritable().within(offsets)) {
@@ -185,6 +193,11 @@ void residency::note_written(interval addresses) {
 }
 
 void residency::fetch(interval pages) {
+  for (const interval undefined : undefined_.within(pages_of(pages))) {
+    guard_.allow_access(offsets_of(undefined));
+    undefined_.remove(undefined);
+    on_change_(undefined);
+  }
   for (const interval offsets : guard_.unreadable().within(offsets_of(pages))) {
     wait();
     guard_.write_unseen(offsets, [&](std::byte* start) {
@@ -225,6 +238,8 @@ interval residency::with_read_ahead(std::uintptr_t address, interval closed) {
 
 /// A write to an inaccessible page faults twice: first as a read.
 void residency::serve_touch(std::uintptr_t address) {
+  if (const interval undefined = undefined_.part_at(address); !undefined.empty())
+    return fetch(intersection(undefined, block_of(address).addresses));
   const std::size_t offset = address - arena.first;
   const bool is_read = !guard_.unreadable().part_at(offset).empty();
   interval closed =

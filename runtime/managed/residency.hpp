@@ -45,6 +45,9 @@ class residency {
   /// For an allocation that is about to be freed: its contents no longer matter.
   void discard(interval pages);
 
+  /// The same, but it keeps its place and its protection. False if it has none.
+  bool abandon_contents(interval pages);
+
   [[nodiscard]] bool can_protect(interval addresses) const;
   // The rest need the pages to have places.
 
@@ -84,6 +87,7 @@ class residency {
   std::optional<placements> places_;
   std::uint64_t layout_ = 1;
   operation_ptr last_command_;
+  interval_set undefined_;  // inaccessible pages that nothing has written since they were freed
   std::map<std::uintptr_t, page_copy> sent_;  // of compared pages
   std::vector<interval> streams_;             // what recent faults opened, the latest last
 };

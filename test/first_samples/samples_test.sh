@@ -51,6 +51,23 @@ check_nbody() {
     <<<"$output" || fail "the cloud should shrink and keep its energy:"$'\n'"$output"
 }
 
+prints_as_the_host_does() {
+  CLK_DEVICE=host succeeds "$program"
+  local wanted=$output
+  prints "$wanted" "$program"
+  CLK_EMULATE_GPU=1 prints "$wanted" "$program"
+}
+
+check_pointer_mesh() {
+  prints_as_the_host_does
+  said "in all 1000.0000"
+}
+
+check_shapes() {
+  prints_as_the_host_does
+  said "#  *####  *##*  *####  *#"
+}
+
 # finds_edge FILE ROW: every row of the edges is ROW.
 finds_edge() {
   succeeds "$program" "$1" "the edges.png"

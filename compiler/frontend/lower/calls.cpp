@@ -128,13 +128,11 @@ FunctionLowering::Value FunctionLowering::method_call(const clang::CallExpr* nod
   std::vector<Node> operands(node->arg_begin(), node->arg_end());
   if (operation == nullptr) operands.insert(operands.begin(), receiver);
 
-  if (method->isVirtual() && (member == nullptr || !member->hasQualifier()) &&
-      const_cast<clang::CXXMethodDecl*>(method)->getDevirtualizedMethod(receiver, false) !=
-          method) {
-    context_.refuse(node->getExprLoc(), "virtual-call",
-                    "a kernel cannot make a virtual call to '" + plain_name(method) + "'",
-                    "use a template, or std::variant with std::visit");
-  }
+  const bool is_virtual =
+      method->isVirtual() && (member == nullptr || !member->hasQualifier()) &&
+      const_cast<clang::CXXMethodDecl*>(method)->getDevirtualizedMethod(receiver, false) != method;
+  if (is_virtual)
+    return virtual_call(node, method, receiver, evaluate_arguments(node, operands, true), result);
   const clang::QualType record = record_type(method->getParent());
   if (isa<clang::CXXDestructorDecl>(method)) {
     destroy(build_.deref(evaluate_arguments(node, operands, true).front(), locate(node)), record);

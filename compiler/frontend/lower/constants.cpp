@@ -36,6 +36,27 @@ ir::Variable new_table(std::string name, const ir::Type* type) {
           .space = ir::Space::constant};
 }
 
+/// A constant, with another value for the vtable pointer at the end of `path`.
+const ir::Expr* with_member(ir::Builder& build, const ir::Expr* whole,
+                            llvm::ArrayRef<const ir::Field*> path, const ir::Expr* mark) {
+  if (path.empty()) return mark;
+  std::vector<const ir::Expr*> parts = whole->operands;
+  const std::size_t position = ir::field_position(whole->type, path.front());
+  if (!path.front()->overlaid) {
+    parts[position] = with_member(build, parts[position], path.drop_front(), mark);
+    return build.aggregate(whole->type, std::move(parts));
+  }
+  std::uint64_t offset = 0;
+  for (const ir::Field* field : path.drop_front()) offset += field->offset;
+  const ir::Expr*& storage = parts[position + 1];
+  std::vector<const ir::Expr*> bytes = storage->operands;
+  bytes.resize(storage->type->count, build.zero(storage->type->element));
+  for (std::size_t i = 0; i < 8; ++i)
+    bytes[offset + i] = build.literal(storage->type->element, mark->bits >> 8 * i);
+  storage = build.aggregate(storage->type, std::move(bytes));
+  return build.aggregate(whole->type, std::move(parts));
+}
+
 }  // namespace
 
 const ir::Expr* ConstantLowering::integer(const llvm::APSInt& value, const ir::Type* type) {
@@ -344,6 +365,10 @@ const ir::Expr* ConstantLowering::record(const clang::APValue& value, clang::Qua
     if (field->isUnnamedBitField()) continue;
     const ir::Expr*& part = parts[ir::field_position(lowered, types_.member(field).field)];
     part = field_value(field, value.getStructField(field->getFieldIndex()), part);
+  }
+  for (const auto& [path, mark] : hierarchy_.own_marks(declaration)) {
+    const ir::Expr*& part = parts[ir::field_position(lowered, path.front())];
+    part = with_member(build_, part, llvm::ArrayRef(path).drop_front(), mark);
   }
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (!lowered->fields[i].is_storage) continue;

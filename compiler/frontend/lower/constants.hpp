@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "frontend/lower/hierarchy.hpp"
 #include "frontend/lower/types.hpp"
 
 namespace clkc::frontend {
@@ -13,10 +14,12 @@ class ConstantLowering {
   using FunctionAddress =
       std::function<const ir::Expr*(const clang::FunctionDecl*, clang::SourceLocation)>;
 
-  ConstantLowering(Context& context, TypeLowering& types, FunctionAddress function_address)
+  ConstantLowering(Context& context, TypeLowering& types, Hierarchy& hierarchy,
+                   FunctionAddress function_address)
       : context_(context),
         build_(context.build),
         types_(types),
+        hierarchy_(hierarchy),
         function_address_(std::move(function_address)) {}
 
   const ir::Expr* lower(const clang::APValue& value, clang::QualType type,
@@ -68,6 +71,7 @@ class ConstantLowering {
   Context& context_;
   ir::Builder& build_;
   TypeLowering& types_;
+  Hierarchy& hierarchy_;
   FunctionAddress function_address_;
   llvm::DenseMap<const void*, ir::Variable*> tables_;
   llvm::DenseMap<const clang::VarDecl*, ir::Variable*> late_globals_;

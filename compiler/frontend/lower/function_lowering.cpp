@@ -150,7 +150,10 @@ void FunctionLowering::forward_to_lambda(const clang::CXXMethodDecl* invoker) {
 }
 
 void FunctionLowering::lower_member_initializers(const clang::CXXConstructorDecl* constructor) {
+  bool is_marked = constructor->isDelegatingConstructor();
   for (const clang::CXXCtorInitializer* initializer : constructor->inits()) {
+    if (!initializer->isBaseInitializer() && !std::exchange(is_marked, true))
+      mark_as(constructor->getParent());
     if (initializer->getSourceLocation().isValid()) here_ = initializer->getSourceLocation();
     full_expression([&]() -> Value {
       Value target = build_.deref(this_, context_.locate(here_));
@@ -171,11 +174,13 @@ void FunctionLowering::lower_member_initializers(const clang::CXXConstructorDecl
       return nullptr;
     });
   }
+  if (!is_marked) mark_as(constructor->getParent());
 }
 
 void FunctionLowering::schedule_member_destructors(const clang::CXXDestructorDecl* destructor) {
   const clang::CXXRecordDecl* record = destructor->getParent();
   if (record->isUnion()) return;
+  mark_as(record);
   Value self = build_.deref(this_);
   for (const clang::CXXBaseSpecifier& base : record->bases()) {
     const ir::Field* field = types_.base(record, base.getType()->getAsCXXRecordDecl());

@@ -217,6 +217,11 @@ class FunctionLowering {
   Value invoke(const clang::FunctionDecl* callee, Values arguments, clang::SourceLocation where);
   Value call_support(const std::string& name, Values arguments);
 
+  // virtual_calls.cpp
+  void mark_as(const clang::CXXRecordDecl* record);
+  Value virtual_call(const clang::CallExpr* node, const clang::CXXMethodDecl* method, Node receiver,
+                     Values arguments, Value result);
+
   // failures.cpp
   void fail(Node ending, const clang::Stmt* cause);
   std::optional<ir::Diagnostic> attempt(const std::function<void()>& lower);

@@ -93,7 +93,8 @@ bool is_stream_class(const clang::CXXRecordDecl* record) {
 Program::Program(Context& context)
     : context(context),
       types(context),
-      constants(context, types,
+      hierarchy(context, types),
+      constants(context, types, hierarchy,
                 [this](const auto* function, clang::SourceLocation where) {
                   return function_address(function, where);
                 }),
@@ -139,27 +140,34 @@ const clang::FunctionDecl* Program::device_version(const clang::FunctionDecl* de
   clang::NamedDecl* twin = context.find(std::string("clk::support::") + name);
   const clang::TemplateArgumentList* arguments = declaration->getTemplateSpecializationArgs();
   if (const auto* plain = dyn_cast<clang::FunctionDecl>(twin)) return plain;
-  // A template that stands in for overloads takes the type of their parameter.
+  // A template that stands in for overloads takes the type of their parameter, or of `this`.
   auto* pattern = cast<clang::FunctionTemplateDecl>(twin);
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(declaration);
   const clang::FunctionDecl* instance =
       arguments != nullptr
           ? context.instantiate(pattern, arguments->asArray())
-          : context.instantiate(pattern, {declaration->getParamDecl(0)->getType()});
+          : context.instantiate(pattern,
+                                {method != nullptr ? method->getThisType()
+                                                   : declaration->getParamDecl(0)->getType()});
   return instance != nullptr ? instance : declaration;
 }
 
-int Program::recursion_level(const clang::FunctionDecl* declaration, clang::SourceLocation where) {
-  const int level = active_[declaration];
-  if (level > 0 && stand_in_for(declaration).failure == nullptr) {
-    context.refuse(
-        where, "recursion",
-        "a kernel cannot use recursion, and '" + plain_name(declaration) + "' calls itself",
-        "use a loop, with a local array as the stack if it needs one");
+/// A library's own recursion is usually behind a test that folds away, so it is not worth copying.
+void Program::note_call(const clang::FunctionDecl* declaration, clang::SourceLocation where) {
+  if (active_[declaration] > 0 && stand_in_for(declaration).failure == nullptr &&
+      !recursion_.close_cycle(declaration)) {
+    context.refuse(where, "recursion",
+                   "a kernel cannot use a library's recursion, and '" + plain_name(declaration) +
+                       "' calls itself",
+                   "use a loop, or include that header with -I in place of -isystem");
   }
   if (context.calls.size() >= deepest_call) {
     context.refuse(where, "limit", "calls nest more than 1000 deep", "use a loop");
   }
-  return level;
+}
+
+int Program::level_of(const clang::FunctionDecl* counted) {
+  return recursion_.cycle_of(counted) != nullptr ? recursion_.depth_in(counted) : active_[counted];
 }
 
 ir::Function* Program::declare(const clang::FunctionDecl* declaration) {
@@ -191,10 +199,23 @@ ir::Function* Program::declare(const clang::FunctionDecl* declaration) {
 
 ir::Function* Program::function(const clang::FunctionDecl* declaration,
                                 clang::SourceLocation where) {
+  while (recursion_.is_idle()) {
+    try {
+      return lower(declaration, where);
+    } catch (const Recursion::Restart&) {
+      for (auto& [key, copies] : functions_)
+        std::erase_if(copies, [](const Lowered& each) { return !each.levels.empty(); });
+      reached_.clear();
+    }
+  }
+  return lower(declaration, where);
+}
+
+ir::Function* Program::lower(const clang::FunctionDecl* declaration, clang::SourceLocation where) {
   const clang::FunctionDecl* key = declaration->getCanonicalDecl();
-  const int level = recursion_level(key, where);
+  note_call(key, where);
   for (const Lowered& known : functions_[key]) {
-    if (!llvm::all_of(known.levels, [&](auto each) { return active_[each.first] == each.second; }))
+    if (!llvm::all_of(known.levels, [&](auto each) { return level_of(each.first) == each.second; }))
       continue;
     for (const auto& [reached, unused] : known.levels) reached_.insert(reached);
     return known.function;
@@ -217,19 +238,28 @@ ir::Function* Program::function(const clang::FunctionDecl* declaration,
   auto reached_by_caller = std::exchange(reached_, {});
   const auto restore = llvm::make_scope_exit([&] { reached_.merge(reached_by_caller); });
   const StandIn stand_in = stand_in_for(declaration);
-  if (stand_in.failure != nullptr) reached_.insert(key);
+  const clang::FunctionDecl* cycle = recursion_.cycle_of(key);
+  if (cycle != nullptr || stand_in.failure != nullptr)
+    reached_.insert(cycle != nullptr ? cycle : key);
+  lowered->is_recursive = cycle != nullptr;
+  const bool is_too_deep =
+      cycle != nullptr ? level_of(cycle) == deepest_recursion : active_[key] >= stand_in.levels;
   {
+    const Recursion::Call call(recursion_, key, !lowered->location.in_library);
     const Activation activation(active_[key], context.calls,
                                 {lowered->display_name, context.locate(where)});
     FunctionLowering lowering(*this, definition, *lowered);
-    if (level < stand_in.levels) {
+    if (!is_too_deep) {
       lowering.lower_body();
+    } else if (cycle != nullptr) {
+      lowering.lower_as_failure("recursion went more than " + std::to_string(deepest_recursion) +
+                                " calls deep");
     } else {
       lowering.lower_as_failure(stand_in.failure);
     }
   }
   Lowered& entry = functions_[key].emplace_back(Lowered{lowered});
-  for (const clang::FunctionDecl* each : reached_) entry.levels.emplace_back(each, active_[each]);
+  for (const clang::FunctionDecl* each : reached_) entry.levels.emplace_back(each, level_of(each));
   return lowered;
 }
 

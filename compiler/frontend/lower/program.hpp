@@ -8,6 +8,8 @@
 #include "frontend/lower/constants.hpp"
 #include "frontend/lower/endings.hpp"
 #include "frontend/lower/evaluation_order.hpp"
+#include "frontend/lower/hierarchy.hpp"
+#include "frontend/lower/recursion.hpp"
 #include "frontend/lower/types.hpp"
 
 namespace clkc::frontend {
@@ -18,6 +20,7 @@ class Program {
 
   Context& context;
   TypeLowering types;
+  Hierarchy hierarchy;
   ConstantLowering constants;
   EvaluationOrder order;
   Endings endings;
@@ -41,7 +44,10 @@ class Program {
 
  private:
   const clang::FunctionDecl* device_version(const clang::FunctionDecl* declaration) const;
-  int recursion_level(const clang::FunctionDecl* declaration, clang::SourceLocation where);
+  ir::Function* lower(const clang::FunctionDecl* declaration, clang::SourceLocation where);
+  void note_call(const clang::FunctionDecl* declaration, clang::SourceLocation where);
+  /// Of a cycle, or of a library function that may call itself.
+  int level_of(const clang::FunctionDecl* counted);
   ir::Function* declare(const clang::FunctionDecl* declaration);
 
   /// Recursion is unrolled, so a function's code depends on the calls under way of those functions
@@ -54,6 +60,7 @@ class Program {
   std::map<const clang::FunctionDecl*, std::vector<Lowered>> functions_;
   std::set<const clang::FunctionDecl*> reached_;      // those, for the function being lowered
   std::map<const clang::FunctionDecl*, int> active_;  // how often each is on the call chain
+  Recursion recursion_;
   llvm::DenseMap<const clang::VarDecl*, ir::Variable*> group_variables_;
 };
 

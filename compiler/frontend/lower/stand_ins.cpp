@@ -74,6 +74,8 @@ StandIn stand_in_for(const clang::FunctionDecl* function) {
       {"std::ranges::__inplace_merge_fn::operator()", {"ranges_inplace_merge"}},
       {"std::generate_canonical", {"generate_canonical"}},
       {"std::_Hash_bytes", {"hash_bytes"}},
+      {"std::_Sp_counted_base::_M_add_ref_copy", {"add_owner"}},
+      {"std::_Sp_counted_base::_M_release", {"drop_owner"}},
       {"std::align", {"align_pointer"}},
       {"std::variant::swap", calls_itself_once},
       {"std::__detail::__expint_Ei", calls_itself_once},

@@ -219,6 +219,7 @@ std::vector<TypeLowering::Part> TypeLowering::parts_of(const clang::CXXRecordDec
   const clang::ASTContext& ast = context_.ast;
   const clang::ASTRecordLayout& layout = ast.getASTRecordLayout(record);
   std::vector<Part> parts;
+  if (layout.hasOwnVFPtr()) parts.push_back({{"vtable", types_.u64(), 0}});
   for (const clang::CXXBaseSpecifier& specifier : record->bases()) {
     const clang::CXXRecordDecl* base = specifier.getType()->getAsCXXRecordDecl()->getDefinition();
     const ir::Type* type = lower_record(base, true);
@@ -297,6 +298,7 @@ void TypeLowering::fill(const clang::CXXRecordDecl* record) {
                               .is_storage = true});
     }
   }
+  type->holds_pointers |= record->isDynamicClass();  // it may be taken for a class that has some
   type->in_library = context_.locate(record->getLocation()).in_library;
   type->range = find_range(record, type);
   // A library's own names for these are not meant to be read.
@@ -326,6 +328,11 @@ const ir::Field* TypeLowering::base(const clang::CXXRecordDecl* derived,
 void TypeLowering::note_downcast(const clang::CXXRecordDecl* from) {
   lower_record(from->getDefinition(), true);
   records_[from->getDefinition()]->is_downcast = true;
+}
+
+void TypeLowering::note_virtual_call(const clang::CXXRecordDecl* through) {
+  lower_record(through->getDefinition(), true);
+  records_[through->getDefinition()]->is_polymorphic = true;
 }
 
 bool TypeLowering::is_indirect(clang::QualType type) {

@@ -43,6 +43,7 @@ class TypeLowering {
   Member member(const clang::FieldDecl* field);
   const ir::Field* base(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base);
   void note_downcast(const clang::CXXRecordDecl* from);
+  void note_virtual_call(const clang::CXXRecordDecl* through);
 
   /// Whether objects are passed and returned through a pointer, rather than as values.
   bool is_indirect(clang::QualType type);

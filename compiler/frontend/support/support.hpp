@@ -18,6 +18,7 @@ template <class Real>
 [[gnu::const]] int ilogb(Real);
 template <class Real>
 Real frexp(Real, int*);
+unsigned atomic_add(unsigned*, unsigned);
 
 }  // namespace clk::detail::cl
 

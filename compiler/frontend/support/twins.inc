@@ -367,3 +367,21 @@ Real cotangent_derivative(int n, Real, Real complement, const Policy&, const cha
   Type name##_scratch[64];                                                            \
   if ((at_hand) == 0 && (count) > 64) ::clk::support::use_heap("for a size over 64"); \
   Type* name = (at_hand) != 0 ? (Type*)(at_hand) : name##_scratch
+
+/// What all owners of a `std::shared_ptr`'s object share.
+struct owner_counts {
+  unsigned long vtable;
+  unsigned strong;
+  unsigned weak;
+};
+
+template <class Pointer>
+void add_owner(Pointer counts) {
+  cl::atomic_add(&reinterpret_cast<owner_counts*>(counts)->strong, 1U);
+}
+
+template <class Pointer>
+void drop_owner(Pointer counts) {
+  if (cl::atomic_add(&reinterpret_cast<owner_counts*>(counts)->strong, -1U) == 1)
+    throw "a kernel cannot free the object of a std::shared_ptr";
+}

@@ -80,18 +80,39 @@ static ulong2 clk_heap_allocation(const clk_heap* heap, ulong origin) {
 
 //# clk_heap_index clk_heap_count : clk_heap_allocation clk_address
 // The allocation as an array of objects of `bytes` bytes, one of which is at `pointer`. Two indexes
-// stand for a null pointer, and for one that leads nowhere. A kernel's own pointers pass.
+// stand for a null pointer, and for one that leads nowhere. An access that is in range, or is
+// through one of the kernel's own pointers, gets 0 and 1, which takes no division.
 static long clk_heap_index(const clk_heap* heap, ulong origin, ulong pointer, long bytes) {
   if (!clk_is_constant(origin)) return 0;
-  if (origin < 65536) return LONG_MIN;
-  const ulong first = clk_heap_allocation(heap, origin).x;
+  const ulong2 allocation = clk_heap_allocation(heap, origin);
+  const ulong first = allocation.x;
   const long offset = pointer - first;
+  if (offset >= 0 && offset + bytes <= allocation.y) return 0;
+  if (origin < 65536) return LONG_MIN;
   return first == 0 ? LONG_MIN + 1 : (offset < 0 ? offset - bytes + 1 : offset) / bytes;
 }
 
 static ulong clk_heap_count(const clk_heap* heap, ulong origin, ulong pointer, long bytes) {
   if (!clk_is_constant(origin)) return 1;
   const ulong2 allocation = clk_heap_allocation(heap, origin);
-  const long skipped = ((long)(pointer - allocation.x) % bytes + bytes) % bytes;
+  const long offset = pointer - allocation.x;
+  if (offset >= 0 && offset + bytes <= allocation.y) return 1;
+  const long skipped = (offset % bytes + bytes) % bytes;
   return max((long)allocation.y - skipped, 0L) / bytes;
+}
+
+//# clk_heap_read_call clk_heap_write_call clk_heap_index_call clk_heap_count_call : clk_heap_write clk_heap_index
+// The same for recursive code, which has too many copies to inline them.
+#define CLK_CALL static __attribute__((noinline))
+CLK_CALL global void* clk_heap_read_call(const clk_heap* heap, ulong address) {
+  return clk_heap_read(heap, address);
+}
+CLK_CALL global void* clk_heap_write_call(const clk_heap* heap, ulong address, ulong bytes) {
+  return clk_heap_write(heap, address, bytes);
+}
+CLK_CALL long clk_heap_index_call(const clk_heap* heap, ulong origin, ulong pointer, long bytes) {
+  return clk_heap_index(heap, origin, pointer, bytes);
+}
+CLK_CALL ulong clk_heap_count_call(const clk_heap* heap, ulong origin, ulong pointer, long bytes) {
+  return clk_heap_count(heap, origin, pointer, bytes);
 }

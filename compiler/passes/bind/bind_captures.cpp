@@ -57,6 +57,9 @@ class Binder {
 
   /// A base's `this` may be all that was captured of the object that a downcast reaches.
   const Expr* downcast(const Expr* node) {
+    if (node->op == Op::address && captures_.is_captured(node->operand()) &&
+        is_called_virtually(node->operand()->type))
+      return of_unknown_class(node->operand());
     if (node->op != Op::byte_offset || !node->operand(1)->is_literal() ||
         node->operand()->op != Op::address)
       return nullptr;
@@ -66,6 +69,20 @@ class Binder {
       return nullptr;
     return build_.address(
         captures_.surrounding(base, node->operand(1)->signed_value(), node->type->element));
+  }
+
+  /// Only the host knows how large the object behind a reference to a base is.
+  const Expr* of_unknown_class(const Expr* object) {
+    if (kernel_.heap.is_allowed && is_usable_in_place(object->type))
+      return captures_.host_address(object);
+    const Expr* whole = object;
+    while (whole->op == Op::member && is_base(*whole->field)) whole = whole->operand();
+    if (whole->op != Op::variable || !whole->variable->may_change) return nullptr;
+    throw UserError({"virtual-call",
+                     "a kernel cannot make virtual calls on '" + spelling_of(kernel_, object) +
+                         "', which it has by reference",
+                     std::string("capture a copy, or make the object in the kernel") + or_managed,
+                     kernel_.location});
   }
 
   /// A span or a handle that was just made from a captured range.

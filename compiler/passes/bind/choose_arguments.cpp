@@ -85,9 +85,10 @@ class Chooser {
       // A pointer to one member of plain data is often stepped on to the next.
       const bool may_step = access == Access::address && !object->type->is_array();
       const bool is_small = whole->size <= largest_whole_struct && !contains_array(whole);
-      const bool may_go_outwards = access == Access::address && object == place &&
-                                   place->op == Op::member && is_base(*place->field) &&
-                                   may_be_downcast(place->type);
+      const bool may_go_outwards =
+          access == Access::address && object == place && place->op == Op::member &&
+          is_base(*place->field) &&
+          (may_be_downcast(place->type) || is_called_virtually(place->type));
       if (whole->is_union || may_go_outwards ||
           (is_plain && (whole->is_array() || may_step || is_small)))
         object = place->operand();

@@ -1,5 +1,6 @@
 #include "passes/checks/allocation_check.hpp"
 
+#include "analysis/captures.hpp"
 #include "analysis/points_to.hpp"
 #include "analysis/usage.hpp"
 
@@ -24,6 +25,11 @@ const Expr* before_steps(const Expr* pointer) {
 
 bool is_in_referent(const Expr* pointer) {
   if (pointer->op == Op::variable) return binds_reference(pointer->variable);
+  // A virtual call has seen from the object's vtable how large it is.
+  if (pointer->op == Op::byte_offset && pointer->operand()->type->element->is_polymorphic &&
+      !pointer->operand()->type->element->is_downcast &&
+      is_called_virtually(pointer->type->element))
+    return is_in_referent(pointer->operand());
   return pointer->op == Op::address && has_constant_parts(pointer->operand()) &&
          before_step(pointer) != nullptr && is_in_referent(before_step(pointer));
 }

@@ -30,8 +30,8 @@ int operations_in(const Block& body) {
 
 bool is_worth_inlining(const Function& callee) {
   if (callee.role == Function::Role::forwarder) return true;
-  if (callee.role == Function::Role::copy_bytes || callee.role == Function::Role::vouches ||
-      weight_of(callee.body) > small_weight ||
+  if (callee.is_recursive || callee.role == Function::Role::copy_bytes ||
+      callee.role == Function::Role::vouches || weight_of(callee.body) > small_weight ||
       any_statement(callee.body, [](const Stmt& statement) {
         return statement.is(Kind::loop) || statement.is(Kind::label);
       })) {

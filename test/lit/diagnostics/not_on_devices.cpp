@@ -23,6 +23,11 @@ struct Shape {
   [[nodiscard]] virtual int area() const { return 0; }
 };
 
+struct Square : Shape {
+  [[nodiscard]] int area() const override { return side * side; }
+  int side = 0;
+};
+
 int innermost(int size) {
   // CHECK-DAG: [[@LINE+2]]:20: error: a kernel cannot use the heap [heap]
   // CHECK-DAG: note: use a local array
@@ -46,16 +51,9 @@ void heap(const clk::buffer<int>& out) {
   clk::parallel_for(1, [=](int i) { out[i] = std::to_string(i)[0]; });
 }
 
-bool is_odd(int n);
-bool is_even(int n) { return n == 0 || is_odd(n - 1); }
-// CHECK-DAG: [[@LINE+2]]:{{.*}} error: a kernel cannot use recursion, and 'is_even' calls itself [recursion]
-// CHECK-DAG: [[@LINE-2]]:{{.*}} note: in 'is_odd', called here
-bool is_odd(int n) { return n != 0 && is_even(n - 1); }
-
 void others(const clk::buffer<int>& out, const Shape& shape,
             const std::function<int(int)>& function) {
-  clk::parallel_for(1, [=](int i) { out[i] = is_even(i); });
-  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot make a virtual call to 'Shape::area' [virtual-call]
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot make virtual calls on 'shape', which it has by reference [virtual-call]
   clk::parallel_for(1, [&](int i) { out[i] = shape.area(); });
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use std::function [std-function]
   clk::parallel_for(1, [=](int i) { out[i] = function(i); });

@@ -1,0 +1,13 @@
+// Keeps a driver from inlining code into each of the copies that stand for a recursion's depths,
+// which would take it minutes.
+#pragma once
+
+#include "ir/builder.hpp"
+
+namespace clkc::opencl {
+
+/// Marks the larger functions that those copies call as they are marked, and gives all of them the
+/// prelude's lookups as calls.
+void outline_recursion(ir::Builder& build);
+
+}  // namespace clkc::opencl

@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.25)
+project(pointer_mesh CXX)
+
+if(NOT TARGET clk::runtime)
+  find_package(clk REQUIRED)
+endif()
+
+add_executable(pointer_mesh main.cpp)
+add_gpu_kernels(pointer_mesh MANAGED)

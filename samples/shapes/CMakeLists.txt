@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.25)
+project(shapes CXX)
+
+if(NOT TARGET clk::runtime)
+  find_package(clk REQUIRED)
+endif()
+
+add_executable(shapes main.cpp)
+add_gpu_kernels(shapes MANAGED)

@@ -1,0 +1,166 @@
+// Plain memory moves only when the other side touches it, and is still memory to everything else.
+// RUN: %{run-managed} -O1 -D_FORTIFY_SOURCE=2 && CLK_EMULATE_GPU=1 %t
+// RUN: CLK_EMULATE_GPU=1 not --crash %t crash
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csetjmp>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <numeric>
+#include <thread>
+
+#include "expect.hpp"
+
+constexpr int n = 1 << 20;
+constexpr std::size_t bytes = n * sizeof(int);
+
+void add(int* values, int count, int amount) {
+  clk::parallel_for(count, [=](int i) { values[i] += amount; });
+}
+
+bool all_are(const int* values, int count, int wanted) {
+  return std::count(values, values + count, wanted) == count;
+}
+
+/// How much moves in each direction, or nothing if the device works in place.
+template <class Code>
+void expect_traffic(std::size_t most_in, std::size_t most_out, Code code,
+                    int line = __builtin_LINE()) {
+  const clk::counters before = clk::statistics();
+  code();
+  const clk::counters after = clk::statistics();
+  expect(after.bytes_to_device - before.bytes_to_device <= most_in, line);
+  expect(after.bytes_to_host - before.bytes_to_host <= most_out, line);
+}
+
+void time_loops() {
+  std::vector<int> a(n, 1);
+  std::vector<int> b(n);
+  const auto step = [&] {
+    clk::parallel_for(n, [&](int i) { b[i] = a[i] + 1; });
+    a.swap(b);
+  };
+  expect_traffic(bytes + 16384, bytes + 16384, [&] {
+    for (int t = 0; t < 10; ++t) step();
+    expect(all_are(a.data(), n, 11));
+  });
+  expect_traffic(1 << 17, 1 << 17, [&] {
+    step();
+    a[n / 2] = 100;
+    step();
+  });
+  expect(a[n / 2] == 101 && a[0] == 13);
+
+  std::vector<std::vector<int>> rows(20000, std::vector<int>(10));
+  const std::vector<int> unrelated(4 * n);
+  const auto bump = [&] {
+    clk::parallel_for(rows.size(), [&](std::size_t r) { ++rows[r][r % 10]; });
+  };
+  expect_traffic(bytes, bytes, bump);
+  expect_traffic(1 << 17, 1 << 18, [&] {
+    for (int t = 0; t < 4; ++t) bump();
+  });
+  for (const std::vector<int>& row : rows) expect(std::accumulate(row.begin(), row.end(), 0) == 5);
+}
+
+void input_and_output() {
+  std::vector<int> from(n);
+  std::vector<int> to(n);
+  int round = 0;
+  const auto check = [&](auto copy, int line = __builtin_LINE()) {
+    add(from.data(), n, 1);
+    add(to.data(), n, -7);
+    std::FILE* file = std::tmpfile();
+    expect(copy(file, fileno(file)), line);
+    std::fclose(file);
+    add(to.data(), n, 1000);
+    expect(all_are(to.data(), n, ++round + 1000), line);
+  };
+  constexpr auto size = static_cast<ssize_t>(bytes);
+  check([&](std::FILE*, int file) {
+    return write(file, from.data(), bytes) == size && pread(file, to.data(), bytes, 0) == size;
+  });
+  check([&](std::FILE*, int file) {
+    const iovec out{from.data(), bytes};
+    const iovec in[] = {{to.data(), 100}, {to.data() + 25, bytes - 100}};
+    return writev(file, &out, 1) == size && preadv(file, in, 2, 0) == size;
+  });
+  check([&](std::FILE* file, int) {
+    return std::fwrite(from.data(), 4, n, file) == n && std::fseek(file, 0, SEEK_SET) == 0 &&
+           std::fread(to.data(), 4, n, file) == n;
+  });
+  check([&](std::FILE*, int file) {
+    std::fstream stream("/proc/self/fd/" + std::to_string(file));
+    stream.write(reinterpret_cast<char*>(from.data()), size).seekp(0);
+    return stream.read(reinterpret_cast<char*>(to.data()), size).good();
+  });
+  check([&](std::FILE*, int file) {
+    clk::bring_home(from.data(), bytes);
+    return syscall(SYS_write, file, from.data(), bytes) == size &&
+           pread(file, to.data(), bytes, 0) == size;
+  });
+  // A launch uses the array while a call that will fill its start is waiting.
+  check([&](std::FILE*, int) {
+    int ends[2];
+    socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    ssize_t received = 0;
+    std::thread receiver([&] { received = recv(ends[0], to.data(), bytes / 2, MSG_WAITALL); });
+    bool is_sent = send(ends[1], from.data(), bytes / 4, 0) == size / 4;
+    int* const rest = to.data() + n / 2;
+    const int* const source = from.data();
+    clk::parallel_for(n / 2, [=](int i) { rest[i] = source[i]; });
+    is_sent &= send(ends[1], from.data(), bytes / 4, 0) == size / 4;
+    receiver.join();
+    return is_sent && received == size / 2;
+  });
+}
+
+sigjmp_buf escape;
+
+void processes_and_signals() {
+  auto* values = static_cast<int*>(std::calloc(n, sizeof(int)));
+  add(values, n, 1);
+  values = static_cast<int*>(std::realloc(values, 3 * bytes));
+  add(values, n, 1);
+  if (const pid_t child = fork(); child == 0) {
+    const bool is_right = all_are(values, n, 2);
+    values[0] = 0;
+    std::free(values);
+    _exit(is_right ? 0 : 1);
+  } else {
+    int status = -1;
+    expect(waitpid(child, &status, 0) == child && status == 0);
+  }
+
+  add(values, n, 1);
+  std::signal(SIGSEGV, [](int) { siglongjmp(escape, 1); });
+  std::thread([&] {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+    expect(all_are(values, n, 3));
+  }).join();
+  static int* volatile nowhere = nullptr;
+  if (sigsetjmp(escape, 1) == 0) {
+    *nowhere = 1;
+    expect(false);
+  }
+}
+
+int main(int count, char**) {
+  if (count > 1) {
+    std::vector<int> values(n);
+    add(values.data(), n, 1);
+    return *reinterpret_cast<volatile int*>(static_cast<std::uintptr_t>(values[0]));
+  }
+  time_loops();
+  input_and_output();
+  processes_and_signals();
+  return failures != 0;
+}
