@@ -65,7 +65,7 @@ check_pointer_mesh() {
 
 check_shapes() {
   prints_as_the_host_does
-  said "#  *####  *##*  *####  *#"
+  said "^    ########     ######     ########     ######     ########    $"
 }
 
 # finds_edge FILE ROW: every row of the edges is ROW.
