@@ -17,6 +17,7 @@ using Kind = Stmt::Kind;
 namespace {
 
 constexpr std::uint64_t most_bytes_of_an_item = 256;
+constexpr std::uint64_t vector_bytes = 64;  // a long array is for a CPU, which takes it by vectors
 
 /// Whether a value can be taken apart into numbers and global pointers, and put together again.
 bool is_separable(const Type* type) {
@@ -145,6 +146,7 @@ class Expansion {
           build_.module.add(Variable{.name = name + "_of",
                                      .type = build_.types.array(type, copies_.capacity),
                                      .temporary = true});
+      if (copies_.capacity >= vector_bytes * 4) array->align = vector_bytes;
       out.push_back(declare(array, copies_.starts_zeroed ? build_.zero(array->type) : nullptr,
                             body_.front().location));
       parts.push_back({place, build_.index(build_.variable(array), copies_.slot)});

@@ -9,6 +9,7 @@
 #include "schedule/index_space.hpp"
 #include "schedule/jam.hpp"
 #include "schedule/lockstep_plan.hpp"
+#include "schedule/transpose_rows.hpp"
 
 namespace clkc::schedule {
 
@@ -66,18 +67,10 @@ void map_to_lanes(Writer& out, Block& block, const Lanes& lanes, LaneRange range
   });
 }
 
-}  // namespace
-
-void add_lockstep(Table& table, const Nest& nest, std::uint8_t needs) {
+/// Gives why not, if it does not apply.
+const char* try_lockstep(Table& table, const Function& nest, std::uint8_t needs, bool transposes) {
   Builder& build = table.build;
-  const auto give_up = [&](Obstacle obstacle) {
-    table.remark(obstacle.location,
-                 std::string("CPUs run the kernel's loops item by item: ") + obstacle.what);
-  };
-  if (nest.obstacle.what != nullptr) return give_up(nest.obstacle);
-  if (!nest.flat || !any_statement(nest.flat->body, is_long_loop)) return;
-
-  Function flat = clone(build, *nest.flat);
+  Function flat = clone(build, nest);
   const Expr* start = take_start(flat);
   Variable* index = flat.parameters.back();
   const Type* index_type = build.types.launch_index();
@@ -88,10 +81,12 @@ void add_lockstep(Table& table, const Nest& nest, std::uint8_t needs) {
   Variable* count = named("lanes");
   Lanes lanes{.lane = named("lane"), .all = {build.zero(index_type), build.variable(count)}};
   lanes.given.varying = {index, lanes.lane};
+  const std::optional<Limit> fits =
+      transposes ? transpose_reused_rows(table, flat, lanes) : Limit();
+  if (!fits) return nullptr;
   if (!plan_lockstep(build, flat, lanes)) {
-    return give_up(
-        {"vectors would not gain, since items walk memory of their own, take costly "
-         "branches, or store or divide in a loop that they leave at different times"});
+    return "vectors would not gain, since items walk memory of their own, take costly branches, or "
+           "store or divide in a loop that they leave at different times";
   }
 
   Writer out(build, table.kernel.location);
@@ -104,7 +99,7 @@ void add_lockstep(Table& table, const Nest& nest, std::uint8_t needs) {
   if (std::ranges::any_of(flat.parameters, varies) ||
       !expand_scalars(build, flat.body,
                       {lane, most_lanes, {{index, (out.of(first) + lane).as(index->type)}}}))
-    return give_up({"each item keeps large arrays or pointers to its own variables across a loop"});
+    return "each item keeps large arrays or pointers to its own variables across a loop";
   map_to_lanes(out, flat.body, lanes, lanes.all, false);
   flat.parameters.back() = first;
   flat.parameters.push_back(count);
@@ -124,14 +119,28 @@ void add_lockstep(Table& table, const Nest& nest, std::uint8_t needs) {
     out.count(space.name(space.last(), "at"), at.back(), end, LoopKind::serial, run_lanes,
               out.number(most_lanes));
   };
-  Use use{.name = "lockstep",
+  Use use{.name = transposes ? "lockstep_transposed" : "lockstep",
           .layout = grid::chunks,
-          .limits = {extent_from(space.last(), fewest_lanes), items_per_unit(fewest_lanes)}};
+          .limits = {extent_from(space.last(), fewest_lanes), items_per_unit(fewest_lanes), *fits}};
   use.tile[space.last()] = fewest_lanes;
   table.add({.description = "run its loops in lockstep, as vectors of items",
              .code = out.block([&] { space.each_row_of_chunk(in_steps); }),
              .uses = {use},
              .needs = needs});
+  return nullptr;
+}
+
+}  // namespace
+
+void add_lockstep(Table& table, const Nest& nest, std::uint8_t needs) {
+  Obstacle obstacle = nest.obstacle;
+  if (obstacle.what == nullptr && nest.flat && any_statement(nest.flat->body, is_long_loop)) {
+    try_lockstep(table, *nest.flat, needs::distinct_ranges, true);
+    obstacle.what = try_lockstep(table, *nest.flat, needs, false);
+  }
+  if (obstacle.what == nullptr) return;
+  table.remark(obstacle.location,
+               std::string("CPUs run the kernel's loops item by item: ") + obstacle.what);
 }
 
 }  // namespace clkc::schedule

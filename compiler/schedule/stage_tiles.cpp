@@ -21,8 +21,7 @@ namespace {
 constexpr int workers_across = 16;  // a GPU's group is a square of them
 constexpr int most_per_worker = 8;  // items, along each side
 constexpr int gpu_depth = 8;
-constexpr int cpu_side = 64;
-constexpr int cpu_depth = 64;
+constexpr int cpu_side = 64;  // also the iterations that it stages
 constexpr int cpu_rows_at_once = 4;
 constexpr std::uint64_t widest_load = 16;
 constexpr std::size_t heaviest_nest = 500;  // what is outside the loops is copied for each item
@@ -194,18 +193,24 @@ class Tiler {
     const StagedBody& body;
     Value left;
     Value start;
-    std::vector<Value> stages = {};  // by iteration, then by item
+    std::vector<Value> stages = {};
   };
 
-  /// An item past the launch's edge gets the last one's.
   Value operand_at(const Slice& block, const TileOperand& operand, Value line, Value step) {
     Variable* index = tiled_[operand.side];
     Variable* counter = block.loop.ends.counter;
-    const Value own = first_[dimensions_[operand.side]] + line.at_most(lines_[operand.side] - 1);
+    const Value own = first_[dimensions_[operand.side]] + line;
     const Expr* formula =
         substituted(build_, operand.formula, index, out_.let(index->name, own.as(index->type)));
     formula = substituted(build_, formula, counter, out_.let(counter->name, block.start + step));
     return operand.is_speculated ? speculate(out_, forms_, formula) : out_.of(formula);
+  }
+
+  /// A CPU takes its rows' operands one by one, so those keep the order that they have in memory.
+  Value staged(const Slice& block, std::size_t number, Value line, Value step) {
+    const TileOperand& operand = block.body.operands[number];
+    const bool is_by_lines = table_.is_for_cpus && operand.side == 0 && operand.runs_along_loop;
+    return is_by_lines ? block.stages[number][line][step] : block.stages[number][step][line];
   }
 
   /// For a row of items.
@@ -214,7 +219,7 @@ class Tiler {
       out_.let(block.loop.ends.counter, block.start + step);
       for (std::size_t i = 0; i < block.stages.size(); ++i) {
         const TileOperand& operand = block.body.operands[i];
-        out_.let(operand.value, block.stages[i][step][place_in_tile(operand.side)]);
+        out_.let(operand.value, staged(block, i, place_in_tile(operand.side), step));
       }
       out_.add(block.body.arithmetic);
     });
@@ -223,17 +228,19 @@ class Tiler {
 
   void write_for_cpus(Slice& block) {
     for (const TileOperand& each : block.body.operands) {
-      block.stages.push_back(out_.array(each.value->name + "s",
-                                        build_.types.array(each.value->type, cpu_side), cpu_depth));
-      block.stages.back()->variable->align = 64;
+      const Type* type =
+          build_.types.array(build_.types.array(each.value->type, cpu_side), cpu_side);
+      Variable* stage =
+          build_.module.add(Variable{.name = each.value->name + "s", .type = type, .align = 64});
+      block.stages.push_back(out_.let(stage, build_.zero(type)));
     }
     out_.loop(block.left > 0, [&] {
       const Value zero = out_.number(0);
-      const Value length = out_.let("length", block.left.at_most(cpu_depth).as(zero->type));
+      const Value length = out_.let("length", block.left.at_most(cpu_side).as(zero->type));
       for (std::size_t i = 0; i < block.stages.size(); ++i) {
         const TileOperand& operand = block.body.operands[i];
         const bool by_lines = operand.runs_along_loop;
-        const Value lines = space_.tile(dimensions_[operand.side]);
+        const Value lines = lines_[operand.side];
         const auto for_each = [&](bool is_line, const Writer::Iteration& body) {
           out_.count(is_line ? "line" : "step", zero, is_line ? lines : length, LoopKind::serial,
                      body);
@@ -242,7 +249,7 @@ class Tiler {
           for_each(!by_lines, [&](Value inner) {
             const Value line = by_lines ? outer : inner;
             const Value step = by_lines ? inner : outer;
-            out_.set(block.stages[i][step][line], operand_at(block, operand, line, step));
+            out_.set(staged(block, i, line, step), operand_at(block, operand, line, step));
           });
         });
       }
@@ -286,6 +293,7 @@ class Tiler {
       fetched.push_back(out_.array(each.value->name + "_next", type,
                                    most_per_worker * workers_across * gpu_depth / group_size));
     }
+    // What lies past the launch or the loop gets the last of each.
     const auto fetch = [&](int ahead) {
       out_.when(block.left > ahead, [&] {
         const Value last =
@@ -293,7 +301,8 @@ class Tiler {
         for (std::size_t i = 0; i < operands.size(); ++i) {
           for_share(operands[i], [&](Value share, Value line, Value step) {
             out_.set(fetched[i][share],
-                     operand_at(block, operands[i], line, step.at_most(last) + ahead));
+                     operand_at(block, operands[i], line.at_most(lines_[operands[i].side] - 1),
+                                step.at_most(last) + ahead));
           });
         }
       });
