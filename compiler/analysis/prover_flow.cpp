@@ -110,12 +110,12 @@ void Prover::run_if(const Stmt& statement, State& state) {
     return;
   }
   if (const Variable* count = count_replaced_by(statement); state.variables.contains(count)) {
-    Span& value = state.variables.at(count);
+    Span value = state.variables.at(count);
     const Span given = bounds_.fit(value, count->type);
     if (given.high_known) {  // so the launch can tell that the branch is not taken
       const Span error = bounds_.apply("unless_within", given, bounds_.constant({0, INT64_MAX}));
       value.node = bounds_.apply("assuming", given, error).node;
-      return;
+      return set(count, value, state);
     }
   }
   if (ends(statement.body) != ends(statement.other)) {

@@ -79,7 +79,7 @@ Nest make_nest(Table& table) {
   for (const Function* function : reachable_functions({kernel.item})) {
     if (!note_obstacles(*function, nest)) return nest;
   }
-  nest.flat = flatten(build, *kernel.item, nest.hides_calls);
+  nest.flat = flatten(build, *kernel.item, nest.fails_otherwise);
   if (!nest.flat) {
     if (nest.obstacle.what == nullptr)
       nest.obstacle = {"it is too large, or returns from a switch"};
@@ -87,7 +87,7 @@ Nest make_nest(Table& table) {
   }
   assume_sizes_are_counts(table, *nest.flat);
   take_records_apart(build, kernel, *nest.flat);
-  normalise_loops(build, kernel, *nest.flat);
+  nest.fails_otherwise |= normalise_loops(build, kernel, *nest.flat);
   tidy_nest(build, *nest.flat);
   mark_loops_of(*nest.flat);
   return nest;

@@ -20,8 +20,8 @@ struct Nest {
   std::optional<ir::Function> flat;
   Obstacle obstacle;  // set if there is no `flat`, or if it may fail, print or use atomics
   bool may_fail = false;
-  bool hides_calls = false;  // so it must not be what reports a failure
-  bool has_effects = false;  // other than stores
+  bool fails_otherwise = false;  // than the item, so only the item may report a failure
+  bool has_effects = false;      // other than stores
 };
 
 Nest make_nest(Table& table);

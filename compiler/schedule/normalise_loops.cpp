@@ -8,6 +8,7 @@
 #include "analysis/terms.hpp"
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
+#include "schedule/flatten.hpp"
 #include "schedule/nest.hpp"
 #include "schedule/writer.hpp"
 
@@ -39,6 +40,8 @@ class LoopNormaliser {
  public:
   LoopNormaliser(Builder& build, const Kernel& kernel, Function& flat)
       : build_(build), kernel_(kernel), flat_(flat) {}
+
+  bool hides_overruns = false;
 
   /// Outer loops come first, since the ends of inner ones may be formulas of their counters.
   void run(Block& block) {
@@ -173,6 +176,8 @@ class LoopNormaliser {
         any_node(loop.head, is_unproved) || std::ranges::any_of(moving, is_small))
       return {};
 
+    hides_overruns |=
+        bounds->test == Op::not_equal && !bounds->may_wrap() && may_fail_when_proved(loop.body);
     for (const Induction& each : moving) forward_first_value(block, at, each.variable);
     usage = Usage(flat_.body);
     const Usage inside({loop});
@@ -242,8 +247,10 @@ class LoopNormaliser {
 
 }  // namespace
 
-void normalise_loops(Builder& build, const Kernel& kernel, Function& flat) {
-  LoopNormaliser(build, kernel, flat).run(flat.body);
+bool normalise_loops(Builder& build, const Kernel& kernel, Function& flat) {
+  LoopNormaliser normaliser(build, kernel, flat);
+  normaliser.run(flat.body);
+  return normaliser.hides_overruns;
 }
 
 }  // namespace clkc::schedule

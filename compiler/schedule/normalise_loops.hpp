@@ -7,6 +7,7 @@
 
 namespace clkc::schedule {
 
-void normalise_loops(ir::Builder& build, const ir::Kernel& kernel, ir::Function& flat);
+/// Says whether a loop that starts past its `!=` limit no longer runs into a failing check.
+bool normalise_loops(ir::Builder& build, const ir::Kernel& kernel, ir::Function& flat);
 
 }  // namespace clkc::schedule

@@ -193,7 +193,7 @@ class Policies {
       mappings_.add_fixed_sizes(*marked, *short_loops);
     if (nest_.flat && !kernel_.is_light) {
       const bool is_walker = kernel_.rank == 1 && walks_rows(*nest_.flat);
-      if (!nest_.hides_calls) mappings_.add_wide_rows(*nest_.flat, is_walker);
+      if (!nest_.fails_otherwise) mappings_.add_wide_rows(*nest_.flat, is_walker);
       if (is_walker) mappings_.add_few_items(kernel_.item);
     }
     if (kernel_.is_light) mappings_.add_fours(short_loops);
@@ -216,7 +216,7 @@ class Policies {
   }
 
   void add_atomics() {
-    if (nest_.flat && nest_.has_effects && !nest_.hides_calls)
+    if (nest_.flat && nest_.has_effects && !nest_.fails_otherwise)
       add_private_atomics(table_, *nest_.flat);
   }
 

@@ -248,7 +248,7 @@ class RaggedRows {
     out_.run("clk_local_barrier");
     const Value start = out_.let("start", stretch[zero]);
     const Value end = out_.let("end", stretch[out_.number(1)]);
-    out_.set(is_sound, is_sound && own_first >= start && own_end <= end);
+    out_.set(is_sound, is_sound && own_first >= start && own_first <= own_end && own_end <= end);
 
     std::vector<Value> stages;
     for (const Operand& each : operands_)

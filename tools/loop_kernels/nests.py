@@ -128,6 +128,7 @@ class Nest(Kernel):
     def sparse(self) -> None:
         header, entry = self.random.choice([
             ("for (int e = starts[i]; e < starts[i + 1]; ++e)", "e"),
+            ("for (int e = starts[i], end = starts[i + 1]; e != end; ++e)", "e"),
             ("for (int e = 0, count = starts[1 + i] - starts[i]; e < count; ++e)", "starts[i] + e"),
             ("for (std::size_t e = starts[i]; e < std::size_t(starts[i + 1]); ++e)", "e"),
         ])

@@ -47,8 +47,9 @@ bool take_steps_from_body(Stmt& loop, const std::function<const Usage&()>& usage
     const std::optional<Induction> step = as_induction(*position);
     if (!step) continue;
     const Block rest(position + 1, loop.body.end());
-    if (mentions(rest, step->variable) || is_left_by(rest, Kind::break_) ||
-        is_left_by(rest, Kind::goto_) || !is_used_as_induction(loop, *step, usage()))
+    if (mentions(rest, step->variable) || mentions(loop.other, step->variable) ||
+        is_left_by(rest, Kind::break_) || is_left_by(rest, Kind::goto_) ||
+        !is_used_as_induction(loop, *step, usage()))
       continue;
     const bool is_tested = mentions(loop.head, step->variable);
     loop.other.insert(is_tested ? loop.other.begin() : loop.other.end(), std::move(*position));
