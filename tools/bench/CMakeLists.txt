@@ -15,10 +15,10 @@ target_link_libraries(bench_timing PUBLIC OpenMP::OpenMP_CXX)
 
 add_executable(clk-bench
   arithmetic.cpp boost_peers.cpp loops.cpp main.cpp matrices.cpp memory.cpp opencl_peers.cpp
-  ordering.cpp overheads.cpp race.cpp reductions.cpp waves.cpp)
+  ordering.cpp overheads.cpp plain_loops.cpp race.cpp reductions.cpp waves.cpp)
 add_gpu_kernels(clk-bench SOURCES
-  arithmetic.cpp loops.cpp matrices.cpp memory.cpp ordering.cpp overheads.cpp reductions.cpp
-  waves.cpp)
+  arithmetic.cpp loops.cpp matrices.cpp memory.cpp ordering.cpp overheads.cpp plain_loops.cpp
+  reductions.cpp waves.cpp)
 target_compile_definitions(clk-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(clk-bench PRIVATE -O3 -march=${CLK_BENCH_ARCH})
 target_include_directories(clk-bench PRIVATE
@@ -44,6 +44,11 @@ target_link_libraries(clk-grid PRIVATE TBB::tbb bench_timing)
 set_property(SOURCE grid/with_clk.cpp PROPERTY COMPILE_OPTIONS -O1)  # its work is the device's
 set_property(SOURCE grid/with_tbb.cpp PROPERTY COMPILE_OPTIONS -O3 -march=${CLK_BENCH_ARCH})
 
+add_executable(clk-spellings spellings.cpp)
+add_gpu_kernels(clk-spellings)
+target_link_libraries(clk-spellings PRIVATE bench_timing)
+target_compile_options(clk-spellings PRIVATE -O1)
+
 add_executable(clk-cold-start cold_start.cpp)
 add_gpu_kernels(clk-cold-start)
 target_compile_options(clk-cold-start PRIVATE -O1)
@@ -58,7 +63,9 @@ if(CLK_BENCH_CUDA)
   set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "The GPUs to compile the CUDA peers for")
   set(CMAKE_CUDA_STANDARD 17)
   enable_language(CUDA)
-  add_library(bench_cuda STATIC cuda_peers.cu cuda_support.cu grid/with_cub.cu)
+  add_library(bench_cuda STATIC cuda_peers.cu cuda_support.cu grid/with_cub.cu plain_loops.cu)
+  find_package(CUDAToolkit REQUIRED)
+  target_link_libraries(bench_cuda PRIVATE CUDA::cublas CUDA::cusparse)
   target_link_libraries(clk-bench PRIVATE bench_cuda)
   target_link_libraries(clk-grid PRIVATE bench_cuda)
 endif()

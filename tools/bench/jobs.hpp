@@ -71,6 +71,9 @@ void transpose(const arena&);
 void matmul(const arena&);
 void sparse_matvec(const arena&);
 
+// plain_loops.cpp
+void plain_loops(const arena&);
+
 // reductions.cpp
 void sum(const arena&);
 void parallel_reduce(const arena&);

@@ -31,6 +31,7 @@ constexpr job jobs[] = {
     {"transpose", transpose},
     {"matmul", matmul},
     {"sparse_matvec", sparse_matvec},
+    {"plain_loops", plain_loops},
     {"sum", sum},
     {"parallel_reduce", parallel_reduce},
     {"filtered_sum", filtered_sum},

@@ -6,7 +6,7 @@
 // RUN: grep -c "GPUs .*(plain_fixed" %t.remarks | grep -x 10
 // RUN: grep -c "GPUs .*(rows_short" %t.remarks | grep -x 10
 // RUN: grep -c "GPUs .*(ragged_rows" %t.remarks | grep -x 10
-// RUN: grep -c "CPUs .*(lockstep" %t.remarks | grep -x 30
+// RUN: grep -c "CPUs .*(lockstep)" %t.remarks | grep -x 30
 //
 // RUN: g++ %flags %t.cpp -I%S/../../../tools/bench %link -o %t
 // RUN: export CLK_BUILD=wait && CLK_SCHEDULE=none %t > %t.plain
