@@ -11,7 +11,7 @@ using Kind = Stmt::Kind;
 
 namespace {
 
-constexpr std::uint32_t heaviest_formula = 300;
+constexpr std::uint32_t heaviest_closed_form = 300;
 
 }  // namespace
 
@@ -81,7 +81,7 @@ const Expr* ClosedForms::of(const Expr* value) const {
     const Expr* part = picks_part ? build_.member(node->operand(), node->field) : node;
     return part->type == node->type ? part : node;
   });
-  const bool holds = formula->weight <= heaviest_formula &&
+  const bool holds = formula->weight <= heaviest_closed_form &&
                      !any_node(formula, [&](const Expr* node) { return !is_closed(node); });
   return holds ? formula : nullptr;
 }

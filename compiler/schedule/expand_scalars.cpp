@@ -47,7 +47,8 @@ class Expansion {
       if (!recomputed_.contains(variable) && !add_arrays(variable, arrays)) return std::nullopt;
     }
     for_each_stretch([&](Stmt& stretch) {
-      stretch.body = with_transfers(std::move(stretch.body), &stretch == &body_.back());
+      if (!stretch.body.empty())
+        stretch.body = with_transfers(std::move(stretch.body), &stretch == &body_.back());
     });
     body_.insert(body_.begin(), arrays.begin(), arrays.end());
     return item_bytes_;
