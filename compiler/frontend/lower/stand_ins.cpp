@@ -93,9 +93,14 @@ StandIn stand_in_for(const clang::FunctionDecl* function) {
   const std::string name = plain_name(function);
   if (is_of_boost_math(name)) return boost_stand_in(function, name);
   // These may take any order. The library's own, by fours, would hide their loops from schedules.
-  if (name == "std::reduce" && function->getNumParams() == 4) return {"reduce_in_order"};
-  if (name == "std::transform_reduce" && function->getNumParams() >= 5)
-    return {function->getNumParams() == 5 ? "reduce_transformed" : "reduce_pairs"};
+  // The overloads with a policy start with that, and not with two iterators.
+  const unsigned count = function->getNumParams();
+  if (count >= 4 && function->getASTContext().hasSameType(function->getParamDecl(0)->getType(),
+                                                          function->getParamDecl(1)->getType())) {
+    if (name == "std::reduce") return {"reduce_in_order"};
+    if (name == "std::transform_reduce" && count >= 5)
+      return {count == 5 ? "reduce_transformed" : "reduce_pairs"};
+  }
   if (name == "cvRound" &&
       (function->getNumParams() != 1 || !function->getParamDecl(0)->getType()->isBuiltinType()))
     return {};
