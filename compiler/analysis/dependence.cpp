@@ -9,7 +9,7 @@ namespace clkc::analysis {
 using namespace ir;
 
 const Expr* Dependence::closed_place(const Expr* place) {
-  if (!place->is_part() && !(place->op == Op::deref && is_global_access(place))) return nullptr;
+  if (!place->is_part() && (place->op != Op::deref || !is_global_access(place))) return nullptr;
   std::vector<const Expr*> operands = place->operands;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     operands[i] = i == 0 && place->is_part() ? closed_place(operands[i]) : forms_.of(operands[i]);

@@ -1,6 +1,7 @@
 #include "analysis/terms.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "ir/walk.hpp"
 
@@ -148,8 +149,7 @@ const Expr* Terms::as_expression(const Term& term, const Type* type) {
   const Expr* sum = build_.zero(type);
   // What is added comes before what is subtracted, and a constant last.
   for (const bool is_negative : {false, true}) {
-    for (auto each = term.factors.rbegin(); each != term.factors.rend(); ++each) {
-      const auto& [atoms, factor] = *each;
+    for (const auto& [atoms, factor] : term.factors | std::views::reverse) {
       if ((factor < 0) != is_negative) continue;
       const auto bits = static_cast<std::uint64_t>(factor);
       const Expr* product = build_.literal(type, is_negative ? -bits : bits);

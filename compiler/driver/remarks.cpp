@@ -84,7 +84,7 @@ void remark_on_launch(const Kernel& kernel, Remarks& remarks) {
   };
   if (kernel.grouped) say("runs in the work-groups that its launch names");
   if (kernel.crosses_rows) say("runs in narrow tiles, since it goes across the rows of its data");
-  for (const Output& output : kernel.outputs) {
+  for (const ir::Output& output : kernel.outputs) {
     say("each item sets one element of '" + kernel.arguments[output.argument].variable->name +
         "', so a launch that covers it does not upload it");
   }

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::int64_t longest_alone = 64;
 constexpr std::int64_t longest_in_a_pair = 9;
-constexpr std::size_t heaviest_iteration = 120;
+constexpr std::size_t heaviest_unrolled_body = 120;
 
 bool is_own(const Expr* node) {
   return node->variable != nullptr && node->variable->is_automatic();
@@ -82,7 +82,7 @@ class ShortLoopFinder {
   /// registers while an outer loop goes round.
   bool gains(const Stmt& loop, const NormalLoop& ends, const Variable* outer_counter,
              bool is_innermost) {
-    if (weight_of(loop.body) > heaviest_iteration + (is_innermost ? 0 : 40)) return false;
+    if (weight_of(loop.body) > heaviest_unrolled_body + (is_innermost ? 0 : 40)) return false;
     const Strides along_loop(flat_, ends.counter);
     const Strides along_outer(flat_, outer_counter);
     return any_node(loop.body, [&](const Expr* node) {

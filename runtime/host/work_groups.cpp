@@ -90,7 +90,8 @@ class group_runner {
     ending_target = target;
   }
 
-  void* local_memory(std::uint64_t key, std::size_t count, std::size_t element_size, std::size_t alignment) {
+  void* local_memory(std::uint64_t key, std::size_t count, std::size_t element_size,
+                     std::size_t alignment) {
     for (const local_block& block : local_blocks_) {
       if (block.key == key) return block.aligned;
     }
@@ -174,8 +175,10 @@ void run_host_groups(const void* kernel, const launch_shape& shape, std::uint64_
 
 void host_barrier() { running_group("a barrier").barrier(); }
 
-void* host_local_memory(std::uint64_t key, std::size_t count, std::size_t element_size, std::size_t alignment) {
-  return running_group("the elements of a clk::local_buffer").local_memory(key, count, element_size, alignment);
+void* host_local_memory(std::uint64_t key, std::size_t count, std::size_t element_size,
+                        std::size_t alignment) {
+  return running_group("the elements of a clk::local_buffer")
+      .local_memory(key, count, element_size, alignment);
 }
 
 std::uint64_t new_local_buffer_key() {

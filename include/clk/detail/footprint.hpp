@@ -12,13 +12,13 @@ namespace clk::detail::footprint {
 inline constexpr int most_loops = 3;
 
 enum class op : std::uint8_t {
-  constant,    // `value`
-  index,       // of the item, in dimension `value`
-  extent,      // of the launch, in dimension `value`
+  constant,      // `value`
+  index,         // of the item, in dimension `value`
+  extent,        // of the launch, in dimension `value`
   group_extent,  // likewise
-  iteration,   // of the loop that has `value` others around it, whose last is term number `first`
-  argument,    // the integer at `value` bytes into argument number `first`
-  range_size,  // of argument number `first`
+  iteration,     // of the loop that has `value` others around it, whose last is term number `first`
+  argument,      // the integer at `value` bytes into argument number `first`
+  range_size,    // of argument number `first`
   add,
   subtract,
   multiply,

@@ -14,7 +14,8 @@ namespace detail {
 std::uint64_t new_local_buffer_key();
 
 /// The running group's memory for the local buffer that has this key.
-void* host_local_memory(std::uint64_t key, std::size_t count, std::size_t element_size, std::size_t alignment);
+void* host_local_memory(std::uint64_t key, std::size_t count, std::size_t element_size,
+                        std::size_t alignment);
 
 }  // namespace detail
 

@@ -68,7 +68,8 @@ void mirror_tiles(int n, int by, numbers from, numbers to) {
 }
 
 void shift_groups(int n, numbers from, numbers to) {
-  clk::parallel_for(clk::groups(n, n), [=](clk::item<1> it) { to[it.local_id()] = from[it.local_id() + 1]; });
+  clk::parallel_for(clk::groups(n, n),
+                    [=](clk::item<1> it) { to[it.local_id()] = from[it.local_id() + 1]; });
 }
 
 void overlapping_ranges() {
