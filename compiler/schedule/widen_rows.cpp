@@ -45,6 +45,19 @@ bool runs_straight(const Stmt& loop) {
          !any_node(loop.head, may_fail);
 }
 
+/// Whether each item's loop is longer or shorter than its neighbour's. The plain form is then
+/// faster: its items stay in step, and so load what they share once.
+bool is_triangular(Builder& build, const ClosedForms& forms, const NormalLoop& loop,
+                   Variable* index) {
+  const Expr* first = forms.of(loop.first);
+  const Expr* limit = forms.of(loop.limit);
+  if (first == nullptr || limit == nullptr) return false;
+  Terms terms(build, Terms::Width::of_indexes);
+  const std::optional<Terms::Linear> length =
+      terms.linear_in(terms.of(limit) - terms.of(first), index);
+  return length && length->factor.constant().value_or(0) != 0;
+}
+
 class RowLoop {
  public:
   RowLoop(Builder& build, Stmt loop, const Strides& strides)
@@ -206,13 +219,16 @@ class RowLoop {
 
 std::optional<Location> widen_rows(Builder& build, const Kernel& kernel, Function& flat) {
   write_out_indexes(build, ClosedForms(build, kernel, flat, false), flat);
+  const ClosedForms forms(build, kernel, flat, false);
   const Strides strides(flat, flat.parameters.back());
   const Usage usage(flat.body);
   std::optional<Location> first;
   for_each_block(flat.body, [&](Block& block) {
     for (auto each = block.begin(); each != block.end(); ++each) {
-      if (!as_normal_loop(block, *each) || !is_long_loop(*each) || !each->text.empty() ||
-          weight_of(each->body) > heaviest_widened || !runs_straight(*each))
+      const std::optional<NormalLoop> ends = as_normal_loop(block, *each);
+      if (!ends || !is_long_loop(*each) || !each->text.empty() ||
+          weight_of(each->body) > heaviest_widened || !runs_straight(*each) ||
+          is_triangular(build, forms, *ends, flat.parameters.back()))
         continue;
       RowLoop loop(build, *each, strides);
       if (!loop.find_rows(usage)) continue;

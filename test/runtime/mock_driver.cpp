@@ -195,7 +195,7 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
   if (has_quirk("maxwell")) std::puts(options);
   if (has_quirk("gated_builds") && gettid() == getpid()) std::puts("the launch builds");
   if (has_quirk("gated_builds") && gettid() != getpid()) {
-    while (access(setting("MOCK_GATE").data(), F_OK) != 0) usleep(1000);
+    while (access(std::string(setting("MOCK_GATE")).c_str(), F_OK) != 0) usleep(1000);
   }
   if (has_quirk("compiler_throws")) throw std::bad_alloc();
   return state.real.clBuildProgram(program, count, devices, options, notify, data);

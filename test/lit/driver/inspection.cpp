@@ -43,3 +43,11 @@ CLK_KERNEL void gather(int i, std::span<const int> from, numbers in, std::span<f
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} remark: CPUs run the kernel's loops item by item: a launch cannot
   for (const int at : from) out[i] += in[at + i];
 }
+
+// Rows of a triangle are slower four at a time.
+// RUN: %clkc %s --remarks -- %flags 2>&1 | grep 'remark: .*wide_rows' | count 1
+CLK_KERNEL void triangle(int row, numbers matrix, int n, numbers x, std::span<float> out) {
+  float sum = 0;
+  for (int k = 0; k <= row; ++k) sum += matrix[row * n + k] * x[k];
+  out[row] = sum;
+}
