@@ -251,6 +251,7 @@ class RaggedRows {
     out_.set(is_sound, is_sound && own_first >= start && own_first <= own_end && own_end <= end);
 
     std::vector<Value> stages;
+    stages.reserve(operands_.size());
     for (const Operand& each : operands_)
       stages.push_back(out_.local("operands", build_.types.array(each.value->type, depth_)));
     out_.loop(start < end, [&] {

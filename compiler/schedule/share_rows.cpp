@@ -102,6 +102,7 @@ class RowSharer {
   /// A row that other items or an outer loop use again is better left in the cache.
   void note_walks(const JointLoops::Loop& loop, const Fission& split) {
     std::vector<Strides> outer;
+    outer.reserve(flat_.parameters.size());
     for (const Variable* index : flat_.parameters) outer.emplace_back(flat_, index);
     for_each_statement(flat_.body, [&](const Stmt& each) {
       const std::optional<CountedLoop> counted = as_counted_loop(each);

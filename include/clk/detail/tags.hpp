@@ -52,24 +52,24 @@ struct names_local {
   friend auto pointer_to_local(local_name<Id>) { return static_cast<Local*>(nullptr); }
 };
 
-template <class T>
-concept has_members = __is_class(T) || __is_union(T);
+template <class Operand>
+concept has_members = __is_class(Operand) || __is_union(Operand);
 
 /// Goes around an operand, so that g++ evaluates it in its turn.
-template <class T>
-  requires(!has_members<T>)
-[[gnu::always_inline]] constexpr T in_turn(T operand) {
+template <class Operand>
+  requires(!has_members<Operand>)
+[[gnu::always_inline]] constexpr Operand in_turn(Operand operand) {
   return operand;
 }
 
 // For the instances of a template in which the operator is overloaded.
-template <has_members T>
-constexpr T& in_turn(T& operand) {
+template <has_members Operand>
+constexpr Operand& in_turn(Operand& operand) {
   return operand;
 }
-template <has_members T>
-constexpr T in_turn(T&& operand) {
-  return static_cast<T&&>(operand);
+template <has_members Operand>
+constexpr Operand in_turn(Operand&& operand) {
+  return static_cast<Operand&&>(operand);
 }
 
 /// Comes before a noreturn call. On the host device it makes that a `clk::error`.
