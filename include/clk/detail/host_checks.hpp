@@ -8,9 +8,9 @@
 #include <clk/detail/thread_context.hpp>
 
 namespace clk {
-template <class T>
+template <class Type>
 class buffer;
-template <class T>
+template <class Type>
 class local_buffer;
 }  // namespace clk
 
@@ -31,24 +31,24 @@ struct place {
   return !__builtin_is_constant_evaluated() && current_host_context() == host_context::kernel;
 }
 
-template <class T>
-T&& value_of();
+template <class Type>
+Type&& value_of();
 
-template <class T>
-T plain_type(T&);
-template <class T>
-T plain_type(const T&);
+template <class Type>
+Type plain_type(Type&);
+template <class Type>
+Type plain_type(const Type&);
 
 /// What a forwarding reference is handed on as: a reference to an lvalue, else a value.
-template <class T>
-constexpr T handed_on(auto& value) {
-  return static_cast<T&&>(value);
+template <class Type>
+constexpr Type handed_on(auto& value) {
+  return static_cast<Type&&>(value);
 }
 
 // Containers and arrays, against their own size.
 
-template <class T>
-concept container = requires(T& range) {
+template <class Type>
+concept container = requires(Type& range) {
   range.data() + range.size();
   range.rbegin();
   range.front();
@@ -150,27 +150,27 @@ struct checked_container {
   }
 };
 
-template <class T>
-concept has_size = container<T> || requires(T& bits) {
+template <class Type>
+concept has_size = container<Type> || requires(Type& bits) {
   bits.get_allocator(), bits.front();
-} || requires(T& array) { []<class Element, size_type Size>(Element(&)[Size]) {}(array); };
+} || requires(Type& array) { []<class Element, size_type Size>(Element(&)[Size]) {}(array); };
 
-template <class T>
-constexpr decltype(auto) sized(T&& whole, place where) {
-  if constexpr (has_size<T>) {
-    return checked_container<T>{static_cast<T&&>(whole), where};
+template <class Type>
+constexpr decltype(auto) sized(Type&& whole, place where) {
+  if constexpr (has_size<Type>) {
+    return checked_container<Type>{static_cast<Type&&>(whole), where};
   } else {
-    return handed_on<T>(whole);
+    return handed_on<Type>(whole);
   }
 }
 
 /// For an array at the start of pointer arithmetic, or before its `data()` or `begin()`.
-template <class T>
-constexpr decltype(auto) walked(T&& whole, place where) {
-  if constexpr (has_size<T>) {
-    return position<checked_container<T&>>{{whole, where}};
+template <class Type>
+constexpr decltype(auto) walked(Type&& whole, place where) {
+  if constexpr (has_size<Type>) {
+    return position<checked_container<Type&>>{{whole, where}};
   } else {
-    return handed_on<T>(whole);
+    return handed_on<Type>(whole);
   }
 }
 
@@ -182,10 +182,10 @@ struct container_with_end : checked_container<Container> {
   }
 };
 
-template <class T>
-void is_clk_buffer(const buffer<T>&);
-template <class T>
-void is_clk_buffer(const local_buffer<T>&);
+template <class Type>
+void is_clk_buffer(const buffer<Type>&);
+template <class Type>
+void is_clk_buffer(const local_buffer<Type>&);
 
 /// In a kernel a pointer into a buffer may lead anywhere until it is used.
 template <class Buffer>
@@ -203,14 +203,14 @@ struct buffer_with_end {
   }
 };
 
-template <class T>
-constexpr decltype(auto) sized_with_end(T&& whole, place where) {
-  if constexpr (has_size<T>) {
-    return container_with_end<T>{{static_cast<T&&>(whole), where}};
+template <class Type>
+constexpr decltype(auto) sized_with_end(Type&& whole, place where) {
+  if constexpr (has_size<Type>) {
+    return container_with_end<Type>{{static_cast<Type&&>(whole), where}};
   } else if constexpr (requires { is_clk_buffer(whole); }) {
     return buffer_with_end<decltype(plain_type(whole))>{whole, where};
   } else {
-    return handed_on<T>(whole);
+    return handed_on<Type>(whole);
   }
 }
 
@@ -224,28 +224,28 @@ void check_bytes(const volatile void* first, size_type bytes, const volatile voi
 /// Whether `check_bytes` would pass.
 bool are_in_range(const volatile void* first, size_type bytes, const place& where);
 
-template <class T>
-constexpr decltype(auto) element(T&& object, place where) {
-  if constexpr (__is_same(T, T&) && requires { sizeof object; }) {
+template <class Type>
+constexpr decltype(auto) element(Type&& object, place where) {
+  if constexpr (__is_same(Type, Type&) && requires { sizeof object; }) {
     if (are_on()) check_bytes(__builtin_addressof(object), sizeof object, nullptr, where);
   }
-  return handed_on<T>(object);
+  return handed_on<Type>(object);
 }
 
 /// For a plain or smart pointer that is about to be followed.
-template <class T>
-constexpr T&& non_null(T&& pointer, const char* location, const char* message) {
+template <class Type>
+constexpr Type&& non_null(Type&& pointer, const char* location, const char* message) {
   if constexpr (
       requires { []<class Object>(Object* const&) {}(pointer); } ||
       requires { pointer.operator->() == pointer.get(); }) {
     if (!pointer && are_on()) end_work_item_if_in_kernel(location, message);
   }
-  return static_cast<T&&>(pointer);
+  return static_cast<Type&&>(pointer);
 }
 
 /// For a part of an Eigen matrix, whose corners bound it.
-template <class T>
-constexpr decltype(auto) block(T&& part, place where) {
+template <class Type>
+constexpr decltype(auto) block(Type&& part, place where) {
   if constexpr (requires { part.data() + part.innerStride() + part.outerStride(); }) {
     if (are_on() && part.size() > 0) {
       const auto* first = part.data();
@@ -255,7 +255,7 @@ constexpr decltype(auto) block(T&& part, place where) {
                   sizeof *first, first, where);
     }
   }
-  return handed_on<T>(part);
+  return handed_on<Type>(part);
 }
 
 /// For the last argument of `memcpy` and the like.
@@ -324,14 +324,14 @@ constexpr const volatile void* anchor_of(const auto& at) {
 }
 
 /// `Category` is the standard's tag, if the iterator goes to an algorithm.
-template <class Category = void, class T>
-constexpr decltype(auto) iterator(T&& at, place where) {
+template <class Category = void, class Type>
+constexpr decltype(auto) iterator(Type&& at, place where) {
   if constexpr (__is_same(Category, void) && requires { at._M_singular(), at.base(); }) {
     return checks::iterator(at.base(), where);  // libstdc++'s debug mode would abort
   } else if constexpr (requires { requires steps_through_memory<decltype(at + 0)>; }) {
     return checked_iterator<decltype(at + 0), Category>{at + 0, anchor_of(at + 0), where};
   } else {
-    return handed_on<T>(at);
+    return handed_on<Type>(at);
   }
 }
 
@@ -350,24 +350,24 @@ struct checked_range {
 };
 
 /// For the range of a loop or of an algorithm, which a span may only claim to have.
-template <class Category = void, class T>
-constexpr decltype(auto) elements(T&& range, place where) {
-  if constexpr (container<T>) {
-    return checked_range<T, Category>{static_cast<T&&>(range), where};
+template <class Category = void, class Type>
+constexpr decltype(auto) elements(Type&& range, place where) {
+  if constexpr (container<Type>) {
+    return checked_range<Type, Category>{static_cast<Type&&>(range), where};
   } else {
-    return handed_on<T>(range);
+    return handed_on<Type>(range);
   }
 }
 
 /// An algorithm gives no iterator into a temporary.
-template <class T>
-constexpr T& named(T&& range) {
-  return static_cast<T&>(range);
+template <class Type>
+constexpr Type& named(Type&& range) {
+  return static_cast<Type&>(range);
 }
 
 /// An algorithm's result, with the iterators that it was given.
-template <class T>
-constexpr T unchecked(T result) {
+template <class Type>
+constexpr Type unchecked(Type result) {
   return result;
 }
 template <class Iterator, class Category>
@@ -393,9 +393,9 @@ constexpr auto unchecked(Pair<In, Out> result) {
 void remember(const volatile void* first, size_type bytes, size_type element_bytes,
               unsigned long long key = 0);
 
-template <class T>
-constexpr size_type element_size(const T& array) {
-  if constexpr (!has_size<const T&>) {
+template <class Type>
+constexpr size_type element_size(const Type& array) {
+  if constexpr (!has_size<const Type&>) {
     return sizeof array;
   } else {
     return checks::element_size(array[0]);
@@ -403,9 +403,9 @@ constexpr size_type element_size(const T& array) {
 }
 
 /// Goes around the name of an array with static storage, and around a string literal.
-template <class T>
-constexpr T& table(T& array, unsigned long long key) {
-  if constexpr (has_size<T&>) {
+template <class Type>
+constexpr Type& table(Type& array, unsigned long long key) {
+  if constexpr (has_size<Type&>) {
     if (are_on()) remember(__builtin_addressof(array), sizeof array, element_size(array), key);
   }
   return array;

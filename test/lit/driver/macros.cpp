@@ -11,6 +11,9 @@
 int main() {
   const clk::buffer<T> values(N);
   const T scale = K;
-  clk::parallel_for(N, [=](int i) { values[i] = scale * i + F * P; });
+  clk::parallel_for(N, [=](int i) {
+    const T steps[N] = {0, 1, 2};
+    values[i] = scale * steps[i] + F * P;
+  });
   return (values | clk::sum()) == 18 ? 0 : 1;
 }
