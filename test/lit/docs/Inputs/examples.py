@@ -2,7 +2,8 @@
 
 A program is a `cpp` block with a `main`. If it includes nothing, it stands below the includes of
 the program before it. A block with no language that comes next is its output, and may open with
-`$ NAME=value build/app`. An output with `error:` in it is clkc's.
+`$ NAME=value build/app`. An output with `error:` in it is clkc's. A `c++` block is a fragment, and
+is left alone.
 
 Parsing clk's headers takes most of the time, so the programs that run are joined into one file.
 Each has a namespace there, and keeps its own line numbers.
