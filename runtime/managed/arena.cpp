@@ -1,12 +1,14 @@
 #include "managed/arena.hpp"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <mimalloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "core/host_ranges.hpp"
 #include "host/memory.hpp"
+#include "managed/mappings.hpp"
 #include "support/arithmetic.hpp"
 
 namespace clk::detail::heap {
@@ -53,11 +55,12 @@ void open_arena() {
   if (memory == nullptr) return;
   reserved = {number_of(memory), number_of(memory) + with_tables};
   const std::uintptr_t first = next_multiple(number_of(memory), segment_bytes);
-  // Committing memory again would lift its protection.
-  mi_option_disable(mi_option_allow_decommit);
+  arena.allocator_code = segment_around(reinterpret_cast<std::uintptr_t>(&mi_malloc));
+  arena.c_library_code = segment_around(reinterpret_cast<std::uintptr_t>(&gnu_get_libc_version));
   mi_option_enable(mi_option_limit_os_alloc);
   mi_option_set(mi_option_eager_commit_delay, 0);
-  if (!mi_manage_os_memory(pointer_to(first), bytes, true, false, true, -1)) return;
+  // It gives back only memory that it has committed itself.
+  if (!mi_manage_os_memory(pointer_to(first), bytes, false, false, true, -1)) return;
   arena.first = first;
   arena.entries = static_cast<page_entry*>(pointer_to(first + bytes));
   arena.flags = reinterpret_cast<std::atomic<std::uint8_t>*>(arena.entries + pages);
@@ -70,12 +73,11 @@ block block_of(std::uintptr_t address) {
   if (!arena.holds(address)) return {};
   const auto [first, size] = arena.entry_of(address);
   if (size == 0) return {};
-  if ((size & page_entry::is_shared) == 0)
-    return {pages_of({first, first + arena.entry_of(first).size + 1}), true};
-  const auto bytes = static_cast<std::uint32_t>(size);
-  const std::uintptr_t start =
-      address - static_cast<std::uint32_t>(address - first + bytes * page_bytes) % bytes;
-  return {{start, start + bytes}};
+  if ((size & page_entry::is_shared) == 0) {
+    const std::size_t bytes = arena.entry_of(first).size;
+    return bytes != 0 ? block{pages_of({first, first + bytes + 1}), true} : block{};
+  }
+  return {block_around({first, size}, address)};
 }
 
 interval used_part(const block& whole) {

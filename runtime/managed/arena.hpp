@@ -15,6 +15,8 @@
 namespace clk::detail::heap {
 
 inline constexpr std::size_t page_bytes = 4096;
+inline constexpr std::size_t granule = 16;
+inline constexpr std::size_t smallest_large = 16 << 10;
 /// No small block crosses a multiple of this.
 inline constexpr std::size_t slice_bytes = 64 << 10;
 
@@ -25,14 +27,16 @@ struct page_entry {
   /// The address of its allocation, or of any block that lies in it.
   std::uint64_t first;
   /// Of the allocation, in its first page, and otherwise 1. Or of each block, and `is_shared`.
+  /// It is 0 in the first page of one that is freed.
   std::uint64_t size;
 };
 
-/// Bits about an allocation with pages of its own.
-enum allocation_flag : std::uint8_t {
-  known_to_device = 1,
-  stays_home = 2,      // something outside the process may use it at any time
-  is_small_array = 4,  // it counts towards their limit
+/// All but the first are about an allocation with pages of its own, and are set in its first page.
+enum page_flag : std::uint8_t {
+  stays_home = 1,  // the system may use the page at any time
+  has_home_pages = 2,
+  known_to_device = 4,
+  is_small_array = 8,  // it counts towards their limit
 };
 
 struct arena_layout {
@@ -40,13 +44,15 @@ struct arena_layout {
   std::size_t bytes = 0;  // 0 if the process uses another allocator
   page_entry* entries = nullptr;
   std::atomic<std::uint8_t>* flags = nullptr;
+  interval allocator_code;
+  interval c_library_code;
 
   [[nodiscard]] bool holds(std::uintptr_t address) const { return address - first < bytes; }
   [[nodiscard]] page_entry& entry_of(std::uintptr_t address) const {
     return entries[(address - first) / page_bytes];
   }
-  [[nodiscard]] std::atomic<std::uint8_t>& flags_of(std::uintptr_t allocation) const {
-    return flags[(allocation - first) / page_bytes];
+  [[nodiscard]] std::atomic<std::uint8_t>& flags_of(std::uintptr_t address) const {
+    return flags[(address - first) / page_bytes];
   }
 };
 
@@ -63,6 +69,14 @@ struct block {
   interval addresses;  // empty if there is no allocation
   bool owns_pages = false;
 };
+
+/// The small block that holds `address`, given its page's entry.
+inline interval block_around(const page_entry& entry, std::uintptr_t address) {
+  const auto bytes = static_cast<std::uint32_t>(entry.size);
+  const std::uintptr_t start =
+      address - static_cast<std::uint32_t>(address - entry.first + bytes * page_bytes) % bytes;
+  return {start, start + bytes};
+}
 
 /// It reads nothing but the entries.
 block block_of(std::uintptr_t address);
@@ -87,6 +101,10 @@ inline interval pages_of(interval addresses) {
 
 inline bool contains(interval outer, interval inner) {
   return outer.begin <= inner.begin && inner.end <= outer.end;
+}
+
+inline bool holds(interval addresses, std::uintptr_t address) {
+  return addresses.begin <= address && address < addresses.end;
 }
 
 inline interval intersection(interval a, interval b) {

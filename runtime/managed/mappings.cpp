@@ -21,10 +21,6 @@ extern "C" [[gnu::weak]] const char* __asan_locate_address(void* address, char* 
 namespace clk::detail::heap {
 namespace {
 
-bool holds(interval addresses, std::uintptr_t address) {
-  return addresses.begin <= address && address < addresses.end;
-}
-
 interval own_stack() {
   static thread_local const interval stack = [] {
     pthread_attr_t attributes;

@@ -47,9 +47,7 @@ mirror::mirror(residency& memory, const heap_use& use, std::span<const root> roo
   for (const interval allocation : reach_.allocations) {
     pages_.add(allocation);
     arena.flags_of(allocation.begin) |= known_to_device;
-    if ((arena.flags_of(allocation.begin) & stays_home) == 0 &&
-        !allocation.overlaps({frame, frame + 1}))
-      protectable_.add(allocation);
+    if (!holds(allocation, frame)) protectable_.add(allocation);
   }
   for (const interval_set* part : {&pages_, &reach_.foreign}) {
     for (const interval stretch : part->within(all_addresses)) bytes_ += stretch.size();
@@ -153,11 +151,11 @@ void mirror::send() {
   unwatched_ = {};
   for (const interval stretch : pages_.within(all_addresses)) {
     for (const interval part : protectable_.within(stretch)) {
-      if (!memory_.can_protect(part) || !memory_.share(part)) unwatched_.add(part);
+      memory_.share(part);
     }
-    for (const interval part : protectable_.gaps(stretch)) unwatched_.add(part);
+    for (const interval part : protectable_.gaps(stretch)) memory_.send_changes(part);
+    for (const interval part : memory_.host_only(stretch)) unwatched_.add(part);
   }
-  for (const interval part : unwatched_.within(all_addresses)) memory_.send_changes(part);
   send_foreign();
 }
 

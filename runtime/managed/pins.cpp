@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <span>
 
 #include "managed/arena.hpp"
 #include "managed/library.hpp"
@@ -23,6 +24,12 @@ constinit pin_slot overflow;  // which stands for all memory
 constinit std::atomic<std::size_t> pin_count{0};
 constinit std::atomic<std::size_t> overflow_count{0};
 
+interval part_in_arena(const void* first, std::size_t bytes) {
+  const std::uintptr_t address = number_of(first);
+  if (!arena.holds(address) || has_own_allocations) return {};
+  return {address, address + std::min(bytes, arena.first + arena.bytes - address)};
+}
+
 pin_slot* claim_slot(interval addresses) {
   ++pin_count;
   for (pin_slot& slot : slots) {
@@ -39,9 +46,8 @@ pin_slot* claim_slot(interval addresses) {
 }  // namespace
 
 void pin::add(const void* first, std::size_t bytes, access how) {
-  const std::uintptr_t address = number_of(first);
-  if (!arena.holds(address) || bytes == 0 || has_own_allocations) return;
-  const interval addresses{address, address + std::min(bytes, arena.first + arena.bytes - address)};
+  const interval addresses = part_in_arena(first, bytes);
+  if (addresses.empty()) return;
   if (slot_ == nullptr) {
     slot_ = claim_slot(addresses);
   } else {
@@ -51,18 +57,38 @@ void pin::add(const void* first, std::size_t bytes, access how) {
   open_for_host(addresses, how);
 }
 
-pin::~pin() {
-  if (slot_ == nullptr) return;
+void pin::release() {
   if (slot_ == &overflow) --overflow_count;
   slot_->end = 0;
   --pin_count;
 }
 
-bool is_pinned(interval pages) {
-  if (pin_count == 0) return false;
-  return overflow_count != 0 || std::ranges::any_of(slots, [&](const pin_slot& slot) {
-           return pages.overlaps({slot.begin, slot.end});
-         });
+void keep_home(const void* first, std::size_t bytes) {
+  const interval addresses = part_in_arena(first, bytes);
+  if (addresses.empty()) return;
+  const interval pages = pages_of(addresses);
+  std::uintptr_t page = pages.begin;
+  while (page < pages.end && (arena.flags_of(page) & stays_home) != 0) page += page_bytes;
+  if (page == pages.end) return;
+  // They are marked only once they are open, since other threads then go on at once.
+  const pin meanwhile(first, bytes, access::write);
+  for (; page < pages.end; page += page_bytes) arena.flags_of(page) |= stays_home;
+  if (const block whole = block_of(addresses.begin); whole.owns_pages)
+    arena.flags_of(whole.addresses.begin) |= has_home_pages;
+}
+
+interval_set pinned_pages(interval pages) {
+  interval_set found;
+  if (overflow_count != 0) found.add(pages);
+  for (const pin_slot& slot : std::span(slots).first(pin_count != 0 ? slots.size() : 0)) {
+    const interval held = intersection(pages, {slot.begin, slot.end});
+    if (!held.empty()) found.add(pages_of(held));
+  }
+  // After the pins, since `keep_home` drops its own once it has set these.
+  for (std::uintptr_t page = pages.begin; page < pages.end; page += page_bytes) {
+    if ((arena.flags_of(page) & stays_home) != 0) found.add({page, page + page_bytes});
+  }
+  return found;
 }
 
 void drop_all_pins() {

@@ -15,17 +15,25 @@ class pin {
   pin(const void* first, std::size_t bytes, access how) { add(first, bytes, how); }
   pin(const pin&) = delete;
   pin& operator=(const pin&) = delete;
-  ~pin();
+  ~pin() {
+    if (slot_ != nullptr) release();
+  }
 
   /// What lies between several pieces is kept unprotected too.
   void add(const void* first, std::size_t bytes, access how);
 
  private:
+  void release();
+
   struct pin_slot* slot_ = nullptr;
 };
 
-/// Ask only after marking their allocation as known to a device, which makes a later pin wait.
-bool is_pinned(interval pages);
+/// The same until the memory is freed, for what the system may use when no call is under way.
+void keep_home(const void* first, std::size_t bytes);
+
+/// The pages among these that must not be protected. Ask only after marking their allocation as
+/// known to a device, which makes a later pin wait.
+interval_set pinned_pages(interval pages);
 
 /// For a forked child, which has none of the threads that held them.
 void drop_all_pins();

@@ -75,7 +75,9 @@ class remote_run final : public managed_run {
     return number == 0 ? &mirror_->table() : memory_.places().segment(number - 1);
   }
 
-  [[nodiscard]] bool is_resident() const override { return mirror_ == nullptr && !copied_; }
+  [[nodiscard]] bool is_resident() const override {
+    return mirror_ == nullptr && !copied_ && !has_compared_pages_;
+  }
 
   void finish(operation& work) override {
     skipped_.clear();
@@ -117,7 +119,7 @@ class remote_run final : public managed_run {
       return false;
     std::atomic<std::uint8_t>& flags = arena.flags_of(whole.addresses.begin);
     if ((flags & known_to_device) == 0) flags |= known_to_device;
-    return (flags & stays_home) == 0 && memory_.can_protect(addresses);
+    return memory_.can_protect();
   }
 
   /// Ranges in one allocation all go the same way, since they may overlap or be compared.
@@ -190,7 +192,7 @@ class remote_run final : public managed_run {
             range.addresses.end & -page_bytes};
   }
 
-  bool send_resident() {
+  void send_resident() {
     for (std::size_t i = 0; i < ways_.size(); ++i) {
       const host_range_use& range = args_.host_ranges[i];
       if (ways_[i] != way::resident || range.how == access::none ||
@@ -200,16 +202,12 @@ class remote_run final : public managed_run {
       if (!skipped.empty()) {
         for (const interval part : memory_.host_only(skipped)) skipped_.push_back(part);
       }
-      if (!memory_.share(range.addresses, skipped)) return false;
+      has_compared_pages_ |= !memory_.share(range.addresses, skipped);
     }
-    return true;
   }
 
   void send_all() {
-    if (!send_resident()) {
-      reopen_skipped();
-      std::ranges::replace(ways_, way::resident, way::copied);
-    }
+    send_resident();
     for (std::size_t i = 0; i < ways_.size(); ++i) {
       const host_range_use& range = args_.host_ranges[i];
       if (ways_[i] != way::copied) continue;
@@ -236,6 +234,7 @@ class remote_run final : public managed_run {
   short_list<host_range_use, 4> copied_ranges_;
   std::optional<device_view> copied_;
   std::vector<interval> skipped_;
+  bool has_compared_pages_ = false;
 };
 
 }  // namespace

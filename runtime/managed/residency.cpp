@@ -111,37 +111,36 @@ void residency::abandon_device() {
   std::construct_at(&places_);  // releasing its memory would call the driver
 }
 
-bool residency::can_protect(interval addresses) const {
-  return guard_.works() && !is_pinned(pages_of(addresses)) &&
-         (guard_.unwritable().part_count() < most_stretches || is_shared(addresses));
-}
-
 bool residency::share(interval addresses, interval skipped) {
   if (is_shared(addresses)) return true;
-  for (const interval offsets : guard_.unwritable().gaps(offsets_of(addresses))) {
-    const interval pages = addresses_of(offsets);
-    interval_set needed;
-    needed.add(pages);
-    needed.remove(skipped);
-    drop_copies(pages);
-    try {
-      // This comes before the upload, or another thread's write in between would be lost.
-      if (!guard_.forbid_writes(offsets)) {
-        guard_.allow_access(offsets);
-        return false;
-      }
-      for (const interval missing : needed.within(pages)) {
-        wait();
-        for_each_placed(missing, [](interval part, place to) {
-          opencl::upload(*to.memory, to.offset, bytes_at(part.begin), part.size());
-        });
-      }
-    } catch (...) {
-      guard_.allow_access(offsets);
-      throw;
+  for (const interval gap : host_only(addresses)) {
+    for (const interval pages : pinned_pages(gap).gaps(gap)) {
+      if (guard_.unwritable().part_count() < most_stretches) protect_and_send(pages, skipped);
     }
   }
-  return true;
+  send_changes(addresses);
+  return is_shared(addresses);
+}
+
+void residency::protect_and_send(interval pages, interval skipped) {
+  const interval offsets = offsets_of(pages);
+  interval_set needed;
+  needed.add(pages);
+  needed.remove(skipped);
+  try {
+    // This comes before the upload, or another thread's write in between would be lost.
+    if (!guard_.forbid_writes(offsets)) return guard_.allow_access(offsets);
+    drop_copies(pages);
+    for (const interval missing : needed.within(pages)) {
+      wait();
+      for_each_placed(missing, [](interval part, place to) {
+        opencl::upload(*to.memory, to.offset, bytes_at(part.begin), part.size());
+      });
+    }
+  } catch (...) {
+    guard_.allow_access(offsets);
+    throw;
+  }
 }
 
 void residency::send_changes(interval addresses) {

@@ -48,11 +48,11 @@ class residency {
   /// The same, but it keeps its place and its protection. False if it has none.
   bool abandon_contents(interval pages);
 
-  [[nodiscard]] bool can_protect(interval addresses) const;
+  [[nodiscard]] bool can_protect() const { return guard_.works(); }
   // The rest need the pages to have places.
 
-  /// Protects them, and sends what the device lacks, except for `skipped`. False if the system
-  /// refuses.
+  /// Protects them, and sends what the device lacks, except for `skipped`. False if some must be
+  /// compared instead.
   bool share(interval addresses, interval skipped = {});
   /// Sends what differs, and leaves their protection as it is.
   void send_changes(interval addresses);
@@ -76,6 +76,7 @@ class residency {
 
   template <class Visit>
   void for_each_placed(interval pages, const Visit& visit);
+  void protect_and_send(interval pages, interval skipped);
   void fetch(interval pages);
   void take_changes(interval pages);
   void drop_copies(interval pages);

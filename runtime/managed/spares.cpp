@@ -1,20 +1,17 @@
 #include "managed/spares.hpp"
 
-#include <gnu/libc-version.h>
-
 #include <array>
 #include <atomic>
 #include <mutex>
 #include <vector>
 
 #include "managed/heap_state.hpp"
-#include "managed/mappings.hpp"
 #include "support/process.hpp"
 
 namespace clk::detail::heap {
 namespace {
 
-constexpr std::size_t most_spares = 256;
+constexpr std::size_t most_spares = 1024;
 
 /// Most requests match none, and find that out here without a lock.
 constinit std::array<std::atomic<std::uint16_t>, 4093> counts_by_size{};
@@ -27,8 +24,6 @@ struct spare_list {
   std::mutex mutex;
   std::vector<interval> oldest_first;
   std::size_t bytes = 0;
-  const interval c_library =
-      segment_around(reinterpret_cast<std::uintptr_t>(&gnu_get_libc_version));
 
   std::uintptr_t take(std::vector<interval>::iterator position) {
     const interval taken = *position;
@@ -50,14 +45,13 @@ bool keep_spare(interval bytes) noexcept {
   spares.oldest_first.push_back(bytes);
   spares.bytes += bytes.size();
   ++count_for(bytes.size());
+  has_spares = true;
   return true;
 }
 
-std::uintptr_t take_spare(std::size_t bytes, const void* caller) noexcept {
+std::uintptr_t take_spare(std::size_t bytes) noexcept {
   if (count_for(bytes).load(std::memory_order_relaxed) == 0 || lost_threads_in_fork()) return 0;
   auto& spares = immortal<spare_list>();
-  // The C library hands its own buffers to the system untouched, in calls that cannot be wrapped.
-  if (contains(spares.c_library, {number_of(caller), number_of(caller)})) return 0;
   const std::scoped_lock lock(spares.mutex);
   const auto found = std::ranges::find(spares.oldest_first, bytes, &interval::size);
   return found != spares.oldest_first.end() ? spares.take(found) : 0;

@@ -2,6 +2,7 @@
 // their size. A time loop that allocates its temporaries in each step then moves none of them.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -12,8 +13,11 @@ namespace clk::detail::heap {
 /// False if it is not worth keeping.
 bool keep_spare(interval bytes) noexcept;
 
-/// The address of one, for a call of `malloc` from `caller`; else 0.
-std::uintptr_t take_spare(std::size_t bytes, const void* caller) noexcept;
+/// Whether there has ever been one.
+inline constinit std::atomic<bool> has_spares{false};
+
+/// The address of one; else 0.
+std::uintptr_t take_spare(std::size_t bytes) noexcept;
 
 /// The oldest one while there are too many, which the caller must free; else 0.
 std::uintptr_t take_excess_spare() noexcept;

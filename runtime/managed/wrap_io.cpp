@@ -1,20 +1,27 @@
 // Stands in for the functions of the C library and of MPI that hand memory to the system, and pins
-// that memory for each call. Calls inside the C library cannot be replaced, so stdio is wrapped
+// that memory. Calls inside the C library cannot be replaced, so stdio is wrapped
 // too.
 //
 // They all take integers and pointers in registers, so one signature serves for each of them.
 #include <aio.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
+#include <threads.h>
 
 #include <climits>
 #include <span>
+#include <string>
+#include <string_view>
 
 #include "core/host_ranges.hpp"
 #include "managed/arena.hpp"
 #include "managed/library.hpp"
 #include "managed/pins.hpp"
 #include "support/own_allocations.hpp"
+#include "support/text.hpp"
 
 namespace clk::detail::heap {
 namespace {
@@ -32,7 +39,7 @@ void objects(pin& held, std::initializer_list<word> pointers, access how,
              word most = 2 * page_bytes) {
   for (const word first : pointers) {
     const interval whole = block_of(first).addresses;
-    if (!whole.empty()) buffer(held, first, std::min(most, whole.end - first), how);
+    if (holds(whole, first)) buffer(held, first, std::min(most, whole.end - first), how);
   }
 }
 
@@ -57,36 +64,98 @@ void messages(pin& held, word first, word count, access how) {
     message(held, first + i * sizeof(mmsghdr), how);
 }
 
-/// For a call that returns before the transfer: its allocation stays on the host until it is freed.
-void keep_home(pin& held, std::initializer_list<word> pointers) {
-  if (has_own_allocations) return;
+/// A futex fails on a protected page, and the C library then aborts.
+void waits_on(word first, word bytes) {
+  if (arena.holds(first)) keep_home(pointer_to(first), bytes);
+}
+
+void request(word block) {
+  if (block < null_bytes) return;
+  const auto& asked = *static_cast<const aiocb*>(pointer_to(block));
+  keep_home(const_cast<const void*>(asked.aio_buf), asked.aio_nbytes);
+}
+
+void system_call(pin& held, word number, std::initializer_list<word> arguments) {
+  number == SYS_futex ? waits_on(*arguments.begin(), sizeof(int))
+                      : objects(held, arguments, in, SIZE_MAX);
+}
+
+/// To the end of the allocation, for a size that only MPI's communicator would tell.
+void keep_all_home(std::initializer_list<word> pointers) {
   for (const word first : pointers) {
-    const auto [whole, owns_pages] = block_of(first);
-    if (!owns_pages) {
-      objects(held, {first}, in, SIZE_MAX);
-    } else if (const std::uint8_t before = arena.flags_of(whole.begin).fetch_or(stays_home);
-               (before & stays_home) == 0 && (before & known_to_device) != 0) {
-      forget(whole, true);
-    }
+    const interval whole = block_of(first).addresses;
+    if (holds(whole, first)) keep_home(pointer_to(first), whole.end - first);
   }
 }
 
-void request(pin& held, word block) {
-  if (block >= null_bytes)
-    keep_home(held, {number_of(const_cast<const void*>(
-                        static_cast<const aiocb*>(pointer_to(block))->aio_buf))});
+/// A library that a plug-in brought is not behind this one, but the caller can see it.
+void* find_next(const char* name, const void* caller) {
+  const own_allocations for_loader;
+  // Before glibc 2.36, `dlsym` gives the oldest version.
+  void* found = std::string_view(name).starts_with("pthread_cond")
+                    ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2")
+                    : nullptr;
+  if (found == nullptr) found = dlsym(RTLD_NEXT, name);
+  if (Dl_info object{}; found == nullptr && dladdr(caller, &object) != 0) {
+    const std::string profiling_name = name[0] == 'M' ? concat("P", name) : name;
+    found = dlsym(dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD), profiling_name.c_str());
+  }
+  return found;
+}
+
+/// A guarded static would not do, since its guard may itself call `syscall`.
+template <class Function>
+class next_function {
+ public:
+  Function* get(const char* name, const void* caller) {
+    if (known_ == nullptr) [[unlikely]]
+      known_ = reinterpret_cast<Function*>(find_next(name, caller));
+    return known_;
+  }
+
+ private:
+  std::atomic<Function*> known_{nullptr};
+};
+
+/// The bytes from the first to the last that `count` elements of an MPI datatype take.
+interval mpi_bytes(word first, word count, word type, const void* caller) {
+  using query = int(word, std::ptrdiff_t*, std::ptrdiff_t*);
+  static constinit next_function<query> extent;
+  static constinit next_function<query> true_extent;
+  std::ptrdiff_t lowest = 0;
+  std::ptrdiff_t stride = 0;
+  std::ptrdiff_t size = 0;
+  if (static_cast<int>(count) <= 0 ||
+      extent.get("MPI_Type_get_extent", caller)(type, &lowest, &stride) != 0 ||
+      true_extent.get("MPI_Type_get_true_extent", caller)(type, &lowest, &size) != 0)
+    return {};
+  const std::ptrdiff_t last = (static_cast<int>(count) - 1) * stride;
+  return intersection({first + lowest + std::min<std::ptrdiff_t>(last, 0),
+                       first + lowest + std::max<std::ptrdiff_t>(last, 0) + size},
+                      {arena.first, arena.first + arena.bytes});
+}
+
+void elements(pin& held, interval bytes, access how) {
+  if (!bytes.empty()) buffer(held, bytes.begin, bytes.size(), how);
+}
+
+void keep_elements_home(interval bytes) {
+  if (!bytes.empty()) keep_home(pointer_to(bytes.begin), bytes.size());
 }
 
 }  // namespace
+
+#define CLK_CALLER __builtin_return_address(0)
+#define CLK_MPI(first, count, type) mpi_bytes(first, count, type, CLK_CALLER)
 
 // Six registers are passed on as they are, and so are the words that follow them on the stack.
 #define CLK_WRAP_WITH(name, parameters, arguments, ...)                         \
   [[gnu::visibility("default")]] word wrapped_##name parameters __asm__(#name); \
   word wrapped_##name parameters {                                              \
-    static const auto next = next_definition<word parameters>(#name);           \
+    static constinit next_function<word parameters> next;                       \
     pin held;                                                                   \
     __VA_ARGS__;                                                                \
-    return next arguments;                                                      \
+    return next.get(#name, CLK_CALLER) arguments;                               \
   }
 #define CLK_WRAP(name, ...)                                                                 \
   CLK_WRAP_WITH(name, (word a, word b, word c, word d, word e, word f), (a, b, c, d, e, f), \
@@ -94,8 +163,8 @@ void request(pin& held, word block) {
 #define CLK_WRAP_MANY(name, ...)                                                                 \
   CLK_WRAP_WITH(name,                                                                            \
                 (word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, \
-                 word k, word l),                                                                \
-                (a, b, c, d, e, f, g, h, i, j, k, l), __VA_ARGS__)
+                 word k, word l, word m, word n),                                                \
+                (a, b, c, d, e, f, g, h, i, j, k, l, m, n), __VA_ARGS__)
 
 #include "managed/wrapped.def"
 
