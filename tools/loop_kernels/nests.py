@@ -51,9 +51,10 @@ class Nest(Kernel):
             self.line("h += 7;")
 
     @contextmanager
-    def counting(self, row: str) -> Iterator[tuple[str, str]]:
+    def counting(self, row: str, may_slip: bool = True) -> Iterator[tuple[str, str]]:
         """A loop over m numbers. Gives the counter, and that element of f's `row`."""
-        k, p, end = self.name("k"), self.name("p"), self.slip("m", "m + 1")
+        k, p = self.name("k"), self.name("p")
+        end = self.slip("m", "m + 1") if may_slip else "m"
         element = f"f[{self.pick(f'{row} * m + {k}', f'{k} + m * {row}')}]"
         header, before, after = self.random.choice([
             (f"for (int {k} = 0; {k} < {end}; ++{k})", "", ""),
@@ -99,7 +100,8 @@ class Nest(Kernel):
             for _ in range(self.random.randint(1, 3)):
                 earlier = self.name("earlier")
                 self.line(f"const float {earlier} = s;")
-                with self.counting("i") as (k, real):
+                # Past the end of its row, an item would race with the next.
+                with self.counting("i", may_slip=False) as (k, real):
                     own = f"rows[i * m + {k}]"
                     self.line(self.pick("", "", f"{own} += a[{k}] + unsigned({earlier} > 0.5f);",
                                         f"{own} = h;", f"if ({real} > 0) {own} = {k};",

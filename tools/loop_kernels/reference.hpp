@@ -65,6 +65,7 @@ struct claimed_span {
 
   [[nodiscard]] strict_pointer<T> begin() const { return first; }
   [[nodiscard]] strict_pointer<T> end() const { return first + static_cast<std::ptrdiff_t>(count); }
+  [[nodiscard]] std::size_t size() const { return count; }
   T& operator[](std::size_t index) const {
     if (index >= count) throw out_of_range();
     return first[static_cast<std::ptrdiff_t>(index)];
