@@ -22,7 +22,11 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[2]
 LIT = CHECKOUT / "test/lit"
 LOOP_KERNELS = CHECKOUT / "tools/loop_kernels"
-LIBRARY_TESTS = ["runtime/runtime_test", "groups/groups_test", "query/query_test"]
+LIBRARY_TESTS = ["runtime/runtime_test", "groups/groups_test", "query/query_test",
+                 "stdpar/stdpar_test"]
+LIT_FOLDERS = ["binding", "managed", "run"]
+PLAIN_RUN = re.compile(r"RUN: %\{run-(?P<mode>gcc|managed)\}(?P<flags>(?: -[OfDW]\S*| -isystem \S+)*)"
+                       r"( [|>&].*)?$", re.M)
 FLAGS = ["-std=c++20", "-w", "-ffp-contract=off", f"-I{CHECKOUT}/include"]
 KERNELS_IN_A_FILE = 50
 NESTS_IN_A_FILE = 12
@@ -48,13 +52,14 @@ class Packer:
 
     def program(self, name: str, source: Path, *flags: str) -> None:
         """For those that need libraries which the other machine may lack."""
+        heap = ["-Wl,--no-as-needed", "-lclk_managed"] if "-DCLK_MANAGED" in flags else []
         flags = (*flags, f"-I{LIT}/Inputs", "-isystem", "/usr/include/eigen3")
         with tempfile.TemporaryDirectory() as folder:
             generated = Path(folder, "generated.cpp")
             self.translate(source, generated, *flags)
             subprocess.run(["g++", *FLAGS, *flags, str(generated), "-s", "-o",
                             str(self.suite / "programs" / name), f"-L{self.suite}/lib",
-                            "-lclk_runtime"], check=True)
+                            *heap, "-lclk_runtime"], check=True)
 
     def source(self, name: str, text: str) -> None:
         with tempfile.TemporaryDirectory() as folder:
@@ -85,14 +90,32 @@ class Packer:
         shutil.copytree(CHECKOUT / "include", self.suite / "include")
         for header in [*LOOP_KERNELS.glob("*.hpp"), Path(__file__).with_name("compare_run.hpp")]:
             shutil.copy(header, self.suite / "include")
-        for folder in ("lib", "programs", "sources"):
+        for folder in ("lib", "gtests", "programs", "sources"):
             (self.suite / folder).mkdir()
-        for library in (self.build / "runtime").glob("libclk_runtime.so*"):
+        for library in (self.build / "runtime").glob("libclk_*.so*"):
             shutil.copy(library, self.suite / "lib", follow_symlinks=False)
-        for test in LIBRARY_TESTS:
-            subprocess.run(["strip", "-o", str(self.suite / "programs" / Path(test).name),
-                            str(self.build / "test" / test)], check=True)
+        mimalloc = subprocess.check_output(["g++", "-print-file-name=libmimalloc.so.2"], text=True)
+        shutil.copy(mimalloc.strip(), self.suite / "lib")
         shutil.copy(Path(__file__).with_name("run.py"), self.suite)
+
+    def library_test(self, test: str) -> None:
+        subprocess.run(["strip", "-o", str(self.suite / "gtests" / Path(test).name),
+                        str(self.build / "test" / test)], check=True)
+
+    def written_cases(self) -> list[Callable[[], None]]:
+        jobs: list[Callable[[], None]] = [partial(self.library_test, test) for test in LIBRARY_TESTS]
+        for case in sorted(LIT.glob("conformance/*/*.hpp")):
+            jobs.append(partial(self.program, case.stem, LIT / "Inputs/harness.cpp",
+                                f'-DCASE="{case}"', "-DSEEDS=1024"))
+        # Each gives a status of its own. What FileCheck would read is left out.
+        for test in sorted(each for folder in LIT_FOLDERS for each in LIT.glob(f"{folder}/*.cpp")):
+            text = test.read_text(encoding="utf-8")
+            run = PLAIN_RUN.search(text)
+            if run and "REQUIRES:" not in text:
+                mode = ["-DCLK_MANAGED"] if run["mode"] == "managed" else []
+                jobs.append(partial(self.program, f"{test.parent.name}_{test.stem}", test,
+                                    *mode, *run["flags"].split()))
+        return jobs
 
 
 def batches(job: Callable[[int, int], None], first: int, total: int,
@@ -117,20 +140,8 @@ def main() -> None:
     jobs = batches(packer.loop_kernels, arguments.seed, arguments.loops, KERNELS_IN_A_FILE)
     jobs += batches(packer.loop_nests, arguments.seed, arguments.nests, NESTS_IN_A_FILE)
     jobs += batches(packer.csmith, arguments.seed, arguments.csmith, CSMITH_IN_A_FILE)
-    if arguments.only_random:
-        for test in (packer.suite / "programs").iterdir():
-            test.unlink()
-    else:
-        for case in sorted(LIT.glob("conformance/*/*.hpp")):
-            jobs.append(partial(packer.program, case.stem, LIT / "Inputs/harness.cpp",
-                                f'-DCASE="{case}"', "-DSEEDS=1024"))
-        # Each gives a status of its own. What FileCheck would read is left out.
-        for test in sorted([*LIT.glob("run/*.cpp"), *LIT.glob("binding/*.cpp")]):
-            text = test.read_text(encoding="utf-8")
-            plain_run = re.search(r"RUN: %\{run-gcc\}((?: -[OfDW]\S*)*)( \| FileCheck %s| && .*)?$", text, re.M)
-            if plain_run and "REQUIRES:" not in text:
-                jobs.append(partial(packer.program, f"{test.parent.name}_{test.stem}", test,
-                                    *plain_run[1].split()))
+    if not arguments.only_random:
+        jobs += packer.written_cases()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for started in [pool.submit(job) for job in jobs]:
             started.result()

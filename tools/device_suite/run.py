@@ -7,11 +7,12 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 SUITE = Path(__file__).resolve().parent
 TOO_SLOW_ON_HOST = -14  # compare_run.hpp's alarm
+SHARDS = 4
 # The empty name leaves the choice to each launch.
 SCHEDULES = ["", "tiles_large", "tiles_small", "rows_short", "rows_long", "rows_single",
              "rows_columns", "ragged", "jammed", "plain_fixed", "atomics"]
@@ -22,7 +23,8 @@ class Runner:
         self.seconds = seconds
         libraries = os.pathsep.join(filter(None, [str(SUITE / "lib"), os.getenv("LD_LIBRARY_PATH")]))
         self.environment = os.environ | {
-            "CLK_DEVICE": device, "LD_LIBRARY_PATH": libraries, "XDG_CACHE_HOME": str(scratch)}
+            "CLK_DEVICE": device, "LD_LIBRARY_PATH": libraries, "XDG_CACHE_HOME": str(scratch),
+            "CLK_STDPAR_MIN_SIZE": "0"}
 
     def call(self, *command: str | Path) -> tuple[int, str]:
         try:
@@ -44,7 +46,10 @@ class Runner:
             failed = failed or cases
         return Counter({f"{kind} passed": cases - failed, f"{kind} FAILED": failed})
 
-    def run(self, file: Path) -> Counter[str]:
+    def run(self, file: Path, shard: int) -> Counter[str]:
+        if file.parent.name == "gtests":
+            return self.verdict("shards of the library's tests", "env", f"GTEST_SHARD_INDEX={shard}",
+                                f"GTEST_TOTAL_SHARDS={SHARDS}", file, "--gtest_brief=1")
         if file.suffix != ".cpp":
             return self.verdict("programs", file)
         kind, first, count = file.stem.split("-")
@@ -68,14 +73,19 @@ def main() -> int:
     parser.add_argument("--only", default="", help="a pattern for the files' names")
     parser.add_argument("--seconds", type=int, default=300, help="for each program")
     arguments = parser.parse_args()
-    files = [file for folder in ("programs", "sources") for file in sorted((SUITE / folder).iterdir())
-             if re.search(arguments.only, file.name)]
+    jobs = [(file, shard) for folder, shards in (("gtests", SHARDS), ("programs", 1), ("sources", 1))
+            for file in sorted((SUITE / folder).iterdir(), reverse=True)  # the longest first
+            if re.search(arguments.only, file.name)
+            for shard in range(shards)]
     (SUITE / "compiled").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch, \
             ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         runner = Runner(arguments.device, Path(scratch), arguments.seconds)
-        totals: Counter[str] = sum(pool.map(runner.run, files), Counter())
-    print(", ".join(f"{count} {what}" for what, count in sorted(totals.items())))
+        totals: Counter[str] = Counter()
+        for done, job in enumerate(as_completed(pool.submit(runner.run, *each) for each in jobs), 1):
+            totals += job.result()
+            print(f"[{done}/{len(jobs)}]",
+                  ", ".join(f"{count} {what}" for what, count in sorted(totals.items())), flush=True)
     return 1 if not totals or any("FAILED" in what for what in totals) else 0
 
 
