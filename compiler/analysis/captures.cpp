@@ -85,6 +85,12 @@ const Expr* Captures::surrounding(const Expr* base, std::int64_t shift, const Ty
   return object_at(std::move(path), base, type, root_of(base)->variable->may_change);
 }
 
+const Expr* Captures::object_behind(const Expr* pointer, std::int64_t count) {
+  const Expr* first = followed(pointer, false)->operand();
+  if (count == 0) return first;
+  return surrounding(first, count * static_cast<std::int64_t>(first->type->size), first->type);
+}
+
 const Expr* Captures::host_pointer(const Type* type, std::string misuse) {
   return build_.module.add(
       Expr{.op = Op::host_pointer, .type = type, .text = build_.module.keep(std::move(misuse))});

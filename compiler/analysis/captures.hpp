@@ -43,6 +43,9 @@ class Captures {
   /// The class of which a captured base, `shift` bytes away, is a part.
   const ir::Expr* surrounding(const ir::Expr* base, std::int64_t shift, const ir::Type* type);
 
+  /// The object `count` places from the one that a captured pointer leads to, which must exist.
+  const ir::Expr* object_behind(const ir::Expr* pointer, std::int64_t count);
+
   // A pointer to an object that crosses part by part is a mere name, until `bind_pointers` has seen
   // how it is used.
 

@@ -33,8 +33,9 @@ class Binder {
   void bind(Function& function) {
     do {
       simplify(build_, function);
-    } while (resolve(function) || bind_pointers(build_, function, captures_) ||
-             specialise_calls(function) || open_expressions(build_, kernel_, function));
+    } while (resolve(function, Shapes::as_numbers) || bind_pointers(build_, function, captures_) ||
+             specialise_calls(function) || open_expressions(build_, kernel_, function) ||
+             resolve(function, Shapes::as_ranges));
   }
 
  private:
@@ -44,11 +45,17 @@ class Binder {
     Function* copy;
   };
 
-  bool resolve(Function& function) {
+  /// How the steps and sizes of an image cross. A launch can prove bounds only with numbers.
+  enum class Shapes : std::uint8_t { as_numbers, as_ranges };
+
+  bool resolve(Function& function, Shapes shapes) {
     bool changed = false;
     build_.rewrite(function.body, [&](const Expr* node, bool is_value) {
+      if (shapes == Shapes::as_numbers && leads_to_image_shape(build_, captures_, node))
+        return node;
       const Expr* resolved =
           is_value && captures_.is_captured(node) ? captures_.stand_in(node) : downcast(node);
+      if (is_value && resolved == nullptr) resolved = image_shape(build_, captures_, node);
       changed |= resolved != nullptr;
       return resolved != nullptr ? resolved : node;
     });

@@ -162,6 +162,31 @@ void open_mappings(Builder& build, const Kernel& kernel) {
   }
 }
 
+bool leads_to_image_shape(Builder& build, const analysis::Captures& captures, const Expr* pointer) {
+  if (!pointer->type->is_pointer() || pointer->op != Op::member ||
+      pointer->operand()->op != Op::member || !captures.is_captured(pointer))
+    return false;
+  const Expr* shape = pointer->operand();
+  if (shape->type->name != "MatStep" && shape->type->name != "MatSize") return false;
+  const std::optional<Holder> holder =
+      build.types.find_holder(shape->operand()->type, pointer->type->element);
+  return holder && holder->kind == Holder::Kind::library;
+}
+
+const Expr* image_shape(Builder& build, analysis::Captures& captures, const Expr* read) {
+  if (read->op != Op::deref) return nullptr;
+  const Expr* pointer = read->operand();
+  std::int64_t count = 0;
+  if (pointer->op == Op::pointer_add && pointer->operand(1)->is_literal()) {
+    count = pointer->operand(1)->signed_value();
+    pointer = pointer->operand();
+  }
+  if (!leads_to_image_shape(build, captures, pointer)) return nullptr;
+  // There are at least two of each, and the sizes follow their number.
+  const std::int64_t least = pointer->operand()->type->name == "MatSize" ? -1 : 0;
+  return count >= least && count < 2 ? captures.object_behind(pointer, count) : nullptr;
+}
+
 bool open_expressions(Builder& build, const Kernel& kernel, Function& function) {
   constexpr std::size_t heaviest = 4000;
   if (!uses_matrix(kernel, function) || weight_of(function.body) > heaviest) return false;

@@ -2,6 +2,7 @@
 // the prover, the race checker and the schedules know.
 #pragma once
 
+#include "analysis/captures.hpp"
 #include "ir/builder.hpp"
 
 namespace clkc::passes {
@@ -13,6 +14,13 @@ void check_bit_subscripts(ir::Builder& build, const ir::Kernel& kernel);
 /// Reduces the mappings of `std::mdspan` to sums of products, and has them inlined. This also comes
 /// before the kernel is simplified.
 void open_mappings(ir::Builder& build, const ir::Kernel& kernel);
+
+/// Whether it is one of the pointers of a captured `cv::Mat` that lead to its steps and sizes.
+bool leads_to_image_shape(ir::Builder& build, const analysis::Captures& captures,
+                          const ir::Expr* pointer);
+
+/// A captured number, for a read through such a pointer of what every image has; else null.
+const ir::Expr* image_shape(ir::Builder& build, analysis::Captures& captures, const ir::Expr* read);
 
 /// In a function that uses the elements of a captured matrix, inlines the code of Eigen's
 /// expression objects, so that those dissolve into numbers. False if there was none.

@@ -1,6 +1,7 @@
 // Eigen's dynamic matrices and OpenCV's images are host ranges.
 // DEFINE: %{libraries} = -isystem /usr/include/eigen3 -isystem /usr/include/opencv4
 // RUN: %clkc %s --compiler %gcc -o %t.cpp -- %flags %{libraries} -DNDEBUG 2>&1 | count 0
+// RUN: %clkc %s --remarks -- %flags %{libraries} -DNDEBUG 2>&1 | FileCheck %s --check-prefix=REMARK
 // RUN: %gcc %strict %flags %{libraries} -DNDEBUG %t.cpp %link -lopencv_core -o %t
 // RUN: %t | FileCheck %s
 // RUN: env CLK_DEVICE=host %t | FileCheck %s
@@ -40,6 +41,7 @@ void images() {
   cv::Mat image(3, 4, CV_32F, cv::Scalar(1));
   cv::Mat_<cv::Vec3b> colours(2, 2, cv::Vec3b(1, 2, 3));
   cv::Mat part = image(cv::Rect(1, 1, 2, 2));
+  // REMARK: matrices.cpp:[[@LINE+1]]:{{.*}} proves all indexes
   clk::parallel_for({part.rows, part.cols}, [&](int r, int c) {
     part.at<float>(r, c) += colours(r, c)[r + c] + colours.ptr<uchar>(r)[0] * part.cols;
   });
@@ -47,6 +49,12 @@ void images() {
   clk::parallel_for({2, 2},
                     [&](int r, int c) { colours(r, c) = cv::Vec3b::all(r) + colours(r, c); });
   expect(colours(1, 1) == cv::Vec3b(2, 3, 4));
+  const int sizes[] = {2, 3, 4};
+  cv::Mat block(3, sizes, CV_16S);
+  clk::parallel_for({2, 3, 4}, [&](int z, int y, int x) {
+    block.at<short>(z, y, x) = block.size[z + 1] + 10 * block.size[1] + 100 * block.step[2];
+  });
+  expect(block.at<short>(0, 1, 2) == 233 && block.at<short>(1, 2, 3) == 234);
   // CHECK: matrices.cpp:[[@LINE+1]]: index 51 is out of range for size 48
   print_error([&] { clk::parallel_for(4, [&](int r) { image.at<float>(r, 0) = 0; }); });
 }
