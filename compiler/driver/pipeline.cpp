@@ -157,6 +157,7 @@ const std::vector<Pass>& all_passes() {
       {"chain_recursion", required, on_module(chain_recursion)},
       {"copy_struct_arguments", required, on_module(copy_struct_arguments)},
       {"outline_recursion", required, on_module(outline_recursion)},
+      {"pack_tables", required, on_kernels(pack_tables)},
       {"pass_heap", required, on_module(pass_heap)},
       {"lift_globals", required, on_module(lift_globals)},
       {"polish", optional, on_module(polish)},

@@ -6,7 +6,6 @@
 
 #include "ir/constants.hpp"
 #include "ir/walk.hpp"
-#include "opencl/legalize/place_tables.hpp"
 #include "opencl/print/entry.hpp"
 #include "opencl/print/text.hpp"
 #include "stubs/bounds_checks.hpp"
@@ -159,7 +158,6 @@ class FooterWriter {
            ",\n       .takes_fault_log = " + truth(kernel.fault != nullptr) +
            ", .faults_when_proved = " + truth(kernel.faults_when_proved) +
            ",\n       .crosses_rows = " + truth(kernel.crosses_rows) +
-           ", .has_unportable_tables = " + truth(opencl::has_unportable_tables(kernel)) +
            ", .sink_bytes = " + std::to_string(opencl::sink_bytes(kernel)) +
            ", .private_bytes = " + std::to_string(private_bytes) +
            ", .local_bytes = " + std::to_string(local_bytes) +

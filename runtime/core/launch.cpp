@@ -40,7 +40,7 @@ void check_groups(const launch_shape& shape, const kernel_info& kernel,
 
 void check_limits(const index_space& space, std::span<const index_limits> limits,
                   const kernel_info& kernel) {
-  for (int d = 0; d < space.rank; ++d) {
+  for (std::size_t d = 0; d < limits.size(); ++d) {
     const std::int64_t first = space.first[d];
     const auto last = static_cast<std::int64_t>(first + space.extent[d]);
     const auto [least, greatest] = limits[d];
@@ -148,9 +148,7 @@ event check_and_run(const launch_request& request, lane& target, bool is_read_at
   check_sizes(request, kernel);
 
   const arguments args(request, target.driver() != nullptr);
-  if (target.driver() != nullptr &&
-      (args.writes_own_values() || (kernel.traits.has_unportable_tables &&
-                                    target.driver()->has(opencl::quirk::refuses_linked_tables))))
+  if (target.driver() != nullptr && args.writes_own_values())
     return check_and_run(request, host_lane(), is_read_at_once);
   if (!args.has_distinct_ranges() && !request.desc.footprint.touches.empty())
     refuse_overlap_races(request, kernel);

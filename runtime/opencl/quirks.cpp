@@ -53,10 +53,6 @@ constexpr std::array known_quirks{
     // NVIDIA, seen on 580. Commands start with no flush, which would only cost time.
     // Cure: launches do not flush.
     known_quirk{CLK_QUIRK(starts_unasked), is_nvidia},
-    // NVIDIA, seen on 580. It builds no constants that point to themselves, nor over 64 KiB of
-    // them.
-    // Cure: clkc moves most such tables, and a kernel with any others runs on the host.
-    known_quirk{CLK_QUIRK(refuses_linked_tables), is_nvidia},
 
     // NVIDIA, seen on 580. While it assembles PTX, which is over half of a build, all other builds
     // and launches of the process wait, in any context.

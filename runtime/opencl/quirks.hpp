@@ -15,7 +15,6 @@ enum class quirk : std::uint8_t {
   takes_ptx,
   understates_group_limit,
   starts_unasked,
-  refuses_linked_tables,
   starts_groups_in_order,
   fails_at_finish,
   assembles_alone,

@@ -138,7 +138,6 @@ void build_ahead(const kernel_info& launched, device& target) {
   if (is_first.exchange(false)) return;
   for (kernel_info* kernel : take_kernels_after(launched, background_thread_limit())) {
     if (kernel->traits.uses_double && !target.has_double) continue;
-    if (kernel->traits.has_unportable_tables) continue;
     build_slot& slot =
         slot_for(*kernel, target, general_variant(kernel->traits.rank, kernel->traits.ranges));
     slot.is_guess = true;

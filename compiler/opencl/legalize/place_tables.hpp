@@ -1,17 +1,18 @@
-// Moves large tables out of the constant space, of which a device may have only 64 KiB, and
-// tables that point to themselves.
+// Moves tables out of the constant space, of which a device may have only 64 KiB. NVIDIA's driver
+// also cannot build constants that point to themselves, however indirectly.
 #pragma once
 
 #include "ir/builder.hpp"
 
 namespace clkc::opencl {
 
-/// A large table that moves is in the global space from then on, and `lift_globals` makes it an
-/// argument.
+/// A large table that is not linked to others is in the global space from then on, and
+/// `lift_globals` makes it an argument.
 void place_tables(ir::Builder& build);
 
-/// Whether pointers have kept tables in the constant space that are too large for it, or that point
-/// to themselves.
-bool has_unportable_tables(const ir::Kernel& kernel);
+/// If the tables that remain are too large or cyclic, joins them into one in the global space. Its
+/// address is known only at the launch, so the kernel's pointers to constants become offsets in it.
+/// This needs the spaces of pointers.
+void pack_tables(ir::Builder& build, ir::Kernel& kernel);
 
 }  // namespace clkc::opencl

@@ -37,12 +37,11 @@ struct kernel_traits {
   bool uses_double;
   bool uses_printf;
   bool fast_math;
-  bool light;                  // short and free of loops, so it mostly waits for memory
-  bool has_vector_loops;       // it has loops, and a driver may run its items as vectors
-  bool takes_fault_log;        // the entry has a `CLK_AND_FAULT_LOG` parameter
-  bool faults_when_proved;     // it can still fail with `proof::all`
-  bool crosses_rows;           // neighbours in a row of items reach memory that is far apart
-  bool has_unportable_tables;  // linked constants that are cyclic, or over 64 KiB
+  bool light;               // short and free of loops, so it mostly waits for memory
+  bool has_vector_loops;    // it has loops, and a driver may run its items as vectors
+  bool takes_fault_log;     // the entry has a `CLK_AND_FAULT_LOG` parameter
+  bool faults_when_proved;  // it can still fail with `proof::all`
+  bool crosses_rows;        // neighbours in a row of items reach memory that is far apart
   std::size_t
       sink_bytes;  // scratch in the log for bad accesses of kernels that cannot return early
   std::size_t private_bytes;  // an estimate of one item's variables
