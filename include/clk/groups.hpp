@@ -1,14 +1,17 @@
 // Launches in work-groups, whose items share local memory and can wait for each other.
 #pragma once
 
-#include <clk/detail/launch.hpp>
+#include <array>
+#include <clk/detail/placed_launch.hpp>
 #include <clk/error.hpp>
 #include <clk/groups/item.hpp>
 #include <clk/groups/local_buffer.hpp>
 #include <clk/launch.hpp>
+#include <clk/range.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -39,8 +42,18 @@ constexpr std::common_type_t<Size, Step, int> round_up(Size size, Step step) {
   return value + padding;
 }
 
-/// The size of a whole launch and of one group: `groups(n, 256)`, `groups({h, w}, {16, 16})`.
-template <std::size_t Rank>
+/// The range, made longer until its size is a multiple of `step`.
+template <detail::integer Step>
+constexpr range round_up(range indexes, Step step) {
+  const std::uint64_t size = round_up(indexes.size(), step);
+  std::int64_t last = 0;
+  if (__builtin_add_overflow(indexes.first(), size, &last)) detail::throw_end_beyond_64_bits();
+  return {indexes.first(), last};
+}
+
+/// The size of a whole launch and of one group: `groups(n, 256)`, `groups({h, w}, {16, 16})`. With
+/// a `clk::range` among the sizes it is `Placed`, and global ids start where the range does.
+template <std::size_t Rank, bool Placed = false>
 class groups {
   static_assert(Rank >= 1 && Rank <= 3, "a launch has one, two or three dimensions");
 
@@ -65,23 +78,66 @@ class groups {
   detail::launch_shape shape_;
 };
 
-template <detail::integer Size, detail::integer GroupSize>
-groups(Size, GroupSize) -> groups<1>;
+template <std::size_t Rank>
+class groups<Rank, true> {
+  static_assert(Rank >= 1 && Rank <= 3, "a launch has one, two or three dimensions");
+
+ public:
+  groups(const range (&indexes)[Rank], const detail::dim (&group_size)[Rank])
+      : space_(detail::placed_extents<Rank>(indexes).space) {
+    for (std::size_t d = 0; d < Rank; ++d) group_extent_[d] = group_size[d].value;
+  }
+
+  template <detail::integer GroupSize>
+    requires(Rank == 1)
+  groups(range indexes, GroupSize group_size)
+      : space_(detail::shape_from(indexes).space),
+        group_extent_{detail::dim(group_size).value, 1, 1} {}
+
+ private:
+  friend struct detail::shape_traits<groups>;
+
+  detail::index_space space_;
+  std::array<std::uint64_t, 3> group_extent_{1, 1, 1};
+};
+
+template <detail::size_or_range Size, detail::integer GroupSize>
+groups(Size, GroupSize) -> groups<1, !detail::integer<Size>>;
 
 template <std::size_t Rank>
-struct detail::shape_traits<groups<Rank>> {
+groups(const detail::listed_size (&)[Rank], const detail::dim (&)[Rank]) -> groups<Rank>;
+
+template <std::size_t Rank>
+groups(const range (&)[Rank], const detail::dim (&)[Rank]) -> groups<Rank, true>;
+
+template <std::size_t Rank, bool Placed>
+struct detail::shape_traits<groups<Rank, Placed>> {
   using item_type = item<static_cast<int>(Rank)>;
 
   static constexpr int leading = 1;
 
-  static launch_shape describe(const groups<Rank>& sizes) { return sizes.shape_; }
+  static launch_shape describe(const groups<Rank, Placed>& sizes) {
+    if constexpr (Placed) {
+      launch_shape shape = shape_of_counters(sizes.space_);
+      shape.has_groups = true;
+      shape.group_extent = sizes.group_extent_;
+      return shape;
+    } else {
+      return sizes.shape_;
+    }
+  }
 
   template <class K>
   static const kernel_desc& kernel_of() {
+    check_kernel<K>();
+    return kernel_for<K, item_type>();
+  }
+
+  template <class K>
+  static void check_kernel() {
     static_assert(std::is_invocable_v<K&, item_type&>,
                   "a kernel launched in groups takes one clk::item<N>, where N is the number of "
                   "dimensions");
-    return kernel_for<K, item_type>();
   }
 
   template <class Call>
@@ -97,6 +153,19 @@ struct detail::shape_traits<groups<Rank>> {
     if (current_host_context() != host_context::ordinary_code) {
       Call::call(kernel, item_type(position));
     }
+  }
+};
+
+template <std::size_t Rank>
+struct detail::named_launch<groups<Rank, true>> {
+  template <auto Function, class Call, std::size_t Count>
+  static event run(lane* queue, const groups<Rank, true>& sizes, const void* (&pointers)[Count],
+                   std::span<const void* const> buffers) {
+    const launch_shape shape = shape_traits<groups<Rank, true>>::describe(sizes);
+    pointers[Count - 1] = shape.space;
+    return submit({announced_kernel<&named_kernel<Function, -1>::compiled_by_add_gpu_kernels>(),
+                   static_cast<const void*>(pointers), shape,
+                   runner_for<groups<Rank, true>, Call>(), queue, nullptr, buffers});
   }
 };
 

@@ -42,6 +42,7 @@ class group_runner {
     for (int d = 0; d < rank_; ++d) {
       group_.local_size[d] = shape.group_extent[d];
       group_.group_count[d] = shape.extent[d] / shape.group_extent[d];
+      if (shape.space != nullptr) group_.first_id[d] = shape.space->first[d];
       item_count_ *= shape.group_extent[d];
     }
     fibers_.reserve(item_count_);

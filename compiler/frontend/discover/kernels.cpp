@@ -158,6 +158,9 @@ class KernelLowering {
           function->isExternallyVisible() && !function->isInlined() &&
           (function->getPreviousDecl() != nullptr || llvm::none_of(launches, is_launched));
       launches.insert({{function, 1}, false});
+      if (serves_others && !function->param_empty() &&
+          item_rank(function->getParamDecl(0)->getType()) != 0)
+        placed.emplace_back(function, -1);
       for (int rank = 1;
            rank <= most_indexes && static_cast<unsigned>(rank) <= function->getNumParams() &&
            is_index(function->getParamDecl(rank - 1)->getType());
@@ -213,17 +216,28 @@ class KernelLowering {
     return indexes;
   }
 
+  enum class SpacePart : std::uint8_t { first, extent };
+
+  const ir::Expr* root_in_space(ir::Path space, const std::string& index, SpacePart part,
+                                int dimension) {
+    const ir::Type* record = program_.types.lower(
+        record_type(cast<clang::CXXRecordDecl>(context_.find("clk::detail::index_space"))));
+    const ir::Field& array = record->fields[static_cast<std::size_t>(part)];
+    space.push_back({.kind = ir::Step::Kind::member, .from = record, .field = &array});
+    space.push_back({.kind = ir::Step::Kind::element, .from = array.type, .amount = dimension});
+    return root(index + "_" + array.name, array.type->element, std::move(space), false);
+  }
+
+  /// `bind_globals` adds these roots to the ids.
+  void place_groups(const ir::Path& space) {
+    own_rank_ = kernel_.rank;
+    for (int d = 0; d < kernel_.rank; ++d)
+      root_in_space(space, "id_" + std::to_string(d), SpacePart::first, d);
+  }
+
   /// What `clk::detail::place` does, as a programmer would write it: in the indexes' own types.
   std::vector<const ir::Expr*> placed_indexes(const clang::FunctionDecl* callee, int rank,
                                               const ir::Path& space) {
-    const ir::Type* record = program_.types.lower(
-        record_type(cast<clang::CXXRecordDecl>(context_.find("clk::detail::index_space"))));
-    const auto given = [&](const std::string& index, const ir::Field& array, int dimension) {
-      ir::Path path = space;
-      path.push_back({.kind = ir::Step::Kind::member, .from = record, .field = &array});
-      path.push_back({.kind = ir::Step::Kind::element, .from = array.type, .amount = dimension});
-      return root(index + "_" + array.name, array.type->element, std::move(path), false);
-    };
     const auto promoted = [&](const ir::Type* type) {
       return type->size < 4 ? build_.types.i32() : type;
     };
@@ -242,12 +256,12 @@ class KernelLowering {
       ir::Variable* index = context_.module.add(own_index(callee, d));
       const ir::Expr* count = counters[std::max(d - folded, 0)];
       if (d > 0 && d <= folded) {
-        const ir::Expr* extent = given(index->name, record->fields[1], d);
+        const ir::Expr* extent = root_in_space(space, index->name, SpacePart::extent, d);
         counters[0] = build_.binary(ir::Op::divide, count, extent);
         count = build_.binary(ir::Op::remainder, count, extent);
       }
       const ir::Type* type = d <= folded && folded > 0 ? build_.types.i64() : count->type;
-      const ir::Expr* first = given(index->name, record->fields[0], d);
+      const ir::Expr* first = root_in_space(space, index->name, SpacePart::first, d);
       const ir::Expr* sum =
           build_.binary(ir::Op::add, build_.cast(type, first), build_.cast(type, count));
       kernel_.item->body.insert(
@@ -375,6 +389,7 @@ class KernelLowering {
     kernel_.grouped = item_rank(first) != 0;
     if (kernel_.grouped) {
       kernel_.rank = item_rank(first);
+      if (space) place_groups(*space);
       const ir::Expr* item = build_.zero(program_.types.lower(first));
       arguments.push_back(program_.types.is_indirect(first) ? copy_of(item) : item);
     } else {
@@ -409,6 +424,7 @@ class KernelLowering {
       space = {{.kind = ir::Step::Kind::argument,
                 .amount = std::int64_t{function->getNumParams()} - leading}};
     }
+    if (space && kernel_.grouped) place_groups(*space);
     const auto indexes =
         kernel_.grouped ? std::vector<const ir::Expr*>() : indexes_of(function, leading, space);
     std::vector<const ir::Expr*> arguments;

@@ -218,11 +218,11 @@ class ShapeReader {
       return read_placed({list->getInits(), list->getNumInits()}, is_earlier);
     }
     const auto* groups = dyn_cast<clang::CXXConstructExpr>(node);
-    if (groups == nullptr || groups->getNumArgs() != 2) {
+    if (groups == nullptr || groups->getNumArgs() != 2 || !has_class(node, "clk::groups")) {
       shape_.extent = list_of(node, is_earlier);
       return;
     }
-    shape_.extent = list_of(groups->getArg(0), is_earlier);
+    read_sizes({groups->getArg(0), is_earlier});
     shape_.group_size = list_of(groups->getArg(1), is_earlier);
     if (shape_.extent.size() != shape_.group_size.size()) shape_.extent = shape_.group_size = {};
   }

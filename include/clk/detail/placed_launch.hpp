@@ -13,6 +13,11 @@
 #include <tuple>
 #include <utility>
 
+namespace clk {
+template <std::size_t Rank, bool Placed>
+class groups;
+}
+
 namespace clk::detail {
 
 /// What may stand alone as the sizes of a launch.
@@ -112,9 +117,15 @@ struct placed_kernel {
   index_space space;
   const K& kernel;
 
+  /// The item of a group knows its own place.
   template <class... Counter>
   void operator()(Counter... counter) const {
-    detail::call_placed<placed_kernel>(std::make_index_sequence<Rank>(), space, kernel, counter...);
+    if constexpr ((integer<Counter> && ...)) {
+      detail::call_placed<placed_kernel>(std::make_index_sequence<Rank>(), space, kernel,
+                                         counter...);
+    } else {
+      call(kernel, counter...);
+    }
   }
 
   template <class... Index>
@@ -155,6 +166,14 @@ event launch_object(lane* queue, const placed_extents<Rank>& shape, const K& ker
                     const launch_options* options = nullptr) {
   return submit(
       detail::placed_request(queue, placed_kernel<K, Rank>{shape.space, kernel}, options));
+}
+
+template <std::size_t Rank, class K>
+event launch_object(lane* queue, const groups<Rank, true>& shape, const K& kernel) {
+  using traits = shape_traits<groups<Rank, true>>;
+  traits::template check_kernel<K>();
+  return submit(detail::request_for(
+      queue, shape, placed_kernel<K, Rank>{*traits::describe(shape).space, kernel}));
 }
 
 /// Gives a named kernel its indexes. Their space follows its `Arguments` arguments.

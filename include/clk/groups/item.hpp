@@ -64,7 +64,9 @@ class item {
 #else
   explicit item(const detail::host_item& position) : position_(&position) {}
 
-  std::size_t global_id(int d = 0) const { return group_id(d) * local_size(d) + local_id(d); }
+  std::size_t global_id(int d = 0) const {
+    return position_->first_id[checked(d)] + group_id(d) * local_size(d) + local_id(d);
+  }
   std::size_t local_id(int d = 0) const { return position_->local_id[checked(d)]; }
   std::size_t group_id(int d = 0) const { return position_->group_id[checked(d)]; }
   std::size_t global_size(int d = 0) const { return group_count(d) * local_size(d); }

@@ -36,6 +36,7 @@ struct host_item {
   std::size_t group_id[3];
   std::size_t local_size[3];
   std::size_t group_count[3];
+  std::size_t first_id[3];
 };
 
 /// Runs the other items of the calling item's group until they reach a barrier too.
