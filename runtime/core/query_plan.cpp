@@ -108,6 +108,25 @@ index_space next_box(const index_space& whole, std::uint64_t done) {
   return box;
 }
 
+std::size_t dimension_of_strips(const index_space& box) {
+  constexpr std::uint64_t long_run = 32;
+  int best = 0;
+  double best_share = 0;
+  std::uint64_t inner = 1;
+  for (int d = box.rank - 1; d >= 0; --d) {
+    const std::uint64_t strips = divide_up(box.extent[d], strip_length);
+    const std::uint64_t run = std::min(d == box.rank - 1 ? strips : inner, long_run);
+    const double share = static_cast<double>(box.extent[d] * run) / static_cast<double>(strips);
+    // An outer index costs more arithmetic for each value.
+    if (share > 1.25 * best_share) {
+      best = d;
+      best_share = share;
+    }
+    inner *= box.extent[d];
+  }
+  return static_cast<std::size_t>(best);
+}
+
 std::size_t next_wave_size(std::size_t done, bool in_host_memory) {
   // The first wave is about as much work as a launch costs. A GPU would upload a host range again
   // for each wave, which takes longer than searching all of it.

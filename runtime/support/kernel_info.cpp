@@ -39,6 +39,16 @@ kernel_info& intern(const kernel_desc& desc) {
   return *known.by_contents.try_emplace(std::move(contents), std::move(info)).first->second;
 }
 
+std::vector<std::uint64_t> counters_at(std::uint64_t position, const index_space& space) {
+  std::vector<std::uint64_t> counters(counters_for(space.rank));
+  for (std::size_t back = 1; back < counters.size(); ++back) {
+    counters[counters.size() - back] = position % space.extent[space.rank - back];
+    position /= space.extent[space.rank - back];
+  }
+  counters[0] = position;
+  return counters;
+}
+
 }  // namespace
 
 std::string kernel_info::about(std::string_view problem) const {
@@ -48,8 +58,11 @@ std::string kernel_info::about(std::string_view problem) const {
 std::string kernel_info::about_item(std::string_view where, std::string_view problem,
                                     std::span<const std::uint64_t> counters,
                                     const index_space* space) const {
-  // Each of a reduction's work-items takes many of the program's indexes.
-  if (name.starts_with("clk::parallel_reduce ")) counters = {};
+  std::vector<std::uint64_t> of_body;
+  if (name.starts_with("clk::parallel_reduce ") && !counters.empty()) {
+    if (counters[0] != outside_body) of_body = counters_at(counters[0], *space);
+    counters = of_body;
+  }
   std::string which = own_indexes(counters, space);
   if (counters.size() > 1) which = concat("{", which, "}");
   if (!counters.empty()) which = concat("work-item ", which, " of ");
@@ -66,7 +79,7 @@ kernel_info& info_for(const kernel_desc& desc) {
 }
 
 std::string own_indexes(std::span<const std::uint64_t> counters, const index_space* space) {
-  if (space == nullptr) return join(counters, ", ");
+  if (space == nullptr || counters.empty()) return join(counters, ", ");
   std::int64_t indexes[most_indexes];
   place(*space, space->rank, counters.data(), indexes);
   std::string text = concat(indexes[0]);

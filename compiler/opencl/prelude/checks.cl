@@ -17,6 +17,14 @@ static bool clk_failed_in_call(clk_fault* fault, uint site) {
   return fault->site != 0;
 }
 
+//# clk_note_position : clk_fault
+// A work-item of a reduction takes many indexes. This keeps the one at which it failed.
+#ifdef CLK_CANNOT_FAULT
+#define clk_note_position(noted, fault, position)
+#else
+#define clk_note_position(noted, fault, position) (*(noted) = (fault)->site ? *(noted) : (position))
+#endif
+
 //# clk_bad_index : clk_fail
 static bool clk_bad_index(clk_fault* fault, uint site, ulong index, ulong size) {
   if (index < size) return false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <unordered_set>
 
 #include "analysis/usage.hpp"
@@ -25,12 +26,16 @@ class FaultLowering {
     record->is_in_prelude = true;
     fault_ = module_.add(
         Variable{.name = "fault", .type = record, .storage = Variable::Storage::captured});
+    noted_ = module_.add(Variable{.name = "noted_position",
+                                  .type = module_.types.u32(),
+                                  .storage = Variable::Storage::captured});
     sink_ = module_.add(Variable{.name = "sink",
                                  .type = module_.types.pointer(module_.types.u8(), Space::global),
                                  .storage = Variable::Storage::captured});
   }
 
   void run(Kernel& kernel) {
+    position_ = lower_position_notes(kernel);
     if (!kernel.item->effects.may_fail) return;
     kernel.fault = fault_;
     runs_on_ = kernel.item->effects.synchronises;
@@ -55,15 +60,39 @@ class FaultLowering {
     std::uint64_t sink_bytes = 0;
   };
 
+  /// Gives the variable in which a reduction that can fail keeps its body's position; else null.
+  Variable* lower_position_notes(Kernel& kernel) {
+    if (!kernel.grouped || !kernel.location.in_library) return nullptr;
+    const auto is_note = [](const Stmt& each) {
+      return each.is(Kind::evaluate) && each.value->op == Op::builtin &&
+             each.value->builtin->name == "clk_note_position";
+    };
+    const std::vector<Function*> functions = reachable_functions(kernel.top_functions());
+    const bool may_fail = kernel.item->effects.may_fail;
+    bool has_notes = false;
+    for (Function* function : functions) {
+      for_each_block(function->body, [&](Block& block) {
+        if (!may_fail) std::erase_if(block, is_note);
+        for (Stmt& note : block | std::views::filter(is_note)) {
+          has_notes = true;
+          note.value = prelude("clk_note_position", note.value->type,
+                               {address_of(noted_), fault_address(), note.value->operands.back()});
+        }
+      });
+    }
+    return has_notes ? kernel.assembled.emplace_back(noted_) : nullptr;
+  }
+
   /// After each call that a schedule makes for one item. It stops there, unless barriers follow.
   void report_faults(const Kernel& kernel, Function& code) {
     const Type* u64 = module_.types.u64();
     std::vector<const Expr*> report = {build_.variable(fault_)};
     for (int d = 0; d < 3; ++d) {
       const Expr* axis = build_.literal(module_.types.i32(), kernel.rank - 1 - d);
-      report.push_back(d >= kernel.rank ? build_.zero(module_.types.i32())
-                       : kernel.grouped ? build_.builtin("get_global_id", u64, {axis})
-                                        : build_.variable(kernel.entry->parameters[d]));
+      report.push_back(d >= kernel.rank       ? build_.zero(module_.types.i32())
+                       : position_ != nullptr ? build_.variable(position_)
+                       : kernel.grouped       ? build_.builtin("get_global_id", u64, {axis})
+                                              : build_.variable(kernel.entry->parameters[d]));
     }
     Block failing = {{.kind = Kind::evaluate,
                       .location = kernel.location,
@@ -147,11 +176,13 @@ class FaultLowering {
     return build_.builtin(name, result, std::move(arguments));
   }
 
-  const Expr* fault_address() {
+  const Expr* address_of(Variable* variable) {
     return module_.add(Expr{.op = Op::address,
-                            .type = module_.types.pointer(fault_->type, Space::private_),
-                            .operands = {build_.variable(fault_)}});
+                            .type = module_.types.pointer(variable->type, Space::private_),
+                            .operands = {build_.variable(variable)}});
   }
+
+  const Expr* fault_address() { return address_of(fault_); }
 
   const Expr* has_failed() {
     return build_.cast(module_.types.boolean(),
@@ -415,6 +446,8 @@ class FaultLowering {
   Module& module_;
   Variable* fault_;
   Variable* sink_;
+  Variable* noted_;
+  Variable* position_ = nullptr;  // `noted_`, if the kernel reports that
   std::map<std::tuple<std::uint32_t, std::string_view, bool>, std::size_t> sites_;
   std::map<const Function*, Summary> summaries_;
   bool runs_on_ = false;

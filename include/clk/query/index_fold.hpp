@@ -54,72 +54,101 @@ struct box_axis {
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 
-/// How many values of a row an item of a GPU adds up, which share the work of finding the row.
-inline constexpr std::uint32_t stripes_in_row = 16;
+/// How many values along one dimension an item of a GPU adds up, which share the work of finding
+/// their other indexes.
+inline constexpr std::uint32_t strip_length = 16;
 
-/// clkc names the kernels of this pipeline after `Body`. If it is `Striped`, each row is cut into
-/// stripes, and an element is the sum of the values at one place in all of them.
-template <class Body, class T, class Index, std::size_t Rank, bool Striped = false>
+/// The dimension whose strips keep most items busy, and neighbouring items at neighbouring values.
+std::size_t dimension_of_strips(const index_space& box);
+
+namespace cl {
+void clk_note_position(std::uint32_t position);
+}
+
+/// Says which of its box's indexes the body is running for, should it fail.
+inline void note_position(std::uint32_t position) {
+#ifdef __CLKC__
+  cl::clk_note_position(position);
+#else
+  if (current_host_context() != host_context::proved_kernel)
+    thread_host_position.column = host_index{position};
+#endif
+}
+
+/// clkc names the kernels of this pipeline after `Body`. If a dimension is `Stripped`, an element
+/// is the sum of a strip of values along it. Those are neighbours, except in the last dimension,
+/// where the strips interleave.
+template <class Body, class T, class Index, std::size_t Rank, std::size_t Stripped = Rank>
 struct body_values {
   using value_type = T;
   static constexpr bool filtered = false;
   static constexpr bool reads_singly = true;
-  static constexpr bool reads_many = Striped;
+  static constexpr bool reads_many = Stripped < Rank;
   static constexpr std::size_t rank = Rank;
 
   Body base;  // so named since clkc leaves that word out of the names of captures
   box_axis axes[Rank];
   std::size_t count;
-  box_axis stripe = {0, 1};
+  const index_space* box;  // for the runtime's messages
+  box_axis strips = {0, 1};
 
   [[nodiscard]] std::size_t size() const { return count; }
-  [[nodiscard]] T read(std::size_t i) const {
-    const auto position = static_cast<std::uint32_t>(i);
-    if constexpr (Striped) {
-      return across_stripes(stripe.quotient(position), stripe.remainder(position));
-    } else {
-      return at<Rank>(position);
-    }
-  }
+  [[nodiscard]] T read(std::size_t i) const { return at<Rank>(static_cast<std::uint32_t>(i)); }
   void feed(std::size_t, const T& raw, const auto& sink) const { sink(raw); }
 
+  [[nodiscard]] T in_row(std::uint32_t row, std::int64_t column) const {
+    return at<Rank - 1>(row, axes[Rank - 1].first + column);
+  }
+
   /// `position` counts through the first `Open` dimensions, and the later indexes are given.
-  template <std::size_t Open, class... Later>
-  [[nodiscard]] T at([[maybe_unused]] std::uint32_t position, Later... later) const {
-    if constexpr (Open == 0) {
-      return static_cast<T>(base(later...));
-    } else if constexpr (Open == 1) {
-      return at<0>(0, static_cast<Index>(axes[0].first + axes[0].limited(position)), later...);
+  template <std::size_t Open>
+  [[nodiscard]] T at([[maybe_unused]] std::uint32_t position, auto... later) const {
+    if constexpr (Open == 0 && reads_many) {
+      return sum_of_strip(std::make_index_sequence<Rank>(), later...);
+    } else if constexpr (Open == 0) {
+      return value_at(std::make_index_sequence<Rank>(), later...);
     } else {
-      const box_axis& axis = axes[Open - 1];
-      return at<Open - 1>(axis.quotient(position),
-                          static_cast<Index>(axis.first + axis.remainder(position)), later...);
+      constexpr std::size_t d = Open - 1;
+      const box_axis& counter = d == Stripped ? strips : axes[d];
+      std::uint32_t own = d == 0 ? counter.limited(position) : counter.remainder(position);
+      if constexpr (d == Stripped && Open < Rank) own = axes[d].limited(own * strip_length);
+      return at<d>(counter.quotient(position), axes[d].first + own, later...);
     }
   }
 
-  [[nodiscard]] T in_row(std::uint32_t row, std::int64_t column) const {
-    return at<Rank - 1>(row, static_cast<Index>(axes[Rank - 1].first + column));
+  template <std::size_t... Each>
+  [[nodiscard]] T value_at(std::index_sequence<Each...>, auto... indexes) const {
+    std::uint32_t position = 0;
+    ((position = position * (axes[Each].last_count + 1) + (indexes - axes[Each].first)), ...);
+    note_position(position);
+    const T value = static_cast<T>(base(static_cast<Index>(indexes)...));
+    note_position(outside_body);
+    return value;
   }
 
   /// All loads start before the first addition.
-  [[nodiscard]] T across_stripes(std::uint32_t row, std::uint32_t column) const {
+  template <std::size_t... Each>
+  [[nodiscard]] T sum_of_strip(std::index_sequence<Each...> dimensions, auto... indexes) const {
+    // In the body's own type, a compiler can step its addresses along.
+    using along = std::conditional_t<limits_of<Body, Rank>[Stripped].greatest <= INT32_MAX, int,
+                                     std::int64_t>;
     using plus = plus_fold<T>;
-    const box_axis& columns = axes[Rank - 1];
-    typename plus::partial terms[stripes_in_row];
-    terms[0] = plus::term(in_row(row, columns.limited(column)));
-#ifdef __CLKC__
-#pragma unroll
-#endif
-    for (std::uint32_t k = 1; k < stripes_in_row; ++k) {
-      column += stripe.last_count + 1;
-      terms[k] = plus::zero;
-      if (column <= columns.last_count) terms[k] = plus::term(in_row(row, columns.limited(column)));
+    const along step = Stripped == Rank - 1 ? strips.last_count + 1 : 1;
+    const along start = ((Each == Stripped ? indexes : 0) + ...);
+    const along stop = axes[Stripped].first + (axes[Stripped].last_count + 1 - step);
+    typename plus::partial terms[strip_length];
+    CLK_EACH_ROW
+    for (std::uint32_t k = 1; k < strip_length; ++k) terms[k] = plus::zero;
+    terms[0] = plus::term(value_at(dimensions, indexes...));
+    CLK_EACH_ROW
+    for (int k = 1; k < int{strip_length}; ++k) {
+      const along before = start + (k - 1) * step;
+      if (before >= stop) break;
+      terms[k] = plus::term(value_at(dimensions, (Each == Stripped ? before + step : indexes)...));
     }
     typename plus::partial sum = plus::zero;
-#ifdef __CLKC__
-#pragma unroll
-#endif
-    for (std::uint32_t k = 0; k < stripes_in_row; ++k)  // NOLINT(modernize-loop-convert): registers
+    CLK_EACH_ROW
+    for (std::uint32_t k = 0; k < strip_length; ++k)  // NOLINT(modernize-loop-convert): registers
       sum += terms[k];
     return static_cast<T>(sum);
   }
@@ -201,22 +230,26 @@ typename Fold::state fold_box(lane* queue, const index_space& box, const Body& b
                               const Fold& fold, std::index_sequence<Each...>) {
   constexpr std::size_t rank = sizeof...(Each);
   using P = body_values<Body, T, Index, rank>;
-  const P values{body, {box_axis(box.first[Each], box.extent[Each])...}, (box.extent[Each] * ...)};
+  const P values{
+      body, {box_axis(box.first[Each], box.extent[Each])...}, (box.extent[Each] * ...), &box};
   typename Fold::state total = fold.empty();
   if constexpr (Fold::additive && rank >= 2) {
-    // Neighbouring items read neighbouring values only within a stripe.
-    constexpr std::uint64_t narrowest = 4;
-    const std::uint64_t columns = box.extent[rank - 1];
-    const std::uint64_t width = (columns + stripes_in_row - 1) / stripes_in_row;
-    const body_values<Body, T, Index, rank, true> sums{
-        body, {values.axes[Each]...}, values.count / columns * width, box_axis(0, width)};
-    if (width >= narrowest && detail::try_fold_in_tiles(sums, fold, total, queue)) return total;
+    const std::size_t chosen = dimension_of_strips(box);
+    const std::uint64_t strips = (box.extent[chosen] + strip_length - 1) / strip_length;
+    const std::size_t count = values.count / box.extent[chosen] * strips;
+    const auto sum_strips = [&]<std::size_t Dimension>() {
+      const body_values<Body, T, Index, rank, Dimension> sums{
+          body, {values.axes[Each]...}, count, &box, box_axis(0, strips)};
+      return detail::try_fold_in_tiles(sums, fold, total, queue);
+    };
+    if (((Each == chosen && sum_strips.template operator()<Each>()) || ...)) return total;
+  } else {
+    if (detail::try_fold_in_tiles(values, fold, total, queue)) return total;
   }
-  if (detail::try_fold_in_tiles(values, fold, total, queue)) return total;
   const partition split = split_into_chunks(values.size(), queue);
   const buffer<typename Fold::state> states(split.parts, uninitialized);
-  detail::launch_object(queue, groups(split.parts, 1),
-                        fold_rows<P, Fold>{values, fold, split, states});
+  detail::launch_parts(split, 1, parts_per_unit::read_by_host,
+                       fold_rows<P, Fold>{values, fold, split, states}, queue);
   return detail::join_all(fold, states.read());
 }
 

@@ -83,8 +83,8 @@ partition split_into_tiles(std::size_t size, std::size_t tile_size, parts_per_un
 template <class Kernel>
 void launch_parts(const partition& split, unsigned items, parts_per_unit use, const Kernel& kernel,
                   lane* queue = nullptr) {
-  const launch_request request =
-      detail::request_for(queue, groups(split.parts * items, items), kernel);
+  launch_request request = detail::request_for(queue, groups(split.parts * items, items), kernel);
+  if constexpr (requires { kernel.pipeline.box; }) request.shape.space = kernel.pipeline.box;
   const bool is_for_host =
       use == parts_per_unit::summed_by_host || use == parts_per_unit::read_by_host;
   is_for_host ? submit_for_host(request) : submit(request);

@@ -51,13 +51,13 @@ void sums(int rows, int columns) {
   expect(std::ranges::count(visits, 1) == std::ssize(visits));
 }
 
-/// A GPU takes long rows in stripes.
-void sums_of_blocks(int columns) {
-  const clk::view visits(clk::buffer<int>(35 * columns), 5, 7, columns);
+/// A GPU takes one of the dimensions in strips.
+void sums_of_blocks(int planes, int rows, int columns) {
+  const clk::view visits(clk::buffer<int>(planes * rows * columns), planes, rows, columns);
   const long found =
-      clk::parallel_reduce({5, 7, clk::range(1, columns + 1)}, 0L, std::plus{},
-                           [=](int a, int b, int c) { return c * ++visits(a, b, c - 1); });
-  expect(found == 35L * columns * (columns + 1) / 2);
+      clk::parallel_reduce({planes, rows, clk::range(1, columns + 1)}, 0L, std::plus{},
+                           [=](int a, int b, int c) { return long{c} * ++visits(a, b, c - 1); });
+  expect(found == long{planes} * rows * columns * (columns + 1) / 2);
   expect(std::ranges::count(visits, 1) == std::ssize(visits));
 }
 
@@ -83,7 +83,7 @@ void boxes() {
 void errors() {
   const clk::buffer<int> cells(100);
   const clk::buffer<int> same = cells;
-  // CHECK: parallel_reduce.cpp:[[@LINE+4]]: index 100 is out of range for size 100 (clk::parallel_reduce of lambda in
+  // CHECK: parallel_reduce.cpp:[[@LINE+4]]: index 100 is out of range for size 100 (work-item 100 of clk::parallel_reduce of lambda in
   // CHECK: parallel_reduce.cpp:[[@LINE+2]]: the size 40000 is too large for the kernel's index type
   // CHECK: parallel_reduce.cpp:[[@LINE+1]]: 'cells' and 'same' overlap, so work-items race
   const auto shift = [=](short i) { return cells[i] = same[i + 1]; };
@@ -91,6 +91,19 @@ void errors() {
   print_error([&] { clk::parallel_reduce(101, 0, std::plus{}, read); });
   print_error([&] { clk::parallel_reduce(40000, 0, std::plus{}, shift); });
   print_error([&] { clk::parallel_reduce(99, 0, std::plus{}, shift); });
+
+  // CHECK: (work-item {1, -3, 700, 2} of clk::parallel_reduce
+  // CHECK: (work-item {1, -3, 700, 2} of clk::parallel_reduce
+  // CHECK: too much (clk::parallel_reduce
+  const auto stray = [=](int a, int b, int c, int d) {
+    return cells[a == 1 && b == -3 && c == 700 && d == 2 ? -1 : 0] + 1;
+  };
+  int most = INT32_MAX;
+  const auto add = [&](int a, int b) { return a + b < most ? a + b : throw "too much"; };
+  print_error([&] { clk::parallel_reduce({2, clk::range(-4, 0), 900, 3}, 0, std::plus{}, stray); });
+  print_error([&] { clk::parallel_reduce({2, clk::range(-4, 0), 900, 3}, 0, add, stray); });
+  most = 2;
+  print_error([&] { clk::parallel_reduce({1, clk::range(0, 1), 9, 900}, 0, add, stray); });
 }
 
 }  // namespace
@@ -103,7 +116,11 @@ int main() {
     sums(planes * rows, columns);
   }
   in_order(clk::queue(clk::host_device()), 3, 4, 5);
-  for (const int columns : {1, 48, 49, 64, 300}) sums_of_blocks(columns);
+  for (const int many : {1, 17, 64, 1100}) {
+    sums_of_blocks(many, 3, 5);
+    sums_of_blocks(3, many, 5);
+    sums_of_blocks(3, 5, many);
+  }
   boxes();
   errors();
   return failures != 0;
