@@ -23,6 +23,7 @@
 #include "passes/checks/check_refusals.hpp"
 #include "passes/checks/find_footprint.hpp"
 #include "passes/checks/find_outputs.hpp"
+#include "passes/checks/find_own_elements.hpp"
 #include "passes/checks/hoist_loop_checks.hpp"
 #include "passes/checks/lower_faults.hpp"
 #include "passes/checks/prove_bounds.hpp"
@@ -145,6 +146,7 @@ const std::vector<Pass>& all_passes() {
       {"contract", optional, contract_if_allowed},
       {"private_pointers", required, on_module(find_chosen_private_pointers)},
       {"mark_loops", required, on_module(mark_loops)},
+      {"find_own_elements", optional, on_kernels(find_own_elements)},
       {"straighten_roots", optional, on_module(straighten_roots)},
       {"narrow_counters", optional, on_module(narrow_counters)},
       {"schedule", optional, with_remarks(add_schedules)},

@@ -219,8 +219,11 @@ struct Kernel {
   BoundsProof proof;
   std::vector<Output> outputs;
   std::vector<Bound> output_numbers;
-  Variable* fault = nullptr;  // the entry's record of the first failure, if it can fail
-  Variable* sink = nullptr;   // where bad accesses go, if it cannot return early
+  /// The ranges of which an item touches one element. Empty unless the kernel is element-wise.
+  std::vector<Output> own_elements;
+  std::vector<Bound> own_numbers;  // as `output_numbers`
+  Variable* fault = nullptr;       // the entry's record of the first failure, if it can fail
+  Variable* sink = nullptr;        // where bad accesses go, if it cannot return early
   bool faults_when_proved = false;
   std::uint64_t sink_bytes = 0;
 

@@ -89,7 +89,8 @@ class FooterWriter {
         table("pointer_site", name + "_pointers", checks_.sites_of(kernel)) + ", {" +
         table("footprint::term", name + "_terms", terms_of(kernel)) + ", " +
         table("footprint::touch", name + "_touches", touches_of(kernel)) + ", " +
-        truth(kernel.item->effects.synchronises) + "},\n      " + schedules_.add(kernel);
+        truth(kernel.item->effects.synchronises) + "},\n      " + schedules_.add(kernel) + ", " +
+        step_of(kernel, code_.kernels[number].step, name);
     const auto description = [&](const std::string& object_type) {
       return "{\n      " + opencl::quoted(kernel.display_name) + ", " +
              quoted_place(context_, kernel.location) + ", " +
@@ -134,6 +135,28 @@ class FooterWriter {
     if (elements.empty()) return "{}";
     data_ += "constexpr " + type + " " + name + "[] = {" + elements + "};\n";
     return name;
+  }
+
+  std::string step_of(const ir::Kernel& kernel, const opencl::PrintedStep& step,
+                      const std::string& name) {
+    if (step.function.empty()) return "{}";
+    std::string source;
+    for (const std::size_t piece : step.pieces)
+      source += llvm::formatv("{{{0}, piece_{1}}, ", opencl::quoted(code_.names[piece]), piece);
+    source += "\n    {" + opencl::quoted(step.function) + ", " + raw_string(step.text) + "}";
+    std::string parameters;
+    for (std::size_t i = 0; i < step.types.size(); ++i) {
+      const bool is_in_index = llvm::any_of(kernel.own_numbers, [&](const ir::Bound& node) {
+        return node.kind == ir::Bound::Kind::argument && node.first == i;
+      });
+      const ir::Argument& argument = kernel.arguments[i];
+      const bool is_range = argument.kind == ir::Argument::Kind::range;
+      parameters +=
+          llvm::formatv("{{{0}, {1}, {2}}, ", opencl::quoted(step.types[i]),
+                        is_range ? argument.variable->type->element->size : 0, is_in_index);
+    }
+    const std::string pieces = table("source_piece", name + "_step", source);
+    return "{" + pieces + ", " + table("step_parameter", name + "_parameters", parameters) + "}";
   }
 
   [[nodiscard]] std::string traits(const ir::Kernel& kernel,

@@ -6,6 +6,7 @@
 
 #include "analysis/pointees.hpp"
 #include "ir/constants.hpp"
+#include "opencl/print/entry.hpp"
 #include "opencl/print/text.hpp"
 #include "stubs/heap_use.hpp"
 #include "stubs/host_range_facts.hpp"
@@ -405,15 +406,17 @@ std::string MarshalWriter::proof(const ir::Kernel& kernel) {
          " ? proof::all : proof::arrays);\n";
 }
 
-std::string MarshalWriter::outputs(const ir::Kernel& kernel) {
-  std::string text = intervals(kernel, kernel.output_numbers, "c");
-  for (const ir::Output& output : kernel.outputs) {
+std::string MarshalWriter::elements(const ir::Kernel& kernel, const std::string& report,
+                                    const std::vector<ir::Output>& all,
+                                    const std::vector<ir::Bound>& nodes) {
+  std::string text = intervals(kernel, nodes, report);
+  for (const ir::Output& output : all) {
     std::vector<std::string> numbers;
     numbers.reserve(output.index.size());
     for (const std::size_t node : output.index)
-      numbers.push_back("bounds::residue(c" + std::to_string(node) + ")");
-    text += "    out.output(" + std::to_string(output.argument) + ", {" + numbers[0] + ", {" +
-            opencl::joined({numbers.begin() + 1, numbers.end()}) + "}});\n";
+      numbers.push_back("bounds::residue(" + report + std::to_string(node) + ")");
+    text += "    out." + report + "(" + std::to_string(output.argument) + ", {" + numbers[0] +
+            ", {" + opencl::joined({numbers.begin() + 1, numbers.end()}) + "}});\n";
   }
   return text;
 }
@@ -447,7 +450,12 @@ std::string MarshalWriter::write(const frontend::KernelSource& source) {
   return add_member("marshal", "  template <class Kernel>\n  static void ",
                     "([[maybe_unused]] const void* kernel, [[maybe_unused]] args& out) {\n" + body +
                         heap_use(kernel, types_, hierarchy_, layouts_) + proof(kernel) +
-                        references(kernel) + outputs(kernel) + host_range_facts(kernel) + "  }\n");
+                        references(kernel) +
+                        elements(kernel, "output", kernel.outputs, kernel.output_numbers) +
+                        (opencl::has_step(kernel)
+                             ? elements(kernel, "own", kernel.own_elements, kernel.own_numbers)
+                             : "") +
+                        host_range_facts(kernel) + "  }\n");
 }
 
 }  // namespace clkc::stubs

@@ -50,7 +50,10 @@ class MarshalWriter {
   static std::string intervals(const ir::Kernel& kernel, const std::vector<ir::Bound>& nodes,
                                const std::string& prefix);
   static std::string proof(const ir::Kernel& kernel);
-  static std::string outputs(const ir::Kernel& kernel);
+  /// Calls of the member `report` of `args`, one for each of `all`.
+  static std::string elements(const ir::Kernel& kernel, const std::string& report,
+                              const std::vector<ir::Output>& all,
+                              const std::vector<ir::Bound>& nodes);
 
   frontend::Context& context_;
   const frontend::TypeLowering& types_;

@@ -12,6 +12,7 @@ struct counters {
   std::uint64_t bytes_to_host;
   std::uint64_t programs_compiled;
   std::uint64_t programs_from_cache;
+  std::uint64_t fused_launches;  // those that ran in one kernel with others
 };
 
 [[nodiscard]] counters statistics();

@@ -140,7 +140,7 @@ void arguments::local_buffer(const void* handle, std::size_t element_size) {
 void arguments::output(std::size_t position, const own_element& where) {
   // A launch that fails leaves some elements as they were.
   if (!for_device_ || heap || opencl::can_fault(request_.desc.traits, proved)) return;
-  const auto [kind, index, count] = list[position];
+  const auto [kind, index, count, own] = list[position];
   if (count == 0 || !stays_within(where, request_.shape, count)) {
     outputs.are_exact = false;
     return;
@@ -154,6 +154,17 @@ void arguments::output(std::size_t position, const own_element& where) {
   (is_buffer ? buffers[index].overwritten : host_ranges[index].overwritten) = true;
   if (!is_buffer)
     host_ranges[index].stored_bytes = bytes.size() - host_ranges[index].read_only_tail;
+}
+
+void arguments::own(std::size_t position, const own_element& where) {
+  if (!for_device_ || !stays_within(where, request_.shape, list[position].size)) return;
+  auto known = std::ranges::find(own_elements_, where);
+  if (known == own_elements_.end()) {
+    if (own_elements_.size() == own_elements_.capacity() || !is_injective(where, request_.shape))
+      return;
+    known = own_elements_.insert(known, where);
+  }
+  list[position].own = &*known;
 }
 
 void arguments::follow_pointers(const heap_use& use) {
@@ -189,7 +200,7 @@ void arguments::unit(std::size_t position, std::size_t bytes) {
 
 void arguments::update(std::size_t position) {
   if (!for_device_) return;
-  const auto [kind, index, count] = list[position];
+  const auto [kind, index, count, own] = list[position];
   if (kind != argument::kind::host_range || request_.options != nullptr ||
       opencl::can_fault(request_.desc.traits, proved)) {
     return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
+#include <boost/container/static_vector.hpp>
 #include <clk/detail/abi.hpp>
 #include <clk/detail/launch.hpp>
 #include <cstddef>
@@ -31,6 +32,7 @@ struct argument {
   kind is;
   std::size_t index;
   std::size_t size;
+  const own_element* own = nullptr;  // if each work-item touches just that, and no two the same
 
   [[nodiscard]] bool is_range() const {
     return is != kind::value && is != kind::large_value && is != kind::heap_part;
@@ -88,6 +90,7 @@ class arguments final : public args {
   [[nodiscard]] std::uint64_t group_extent(int dimension) const override;
   void prove(proof what) override { proved = what; }
   void output(std::size_t position, const own_element& where) override;
+  void own(std::size_t position, const own_element& where) override;
   void referenced(const void* bytes, std::size_t size) override;
   void unit(std::size_t position, std::size_t bytes) override;
   void update(std::size_t position) override;
@@ -100,6 +103,7 @@ class arguments final : public args {
   void place_empty_ranges();
 
   const launch_request& request_;
+  boost::container::static_vector<own_element, 8> own_elements_;  // which all differ
   std::vector<std::pair<const void*, std::string>>
       referenced_;  // if stored pointers may lead there
   bool for_device_;

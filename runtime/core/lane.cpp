@@ -105,7 +105,7 @@ cl_command_queue lane::expose() {
   return queue_;
 }
 
-command_target lane::prepare(operation& work, std::unique_lock<std::mutex>& lock) {
+void lane::make_room(std::unique_lock<std::mutex>& lock) {
   while (submitted_ - retired_ == capacity) {
     const operation_ptr halfway = at(next_multiple(retired_ + 1, capacity / 2));
     lock.unlock();
@@ -113,16 +113,19 @@ command_target lane::prepare(operation& work, std::unique_lock<std::mutex>& lock
     lock.lock();
   }
   if (!timed_ && !exposed_ && timing_commands()) open_queue();
+}
+
+command_target lane::prepare(operation& work) {
   work.timed = timed_;
   // An event now and then lets a full lane wait for only its older half.
   work.quiet = work.quiet && !timed_ && !exposed_ && work.awaited.empty() &&
                (submitted_ + 1) % (capacity / 2) != 0;
   if (retired_ != submitted_ && !(work.quiet && work.brief)) {
-    const operation& last = *at(submitted_);
+    operation& last = *at(submitted_);
     const bool is_held = last.held_by.load(std::memory_order_relaxed) != operation::handles::none;
     if (is_held) note_lack_of_event(last);
-    if (is_held || !work.quiet)
-      give_last_an_event();  // or a wait for that would also wait for this
+    // Or a wait for that would also wait for this.
+    if (is_held || !work.quiet) chain_.is_holding() ? void(last.quiet = false) : mark_last();
   }
   work.serial = submitted_ + 1;
   if (profiling()) work.enqueued = profile_clock::now();
@@ -148,12 +151,18 @@ opencl::fault_log& lane::fault_log(std::size_t sink_bytes) {
   return *fault_logs_.emplace_back(std::make_unique<opencl::fault_log>(*driver(), sink_bytes));
 }
 
-void lane::note_loads_code() {
+void lane::note_loads_code(const operation& work) {
   if (loads_code_through_ <= retired_) ++lanes_loading_code;
-  loads_code_through_ = submitted_ + 1;
+  loads_code_through_ = work.serial;
 }
 
 bool lane::may_be_loading_code() { return lanes_loading_code.load(std::memory_order_relaxed) != 0; }
+
+bool lane::end_stalled_chain() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (lock) chain_.end_if_stalled();
+  return !lock || chain_.is_holding();
+}
 
 void lane::flush() { opencl::check(clFlush(queue_), "clFlush"); }
 
@@ -165,6 +174,11 @@ operation_ptr lane::first_with_event(std::uint64_t serial) const {
 }
 
 void lane::give_last_an_event() {
+  chain_.end();
+  mark_last();
+}
+
+void lane::mark_last() {
   if (retired_ == submitted_ || at(submitted_)->last_command != nullptr) return;
   at(submitted_)->last_command = opencl::enqueue(
       "clEnqueueMarkerWithWaitList", clEnqueueMarkerWithWaitList, queue_.load(), 0, nullptr);
@@ -182,6 +196,7 @@ operation_ptr lane::event_for(operation& work) {
 cl_command_queue lane::queue_behind(const operation& work) {
   if (exit_has_begun()) return nullptr;  // so that the caller goes through `wait`
   const std::scoped_lock lock(mutex_);
+  chain_.end();
   const bool is_last = work.serial == submitted_ && !work.is_retired() && !exposed_;
   return is_last && !may_be_loading_code() ? queue_.load() : nullptr;
 }
@@ -196,6 +211,7 @@ void lane::wait(operation& work) {
 void lane::wait_unwatched(operation& work) {
   std::unique_lock lock(mutex_);
   if (work.is_retired()) return;
+  if (chain_.has(work) || !first_with_event(work.serial)) chain_.end();
   if (work.serial != submitted_) note_lack_of_event(work);
   // A callback waits while the program launches more, which clFinish may wait for too.
   if (work.held_by.load(std::memory_order_relaxed) == operation::handles::several &&

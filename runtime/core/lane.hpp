@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "core/chain.hpp"
 #include "core/operation.hpp"
 #include "opencl/device.hpp"
 #include "opencl/fault_log.hpp"
@@ -47,24 +48,33 @@ class lane {
 
   /// Calls `enqueue(command_target)`, which must set `work.last_command` unless `work.quiet` is
   /// still set, or throw having enqueued nothing. It first waits if too much is in flight.
+  /// If `work` is `fusable`, the lane may enqueue it in its own way instead.
   template <class Enqueue>
-  void submit(operation& work, Enqueue enqueue) {
+  void submit(operation& work, Enqueue enqueue, const step* fusable = nullptr) {
     std::unique_lock lock(mutex_);
-    enqueue(prepare(work, lock));
+    make_room(lock);
+    if (timed_ || exposed_ || !work.awaited.empty()) fusable = nullptr;
+    fusable != nullptr ? chain_.make_way_for(*fusable) : chain_.end();
+    const command_target to = prepare(work);
+    if (fusable == nullptr || !chain_.add(work, *fusable)) enqueue(to);
     in_flight_[++submitted_ % capacity] = operation_ptr(work);
   }
 
   /// Submits a command that does nothing, and finishes after all before it.
   void submit_marker(operation& work);
 
-  // These two are only for use inside `submit`.
+  // These three are only for use with the lane's lock.
+  [[nodiscard]] cl_command_queue queue() const { return queue_; }
   opencl::fault_log& fault_log(std::size_t sink_bytes);
   /// Says that the driver will need the dynamic loader for this operation.
-  void note_loads_code();
+  void note_loads_code(const operation& work);
 
   /// Whether any lane has such an operation. While the driver waits for the loader, it starts no
   /// kernel on any other.
   static bool may_be_loading_code();
+
+  /// For the chains' watcher. Says whether launches may still be held back.
+  bool end_stalled_chain();
 
   /// Makes sure that what has been submitted starts without further calls.
   void flush();
@@ -89,13 +99,16 @@ class lane {
   lane(device_properties& device, std::string name);
   static lane& create(device_properties& device, std::string name);
 
-  command_target prepare(operation& work, std::unique_lock<std::mutex>& lock);
+  void make_room(std::unique_lock<std::mutex>& lock);
+  command_target prepare(operation& work);
   void open_queue();
   [[nodiscard]] const operation_ptr& at(std::uint64_t serial) const {
     return in_flight_[serial % capacity];
   }
   [[nodiscard]] operation_ptr first_with_event(std::uint64_t serial) const;
   void give_last_an_event();
+  /// The same for a caller that goes on with the chain, which must hold nothing back.
+  void mark_last();
   [[nodiscard]] bool is_running();
   void watch_code_loading(const operation& work);
   void wait_unwatched(operation& work);
@@ -118,6 +131,7 @@ class lane {
   std::uint64_t retired_ = 0;
   std::uint64_t loads_code_through_ = 0;
   bool timed_ = false;
+  chain chain_{*this};
   std::vector<cl_event> wait_list_;
   std::vector<std::unique_ptr<opencl::fault_log>> fault_logs_;  // one for each size of sink
 };

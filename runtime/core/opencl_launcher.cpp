@@ -6,11 +6,10 @@
 #include <utility>
 
 #include "core/exit.hpp"
+#include "core/kernel_command.hpp"
 #include "core/schedule_choice.hpp"
 #include "core/spare_memory.hpp"
 #include "opencl/loop_check.hpp"
-#include "opencl/pocl.hpp"
-#include "support/arithmetic.hpp"
 #include "support/own_allocations.hpp"
 #include "support/text.hpp"
 #include "support/threads.hpp"
@@ -213,8 +212,11 @@ operation_ptr opencl_launcher::run(const box& part) {
                             launch_.args.waits_only_for_host_ranges() &&
                             !opencl::can_fault(traits, launch_.args.proved);
     const bool is_awaited = (launch_.args.must_wait() && !seems_done) || traits.uses_printf;
+    const std::optional<step> fusable = as_step();
     locked_uses(launch_.args.buffers)
-        .submit(*work, [&](command_target to) { enqueue(*work, to, part); }, is_awaited);
+        .submit(
+            *work, [&](command_target to) { enqueue(*work, to, part); }, is_awaited,
+            fusable ? &*fusable : nullptr);
     if (is_awaited) {
       target.wait(*work);
     } else if (!(work->brief && work->quiet) && !device_.has(quirk::starts_unasked)) {
@@ -231,6 +233,20 @@ operation_ptr opencl_launcher::run(const box& part) {
     throw;
   }
   return work;
+}
+
+std::optional<step> opencl_launcher::as_step() const {
+  // With its sizes as constants, a kernel may be faster alone.
+  if (!may_be_step(launch_.kernel, launch_.args, shape_, device_) ||
+      launch_.request.options != nullptr || !variant_.narrow_indexes ||
+      variant_.needs(needs::fixed_sizes) ||
+      opencl::can_fault(launch_.kernel.traits, variant_.proved)) {
+    return std::nullopt;
+  }
+  const opencl::geometry geometry = opencl::choose_geometry(workload(), {.end = shape_.extent},
+                                                            variant_.scheduled, max_group_size_);
+  if (!is_one_enqueue(shape_, geometry)) return std::nullopt;
+  return step{launch_.kernel, launch_.args, shape_, *program_, geometry};
 }
 
 /// A kernel's first launch has an event, so a program that waits once for an earlier launch does
@@ -275,13 +291,14 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
   bind(bound, parameter);
   if (checks_loops) opencl::bind_loop_check(bound, *work.faults, work.serial);
   bound.launch(parameter.data(), parameter.size());
-  work.last_command = enqueue_piece(to, piece, geometry, !work.quiet);
+  work.last_command = enqueue_piece(work, to, piece, geometry, !work.quiet);
 
   try {
     while (advance(piece, part, geometry.per_enqueue)) {
       parameter.set_indexes(piece, geometry.per_group);
       bound.launch(parameter.data(), parameter.size());
-      opencl::event_handle next = enqueue_piece({to.queue, 0, nullptr}, piece, geometry, true);
+      opencl::event_handle next =
+          enqueue_piece(work, {to.queue, 0, nullptr}, piece, geometry, true);
       if (work.first_command == nullptr) work.first_command = std::move(work.last_command);
       work.last_command = std::move(next);
     }
@@ -332,41 +349,17 @@ void opencl_launcher::bind(opencl::program::binder& bound,
   }
 }
 
-opencl::event_handle opencl_launcher::enqueue_piece(command_target to, const box& piece,
+opencl::event_handle opencl_launcher::enqueue_piece(const operation& work, command_target to,
+                                                    const box& piece,
                                                     const opencl::geometry& geometry,
                                                     bool wants_event) const {
-  std::array<std::size_t, 3> global{};
-  std::array<std::size_t, 3> local{};
-  for (int d = 0; d < shape_.rank; ++d) {
-    const int axis = shape_.rank - 1 - d;
-    local[axis] = geometry.group[d];
-    global[axis] = divide_up(piece.length(d), geometry.per_group[d]) * local[axis];
-  }
-  cl_event command = nullptr;
-  const auto enqueue_now = [&] {
-    enqueue_grid(to, global, local, wants_event ? &command : nullptr);
-  };
-  if (!device_.has(quirk::links_at_enqueue)) {
-    enqueue_now();
-    return opencl::event_handle(command);
-  }
-
-  const opencl::grid_kind grid{local, std::ranges::max(global) < 65'535};
-  const bool is_new = !program_->has_run(grid);
-  if ((is_new || lane::may_be_loading_code()) && can_move_to_host() && is_in_dynamic_loader()) {
+  const kernel_command command(*program_, shape_.rank, piece, geometry);
+  if (device_.has(quirk::links_at_enqueue) && (command.is_new() || lane::may_be_loading_code()) &&
+      can_move_to_host() && is_in_dynamic_loader()) {
     throw loader_is_locked();
   }
-  if (is_new) {
-    opencl::check_room_to_compile(device_, opencl::room_for_group_size);
-    const opencl::linker_run linking;
-    enqueue_now();
-    program_->note_run(grid);
-    launch_.target.note_loads_code();
-    if (linking.must_be_awaited() && !is_in_dynamic_loader()) launch_.target.settle();
-  } else {
-    enqueue_now();
-  }
-  return opencl::event_handle(command);
+  return command.enqueue(work, to, wants_event,
+                         group_size(shape_) > max_group_size_ ? too_many_items() : "");
 }
 
 /// Not if that would add a wait for a launch that cannot start.
@@ -374,21 +367,6 @@ bool opencl_launcher::can_move_to_host() const {
   const auto is_busy = [](const storage_use& use) { return use.target->is_busy(use.how); };
   return !lane::may_be_loading_code() || launch_.args.must_wait() ||
          std::ranges::none_of(launch_.args.buffers, is_busy);
-}
-
-void opencl_launcher::enqueue_grid(command_target to, const std::array<std::size_t, 3>& global,
-                                   const std::array<std::size_t, 3>& local,
-                                   cl_event* command) const {
-  const cl_int status =
-      clEnqueueNDRangeKernel(to.queue, program_->kernel(), shape_.rank, nullptr, global.data(),
-                             local.data(), to.wait_count, to.wait_list, command);
-  if (status == CL_SUCCESS) return;
-  if (group_size(shape_) > max_group_size_ &&
-      (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES)) {
-    throw group_too_large(too_many_items());
-  }
-  opencl::throw_failure(status, launch_.kernel.about(concat("clEnqueueNDRangeKernel failed: ",
-                                                            opencl::describe_status(status))));
 }
 
 }  // namespace clk::detail

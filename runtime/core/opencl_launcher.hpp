@@ -36,14 +36,13 @@ class opencl_launcher final : public launcher {
   void check_groups() const;
   [[nodiscard]] std::string too_many_items() const;
   void reach_host_memory();
+  [[nodiscard]] std::optional<step> as_step() const;
   [[nodiscard]] bool can_be_quiet(const box& part) const;
   void enqueue(operation& work, command_target to, const box& part);
   void bind(opencl::program::binder& bound, opencl::launch_parameter& parameter) const;
-  opencl::event_handle enqueue_piece(command_target to, const box& piece,
+  opencl::event_handle enqueue_piece(const operation& work, command_target to, const box& piece,
                                      const opencl::geometry& geometry, bool wants_event) const;
   [[nodiscard]] bool can_move_to_host() const;
-  void enqueue_grid(command_target to, const std::array<std::size_t, 3>& global,
-                    const std::array<std::size_t, 3>& local, cl_event* command) const;
 
   const checked_launch& launch_;
   const launch_shape& shape_;

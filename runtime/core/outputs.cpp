@@ -25,4 +25,17 @@ bool covers(const own_element& where, const launch_shape& shape, std::uint64_t c
   return run == count;
 }
 
+bool is_injective(const own_element& where, const launch_shape& shape) {
+  // Each stride must clear all that the other dimensions with no larger stride can reach.
+  for (int d = 0; d < shape.rank; ++d) {
+    std::uint64_t reach = 0;
+    for (int other = 0; other < shape.rank; ++other) {
+      if (other != d && where.strides[other] <= where.strides[d])
+        reach += where.strides[other] * (shape.extent[other] - 1);
+    }
+    if (shape.extent[d] > 1 && where.strides[d] <= reach) return false;
+  }
+  return true;
+}
+
 }  // namespace clk::detail

@@ -13,4 +13,7 @@ bool stays_within(const own_element& where, const launch_shape& shape, std::uint
 /// Whether it reaches each of those elements, given that it stays among them.
 bool covers(const own_element& where, const launch_shape& shape, std::uint64_t count);
 
+/// Whether no two items have the same element, if all stay within their range.
+bool is_injective(const own_element& where, const launch_shape& shape);
+
 }  // namespace clk::detail

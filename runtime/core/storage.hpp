@@ -91,6 +91,8 @@ class storage : public storage_header,
 
   /// Gives up-to-date memory to other code, and counts that as a write.
   cl_mem expose(lane& target);
+  /// Whether other code has its memory, and so may use it under another name too.
+  [[nodiscard]] bool is_exposed() const { return exposed_; }
   /// Takes other code's memory as the only valid copy.
   void adopt(opencl::memory foreign);
 
@@ -138,7 +140,7 @@ class storage : public storage_header,
 
   interval_set initialized_;  // valid somewhere
   interval_set on_host_;
-  bool exposed_ = false;
+  std::atomic<bool> exposed_{false};
 
   interval_set lent_;
   interval_set lent_writable_;

@@ -37,10 +37,11 @@ class locked_uses {
   /// Makes them ready on `work`'s device, and submits it in program order. See `lane::submit`.
   /// It `is_awaited` if the caller is about to wait for it.
   template <class Enqueue>
-  void submit(operation& work, Enqueue enqueue, bool is_awaited = false) const {
+  void submit(operation& work, Enqueue enqueue, bool is_awaited = false,
+              const step* fusable = nullptr) const {
     retry_with_more_memory([&] {
       prepare(work, is_awaited);
-      work.owner->submit(work, enqueue);
+      work.owner->submit(work, enqueue, fusable);
     });
     record(work);
   }

@@ -164,13 +164,13 @@ program& built_variant(kernel_info& kernel, device& target, const variant& wante
   return build_here(slot, builder::caller);
 }
 
-program* variant_if_built(kernel_info& kernel, device& target, const variant& wanted) {
+program* variant_if_built(kernel_info& kernel, device& target, const variant& wanted, bool pays) {
   const build_mode mode = mode_on(target);
   if (mode == build_mode::general) return nullptr;
   if (mode == build_mode::wait) return &built_variant(kernel, target, wanted);
   build_slot& slot = slot_for(kernel, target, wanted);
   program* const built = built_or_cached(slot);
-  if (built == nullptr) start_building(slot, urgency::wanted);
+  if (built == nullptr && pays) start_building(slot, urgency::wanted);
   return built;
 }
 

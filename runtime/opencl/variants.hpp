@@ -20,9 +20,10 @@ struct loader_is_locked : error {
 /// Waits until it is built, and throws if it cannot be.
 program& built_variant(kernel_info& kernel, device& target, const variant& wanted);
 
-/// The variant if it is built or in the cache. Else null, and it is built in the background. One
-/// that fails to build stays null.
-program* variant_if_built(kernel_info& kernel, device& target, const variant& wanted);
+/// The variant if it is built or in the cache. Else null, and if it `pays`, it is built in the
+/// background. One that fails to build stays null.
+program* variant_if_built(kernel_info& kernel, device& target, const variant& wanted,
+                          bool pays = true);
 
 /// The general variant, if a launch over `size` elements had better run that than wait for
 /// `wanted`, which is then built in the background. Else null.

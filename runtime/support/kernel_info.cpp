@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -12,6 +13,7 @@ namespace {
 struct known_kernels {
   std::mutex mutex;
   std::unordered_map<std::string, std::unique_ptr<kernel_info>> by_contents;
+  std::unordered_set<std::string> types;
 };
 
 kernel_info& intern(const kernel_desc& desc) {
@@ -24,6 +26,7 @@ kernel_info& intern(const kernel_desc& desc) {
   info->sizes.assign(desc.schedules.sizes.begin(), desc.schedules.sizes.end());
   info->fixed_sizes = desc.schedules.fixed;
   for (const char* piece : desc.source) info->source += piece;
+  for (const auto& [name, text] : desc.step.source) info->step_source.push_back({name, text});
 
   const kernel_traits& traits = desc.traits;
   std::string contents = concat(info->name, "\n", info->location, "\n", info->entry, "\n",
@@ -36,6 +39,10 @@ kernel_info& intern(const kernel_desc& desc) {
 
   auto& known = immortal<known_kernels>();
   const std::scoped_lock lock(known.mutex);
+  for (step_parameter each : desc.step.parameters) {
+    each.type = known.types.emplace(each.type).first->c_str();
+    info->step_parameters.push_back(each);
+  }
   return *known.by_contents.try_emplace(std::move(contents), std::move(info)).first->second;
 }
 

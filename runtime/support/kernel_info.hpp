@@ -25,6 +25,11 @@ struct kernel_info {
     bool signed_index;
   };
 
+  struct piece {
+    std::string name;
+    std::string text;
+  };
+
   std::string name;
   std::string location;
   std::string entry;
@@ -35,6 +40,9 @@ struct kernel_info {
   std::vector<given_size> sizes;
   std::size_t fixed_sizes = 0;
   size_history history;
+  // See `step_desc`. Types that are spelt alike have the same address.
+  std::vector<piece> step_source;
+  std::vector<step_parameter> step_parameters;
 
   // What launches have shown: see `operation::quiet`.
   std::atomic<bool> has_run{false};

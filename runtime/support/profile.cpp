@@ -158,7 +158,8 @@ counters statistics() {
   counters& totals = detail::totals;
   return {load(totals.launches),          load(totals.allocations),
           load(totals.bytes_to_device),   load(totals.bytes_to_host),
-          load(totals.programs_compiled), load(totals.programs_from_cache)};
+          load(totals.programs_compiled), load(totals.programs_from_cache),
+          load(totals.fused_launches)};
 }
 
 }  // namespace clk

@@ -37,6 +37,16 @@ add_test(NAME runtime.general_variants COMMAND runtime_test --gtest_filter=Outpu
 set_tests_properties(runtime.general_variants PROPERTIES
   ENVIRONMENT "CLK_DEVICE=opencl;CLK_EMULATE_GPU=1;CLK_BUILD=general")
 
+add_executable(fusion_test fusion_test.cpp)
+add_gpu_kernels(fusion_test)
+target_compile_options(fusion_test PRIVATE -O1)
+target_link_libraries(fusion_test PRIVATE GTest::gmock_main)
+foreach(as_gpu 0 1)
+  add_test(NAME runtime.fusion.${as_gpu} COMMAND fusion_test)
+  set_tests_properties(runtime.fusion.${as_gpu} PROPERTIES
+    ENVIRONMENT "CLK_DEVICE=opencl;CLK_BUILD=wait;CLK_EMULATE_GPU=${as_gpu};POCL_MAX_PTHREAD_COUNT=2")
+endforeach()
+
 # Oclgrind runs nothing until it is flushed, and checks every call. It is slow and single-threaded.
 add_test(NAME runtime.oclgrind
   COMMAND ${CLK_OCLGRIND} --check-api $<TARGET_FILE:runtime_test>

@@ -159,7 +159,7 @@ std::size_t Declarations::require(const void* key, Piece::Group group,
                                   const std::function<std::string()>& write) {
   constexpr std::size_t unfinished = -1;  // a table may point into itself
   if (numbers_.try_emplace(key, unfinished).second) {
-    open_.push_back({group});
+    open_.push_back({group, names_.contains(key) ? names_.at(key) : ""});
     std::string text = write();
     numbers_[key] = pieces.size();
     pieces.push_back(std::move(open_.back()));
@@ -205,6 +205,7 @@ const std::string& Declarations::table_name(const Variable* table) {
 const std::string& Declarations::constant_name(const Expr* literal) {
   const std::string& name = constants_.at(key_of(literal));
   require(&name, Piece::Group::constant, [&] {
+    current().name = name;
     const std::string value = ExpressionPrinter(*this).static_initializer(literal->type, literal);
     return fits_int(literal) ? "enum { " + name + " = " + value + " };\n"
                              : "constant " + spell(literal->type, name, {}) + " = " + value + ";\n";

@@ -12,9 +12,10 @@
 namespace clkc::opencl {
 
 struct Piece {
-  enum class Group : std::uint8_t { pragma, prelude, divider, type, constant, code };
+  enum class Group : std::uint8_t { pragma, prelude, divider, type, constant, code, step };
 
   Group group = Group::code;
+  std::string name = {};  // of what it declares; empty in the prelude
   std::string text = {};
   std::set<std::size_t> needs = {};
   bool uses_double = false;

@@ -27,10 +27,7 @@ class EntryPrinter {
       line(printer_.declaration(kernel_.sink) + " = " + prelude("CLK_SINK") + "(clk_faults) + " +
            std::to_string(sink_bytes(kernel_)) + ";");
     }
-    for (const Variable* object : kernel_.assembled) line(printer_.declaration(object) + " = {0};");
-    const std::span setup(kernel_.entry->body);
-    body_ += printer_.body(setup.first(setup.size() - 1));
-    if (kernel_.fault != nullptr) line(printer_.declaration(kernel_.fault) + " = {0};");
+    set_up();
     fix_sizes();
     add_schedules();
 
@@ -49,6 +46,30 @@ class EntryPrinter {
            body_ + "}\n";
   }
 
+  PrintedStep step() {
+    PrintedStep printed{.function = declarations_.globals.take(kernel_.name + "_step")};
+    for (const char* name : {"clk_launch", "CLK_RESTRICT", "CLK_OFFSET", "clk_begin"})
+      prelude(name);  // for the fused entry
+    for (const Variable* index : kernel_.entry->parameters)
+      parameters_.push_back(printer_.declaration(index));
+    for (const Argument& argument : kernel_.arguments) {
+      const Type* type = argument.variable->type;
+      const bool is_range = argument.kind == Argument::Kind::range;
+      parameters_.push_back(printer_.declaration(argument.variable));
+      printed.types.push_back(declarations_.spell(is_range ? type->element : type));
+      if (!is_range) continue;
+      assume_aligned(argument.variable);
+      parameters_.push_back(argument.size != nullptr ? printer_.declaration(argument.size)
+                                                     : "ulong " + printer_.scope().take("size"));
+    }
+    set_up();
+    body_ += printer_.body(std::span(kernel_.entry->body).last(1));
+    printed.text =
+        wrapped("static void " + printed.function + "(" + joined(parameters_) + ") {", 0) + body_ +
+        "}\n\n";
+    return printed;
+  }
+
  private:
   std::string prelude(const std::string& name) { return declarations_.prelude_name(name); }
   void line(const std::string& text, std::size_t indent = 2) { body_ += wrapped(text, indent); }
@@ -57,6 +78,22 @@ class EntryPrinter {
   [[nodiscard]] bool any_code(const Test& test) const {
     return std::ranges::any_of(reachable_functions(kernel_.top_functions()),
                                [&](const Function* each) { return test(each->body); });
+  }
+
+  /// All that comes before the call of the item.
+  void set_up() {
+    for (const Variable* object : kernel_.assembled) line(printer_.declaration(object) + " = {0};");
+    const std::span setup(kernel_.entry->body);
+    body_ += printer_.body(setup.first(setup.size() - 1));
+    if (kernel_.fault != nullptr) line(printer_.declaration(kernel_.fault) + " = {0};");
+  }
+
+  void assume_aligned(const Variable* range) {
+    const Type* element = range->type->element;
+    // The hint costs NVIDIA's faster read-only loads, which kernels with groups never get.
+    const bool gains = kernel_.grouped || (element->is_aggregate() && element->size % 8 == 0);
+    if (gains && element->align < 16)
+      line(prelude("CLK_ASSUME_ALIGNED") + "(" + printer_.expressions.names.at(range) + ");");
   }
 
   void declare_local(const Variable* shared) {
@@ -83,10 +120,7 @@ class EntryPrinter {
           {.points_to_const = declarations_.pointers.points_to_const(variable)});
       line(name + " = " + prelude("CLK_OFFSET") + "(" + type + ", " + name + ", launch.offsets" +
            position + ");");
-      const Type* element = variable->type->element;
-      // The hint costs NVIDIA's faster read-only loads, which kernels with groups never get.
-      const bool gains = kernel_.grouped || (element->is_aggregate() && element->size % 8 == 0);
-      if (gains && element->align < 16) line(prelude("CLK_ASSUME_ALIGNED") + "(" + name + ");");
+      assume_aligned(variable);
     }
     const auto uses_size = [&](const Function* top) { return mentions(top->body, argument.size); };
     if (argument.size != nullptr && std::ranges::any_of(kernel_.top_functions(), uses_size))
@@ -133,6 +167,19 @@ std::uint64_t sink_bytes(const Kernel& kernel) { return (kernel.sink_bytes + 127
 
 std::string print_entry(Declarations& declarations, const Kernel& kernel) {
   return EntryPrinter(declarations, kernel).run();
+}
+
+bool has_step(const Kernel& kernel) {
+  const auto is_plain = [](const Argument& each) {
+    return each.kind == Argument::Kind::value || each.kind == Argument::Kind::range;
+  };
+  return !kernel.own_elements.empty() && !kernel.faults_when_proved && !kernel.crosses_rows &&
+         !kernel.chooses_private_pointers && kernel.sink == nullptr &&
+         kernel.group_variables.empty() && std::ranges::all_of(kernel.arguments, is_plain);
+}
+
+PrintedStep print_step(Declarations& declarations, const Kernel& kernel) {
+  return EntryPrinter(declarations, kernel).step();
 }
 
 }  // namespace clkc::opencl

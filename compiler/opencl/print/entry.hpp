@@ -11,4 +11,9 @@ std::uint64_t sink_bytes(const ir::Kernel& kernel);
 
 std::string print_entry(Declarations& declarations, const ir::Kernel& kernel);
 
+/// Whether launches of the kernel can be fused with others.
+bool has_step(const ir::Kernel& kernel);
+/// Leaves `pieces` to the caller.
+PrintedStep print_step(Declarations& declarations, const ir::Kernel& kernel);
+
 }  // namespace clkc::opencl

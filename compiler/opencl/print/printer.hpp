@@ -24,16 +24,26 @@ struct Options {
   std::function<SourceLine(ir::Location)> locate;
 };
 
+/// An element-wise kernel's item, as a function that a fused kernel can call. See detail/abi.hpp.
+struct PrintedStep {
+  std::string function;  // empty if the kernel has none
+  std::string text;
+  std::vector<std::size_t> pieces;  // that it needs
+  std::vector<std::string> types;   // of each argument, or of its elements
+};
+
 struct PrintedKernel {
   std::string entry;
   std::vector<std::size_t> pieces;
   bool uses_double = false;
   bool uses_printf = false;
+  PrintedStep step = {};
 };
 
 struct PrintedModule {
   /// Top-level declarations, which kernels share. Joined, they are a program with all the kernels.
   std::vector<std::string> pieces;
+  std::vector<std::string> names;      // of what each declares; empty in the prelude
   std::vector<PrintedKernel> kernels;  // in the module's order
 };
 

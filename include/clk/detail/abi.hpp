@@ -50,6 +50,26 @@ struct kernel_traits {
   std::uint32_t ranges;       // how many `marshal` reports
 };
 
+/// A top-level declaration of OpenCL C.
+struct source_piece {
+  const char* name;  // empty in the prelude
+  const char* text;
+};
+
+struct step_parameter {
+  const char* type;          // in OpenCL C, of a value or of a range's elements
+  std::size_t element_size;  // 0 for a value
+  bool is_in_index;          // a value on which some `args::own` element depends
+};
+
+/// An element-wise kernel as a step of a fused one. The last piece is a function that runs one
+/// work-item, if its checks are proved. It takes the indexes and then the kernel's arguments, with
+/// each range as a pointer and a count.
+struct step_desc {
+  std::span<const source_piece> source;  // empty if the kernel cannot be fused
+  std::span<const step_parameter> parameters;
+};
+
 class args;
 
 struct kernel_desc {
@@ -71,6 +91,7 @@ struct kernel_desc {
   std::span<const pointer_site> pointer_sites = {};
   footprint::formulas footprint = {};
   schedule_table schedules = {};
+  step_desc step = {};
 };
 
 enum class access : std::uint8_t { none = 0, read = 1, write = 2, read_write = 3 };
@@ -83,6 +104,8 @@ enum class proof : std::uint8_t { none, arrays, all };
 struct own_element {
   std::uint64_t first;
   std::array<std::uint64_t, 3> strides;
+
+  friend bool operator==(const own_element&, const own_element&) = default;
 };
 
 /// Collects the arguments of one launch.
@@ -119,6 +142,10 @@ class args {
   /// arguments, and that the kernel uses it in no other way. `where` is right modulo 2^32. This
   /// comes after `prove`.
   virtual void output(std::size_t position, const own_element& where) = 0;
+
+  /// Says that each work-item touches no other element of that range. Only kernels with a step
+  /// report it, and they do so for each range that they write.
+  virtual void own(std::size_t /*position*/, const own_element& /*where*/) {}
 
   /// Says that a value was reached through a reference, which may lead into a range that the kernel
   /// writes. This comes after `prove`.
