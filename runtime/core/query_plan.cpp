@@ -72,10 +72,23 @@ bool groups_start_in_order() {
   return driver != nullptr && driver->has(opencl::quirk::starts_groups_in_order);
 }
 
-bool can_spare(std::size_t count, std::size_t element_size) {
+std::size_t yield_history::room_for(std::size_t most, std::size_t element_size) const {
+  if (element_size == 0) return most;
+  const double share = share_.load(std::memory_order_relaxed);
+  const auto generous =
+      static_cast<std::size_t>(4 * std::max(share, 0.0) * static_cast<double>(most));
+  const std::size_t room =
+      share < 0 ? most : std::min(most, std::max(generous, tolerated_bytes / element_size));
   const device_properties& target = current_lane(nullptr).device();
-  return element_size == 0 ||
-         count <= std::min(target.memory_size / 16, target.max_buffer_size) / element_size;
+  return room <= std::min(target.memory_size / 16, target.max_buffer_size) / element_size ? room
+                                                                                          : 0;
+}
+
+/// It falls slowly, so that a query whose results vary seldom runs twice.
+void yield_history::note(std::size_t most, std::size_t count) {
+  const float kept = static_cast<float>(count) / static_cast<float>(most);
+  share_.store(std::max(kept, share_.load(std::memory_order_relaxed) * 0.875F),
+               std::memory_order_relaxed);
 }
 
 partition split_into_chunks(std::size_t size, lane* queue) {

@@ -50,14 +50,14 @@ struct join_groups_in_tiles {
   using key = typename Keys::value_type;
   using value = typename Values::value_type;
   using entry = std::pair<key, value>;
-  using tile = tile_shape<tile_of<entry>::items, odd_run(sizeof(key) + sizeof(value) + 2,
-                                                         sizeof(value) <= 4 ? 110 : 104, 23)>;
+  using tile = tile_shape<tile_of<entry>::items,
+                          odd_run(sizeof(value) + 2, sizeof(value) <= 4 ? 114 : 104, 31)>;
   using chain = look_back<segment<value>, tile::items>;
 
+  /// Keys stay out of it, so that the tile can be larger.
   struct shared_memory {
-    slot<key> keys[1 + tile::size];    // after the one before the tile
     slot<value> values[tile::size];    // then at each start, the total of the group before
-    std::uint16_t starts[tile::size];  // where those are
+    std::uint16_t starts[tile::size];  // whether each position is one; then where they are
   };
 
   Keys keys;
@@ -74,19 +74,21 @@ struct join_groups_in_tiles {
     const unsigned number = earlier.tile_of_group(it.group_id());
     const std::size_t first = std::size_t{number} * tile::size;
     const auto count = static_cast<unsigned>(smaller(keys.size() - first, tile::size));
-    load(shared, first, count, id);
+    count == tile::size ? load<true>(shared, first, count, id)
+                        : load<false>(shared, first, count, id);
+    local_barrier();
 
     const unsigned start = id * tile::per_item;
     unsigned starts = 0;  // a bit for each position of this item's run
     slot<value> joined{};
     CLK_EACH_ROW
     for (unsigned k = 0; k < tile::per_item; ++k) {
-      const unsigned i = start + k;
-      if (i >= count) continue;
-      const bool is_start =
-          !(shared.keys[i].get() == shared.keys[i + 1].get()) || (k == 0 && number + id == 0);
+      if (start + k >= count) continue;
+      const slot<value> current = shared.values[start + k];
+      const bool is_start = shared.starts[start + k] != 0;
+      if (is_start) shared.values[start + k] = joined;
       starts |= (is_start ? 1U : 0U) << k;
-      extend(joined, shared.values[i].get(), is_start || k == 0);
+      extend(joined, current.get(), is_start || k == 0);
     }
 
     const join_segments<Op> join{op};
@@ -99,31 +101,32 @@ struct join_groups_in_tiles {
     const std::uint32_t first_group = earlier.has_before(number) ? before.get().starts : 0;
     const std::uint32_t end_group = first_group + runs.total.get().starts;
     const bool stores = earlier.gives_results && end_group <= group_keys.size();
-    const bool is_last = number == earlier.tiles - 1;
-    if (id == 0 && is_last) *length.data() = end_group;
-
-    if (stores && start < count) {
-      unsigned next = id == 0 ? 0 : runs.before.get().starts;
-      if (number != 0) joined.set(before.get().value);
-      if (id != 0) extend(joined, runs.before.get().value, next != 0);
-      CLK_EACH_ROW
-      for (unsigned k = 0; k < tile::per_item; ++k) {
-        const slot<value> current = shared.values[start + k];
-        const bool is_start = (starts >> k & 1) != 0;
-        if (is_start) {
-          shared.values[start + k] = joined;
-          shared.starts[next++] = static_cast<std::uint16_t>(start + k);
-        }
-        if (start + k < count) extend(joined, current.get(), is_start);
+    slot<value> open{};  // the total so far of the group that the tile begins in
+    if (earlier.has_before(number)) open.set(before.get().value);
+    if (id == 0 && number == earlier.tiles - 1) {
+      *length.data() = end_group;
+      if (stores) {
+        slot<value> last = open;
+        extend(last, runs.total.get().value, end_group != first_group);
+        group_values.data()[end_group - 1] = last.get();
       }
-      if (is_last && count - start <= tile::per_item && end_group != 0)
-        group_values.data()[end_group - 1] = joined.get();
+    }
+
+    if (stores && starts != 0) {
+      unsigned next = id == 0 ? 0 : runs.before.get().starts;
+      if (id != 0) extend(open, runs.before.get().value, next != 0);
+      slot<value>& ended = shared.values[start + static_cast<unsigned>(std::countr_zero(starts))];
+      if (starts % 2 == 0) extend(open, ended.get(), false);
+      ended = open;
+      for (; starts != 0; starts &= starts - 1)
+        shared.starts[next++] =
+            static_cast<std::uint16_t>(start + static_cast<unsigned>(std::countr_zero(starts)));
     }
     local_barrier();
     for (unsigned i = id; stores && i < end_group - first_group; i += tile::items) {
-      const unsigned place = smaller<unsigned>(shared.starts[i], tile::size - 1);
+      const unsigned place = smaller<unsigned>(shared.starts[i], count - 1);
       const std::uint32_t group = first_group + i;
-      group_keys.data()[group] = shared.keys[place + 1].get();
+      group_keys.data()[group] = keys.at(first + place);
       if (group != 0) group_values.data()[group - 1] = shared.values[place].get();
     }
   }
@@ -132,25 +135,24 @@ struct join_groups_in_tiles {
     joined.set(is_start ? next : static_cast<value>(op(joined.get(), next)));
   }
 
+  template <bool IsFull>
   void load(shared_memory& shared, std::size_t first, unsigned count, unsigned id) const {
-    // Positions past the end repeat the last, so that no branch keeps the loads apart.
-    slot<key> previous;
-    slot<key> own_keys[tile::per_item];
     slot<value> own_values[tile::per_item];
-    previous.set(keys.at(first == 0 ? 0 : first - 1));
+    bool own_starts[tile::per_item];
     CLK_EACH_ROW
     for (unsigned row = 0; row < tile::per_item; ++row) {
-      const unsigned i = static_cast<unsigned>(first) + smaller(row * tile::items + id, count - 1);
-      own_keys[row].set(keys.at(i));
+      // Positions past the end repeat the last, so that no branch keeps the loads apart.
+      const std::size_t i = IsFull ? first + id + std::size_t{row} * tile::items
+                                   : first + smaller(row * tile::items + id, count - 1);
+      const bool is_first = (row == 0 || !IsFull) && i == 0;
       own_values[row].set(values.at(i));
+      own_starts[row] = !(keys.at(is_first ? 0 : i - 1) == keys.at(i)) || is_first;
     }
-    if (id == 0) shared.keys[0] = previous;
     CLK_EACH_ROW
     for (unsigned row = 0; row < tile::per_item; ++row) {
-      shared.keys[1 + row * tile::items + id] = own_keys[row];
       shared.values[row * tile::items + id] = own_values[row];
+      shared.starts[row * tile::items + id] = own_starts[row] ? 1 : 0;
     }
-    local_barrier();
   }
 };
 

@@ -2,21 +2,38 @@
 // so kernels do those here.
 #pragma once
 
+#include <atomic>
 #include <clk/buffer.hpp>
 #include <clk/launch.hpp>
 #include <cstddef>
 
 namespace clk::detail {
 
-/// Whether the current device has so much memory to spare.
-bool can_spare(std::size_t count, std::size_t element_size);
+/// A result may keep this many bytes alive, or eight times its own.
+inline constexpr std::size_t tolerated_bytes = 64 << 10;
+
+/// What share of its input one query has lately kept. A result that gets about the room that it
+/// needs does not have to be copied to a smaller buffer.
+class yield_history {
+ public:
+  /// For a result of at most `most` elements. It is 0 if the device cannot spare the memory.
+  [[nodiscard]] std::size_t room_for(std::size_t most, std::size_t element_size) const;
+  void note(std::size_t most, std::size_t count);
+
+ private:
+  std::atomic<float> share_{-1};  // negative before the first run
+};
+
+template <class Query>
+[[gnu::visibility("hidden")]] inline constinit yield_history history_of;
 
 /// Calls `write(room)`, which stores as many results as it has room for, and gives their number.
-/// There are at most `most`. If that is too many to make room for, a first call only counts.
+/// There are at most `most`. If the room was too little, it calls it again.
 template <class Write>
 std::size_t write_unknown_length(std::size_t most, std::size_t element_size, const Write& write) {
-  const std::size_t room = can_spare(most, element_size) ? most : 0;
+  const std::size_t room = history_of<Write>.room_for(most, element_size);
   const std::size_t count = write(room);
+  history_of<Write>.note(most, count);
   if (count > room) write(count);
   return count;
 }
@@ -32,7 +49,6 @@ struct copy_elements {
 /// The first `count` elements, in a buffer of their own if they would keep much else alive.
 template <class T>
 buffer<T> trimmed(const buffer<T>& elements, std::size_t count) {
-  constexpr std::size_t tolerated_bytes = 64 << 10;
   if (count == 0) return {};
   if (count >= elements.size() / 8 || elements.size_bytes() <= tolerated_bytes)
     return elements.slice(0, count);
