@@ -145,10 +145,8 @@ std::size_t next_wave_size(std::size_t done, bool in_host_memory) {
   // for each wave, which takes longer than searching all of it.
   const device target = current_device();
   if (target.is_gpu() && in_host_memory) return largest_part;
-  const std::size_t first = target.compute_units() * (target.is_gpu() ? 262144 : 8192);
-  // Reading a wave's result costs a GPU as much as searching millions, so it takes fewer waves.
-  const std::size_t growth = target.is_gpu() ? 3 : 1;
-  return std::clamp(growth * std::min(done, largest_part), first, largest_part);
+  const std::size_t first = std::size_t{target.compute_units()} << 18;
+  return std::clamp(3 * std::min(done, largest_part), first, largest_part);
 }
 
 bool streams_result(std::size_t bytes) {

@@ -31,7 +31,7 @@ template <class P, class Fold>
 struct fold_chunks {
   using state = typename Fold::state;
   using element = typename Fold::element;
-  static constexpr unsigned block_size = 512;
+  static constexpr unsigned block_size = 2048 / smaller(sizeof(element), 4);
 
   P pipeline;
   Fold fold;

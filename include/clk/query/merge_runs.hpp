@@ -44,55 +44,35 @@ struct run_pair {
   }
 };
 
-/// Produces outputs [output, stop) from the start of the runs.
+/// Merges both runs to the outputs from `output` on, and takes every input once.
+///
+/// It works from both ends at once, so that a CPU overlaps two chains of comparisons. Neither end
+/// can use up a run in as many steps as the shorter has elements, so those need no checks.
 template <class Index, class Less, class Emit>
-void merge_from_start(run_pair<Index> runs, Index output, Index stop, const Less& less,
-                      const Emit& emit) {
-  Index left = runs.left;
-  Index right = runs.right;
-  for (; output < stop && left < runs.left_end && right < runs.right_end; ++output) {
-    const bool from_right = less(right, left);
-    emit(output, from_right ? right : left);
-    right += from_right ? 1 : 0;
-    left += from_right ? 0 : 1;
+void merge_runs(const run_pair<Index>& runs, Index output, const Less& less, const Emit& emit) {
+  auto [left, left_end, right, right_end] = runs;
+  const Index stop = output + (left_end - left) + (right_end - right);
+  Index front = output;
+  Index back = stop;
+  while (left < left_end && right < right_end) {
+    for (const Index last = front + smaller(left_end - left, right_end - right); front < last;) {
+      const bool from_right = less(right, left);
+      const bool last_from_left = less(right_end - 1, left_end - 1);
+      emit(front++, from_right ? right : left);
+      emit(--back, (last_from_left ? left_end : right_end) - 1);
+      right += from_right ? 1 : 0;
+      left += from_right ? 0 : 1;
+      left_end -= last_from_left ? 1 : 0;
+      right_end -= last_from_left ? 0 : 1;
+    }
   }
-  for (Index rest = left < runs.left_end ? left : right; output < stop; ++output) {
-    emit(output, rest++);
+  if (left > left_end || right > right_end) {
+    // The ends crossed, which shows that `less` is no ordering. The inputs keep their order.
+    left = runs.left, left_end = runs.left_end, right = runs.right, right_end = runs.right_end;
+    front = output;
   }
-}
-
-/// Merges two whole runs from both ends at once. Neither end can use up a run before they meet, so
-/// there is nothing to check, and a CPU overlaps the two chains of comparisons. False if the ends
-/// did not meet, so that some inputs were taken twice.
-template <class Index, class Less, class Emit>
-bool merge_from_both_ends(Index start, Index width, const Less& less, const Emit& emit) {
-  const Index back = start + 2 * width - 1;
-  Index left = start;
-  Index right = start + width;
-  Index last_left = right - 1;
-  Index last_right = back;
-  for (Index step = 0; step < width; ++step) {
-    const bool from_right = less(right, left);
-    const bool last_from_left = less(last_right, last_left);
-    emit(start + step, from_right ? right : left);
-    emit(back - step, last_from_left ? last_left : last_right);
-    right += from_right ? 1 : 0;
-    left += from_right ? 0 : 1;
-    last_left -= last_from_left ? 1 : 0;
-    last_right -= last_from_left ? 0 : 1;
-  }
-  return left == last_left + 1;
-}
-
-/// Merges each pair of runs of `width` in [first, last), and takes every input once.
-template <class Index, class Less, class Emit>
-void merge_whole_runs(Index first, Index last, Index width, const Less& less, const Emit& emit) {
-  for (Index start = first; start < last; start += 2 * width) {
-    if (last - start >= 2 * width && detail::merge_from_both_ends(start, width, less, emit))
-      continue;
-    const auto runs = run_pair<Index>::around(start, width, last);
-    detail::merge_from_start(runs, start, runs.right_end, less, emit);
-  }
+  while (left < left_end) emit(front++, left++);
+  while (right < right_end) emit(front++, right++);
 }
 
 }  // namespace clk::detail

@@ -96,11 +96,13 @@ struct merge_chunks {
     const auto move = [&](std::size_t output, std::size_t input) {
       pass.to.set(output, pass.from, input);
     };
-    if (pass.width < pass.piece_size) {
-      detail::merge_whole_runs(first, last, pass.width, pass, move);
-    } else {
-      detail::merge_from_start(pass.inputs_of(it.group_id(), *pass.crossing.data() != 0), first,
-                               last, pass, move);
+    for (std::size_t start = first; start < last; start += 2 * pass.width) {
+      const std::size_t middle = smaller(start + pass.width, last);
+      const typename Pass::runs whole{start, middle, middle, smaller(middle + pass.width, last)};
+      detail::merge_runs(pass.width < pass.piece_size
+                             ? whole
+                             : pass.inputs_of(it.group_id(), *pass.crossing.data() != 0),
+                         start, pass, move);
     }
   }
 };
@@ -113,9 +115,7 @@ struct sort_within_tiles {
 
   void operator()(item<1> it) const {
     CLK_LOCAL tile shared;
-    const auto id = static_cast<unsigned>(it.local_id());
-    const std::size_t first = it.group_id() * tile::size;
-    const auto count = static_cast<unsigned>(smaller(pass.size() - first, tile::size));
+    const auto [id, first, count] = tile::place_of(it, pass.size());
     const auto input = [&](unsigned i) { return first + i; };
     const auto less = tile::ordering(pass.from, pass.less, count, input);
     shared.load(pass.from, count, id, input);
@@ -142,9 +142,7 @@ struct merge_tiles {
 
   void operator()(item<1> it) const {
     CLK_LOCAL tile shared;
-    const auto id = static_cast<unsigned>(it.local_id());
-    const std::size_t first = it.group_id() * tile::size;
-    const auto count = static_cast<unsigned>(smaller(pass.size() - first, tile::size));
+    const auto [id, first, count] = tile::place_of(it, pass.size());
     const std::size_t pieces = it.group_count();
     bool cuts_cross = pieces > most_checked && *pass.crossing.data() != 0;
     for (unsigned turn = 0; turn < most_checked / tile::items; ++turn) {

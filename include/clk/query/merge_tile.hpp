@@ -47,6 +47,19 @@ struct merge_tile {
   std::uint16_t cuts[items];  // where each item began in its left run
   std::uint32_t is_spoilt;    // two items have taken the same input
 
+  /// An item's number, and its group's share of the output.
+  struct place {
+    unsigned id;
+    std::size_t first;
+    unsigned count;
+  };
+
+  static place place_of(item<1> it, std::size_t total) {
+    const std::size_t first = it.group_id() * size;
+    return {static_cast<unsigned>(it.local_id()), first,
+            static_cast<unsigned>(smaller(total - first, size))};
+  }
+
   /// Compares two entries.
   template <class Less, class Input>
   struct entry_order {

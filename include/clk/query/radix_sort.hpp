@@ -2,7 +2,8 @@
 //
 // A pass counts the digits in each part, scans that table by digit and then by part, which gives
 // every part its places for every digit, and moves the keys there: a chunk one by one, and a tile
-// through local memory. A single tile stays there for all passes, and onesweep.hpp needs no table.
+// through local memory. A single tile or chunk does all passes in one launch, and onesweep.hpp
+// needs no table.
 #pragma once
 
 #include <clk/atomic.hpp>
@@ -20,6 +21,57 @@
 
 namespace clk::detail {
 
+template <class Key>
+void count_digits(const buffer<Key>& keys, std::size_t first, std::size_t last,
+                  const radix_digit<Key>& digit_of, std::uint32_t (&counts)[radix]) {
+  for (std::size_t i = first; i < last; ++i) ++counts[digit_of(keys.data()[i])];
+}
+
+/// `next` has the place of each digit's next key.
+template <class Key, class Value>
+void scatter(const sort_arrays<Key, Value>& from, std::size_t first, std::size_t last,
+             const sort_arrays<Key, Value>& to, const radix_digit<Key>& digit_of,
+             std::size_t (&next)[radix]) {
+  for (std::size_t i = first; i < last; ++i) {
+    const std::size_t place = next[digit_of(from.keys.data()[i])]++;
+    to.set(place, from, i);
+    to.prefetch_after(place);
+  }
+}
+
+template <class Key, class Value>
+struct sort_one_chunk {
+  /// So few keys are sorted sooner than the passes could be launched.
+  static constexpr std::size_t most = 1 << 16;
+
+  sort_arrays<Key, Value> arrays;
+  sort_arrays<Key, Value> scratch;
+  radix_digit<Key> order;
+
+  void operator()(item<1>) const {
+    CLK_ROLLED
+    for (unsigned shift = 0; shift < 8 * sizeof(Key); shift += 16) {
+      pass(arrays, scratch, {shift, order.flip});
+      if constexpr (sizeof(Key) == 1) {
+        for (std::size_t i = 0; i < arrays.keys.size(); ++i) arrays.set(i, scratch, i);
+      } else {
+        pass(scratch, arrays, {shift + 8, order.flip});
+      }
+    }
+  }
+
+  static void pass(const sort_arrays<Key, Value>& from, const sort_arrays<Key, Value>& to,
+                   const radix_digit<Key>& digit_of) {
+    std::uint32_t counts[radix] = {};
+    detail::count_digits(from.keys, 0, from.keys.size(), digit_of, counts);
+    std::size_t next[radix];
+    next[0] = 0;
+    for (unsigned digit = 1; digit < radix; ++digit)
+      next[digit] = next[digit - 1] + counts[digit - 1];
+    detail::scatter(from, 0, from.keys.size(), to, digit_of, next);
+  }
+};
+
 /// The table holds an entry for each digit and part, with the part running fastest.
 template <class Key>
 struct count_digits_in_chunks {
@@ -30,10 +82,8 @@ struct count_digits_in_chunks {
 
   void operator()(item<1> it) const {
     const std::size_t part = it.group_id();
-    const std::size_t end = split.end(part);
-    const Key* const from = keys.data();
     std::uint32_t counts[radix] = {};
-    for (std::size_t i = split.begin(part); i < end; ++i) ++counts[digit_of(from[i])];
+    detail::count_digits(keys, split.begin(part), split.end(part), digit_of, counts);
     for (unsigned digit = 0; digit < radix; ++digit) {
       table.data()[digit * split.parts + part] = counts[digit];
     }
@@ -50,14 +100,11 @@ struct scatter_chunks {
 
   void operator()(item<1> it) const {
     const std::size_t part = it.group_id();
-    const std::size_t end = split.end(part);
     std::size_t next[radix];
     for (unsigned digit = 0; digit < radix; ++digit) {
       next[digit] = places.data()[digit * split.parts + part];
     }
-    for (std::size_t i = split.begin(part); i < end; ++i) {
-      to.set(next[digit_of(from.keys.data()[i])]++, from, i);
-    }
+    detail::scatter(from, split.begin(part), split.end(part), to, digit_of, next);
   }
 };
 
@@ -202,7 +249,12 @@ void radix_sort(const sort_arrays<Key, Value>& arrays, bool downwards) {
       try_tiles([&] { detail::onesweep(arrays, order); })) {
     return;
   }
-  detail::sort_with_tables(arrays, order);
+  using one_chunk = sort_one_chunk<Key, Value>;
+  if (size <= one_chunk::most && !use_tiles()) {
+    clk::parallel_for(groups(1, 1), one_chunk{arrays, arrays.make_scratch(), order});
+  } else {
+    detail::sort_with_tables(arrays, order);
+  }
 }
 
 }  // namespace clk::detail

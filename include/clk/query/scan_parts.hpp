@@ -60,12 +60,18 @@ struct scan_chunks {
 
     const std::size_t end = split.end(part);
     if constexpr (!P::filtered) {
+      // Only the first step may find the state empty.
+      slot<element> current;
+      current.set(static_cast<element>(pipeline.at(split.begin(part))));
+      detail::scan_step<Kind>(fold, running, current);
+      output(split.begin(part), current.get());
+      slot<element> total;
+      total.set(fold.value(running));
 #pragma GCC unroll 4  // or counting costs as much as adding
-      for (std::size_t i = split.begin(part); i < end; ++i) {
-        slot<element> current;
-        current.set(static_cast<element>(pipeline.at(i)));
-        detail::scan_step<Kind>(fold, running, current);
-        output(i, current.get());
+      for (std::size_t i = split.begin(part) + 1; i < end; ++i) {
+        current = total;
+        total.set(fold.combine(current.get(), static_cast<element>(pipeline.at(i))));
+        output(i, Kind == scan_kind::inclusive ? total.get() : current.get());
       }
     } else {
       std::size_t position = fold.count(before);
@@ -80,6 +86,10 @@ struct scan_chunks {
   std::size_t write_if_present(std::size_t i, std::size_t position, state& running) const {
     // A store that the next one overwrites is cheaper than a mispredicted branch.
     constexpr bool always_store = Kind == scan_kind::compact && sizeof(element) <= 16;
+    if constexpr (always_store && requires { pipeline.keeps(i); }) {
+      output(position, pipeline.at(i));
+      return pipeline.keeps(i) ? 1 : 0;
+    }
     slot<element> current{};
     std::size_t written = 0;
     detail::visit_element(pipeline, i, [&](const auto& value) {

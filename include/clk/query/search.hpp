@@ -1,8 +1,8 @@
 // The ends that stop at the first match: find_first, any_of and all_of.
 //
 // The search goes in waves, each a launch that grows with all before it, and ends with the first
-// wave that holds a match. So it does at most twice the necessary work, or four times on a GPU,
-// while the kernel's loop stays plain and only touches shared state on a match.
+// wave that holds a match. So it does at most four times the necessary work. Within a wave, each
+// block of positions is skipped once an earlier one has a match.
 #pragma once
 
 #include <clk/atomic.hpp>
@@ -47,6 +47,8 @@ struct search_chunks {
   void operator()(item<1> it) const {
     const std::size_t end = split.end(it.group_id());
     for (std::size_t start = split.begin(it.group_id()); start < end; start += block_size) {
+      if (wave.has_match_before(static_cast<std::uint32_t>(start))) return;
+      detail::prefetch_block(wave.matches, wave.first + start, block_size);
       // A loop that cannot end early vectorises.
       const std::size_t stop = smaller(start + block_size, end);
       std::uint32_t earliest = no_match;

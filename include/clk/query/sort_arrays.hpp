@@ -37,6 +37,16 @@ struct sort_arrays {
     if constexpr (has_values) values.data()[to] = from.values.data()[index];
   }
 
+  /// Asks for the cache lines that follow an element's. A core's own prefetcher loses track of
+  /// stores that go to hundreds of places in turn.
+  void prefetch_after([[maybe_unused]] std::size_t index) const {
+#ifdef __CLKC__
+    cl::clk_prefetch(reinterpret_cast<const char*>(keys.data() + index) + 64);
+    if constexpr (has_values)
+      cl::clk_prefetch(reinterpret_cast<const char*>(values.data() + index) + 64);
+#endif
+  }
+
   void set(std::size_t to, const sort_arrays& from, std::size_t index) const {
     keys.data()[to] = from.keys.data()[index];
     set_value(to, from, index);
