@@ -16,7 +16,8 @@ bool is_users(const Argument& range) {
   return std::ranges::any_of(range.path, [](const Step& step) {
     return step.kind == Step::Kind::argument || step.kind == Step::Kind::global ||
            (step.kind == Step::Kind::member &&
-            (!step.from->in_library || step.from->name.starts_with("each_element")));
+            (!step.from->in_library || step.from->name.starts_with("each_element") ||
+             step.from->name.starts_with("checked_iterator")));
   });
 }
 

@@ -6,8 +6,10 @@
 #include <clk/stdpar/venue.hpp>
 
 #include "core/devices.hpp"
+#include "core/managed_memory.hpp"
 #include "core/range_observer.hpp"
 #include "host/parallel.hpp"
+#include "support/kernel_info.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -67,6 +69,19 @@ venue choose_venue(const kernel_desc& desc, const void* probe, std::size_t work,
 
 void wait_if_long(std::size_t work) {
   if (work > std::size_t{1} << 22) current_lane().drain();
+}
+
+extent extent_around(const volatile void* pointer) {
+  const managed_memory* const memory = managed;
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  if (address == 0) return {0, 0};
+  const interval whole = memory != nullptr ? memory->allocation_of(address) : interval{};
+  if (whole.begin == 0) return {};
+  return {address - whole.begin, whole.end - std::min(address, whole.end)};
+}
+
+void throw_short_range(const kernel_desc& call, std::size_t size, std::size_t room) {
+  throw error(info_for(call).about(concat("index ", size - 1, " is out of range for size ", room)));
 }
 
 host_device_scope::host_device_scope()

@@ -214,6 +214,25 @@ SAME(UninitializedConstruct, std::destroy(ALL(a)),
      std::uninitialized_default_construct(par..., ALL(a)),
      std::uninitialized_value_construct(par..., ALL(numbers)), 0)
 
+#ifndef ON_CORES
+/// The kernels are those of the tests above.
+TEST(AlgorithmsDeathTest, AShortRangeEndsTheProgramAtTheCallsLine) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  constexpr auto par = std::execution::par;
+  auto [a, b, out, numbers] = make_inputs(5000, 5, true);
+  items few(1000);
+  std::vector<int> few_numbers(1000);
+  const char* const message = "algorithms_test.cpp:[0-9]+: index [0-9]+ is out of range for size";
+  EXPECT_DEATH(std::inclusive_scan(par, ALL(numbers), few_numbers.begin()), message);
+  EXPECT_DEATH(std::transform_reduce(par, ALL(numbers), few_numbers.rbegin(), 5L), message);
+  EXPECT_DEATH(std::merge(par, ALL(a), ALL(b), few.begin()), message);
+  EXPECT_DEATH(std::set_intersection(par, ALL(a), ALL(b), few.begin()), message);
+
+  items exact(std::ranges::count_if(a, is_odd));
+  EXPECT_EQ(std::copy_if(par, ALL(a), exact.begin(), is_odd), exact.end());
+}
+#endif
+
 TEST(Algorithms, PartitionKeepsEveryElement) {
   const items before = make_inputs(5000, 5, false).a;
   items after = before;

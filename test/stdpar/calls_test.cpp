@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <clk/statistics.hpp>
+#include <cstdlib>
 #include <deque>
 #include <execution>
 #include <list>
@@ -58,11 +59,15 @@ int doubled(int number) { return 2 * number; }
 
 void double_all(std::vector<int>& numbers) {
   std::transform(ex::par, numbers.begin(), numbers.end(), numbers.begin(), doubled);
+  std::transform(ex::par, numbers.begin(), numbers.end(), numbers.begin(),
+                 static_cast<int (*)(int)>(std::abs));
 }
 
 TEST(Calls, FunctionsMayBeGivenByName) {
-  std::vector<int> numbers = counting_up();
-  EXPECT_LAUNCH(double_all(numbers));
+  std::vector<int> numbers = counting_up(-1);
+  const auto before = clk::statistics().launches;
+  double_all(numbers);
+  EXPECT_EQ(clk::statistics().launches, before + 2);
   EXPECT_EQ(numbers, counting_up(2));
 }
 
@@ -106,6 +111,27 @@ TEST(Calls, ViewsAndMoveIterators) {
   EXPECT_LAUNCH(std::copy(ex::par, std::make_move_iterator(numbers.begin()),
                           std::make_move_iterator(numbers.end()), copied.begin()));
   EXPECT_EQ(copied, numbers);
+}
+
+TEST(Calls, ViewsWhoseFunctionsCapture) {
+  const std::vector<int> numbers = counting_up();
+  const char shift = 1;
+  const long factor = 5;
+  const auto view =
+      std::views::iota(0, size) |
+      std::views::transform([&, shift](int i) { return numbers[i] + shift; }) |
+      std::views::reverse |
+      std::views::transform([=](int x) { return int(factor * (size - x + 1 - shift)); });
+  std::vector<int> copied(size);
+  EXPECT_LAUNCH(std::move(ex::par, view.begin(), view.end(), copied.begin()));
+  EXPECT_EQ(copied, counting_up(5));
+
+  auto places = std::views::iota(0, size) |
+                std::views::transform([&](int i) -> int& { return copied[size - 1 - i]; });
+  std::vector<int> others = counting_up(7);
+  EXPECT_LAUNCH(std::swap_ranges(ex::par, places.begin(), places.end(), others.begin()));
+  EXPECT_TRUE(std::ranges::equal(places, counting_up(7)));
+  EXPECT_TRUE(std::ranges::equal(others | std::views::reverse, counting_up(5)));
 }
 
 TEST(Calls, DequesAndLists) {

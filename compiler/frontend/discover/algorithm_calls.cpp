@@ -63,9 +63,13 @@ bool has_algorithm_type(const clang::FunctionDecl* kernel) {
   return object.getAsString().find("clk::detail::stdpar::") != std::string::npos;
 }
 
-/// Whether the argument is `function` or `&function`, written out in the main file.
+/// Whether the argument is `function` or `&function`, perhaps in a cast that picks an overload,
+/// written out in the main file.
 bool names_function(const clang::SourceManager& sources, const clang::Expr* argument) {
   const clang::Expr* node = argument->IgnoreParenImpCasts();
+  if (const auto* choice = dyn_cast<clang::ExplicitCastExpr>(node);
+      choice != nullptr && choice->getCastKind() == clang::CK_NoOp)
+    node = choice->getSubExpr()->IgnoreParenImpCasts();
   if (const auto* address = dyn_cast<clang::UnaryOperator>(node);
       address != nullptr && address->getOpcode() == clang::UO_AddrOf)
     node = address->getSubExpr()->IgnoreParens();

@@ -70,10 +70,11 @@ probe<Step, Key...> probe_of(Step step) {
 template <class Probe, class Composition>
 void offload(const Composition& composition) {
   detail::check_races<Probe>();
-  composition(on_device{});
+  composition(on_device{kernel_for<Probe, std::size_t>()});
 }
 
 /// An exception ends the program, as the standard says. The rule of `kernel_for` holds here too.
+/// A call that `wants_checks` is not left to the serial algorithm, however small it is.
 template <bool FitsDevice, class Probe, class Composition>
 bool try_compose([[maybe_unused]] std::size_t work, [[maybe_unused]] const Probe& probe,
                  [[maybe_unused]] bool wants_checks,

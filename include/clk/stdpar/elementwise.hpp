@@ -23,10 +23,12 @@ concept is_mutable =
 template <class Function = std::identity, class Step>
 bool try_each(std::size_t size, Step step) {
   const each_element<Step> kernel{std::move(step)};
-  return stdpar::try_compose<true>(size, kernel, captures<Function>, [&]<class On>(On on) {
+  const bool wants_checks = captures<Function> || stdpar::room_in(kernel.base) < size;
+  return stdpar::try_compose<true>(size, kernel, wants_checks, [&]<class On>(On on) {
     if constexpr (std::is_same_v<On, on_cores> && is_mutable<Function>) {
       for (std::size_t i = 0; i < size; ++i) kernel(i);
     } else {
+      on.require(size, kernel.base);
       on.each(size, kernel);
     }
   });
@@ -74,28 +76,13 @@ struct swaps {
   Second second;
 
   void operator()(std::size_t i) const { std::ranges::iter_swap(first(i), second(i)); }
+  [[nodiscard]] std::size_t room() const { return stdpar::room_in(first, second); }
 };
 
 template <class First, class Second>
 swaps<First, Second> swapping(First first, Second second) {
   return {first, second};
 }
-
-/// The first element is copied as it is.
-template <class Out, class In, class Op>
-struct differences {
-  Out out;
-  In in;
-  Op base;
-
-  void operator()(std::size_t i) const {
-    if (i == 0) {
-      *out(0) = *in(0);
-    } else {
-      *out(i) = stdpar::callable(base)(*in(i), *in(i - 1));
-    }
-  }
-};
 
 }  // namespace clk::detail::stdpar
 
@@ -285,14 +272,15 @@ __par::result<Policy, Out> rotate_copy(Policy&& policy, In first, In middle, In 
 }
 
 template <class Policy, class In, class Out, class Op>
-__par::result<Policy, Out> adjacent_difference(Policy&&, In first, In last, Out out, Op op) {
+__par::result<Policy, Out> adjacent_difference(Policy&& policy, In first, In last, Out out, Op op) {
   if constexpr (__par::parallel<Policy, In, Out>()) {
-    const size_t size = __par::length(first, last);
-    using step = __par::differences<decltype(__par::from(out)), decltype(__par::from(first)), Op>;
-    if (__par::try_each(size, step{__par::from(out), __par::from(first), op}))
-      return __par::after(out, size);
+    if (first == last) return out;
+    // The first element is copied as it is.
+    const Out rest = std::copy_n(policy, first, 1, out);
+    return std::transform(policy, __par::after(first, 1), last, first, rest, std::move(op));
+  } else {
+    return std::adjacent_difference(first, last, out, std::move(op));
   }
-  return std::adjacent_difference(first, last, out, std::move(op));
 }
 
 template <class Policy, class In, class Out>

@@ -1,8 +1,8 @@
 // The algorithms on two sorted ranges.
 //
-// Each index takes a run of neighbours: a binary search finds where the run starts in the other
-// range, and from there it walks as the serial algorithm does. A set operation pairs off equal
-// elements of the two ranges in their order, and then selects and merges.
+// Each index, or a GPU's group, takes a run of the merged order: a binary search finds where the
+// run starts in both ranges, and from there it walks as the serial algorithm does. A set operation
+// pairs off equal elements of the two ranges in their order, and then selects and merges.
 #pragma once
 
 #include <clk/stdpar/selections.hpp>
@@ -10,9 +10,10 @@
 namespace clk::detail::stdpar {
 
 /// The first index from `low` at which `holds` fails, or `high`.
-std::size_t bisect(std::size_t low, std::size_t high, const auto& holds) {
+template <class Index>
+Index bisect(Index low, Index high, const auto& holds) {
   while (low < high) {
-    const std::size_t middle = low + (high - low) / 2;
+    const Index middle = low + (high - low) / 2;
     if (holds(middle)) {
       low = middle + 1;
     } else {
@@ -37,12 +38,29 @@ struct sorted_pair {
   std::size_t right_size;
   tests<Less> base;
 
+  using value = std::remove_cvref_t<decltype(*left(0))>;
+  /// Whether copies of both ranges' elements can stand in for them.
+  static constexpr bool takes_copies =
+      is_plain<value> && sizeof(value) <= 32 &&
+      std::is_same_v<value, std::remove_cvref_t<decltype(*right(0))>>;
+
   [[nodiscard]] std::size_t size() const { return left_size + right_size; }
   [[nodiscard]] bool left_is_less(std::size_t i, std::size_t j) const {
     return base(*left(i), *right(j));
   }
   [[nodiscard]] bool right_is_less(std::size_t i, std::size_t j) const {
     return base(*right(j), *left(i));
+  }
+
+  /// Where the partner of `i` would be, if `j` is the first on the right that is not less. Equal
+  /// elements before `i` have taken theirs.
+  [[nodiscard]] std::size_t place_of_partner(std::size_t i, std::size_t j) const {
+    if (!is_partner(i, j)) return j;
+    return j +
+           stdpar::gallop(0, i, [&](std::size_t back) { return !left_is_less(i - 1 - back, j); });
+  }
+  [[nodiscard]] bool is_partner(std::size_t i, std::size_t j) const {
+    return j < right_size && !left_is_less(i, j);
   }
 };
 
@@ -65,60 +83,88 @@ struct splits_merge {
   }
 };
 
-/// The inputs of a run of merged elements. The limits bite only if a range is not sorted.
-inline run_pair<std::size_t> inputs_of(std::size_t first, std::size_t last,
-                                       const std::size_t* splits) {
-  const std::size_t left_end = std::clamp(splits[1], splits[0], splits[0] + (last - first));
-  return {splits[0], left_end, first - splits[0], last - left_end};
-}
-
-template <class Pair, class Splits, class Out>
-struct merges_run {
+template <class Pair, class Splits>
+struct merged_runs {
   Pair base;
   Splits splits;
-  Out out;
   std::size_t length;
 
-  void operator()(std::size_t run) const {
+  /// The limits bite only if a range is not sorted.
+  [[nodiscard]] run_pair<std::size_t> inputs_of(std::size_t run) const {
     const std::size_t first = run * length;
-    const std::size_t last = smaller(first + length, base.size());
-    auto [i, left_end, j, right_end] = stdpar::inputs_of(first, last, splits(run));
-    for (std::size_t k = first; k < last; ++k) {
-      if (i == left_end || (j < right_end && base.right_is_less(i, j))) {
-        *out(k) = *base.right(j++);
-      } else {
-        *out(k) = *base.left(i++);
-      }
+    const std::size_t count = smaller(length, base.size() - first);
+    const std::size_t left = *splits(run);
+    const std::size_t left_end = std::clamp(*splits(run + 1), left, left + count);
+    return {left, left_end, first - left, first + count - left_end};
+  }
+
+  /// On a GPU a whole group takes the run, in the tile of the queries' merge sort. This gives how
+  /// many of its entries are from the left.
+  template <class Tile>
+  unsigned load(Tile& shared, item<1> it) const {
+    const auto [id, first, count] = Tile::place_of(it, base.size());
+    const run_pair<std::size_t> inputs = inputs_of(it.group_id());
+    const auto middle = static_cast<unsigned>(inputs.left_end - inputs.left);
+    CLK_EACH_ROW
+    for (unsigned row = 0; row < Tile::per_item; ++row) {
+      const unsigned i = smaller(row * Tile::items + id, count - 1);
+      shared.entries[row * Tile::items + id].key.set(
+          i < middle ? *base.left(inputs.left + i) : *base.right(inputs.right + (i - middle)));
     }
+    it.barrier();
+    return middle;
+  }
+
+  [[nodiscard]] bool is_less(auto left, auto right) const {
+    using value = typename Pair::value;
+    return base.base(const_cast<value&>(left.key.get()), const_cast<value&>(right.key.get()));
   }
 };
 
-/// On a GPU a whole group takes the run, in the tile of the queries' merge sort.
-template <class Value, class Pair, class Out>
-struct merges_tile {
-  using tile = merge_tile<Value, no_values>;
+template <class Pair>
+using tile_for = merge_tile<typename Pair::value, no_values>;
 
-  Pair base;
-  device_scratch<std::size_t> splits;
+template <class Pair, class Splits, class Out>
+struct merges_run {
+  merged_runs<Pair, Splits> runs;
+  Out out;
+
+  void operator()(std::size_t run) const {
+    const Pair& pair = runs.base;
+    auto [i, left_end, j, right_end] = runs.inputs_of(run);
+    while (i < left_end && j < right_end) {
+      const bool from_right = pair.right_is_less(i, j);
+      if constexpr (Pair::takes_copies) {
+        // A choice between values needs no branch.
+        const typename Pair::value left = *pair.left(i);
+        const typename Pair::value right = *pair.right(j);
+        *out(i + j) = from_right ? right : left;
+      } else if (from_right) {
+        *out(i + j) = *pair.right(j);
+      } else {
+        *out(i + j) = *pair.left(i);
+      }
+      i += from_right ? 0 : 1;
+      j += from_right ? 1 : 0;
+    }
+    for (; i < left_end; ++i) *out(i + j) = *pair.left(i);
+    for (; j < right_end; ++j) *out(i + j) = *pair.right(j);
+  }
+};
+
+template <class Pair, class Splits, class Out>
+struct merges_tile {
+  using tile = tile_for<Pair>;
+
+  merged_runs<Pair, Splits> runs;
   Out out;
 
   void operator()(item<1> it) const {
     CLK_LOCAL tile shared;
-    const auto id = static_cast<unsigned>(it.local_id());
-    const std::size_t first = it.group_id() * tile::size;
-    const auto count = static_cast<unsigned>(smaller(base.size() - first, tile::size));
-    const auto inputs = stdpar::inputs_of(first, first + count, splits(it.group_id()));
-    const auto middle = static_cast<unsigned>(inputs.left_end - inputs.left);
-    CLK_EACH_ROW
-    for (unsigned row = 0; row < tile::per_item; ++row) {
-      const unsigned i = smaller(row * tile::items + id, count - 1);
-      shared.entries[row * tile::items + id].key.set(
-          i < middle ? *base.left(inputs.left + i) : *base.right(inputs.right + (i - middle)));
-    }
-    it.barrier();
-    shared.merge({0, middle, middle, count}, id, [&](auto left, auto right) {
-      return base.base(const_cast<Value&>(left.key.get()), const_cast<Value&>(right.key.get()));
-    });
+    const auto [id, first, count] = tile::place_of(it, runs.base.size());
+    const unsigned middle = runs.load(shared, it);
+    shared.merge({0, middle, middle, count}, id,
+                 [&](auto left, auto right) { return runs.is_less(left, right); });
     CLK_EACH_ROW
     for (unsigned row = 0; row < tile::per_item; ++row) {
       const unsigned i = row * tile::items + id;
@@ -127,68 +173,86 @@ struct merges_tile {
   }
 };
 
-inline std::size_t run_count(std::size_t size, std::size_t length) {
-  return (size + length - 1) / length;
-}
-
-/// All splits are found first, since a run may move from the elements that it takes.
-template <class On, class Pair, class Out>
-Out merge(On on, const Pair& pair, Out out) {
-  using value = std::remove_cvref_t<decltype(*pair.left(0))>;
-  using target = decltype(stdpar::from(out));
-  const auto split = [&](std::size_t length) {
-    return on.template store<std::size_t>(run_count(pair.size(), length) + 1,
-                                          splits_merge<Pair>{pair, length});
-  };
-  if constexpr (std::is_same_v<On, on_device> && is_plain<value> && sizeof(value) <= 32 &&
-                std::is_same_v<value, std::remove_cvref_t<decltype(*pair.right(0))>>) {
-    using tile = merge_tile<value, no_values>;
-    const auto in_tiles = [&] {
-      clk::parallel_for(
-          groups(run_count(pair.size(), tile::size) * tile::items, tile::items),
-          merges_tile<value, Pair, target>{pair, split(tile::size), stdpar::from(out)});
-    };
-    if (try_tiles(in_tiles)) return stdpar::after(out, pair.size());
-  }
-  const std::size_t length = on.run_length();
-  auto splits = split(length);
-  on.each(run_count(pair.size(), length),
-          merges_run<Pair, decltype(splits), target>{pair, splits, stdpar::from(out), length});
-  return stdpar::after(out, pair.size());
-}
-
-template <class Pair, class Flags>
-struct flags_partners {
-  Pair base;
+template <class Pair, class Splits, class Flags>
+struct flags_run {
+  merged_runs<Pair, Splits> runs;
   Flags flags;
-  std::size_t length;
 
   void operator()(std::size_t run) const {
-    std::size_t i = run * length;
-    const auto is_below = [&](std::size_t j) { return base.right_is_less(i, j); };
-    const auto is_equal = [&](std::size_t j) { return !base.left_is_less(i, j); };
-    std::size_t j = stdpar::bisect(0, base.right_size, is_below);
-    if (j < base.right_size && is_equal(j)) {
-      // Equal elements before the run have taken their partners.
-      const std::size_t taken = stdpar::gallop(
-          0, i, [&](std::size_t back) { return !base.left_is_less(i - 1 - back, j); });
-      j = stdpar::bisect(j, smaller(j + taken, base.right_size), is_equal);
+    const Pair& pair = runs.base;
+    auto [i, left_end, j, right_end] = runs.inputs_of(run);
+    if (i < left_end && j < pair.right_size && !pair.right_is_less(i, j)) {
+      j = stdpar::bisect(j, smaller(pair.place_of_partner(i, j), pair.right_size),
+                         [&](std::size_t other) { return pair.is_partner(i, other); });
     }
-    for (const std::size_t last = smaller(i + length, base.left_size); i < last; ++i) {
-      j = stdpar::gallop(j, base.right_size, is_below);
-      const bool has_partner = j < base.right_size && is_equal(j);
-      *flags(i) = has_partner;
-      j += has_partner ? 1 : 0;
+    while (i < left_end && j < pair.right_size) {
+      const bool left_waits = pair.right_is_less(i, j);
+      const bool right_waits = pair.left_is_less(i, j) & !left_waits;
+      *flags(i) = !right_waits;
+      i += left_waits ? 0 : 1;
+      j += right_waits ? 0 : 1;
+    }
+    for (; i < left_end; ++i) *flags(i) = false;
+  }
+};
+
+template <class Pair, class Splits, class Flags>
+struct flags_tile {
+  using tile = tile_for<Pair>;
+
+  merged_runs<Pair, Splits> runs;
+  Flags flags;
+
+  void operator()(item<1> it) const {
+    CLK_LOCAL tile shared;
+    const auto [id, first, count] = tile::place_of(it, runs.base.size());
+    const run_pair<std::size_t> inputs = runs.inputs_of(it.group_id());
+    const unsigned middle = runs.load(shared, it);
+    for (unsigned k = id; k < middle; k += tile::items) {
+      const auto own = shared.entries[k];
+      const unsigned bound = stdpar::bisect(
+          middle, count, [&](unsigned other) { return runs.is_less(shared.entries[other], own); });
+      const std::size_t i = inputs.left + k;
+      const std::size_t j = runs.base.place_of_partner(i, inputs.right + (bound - middle));
+      *flags(i) = runs.base.is_partner(i, j);
     }
   }
 };
 
+/// Runs `InTile` or `InRun` on each run. All splits are found first, since a run may move from the
+/// elements that it takes.
+template <template <class...> class InTile, template <class...> class InRun, class On, class Pair,
+          class Out>
+void walk_runs(On on, const Pair& pair, const Out& out) {
+  const auto count = [&](std::size_t length) { return (pair.size() + length - 1) / length; };
+  const auto split = [&](std::size_t length) {
+    return on.template store<std::size_t>(count(length) + 1, splits_merge<Pair>{pair, length});
+  };
+  using splits = decltype(split(1));
+  if constexpr (std::is_same_v<On, on_device> && Pair::takes_copies) {
+    using tile = tile_for<Pair>;
+    const auto in_tiles = [&] {
+      clk::parallel_for(groups(count(tile::size) * tile::items, tile::items),
+                        InTile<Pair, splits, Out>{{pair, split(tile::size), tile::size}, out});
+    };
+    if (try_tiles(in_tiles)) return;
+  }
+  const std::size_t length = on.run_length();
+  on.each(count(length), InRun<Pair, splits, Out>{{pair, split(length), length}, out});
+}
+
+template <class Pair, class Out>
+Out merge(auto on, const Pair& pair, Out out) {
+  on.require(pair.size(), stdpar::from(out));
+  stdpar::walk_runs<merges_tile, merges_run>(on, pair, stdpar::from(out));
+  return stdpar::after(out, pair.size());
+}
+
 /// The step that tells, for each element on the left, whether it has a partner on the right.
 template <class Pair>
 auto partners(auto on, const Pair& pair) {
-  auto flags = on.template allocate<bool>(pair.left_size);
-  on.each(run_count(pair.left_size, on.run_length()),
-          flags_partners<Pair, decltype(flags)>{pair, flags, on.run_length()});
+  const auto flags = on.template allocate<bool>(pair.left_size);
+  stdpar::walk_runs<flags_tile, flags_run>(on, pair, flags);
   return stdpar::zip(std::identity{}, flags);
 }
 
@@ -204,17 +268,18 @@ auto singles(auto on, const Pair& pair) {
                                  stdpar::opposite(stdpar::partners(on, pair)));
 }
 
-/// Gives `composition(on, pair)`. `Held` has the types that it keeps in scratch memory.
+/// Gives `composition(on, pair)`. `Held` has the types that it keeps in scratch memory, and `room`
+/// is that of its output.
 template <class Result, class... Held, class It, class Other, class Less, class Composition>
 std::optional<Result> try_sorted(It first, It last, Other other, Other other_last, const Less& less,
-                                 const Composition& composition) {
+                                 const Composition& composition, std::size_t room = SIZE_MAX) {
   const auto pair =
       stdpar::pair_up(stdpar::from(first), stdpar::length(first, last), stdpar::from(other),
                       stdpar::length(other, other_last), stdpar::holds(less));
   const auto probe =
       stdpar::probe_of<Result, Held...>(stdpar::zip(pair.base, pair.right, pair.left));
   return stdpar::try_run<Result, (is_plain<Held> && ...)>(
-      pair.size(), probe, [&](auto on) { return composition(on, pair); });
+      pair.size(), probe, [&](auto on) { return composition(on, pair); }, room < pair.size());
 }
 
 }  // namespace clk::detail::stdpar
@@ -226,7 +291,8 @@ __par::result<Policy, Out> merge(Policy&&, In first, In last, Other other, Other
                                  Out out, Less less) {
   if constexpr (__par::parallel<Policy, In, Other, Out>()) {
     const auto merge = [&](auto on, const auto& pair) { return __par::merge(on, pair, out); };
-    if (const auto end = __par::try_sorted<Out>(first, last, other, other_last, less, merge))
+    if (const auto end = __par::try_sorted<Out>(first, last, other, other_last, less, merge,
+                                                __par::room_in(__par::from(out))))
       return *end;
   }
   return std::merge(first, last, other, other_last, out, std::move(less));
@@ -275,8 +341,8 @@ __par::result<Policy, Out> set_intersection(Policy&&, In first, In last, Other o
     const auto select = [&](auto on, const auto& pair) {
       return __par::select<value>(on, pair.left_size, pair.left, __par::partners(on, pair), out);
     };
-    if (const auto end =
-            __par::try_sorted<Out, value>(first, last, other, other_last, less, select))
+    if (const auto end = __par::try_sorted<Out, value>(first, last, other, other_last, less, select,
+                                                       __par::room_in(__par::from(out))))
       return *end;
   }
   return std::set_intersection(first, last, other, other_last, out, std::move(less));
@@ -291,8 +357,8 @@ __par::result<Policy, Out> set_difference(Policy&&, In first, In last, Other oth
       return __par::select<value>(on, pair.left_size, pair.left,
                                   __par::opposite(__par::partners(on, pair)), out);
     };
-    if (const auto end =
-            __par::try_sorted<Out, value>(first, last, other, other_last, less, select))
+    if (const auto end = __par::try_sorted<Out, value>(first, last, other, other_last, less, select,
+                                                       __par::room_in(__par::from(out))))
       return *end;
   }
   return std::set_difference(first, last, other, other_last, out, std::move(less));
@@ -310,7 +376,8 @@ __par::result<Policy, Out> set_union(Policy&&, In first, In last, Other other, O
           __par::pair_up(pair.left, pair.left_size, __par::moving(rest), rest.size(), pair.base),
           out);
     };
-    if (const auto end = __par::try_sorted<Out, value>(first, last, other, other_last, less, unite))
+    if (const auto end = __par::try_sorted<Out, value>(first, last, other, other_last, less, unite,
+                                                       __par::room_in(__par::from(out))))
       return *end;
   }
   return std::set_union(first, last, other, other_last, out, std::move(less));
@@ -332,8 +399,8 @@ __par::result<Policy, Out> set_symmetric_difference(Policy&&, In first, In last,
                                          right.size(), pair.base),
                           out);
     };
-    if (const auto end = __par::try_sorted<Out, left_value, right_value>(first, last, other,
-                                                                         other_last, less, unite))
+    if (const auto end = __par::try_sorted<Out, left_value, right_value>(
+            first, last, other, other_last, less, unite, __par::room_in(__par::from(out))))
       return *end;
   }
   return std::set_symmetric_difference(first, last, other, other_last, out, std::move(less));

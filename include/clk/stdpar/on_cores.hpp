@@ -34,6 +34,9 @@ class host_scratch {
 };
 
 struct on_cores {
+  /// Such a call has no kernel that knows its line.
+  void require(std::size_t, const auto&...) const {}
+
   template <class Step>
   void each(std::size_t size, const Step& step) const {
     pieces(size).run([&](std::size_t, std::size_t first, std::size_t last) {

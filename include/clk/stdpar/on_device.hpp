@@ -63,6 +63,7 @@ struct kept_source : step_source<Value, Step> {
   Keep keep;
 
   void prepare() {}
+  [[nodiscard]] bool keeps(std::size_t i) const { return keep(i); }
   void feed(std::size_t i, auto&& raw, const auto& sink) const {
     if (keep(i)) step_source<Value, Step>::feed(i, raw, sink);
   }
@@ -145,7 +146,26 @@ struct writes_to {
   void operator()(std::size_t position, const auto& value) const { *base(position) = value; }
 };
 
+/// The same for results whose number is known only afterwards.
+template <class Value>
+struct writes_within {
+  pointed<Value> base;
+  std::size_t room;
+
+  void operator()(std::size_t position, const Value& value) const {
+    if (position < room) *base(position) = value;
+  }
+};
+
 struct on_device {
+  const kernel_desc& call;
+
+  /// Ends the program unless there is memory for `size` indexes of each sequence or step.
+  void require(std::size_t size, const auto&... sequences) const {
+    const std::size_t room = stdpar::room_in(sequences...);
+    if (room < size) throw_short_range(call, size, room);
+  }
+
   template <class Step>
   void each(std::size_t size, const each_element<Step>& kernel) const {
     clk::parallel_for(size, kernel);
@@ -153,24 +173,28 @@ struct on_device {
 
   template <class Step>
   void each(std::size_t size, Step step) const {
+    require(size, step);
     clk::parallel_for(size, each_index<Step>{std::move(step)});
   }
 
   /// The first index at which the step is true, or `size`.
   template <class Step>
   std::size_t find(std::size_t size, const Step& step) const {
+    require(size, step);
     return detail::first_position(match_source<Step>{{step, size}}).value_or(size);
   }
 
   /// Operands keep their order.
   template <class Value, class Op, class Step>
   Value reduce(std::size_t size, const Value& init, const Op& op, const Step& step) const {
+    require(size, step);
     return step_source<Value, Step>{step, size} | clk::reduce(init, stdpar::for_query<Value>(op));
   }
 
   /// The index of the first of the least results.
   template <class Value, class Less, class Step>
   std::size_t least(std::size_t size, const Less& less, const Step& step) const {
+    require(size, step);
     const indexed_source<Value, Step> source{{step, size}};
     return (source | clk::min(binary<Value, Less>{less}))->index;
   }
@@ -178,6 +202,7 @@ struct on_device {
   /// `init` is a `Value`, or `std::nullopt` for an inclusive scan that has none.
   template <bool Inclusive, class Value, class Init, class Op, class Step, class Out>
   void scan(std::size_t size, const Init& init, const Op& op, const Step& step, Out out) const {
+    require(size, step, out);
     using source = step_source<Value, Step>;
     const auto fold = detail::fold_for_scan<Value, source>(stdpar::for_query<Value>(op));
     auto seed = fold.empty();
@@ -195,6 +220,7 @@ struct on_device {
   /// The step's results, as a sequence that knows its size.
   template <class Value, class Step>
   device_scratch<Value> store(std::size_t size, const Step& step) const {
+    require(size, step);
     const device_scratch<Value> scratch = allocate<Value>(size);
     each(size, stores_result<Value, Step>{scratch, step});
     return scratch;
@@ -204,6 +230,7 @@ struct on_device {
   /// The standard counts a predicate's calls, but they can be told only by their effects.
   template <class Keep, class Use>
   auto with_verdicts(std::size_t size, const Keep& keep, const Use& use) const {
+    require(size, keep);
     const each_index<Keep> effects{keep};
     if (!writes_or_prints(kernel_for<each_index<Keep>, std::size_t>(), &effects)) return use(keep);
     return use(stdpar::zip(std::identity{}, store<bool>(size, keep)));
@@ -217,10 +244,13 @@ struct on_device {
 
   /// The same straight into memory that is not read, and gives their number.
   template <class Value, class Step, class Keep>
-  std::size_t write_if(std::size_t size, const Step& step, const Keep& keep, Value* out) const {
-    return detail::scan_into<scan_kind::compact>(kept_source<Value, Step, Keep>{{step, size}, keep},
-                                                 count_fold<Value>{}, 0,
-                                                 writes_to<iterated<Value*>>{{out}});
+  std::size_t write_if(std::size_t size, const Step& step, const Keep& keep,
+                       pointed<Value> out) const {
+    const std::size_t count = detail::scan_into<scan_kind::compact>(
+        kept_source<Value, Step, Keep>{{step, size}, keep}, count_fold<Value>{}, 0,
+        writes_within<Value>{out, stdpar::room_in(out)});
+    require(count, out);
+    return count;
   }
 
   /// Stably.

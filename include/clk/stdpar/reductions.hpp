@@ -14,7 +14,8 @@ template <class Value, class Op, class Step>
 std::optional<Value> try_reduce(std::size_t size, Value& init, const Op& op, Step step) {
   const auto probe = stdpar::probe_of<Value, Op>(std::move(step));
   return stdpar::try_run<Value, joins_on_device<Value, Step>>(
-      size, probe, [&](auto on) { return on.reduce(size, std::move(init), op, probe.base); });
+      size, probe, [&](auto on) { return on.reduce(size, std::move(init), op, probe.base); },
+      stdpar::room_in(probe.base) < size);
 }
 
 struct own_index {

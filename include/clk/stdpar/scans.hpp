@@ -12,10 +12,12 @@ std::optional<Out> try_scan(In first, In last, Out out, const Init& init, const 
   const std::size_t size = stdpar::length(first, last);
   const auto probe = stdpar::probe_of<Value, Op, Out>(stdpar::zip(function, stdpar::from(first)));
   return stdpar::try_run<Out, joins_on_device<Value, decltype(probe.base)>>(
-      size, probe, [&](auto on) {
+      size, probe,
+      [&](auto on) {
         on.template scan<Inclusive, Value>(size, init, op, probe.base, stdpar::from(out));
         return stdpar::after(out, size);
-      });
+      },
+      stdpar::room_in(stdpar::from(out)) < size);
 }
 
 }  // namespace clk::detail::stdpar

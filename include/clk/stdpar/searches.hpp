@@ -17,8 +17,9 @@ std::optional<std::size_t> try_find(std::size_t size, const Step& step, const Sa
 template <class Step>
 std::optional<std::size_t> try_find(std::size_t size, Step step) {
   const auto probe = stdpar::probe_of<>(std::move(step));
-  return stdpar::try_run<std::size_t>(size, probe,
-                                      [&](auto on) { return on.find(size, probe.base); });
+  return stdpar::try_run<std::size_t>(
+      size, probe, [&](auto on) { return on.find(size, probe.base); },
+      stdpar::room_in(probe.base) < size);
 }
 
 /// Whether the pattern starts at an index or, `FromEnd`, that many places before its last chance.

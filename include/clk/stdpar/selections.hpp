@@ -33,31 +33,38 @@ auto selected(auto on, std::size_t size, const auto& elements, const auto& verdi
 template <class Value, bool InPlace = false, class On, class Out>
 Out select(On on, std::size_t size, const auto& elements, const auto& verdicts, Out out) {
   if constexpr (!InPlace && std::is_same_v<On, on_device> &&
-                std::is_same_v<decltype(stdpar::from(out)), iterated<Value*>>) {
+                std::is_same_v<decltype(stdpar::from(out)), pointed<Value>>) {
     return stdpar::after(
-        out, on.write_if(size, stdpar::values<Value>(elements), verdicts, std::to_address(out)));
+        out, on.write_if(size, stdpar::values<Value>(elements), verdicts, stdpar::from(out)));
   } else {
     return stdpar::move_out(on, stdpar::selected<Value>(on, size, elements, verdicts), out);
   }
 }
 
-/// Gives `composition(on, verdicts)`. `Key` tells calls with the same `keep` apart.
+/// Gives `composition(on, verdicts)`. `Key` tells calls with the same `keep` apart. `room` is
+/// that of its outputs.
 template <class Result, class Value, class Key, class Keep, class Composition>
-std::optional<Result> try_verdicts(std::size_t size, Keep keep, const Composition& composition) {
+std::optional<Result> try_verdicts(std::size_t size, Keep keep, const Composition& composition,
+                                   std::size_t room = SIZE_MAX) {
   const auto probe = stdpar::probe_of<Result, Key>(std::move(keep));
-  return stdpar::try_run<Result, is_plain<Value>>(size, probe, [&](auto on) {
-    return on.with_verdicts(size, probe.base,
-                            [&](const auto& verdicts) { return composition(on, verdicts); });
-  });
+  return stdpar::try_run<Result, is_plain<Value>>(
+      size, probe,
+      [&](auto on) {
+        return on.with_verdicts(size, probe.base,
+                                [&](const auto& verdicts) { return composition(on, verdicts); });
+      },
+      room < size);
 }
 
 template <class In, class Keep, class Out>
 std::optional<Out> try_copy_if(In first, In last, Keep keep, Out out) {
   const std::size_t size = stdpar::length(first, last);
   return stdpar::try_verdicts<Out, value_of<In>, In>(
-      size, std::move(keep), [&](auto on, const auto& verdicts) {
+      size, std::move(keep),
+      [&](auto on, const auto& verdicts) {
         return stdpar::select<value_of<In>>(on, size, stdpar::from(first), verdicts, out);
-      });
+      },
+      stdpar::room_in(stdpar::from(out)));
 }
 
 template <class It, class Keep>
@@ -223,7 +230,8 @@ __par::result<Policy, pair<Passed, Failed>> partition_copy(Policy&&, In first, I
                   __par::select<value>(on, size, elements, __par::opposite(verdicts), out_failed));
     };
     if (const auto ends = __par::try_verdicts<pair<Passed, Failed>, value, In>(
-            size, __par::zip(__par::holds(test), elements), both))
+            size, __par::zip(__par::holds(test), elements), both,
+            __par::room_in(__par::from(out_passed), __par::from(out_failed))))
       return *ends;
   }
   return std::partition_copy(first, last, out_passed, out_failed, std::move(test));

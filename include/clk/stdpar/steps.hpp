@@ -11,12 +11,6 @@
 
 namespace clk::detail::stdpar {
 
-/// The standard does not ask for a const `operator()`. clkc sees whether one changes its object.
-template <class Function>
-Function& callable(const Function& function) {
-  return const_cast<Function&>(function);
-}
-
 /// Calls a function with the elements of up to three sequences.
 template <class Function, class... Sequences>
 struct zipped;
@@ -27,15 +21,17 @@ struct zipped<Function, First> {
   First first;
 
   auto operator()(std::size_t i) const { return stdpar::callable(base)(*first(i)); }
+  [[nodiscard]] std::size_t room() const { return stdpar::room_in(first); }
 };
 
 /// A reference lets a CPU's kernels prefetch.
 template <class Element>
-struct zipped<std::identity, iterated<Element*>> {
+struct zipped<std::identity, pointed<Element>> {
   std::identity base;
-  iterated<Element*> first;
+  pointed<Element> first;
 
   Element& operator()(std::size_t i) const { return *first(i); }
+  [[nodiscard]] std::size_t room() const { return stdpar::room_in(first); }
 };
 
 template <class Function, class First, class Second>
@@ -45,6 +41,7 @@ struct zipped<Function, First, Second> {
   Second second;
 
   auto operator()(std::size_t i) const { return stdpar::callable(base)(*first(i), *second(i)); }
+  [[nodiscard]] std::size_t room() const { return stdpar::room_in(first, second); }
 };
 
 template <class Function, class First, class Second, class Third>
@@ -57,6 +54,7 @@ struct zipped<Function, First, Second, Third> {
   auto operator()(std::size_t i) const {
     return stdpar::callable(base)(*first(i), *second(i), *third(i));
   }
+  [[nodiscard]] std::size_t room() const { return stdpar::room_in(first, second, third); }
 };
 
 template <class Function, class... Sequences>

@@ -23,6 +23,17 @@ void wait_if_long(std::size_t work);
 /// Whether this thread may hand work to others: it is not itself a worker, nor in a forked child.
 bool may_share_work();
 
+/// How many bytes of its heap allocation lie on each side of a pointer. Other memory has no limit.
+struct extent {
+  std::size_t before = SIZE_MAX;
+  std::size_t after = SIZE_MAX;
+};
+
+extent extent_around(const volatile void* pointer);
+
+/// `call` is the probe of a call whose range has `room` elements, and needs `size`.
+[[noreturn]] void throw_short_range(const kernel_desc& call, std::size_t size, std::size_t room);
+
 /// Sends this thread's launches to the host device while it lives.
 class host_device_scope {
  public:

@@ -4,6 +4,7 @@
 // RUN: not --crash %t 10 2>&1 | FileCheck %s --check-prefix=INDEX
 // RUN: not --crash %t 100000 2>&1 | FileCheck %s --check-prefix=INDEX
 // RUN: not --crash %t 100000 short 2>&1 | FileCheck %s --check-prefix=SHORT
+// RUN: not --crash %t 2000 short 2>&1 | FileCheck %s --check-prefix=SHORT
 // RUN: not %clkc --stdpar %s -- %flags -DRACES 2>&1 | FileCheck %s --check-prefix=RACE
 #include <algorithm>
 #include <cassert>
