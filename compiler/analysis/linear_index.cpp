@@ -111,4 +111,13 @@ std::optional<LinearIndex> LinearIndexes::of(const Expr* node) {
   return is_arithmetic ? arithmetic(node) : std::nullopt;
 }
 
+std::optional<LinearIndex> LinearIndexes::element_of(const Expr* pointer, const Variable* range) {
+  if (pointer->variable == range) return uniform(zero_);
+  if (pointer->op != Op::pointer_add) return std::nullopt;
+  const std::optional<LinearIndex> start = element_of(pointer->operand(0), range);
+  const std::optional<LinearIndex> steps = start ? of(pointer->operand(1)) : std::nullopt;
+  if (!start || !steps) return std::nullopt;
+  return sum(*start, *steps);
+}
+
 }  // namespace clkc::analysis

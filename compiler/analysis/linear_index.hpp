@@ -24,6 +24,9 @@ class LinearIndexes {
   /// The form of an expression of the kernel's item, if it has one.
   std::optional<LinearIndex> of(const ir::Expr* node);
 
+  /// The same for the element of `range` that a pointer leads to.
+  std::optional<LinearIndex> element_of(const ir::Expr* pointer, const ir::Variable* range);
+
  private:
   [[nodiscard]] bool is_uniform(const LinearIndex& form) const;
   [[nodiscard]] LinearIndex uniform(std::size_t node) const { return {node, zero_, zero_, zero_}; }

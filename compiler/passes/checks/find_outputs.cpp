@@ -58,11 +58,9 @@ class Stores {
   Bytes store(const Expr* place) {
     const Expr* root = root_of(place);
     const Expr* pointer = root->op == Op::deref ? root->operand() : nullptr;
-    if (pointer == nullptr || pointer->op != Op::pointer_add ||
-        pointer->operand(0)->variable != range_ || !has_constant_parts(place)) {
+    if (pointer == nullptr || pointer->op != Op::pointer_add || !has_constant_parts(place))
       return {};
-    }
-    const std::optional<LinearIndex> index = indexes_.of(pointer->operand(1));
+    const std::optional<LinearIndex> index = indexes_.element_of(pointer, range_);
     if (!index || index != index_.value_or(*index)) return {};
     index_ = index;
     ++count_;
