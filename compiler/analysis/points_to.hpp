@@ -110,6 +110,7 @@ class PointsTo {
   void check_write(Target target, bool is_only_target, bool is_atomic);
   void check_step(const ir::Expr* step, const Pointer& from);
   void refuse(const char* name, std::string message, std::string advice);
+  void note_source(const Object& object);
   void refuse_host_pointer(std::string_view misuse);
   void report_refusals();
 
@@ -127,6 +128,7 @@ class PointsTo {
   std::map<Spaces, std::size_t> anonymous_;  // all the pointer-free objects of one space
   std::size_t plain_bytes_ = 0;              // the private ones, which may be given pointers
   std::size_t stored_pointer_ = 0;           // where any pointer from the host's data leads
+  std::set<std::string> pointer_sources_;    // the captures that such pointers are read from
 
   std::vector<const ir::Function*> active_;
   Frame* frame_ = nullptr;

@@ -24,6 +24,14 @@ bool overlaps_pointer(const Expr* place) {
   return false;
 }
 
+constexpr const char* follows_stored_pointer = "a kernel cannot follow a pointer stored in ";
+
+std::string one_of(const std::set<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) text += (text.empty() ? "'" : " or '") + name + "'";
+  return text.empty() ? "a buffer or other data from the host" : text;
+}
+
 }  // namespace
 
 void PointsTo::refuse(const char* name, std::string message, std::string advice) {
@@ -45,8 +53,11 @@ void PointsTo::report_refusals() {
   const auto is_named = [](const char* name) {
     return [name](const Diagnostic& each) { return each.name == std::string_view(name); };
   };
-  if (is_named("captured-pointer")(refusals_.front()))
+  if (is_named("captured-pointer")(refusals_.front()) && pointer_sources_.empty())
     std::erase_if(refusals_, is_named("stored-pointer"));
+  for (Diagnostic& each : refusals_) {
+    if (each.message == follows_stored_pointer) each.message += one_of(pointer_sources_);
+  }
   Diagnostic first = refusals_.front();
   for (const Diagnostic& other : std::span(refusals_).subspan(1)) {
     Location where = other.location;
@@ -81,9 +92,16 @@ void PointsTo::check_step(const Expr* step, const Pointer& from) {
   }
 }
 
+void PointsTo::note_source(const Object& object) {
+  if (object.holds_cells || object.argument == nullptr) return;
+  const auto spelling = kernel_.spellings.find(object.argument->variable);
+  if (spelling != kernel_.spellings.end()) pointer_sources_.insert(spelling->second);
+}
+
 Pointer PointsTo::load(const Pointer& from) {
   Pointer value;
   for (const Target target : from.targets) {
+    note_source(memory_[target.object]);
     unite(value, memory_[target.object].holds_cells ? memory_.cell(target)
                                                     : memory_.address_of(stored_pointer_));
   }
@@ -131,6 +149,7 @@ void PointsTo::copy(const Pointer& to, const Pointer& from, const Type* type, st
         // Bytes that go from one array of numbers to another hold no pointer.
         if (!object.holds_cells || (type == nullptr && !source.is_punned && !destination.is_punned))
           continue;
+        if (type != nullptr && type->holds_pointers) note_source(memory_[source.object]);
         if (object.type == nullptr) {
           if (type != nullptr || source.is_punned)
             store({{destination}}, memory_.address_of(stored_pointer_));
@@ -252,8 +271,7 @@ void PointsTo::access(const Pointer& at, Access how, bool is_atomic) {
     if (target.object == stored_pointer_ && kernel_.heap.is_allowed) {
       kernel_.heap.writes |= how == Access::write;
     } else if (target.object == stored_pointer_) {
-      refuse("stored-pointer",
-             "a kernel cannot follow a pointer stored in a buffer or other data from the host",
+      refuse("stored-pointer", follows_stored_pointer,
              std::string("it points to host memory; store an index into another buffer instead") +
                  or_managed);
     }

@@ -13,7 +13,7 @@ struct Node {
   const Node* next;
 };
 
-// CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot follow a pointer stored in a buffer {{.*}} [stored-pointer]
+// CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot follow a pointer stored in 'nodes' [stored-pointer]
 int second_value(const Node& node) { return node.next->value + 1; }
 
 struct Image {
@@ -48,7 +48,7 @@ void launch(const clk::buffer<int>& out, const clk::buffer<Node>& nodes, const i
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot change the captured variable 'total' [captured-write]
   clk::parallel_for(1, [&](int i) { total += out[i]; });
   std::vector<std::vector<int>> rows;
-  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot follow a pointer stored in a buffer
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot follow a pointer stored in 'rows'
   clk::parallel_for(1, [&](int i) { out[i] = rows[i][0]; });
   std::vector<int> vector;
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot change the captured variable 'vector'
@@ -76,6 +76,10 @@ void containers(const clk::buffer<int>& out, const Planes& planes, const Node* l
   // CHECK-DAG: [[@LINE+2]]:{{.*}} note: also, {{.*}} raw pointer 'planes.second' [captured-pointer]
   // CHECK-DAG: [[@LINE+1]]:{{.*}} note: also, {{.*}} smart pointer 'owned' [captured-pointer]
   clk::parallel_for(1, [&](int i) { out[i] = planes.first[i] + planes.second[1] + owned[i]; });
+  const std::vector<std::vector<int>> rows, columns;
+  // CHECK-DAG: [[@LINE+2]]:{{.*}} error: {{.*}} smart pointer 'owned'
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} note: also, {{.*}} pointer stored in 'columns' or 'rows'
+  clk::parallel_for(1, [&](int i) { out[i] = owned[i] + rows[i][0] + columns[i][0]; });
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use the pointers inside 'queue'
   clk::parallel_for(1, [&](int i) { out[i] = queue[i]; });
   clk::parallel_for(1, [=](int i) {
