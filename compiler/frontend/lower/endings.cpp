@@ -66,6 +66,9 @@ const clang::Expr* Endings::find(const clang::Stmt* node) {
   if (const auto* block = dyn_cast<clang::CompoundStmt>(node)) return of_block(block);
   if (const auto* exit = dyn_cast<clang::ReturnStmt>(node)) return of(exit->getRetValue());
   if (const auto* call = dyn_cast<clang::CallExpr>(node)) return of_callee(call);
+  if (const auto* store = dyn_cast<clang::BinaryOperator>(node);
+      store != nullptr && store->isAssignmentOp())
+    return of(store->getRHS());
   if (const auto* choice = dyn_cast<clang::IfStmt>(node))
     return of_choice(choice->getCond(), choice->getThen(), choice->getElse());
   if (const auto* choice = dyn_cast<clang::ConditionalOperator>(node))

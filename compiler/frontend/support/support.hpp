@@ -7,6 +7,12 @@
 // It comes before the user's first line, so it can include nothing.
 #pragma clang system_header
 
+// Libraries use these under g++'s macros, and Clang lacks them.
+#define __builtin_isinff(x) __builtin_isinf(static_cast<float>(x))
+#define __builtin_isinfl(x) __builtin_isinf(x)
+#define __builtin_isnanf(x) __builtin_isnan(static_cast<float>(x))
+#define __builtin_isnanl(x) __builtin_isnan(x)
+
 namespace clk::detail::cl {
 
 [[gnu::const]] unsigned clz(unsigned);

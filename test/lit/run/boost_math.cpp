@@ -1,5 +1,6 @@
 // Boost.Math with its default policy, which on the host computes in `long double`.
 // RUN: %{run-gcc} | FileCheck %s
+#include <boost/math/distributions/arcsine.hpp>
 #include <boost/math/distributions/chi_squared.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/special_functions/bessel.hpp>
@@ -45,7 +46,8 @@ int main() {
   });
   const math::normal heights(170, 8);
   expect_near_host([heights](double x) { return quantile(heights, x) + pdf(heights, 200 * x); });
-  expect_near_host([](double x) { return cdf(math::chi_squared(5), 20 * x); });
+  expect_near_host(
+      [](double x) { return cdf(math::chi_squared(5), 20 * x) + pdf(math::arcsine(0, 1 + x), x); });
 
   clk::buffer<double> out(3);
   // CHECK: boost_math.cpp:[[@LINE+2]]: the kernel threw 'std::domain_error': {{.*}}work-item 2

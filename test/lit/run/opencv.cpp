@@ -18,7 +18,7 @@ int main() {
                                cv::saturate_cast<short>(int(i) * 99),
                                cv::saturate_cast<int>(x),
                                cvRound(float(x)),
-                               cvRound(int(i)),
+                               cvRound(int(i)) + cvIsNaN(float(x)),
                                cvFloor(i / -7.0) + cvCeil(i / 7.0F),
                                mixed[0],
                                mixed[2],
