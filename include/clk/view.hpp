@@ -3,6 +3,7 @@
 
 #include <clk/buffer.hpp>
 #include <clk/detail/count.hpp>
+#include <clk/detail/elements.hpp>
 #include <clk/detail/host_context.hpp>
 #include <clk/detail/index_space.hpp>
 #include <clk/error.hpp>
@@ -32,20 +33,43 @@ concept sized_contiguous =
     std::ranges::contiguous_range<Range&> && std::ranges::sized_range<Range&>;
 
 template <class Range>
-  requires has_own_elements<Range> || sized_contiguous<Range> || strided_matrix<Range>
+concept has_data_and_size = requires(Range& object) { std::span(object.data(), object.size()); };
+
+/// `std::mdspan`
+template <class Range>
+concept mapped_array =
+    requires(Range& array) { array.data_handle() + array.mapping().is_exhaustive(); };
+
+/// `cv::Mat_`
+template <class Range>
+concept typed_image = requires(Range& image) { image[0] + image.total() + image.isContinuous(); };
+
+inline void require_no_gaps(bool has_none) {
+  if (!has_none) CLK_THROW("a clk::view needs elements without gaps between them");
+}
+
+template <class Range>
+  requires has_own_elements<Range> || sized_contiguous<Range> || has_data_and_size<Range> ||
+           strided_matrix<Range> || mapped_array<Range> || typed_image<Range>
 auto viewed_span(Range& elements) {
   if constexpr (is_buffer<std::remove_const_t<Range>>) {
     return std::span(buffer_access::address(elements), elements.size());
   } else if constexpr (has_own_elements<Range>) {
     return std::span(clk_elements(elements));
   } else if constexpr (strided_matrix<Range>) {
-    if ((elements.innerSize() > 1 && elements.innerStride() != 1) ||
-        (elements.outerSize() > 1 && elements.outerStride() != elements.innerSize())) {
-      CLK_THROW("a clk::view needs elements without gaps between them");
-    }
+    require_no_gaps((elements.innerSize() <= 1 || elements.innerStride() == 1) &&
+                    (elements.outerSize() <= 1 || elements.outerStride() == elements.innerSize()));
     return std::span(elements.data(), static_cast<std::size_t>(elements.size()));
-  } else {
+  } else if constexpr (mapped_array<Range>) {
+    require_no_gaps(elements.empty() || elements.mapping().is_exhaustive());
+    return std::span(elements.data_handle(), static_cast<std::size_t>(elements.size()));
+  } else if constexpr (typed_image<Range>) {
+    require_no_gaps(elements.empty() || elements.isContinuous());
+    return std::span(elements.empty() ? nullptr : elements[0], elements.total());
+  } else if constexpr (sized_contiguous<Range>) {
     return std::span(std::ranges::data(elements), std::ranges::size(elements));
+  } else {
+    return std::span(elements.data(), detail::elements::count_in(elements));
   }
 }
 
@@ -217,7 +241,7 @@ class view : detail::view_parts<T, std::make_index_sequence<Rank>> {
   friend class view;
 
   static std::size_t count_within(std::size_t available, auto... sizes) {
-    if (((sizes.value == 0) || ...)) return 0;
+    if (((sizes.value < 1) || ...)) return 0;
     std::size_t count = 1;
     if ((__builtin_mul_overflow(count, sizes.value, &count) || ...) || count > available) {
 #ifdef __CLKC__

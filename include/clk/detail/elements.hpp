@@ -31,12 +31,12 @@ template <>
 struct rank<0> {
   const void* member;
 };
-using best = rank<8>;
+using best = rank<9>;
 
 void clk_elements() = delete;  // so that only argument-dependent lookup finds one
 
 template <class T>
-auto span_of(const T& object, rank<8>)
+auto span_of(const T& object, rank<9>)
     -> found<rule::declared, decltype(clk_elements(object).data())> {
   auto&& span = clk_elements(object);
   return {span.data(), span.size()};
@@ -44,21 +44,21 @@ auto span_of(const T& object, rank<8>)
 
 /// `std::vector<bool>`
 template <class T>
-auto span_of(const T& bits, rank<7>) -> found<rule::bits, decltype(bits.begin()._M_p)> {
+auto span_of(const T& bits, rank<8>) -> found<rule::bits, decltype(bits.begin()._M_p)> {
   constexpr std::size_t word = 8 * sizeof *bits.begin()._M_p;
   return {bits.begin()._M_p, (bits.size() + word - 1) / word};
 }
 
 /// `std::valarray`
 template <class T>
-auto span_of(const T& values, rank<6>)
+auto span_of(const T& values, rank<7>)
     -> found<rule::library, decltype(&values.cshift(0)[0]), true> {
   return {values.size() != 0 ? &const_cast<T&>(values)[0] : nullptr, values.size()};
 }
 
 /// `std::mdspan`
 template <class T>
-auto span_of(const T& view, rank<5>) -> found<rule::sized, decltype(view.data_handle())>
+auto span_of(const T& view, rank<6>) -> found<rule::sized, decltype(view.data_handle())>
   requires requires { view.mapping().required_span_size(); }
 {
   return {view.data_handle(), view.mapping().required_span_size()};
@@ -69,7 +69,7 @@ concept owns_matrix = requires(T& matrix) { matrix.resizeLike(matrix); };
 
 /// Eigen. Strides may leave gaps, and may be negative.
 template <class T>
-auto span_of(const T& matrix, rank<4>)
+auto span_of(const T& matrix, rank<5>)
     -> found<rule::library, decltype(matrix.data()), owns_matrix<T>>
   requires requires { matrix.innerStride() * matrix.outerStride() * matrix.outerSize(); }
 {
@@ -80,9 +80,26 @@ auto span_of(const T& matrix, rank<4>)
   return {matrix.data() + low, inner + outer - 2 * low + 1};
 }
 
+/// Eigen's sparse matrices and vectors, which have an array for each of their pointers.
+template <class T>
+auto span_of(const T& matrix, rank<4> asked) -> found<rule::library, const unsigned char*, true>
+  requires requires { matrix.valuePtr() + *matrix.innerIndexPtr() + *matrix.outerIndexPtr(); }
+{
+  const unsigned char* first = nullptr;
+  __builtin_memcpy(static_cast<void*>(&first), asked.member, sizeof first);
+  const auto is = [&](const void* array) { return array == first; };
+  const auto* const starts = matrix.outerIndexPtr();
+  const auto outer = static_cast<std::size_t>(matrix.outerSize());
+  if (is(starts)) return {first, (outer + 1) * sizeof *starts};
+  if (is(matrix.innerNonZeroPtr())) return {first, outer * sizeof *starts};
+  const auto entries =
+      static_cast<std::size_t>(starts != nullptr ? starts[outer] : matrix.nonZeros());
+  return {first, entries * (is(matrix.valuePtr()) ? sizeof *matrix.valuePtr() : sizeof *starts)};
+}
+
 /// `cv::Mat`. Its steps and sizes lie behind pointers too, the sizes just after their number.
 template <class T>
-auto span_of(const T& image, rank<3> asked) -> found<rule::library, decltype(image.datastart)>
+auto span_of(const T& image, rank<4> asked) -> found<rule::library, decltype(image.datastart)>
   requires requires { image.step.p[0] * image.elemSize(); }
 {
   using bytes = decltype(image.datastart);
@@ -98,19 +115,36 @@ auto span_of(const T& image, rank<3> asked) -> found<rule::library, decltype(ima
   return {image.data, count};
 }
 
+/// The `size()` of a Boost.MultiArray is only its first extent.
 template <class T>
-auto span_of(const T& object, rank<2>) -> found<rule::sized, decltype(object.data())>
-  requires requires { static_cast<std::size_t>(object.size()); }
-{
-  return {object.data(), object.size()};
+std::size_t count_in(T& object) {
+  if constexpr (requires { object.num_elements(); }) {
+    return static_cast<std::size_t>(object.num_elements());
+  } else {
+    return static_cast<std::size_t>(object.size());
+  }
 }
 
 template <class T>
-auto span_of(const T& object, rank<1>)
+auto span_of(const T& object, rank<3>) -> found<rule::sized, decltype(object.data())>
+  requires requires { static_cast<std::size_t>(object.size()); }
+{
+  return {object.data(), elements::count_in(object)};
+}
+
+template <class T>
+auto span_of(const T& object, rank<2>)
     -> found<rule::sized, decltype(const_cast<T&>(object).data())>
   requires requires(T& changing) { static_cast<std::size_t>(changing.size()); }
 {
-  return {const_cast<T&>(object).data(), const_cast<T&>(object).size()};
+  return {const_cast<T&>(object).data(), elements::count_in(const_cast<T&>(object))};
+}
+
+template <class T>
+auto span_of(const T& object, rank<1>) -> found<rule::sized, decltype(object.begin())>
+  requires requires { object.end() - object.begin(); }
+{
+  return {object.begin(), object.end() - object.begin()};
 }
 
 template <class T>

@@ -125,6 +125,15 @@ void own_containers() {
   clk::parallel_for(last.size(), [=](int i) { last.first[i] = i; });
   expect_values(out, {11, 0, 1});
 
+  struct stretch {
+    int *first, *last;
+    int* begin() const { return first; }
+    int* end() const { return last; }
+  } front{out.data(), out.data() + 2};
+  clk::parallel_for(2, [=](int i) { front.end()[-1 - i] += front.end() - front.begin(); });
+  expect_values(out, {13, 2, 1});
+  expect_values(clk::view(last, 2), {2, 1});
+
   short storage[6] = {1, 2, 3};
   mine::picture picture{storage, 6, storage, storage + 3, nullptr};
   const auto blend = [&](int i) {

@@ -8,6 +8,8 @@
 // RUN: env CLK_EMULATE_GPU=1 %t | FileCheck %s
 // UNSUPPORTED: newest-gcc
 #include <Eigen/Core>
+#include <Eigen/SparseCore>
+#include <boost/multi_array.hpp>
 #include <opencv2/core/mat.hpp>
 #include <span>
 
@@ -25,6 +27,9 @@ void matrices() {
   expect_values(m.reshaped(), {0, 10, 20, 1, -11, -21, 2, -12, -22, 3, 13, 23});
 
   float cells[5] = {1, 2, 3, 4, 5};
+  Eigen::Map<Eigen::VectorXf> tail(cells + 2, 3);
+  // REMARK: matrices.cpp:[[@LINE+1]]:{{.*}} each item sets one element of 'tail'
+  clk::parallel_for(2, [&](int i) { tail(i + 1) = 4 + i; });
   const Eigen::Map<Eigen::VectorXf, 0, Eigen::InnerStride<>> back(cells + 4, 3,
                                                                   Eigen::InnerStride<>(-2));
   const Eigen::Ref<const Eigen::MatrixXd> whole = m;
@@ -35,6 +40,30 @@ void matrices() {
   print_error([&] { clk::parallel_for(4, [&](int i) { sums(i) = 0; }); });
   // CHECK: matrices.cpp:[[@LINE+1]]: index 12 is out of range for size 12
   print_error([&] { clk::parallel_for(1, [&](int i) { sums(i) = m.row(i + 3).sum(); }); });
+}
+
+void sparse() {
+  using matrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
+  matrix m(3, 3);
+  m.insert(0, 2) = 1;
+  m.insert(2, 0) = 2;
+  m.insert(2, 1) = 3;
+  std::vector<double> sums(3);
+  for (int round = 0; round < 2; ++round) {
+    clk::parallel_for(3, [&](int r) {
+      for (matrix::InnerIterator it(m, r); it; ++it) sums[r] += it.value() * (1 + it.col());
+    });
+    m.makeCompressed();
+  }
+  expect_values(sums, {6, 0, 16});
+  // CHECK: matrices.cpp:[[@LINE+1]]: index 3 is out of range for size 3
+  print_error([&] { clk::parallel_for(4, [&](int k) { m.valuePtr()[k] = 0; }); });
+}
+
+void multi_array() {
+  boost::multi_array<int, 2> m(boost::extents[2][3]);
+  clk::parallel_for({2, 3}, [&](int r, int c) { m[r][c] = 10 * r + c; });
+  expect_values(clk::view(m, 6), {0, 1, 2, 10, 11, 12});
 }
 
 void images() {
@@ -49,6 +78,10 @@ void images() {
   clk::parallel_for({2, 2},
                     [&](int r, int c) { colours(r, c) = cv::Vec3b::all(r) + colours(r, c); });
   expect(colours(1, 1) == cv::Vec3b(2, 3, 4));
+  expect(clk::view(colours, 4)(3) == colours(1, 1));
+  // CHECK: needs elements without gaps
+  const cv::Mat1f region = part;
+  print_error([&] { clk::view(region, 2, 2); });
   const int sizes[] = {2, 3, 4};
   cv::Mat block(3, sizes, CV_16S);
   clk::parallel_for({2, 3, 4}, [&](int z, int y, int x) {
@@ -61,6 +94,8 @@ void images() {
 
 int main() {
   matrices();
+  sparse();
+  multi_array();
   images();
   // CHECK: 0 failures
   std::printf("%d failures\n", failures);
