@@ -75,11 +75,10 @@ class PointeeGraph {
 
   void add_links(const Type* type, std::int64_t offset, std::vector<Link>& links) {
     for (const auto& [shift, other] : casts_[type]) {
-      Link& cast = links.emplace_back(Link{Link::kind::cast, number_of(other), offset + shift});
-      if (type->is_polymorphic && !type->is_downcast && is_called_virtually(other)) {
-        cast.count = offset;
-        cast.stride = some_vtable;
-      }
+      const bool is_virtual =
+          type->is_polymorphic && !type->is_downcast && is_called_virtually(other);
+      links.push_back({Link::kind::cast, number_of(other), offset + shift,
+                       static_cast<std::uint64_t>(offset), is_virtual ? some_vtable : 0});
     }
     if (type->is_pointer()) {
       links.push_back({Link::kind::pointer, number_of(type->element), offset});

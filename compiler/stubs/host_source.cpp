@@ -9,6 +9,7 @@
 #include "opencl/print/entry.hpp"
 #include "opencl/print/text.hpp"
 #include "stubs/bounds_checks.hpp"
+#include "stubs/declared_arrays.hpp"
 #include "stubs/endings.hpp"
 #include "stubs/execution_header.hpp"
 #include "stubs/local_memory.hpp"
@@ -275,6 +276,9 @@ std::string write_host_source(frontend::Program& program, const Preprocessing& p
     text += "#ifndef CLK_UNCHECKED\n#define CLK_UNCHECKED\n#endif\n";
   if (!kernels.empty()) text.append(assert_redirection).append("#include <clk/detail/tags.hpp>\n");
   if (checks.are_used()) text += "#include <clk/detail/host_checks.hpp>\n";
+  if (program.context.module.is_managed && !kernels.empty() &&
+      announce_local_arrays(program.context, rewriter))
+    text += "#include <clk/detail/declared_array.hpp>\n";
   text += rewriter.write((std::filesystem::current_path() / options.output).parent_path().string());
   if (kernels.empty()) return text;
   return text + "#line " + std::to_string(std::ranges::count(text, '\n') + 2) + " " +

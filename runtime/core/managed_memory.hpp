@@ -9,6 +9,7 @@
 #include "core/arguments.hpp"
 #include "core/host_ranges.hpp"
 #include "core/operation.hpp"
+#include "support/known_objects.hpp"
 
 namespace clk::detail {
 
@@ -42,6 +43,7 @@ class managed_memory {
   [[nodiscard]] virtual bool expects_zero_offsets(const arguments& args) const = 0;
   /// The heap's allocation that holds `address`, or ends there; else an empty interval at 0.
   [[nodiscard]] virtual interval allocation_of(std::uintptr_t address) const = 0;
+  [[nodiscard]] virtual std::shared_ptr<const known_objects> other_objects() const = 0;
 
   virtual void bring_home(interval addresses) = 0;
   [[nodiscard]] virtual bool is_on_device(std::uintptr_t address) = 0;

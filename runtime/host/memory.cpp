@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "core/managed_memory.hpp"
 #include "support/arithmetic.hpp"
 #include "support/out_of_memory.hpp"
 #include "support/own_allocations.hpp"
@@ -62,9 +63,11 @@ bool release_spare_blocks() {
 }
 
 block::block(std::size_t bytes, std::size_t alignment) {
+  // MANAGED must tell a pointer to its end from one to the start of the next mapping.
+  const std::size_t spare = managed != nullptr ? 1 : 0;
   do {
     const bool is_mapped = bytes >= smallest_mapping && alignment <= page_size();
-    is_mapped ? map(next_multiple(size_class(bytes), page_size()))
+    is_mapped ? map(next_multiple(size_class(bytes) + spare, page_size()))
               : take_from_heap(bytes, alignment);
   } while (memory_ == nullptr && release_spare_blocks());
   if (memory_ == nullptr) {

@@ -72,7 +72,8 @@ std::optional<host_extent> allocation_left(std::uintptr_t address, std::size_t b
   if (memory == nullptr) return std::nullopt;
   if (anchor == 0) anchor = address;
   if (anchor < null_bytes) return host_extent{};
-  const interval whole = memory->allocation_of(anchor);
+  interval whole = memory->allocation_of(anchor);
+  if (whole.begin == 0) whole = running.checks->other_objects->around(anchor);
   const host_extent extent{whole.begin, whole.size(), std::max<std::size_t>(bytes, 1)};
   return whole.begin != 0 && !extent.holds(address, bytes) ? std::optional(extent) : std::nullopt;
 }
@@ -129,6 +130,10 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
 pointer_checks::pointer_checks(const launch_request& request)
     : has_groups(request.shape.has_groups) {
   if (request.desc.pointer_sites.empty()) return;
+  const managed_memory* const memory = managed;
+  if (memory != nullptr &&
+      std::ranges::any_of(request.desc.pointer_sites, &pointer_site::has_other_memory))
+    other_objects = memory->other_objects();
   const std::vector<host_extent> arguments = argument_places(request);
   for (const pointer_site& written : request.desc.pointer_sites) {
     if (sites.empty() || sites.back().written.number != written.number) {

@@ -3,9 +3,11 @@
 
 #include <clk/detail/launch.hpp>
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 #include "core/argument_places.hpp"
+#include "support/known_objects.hpp"
 
 namespace clk::detail {
 
@@ -35,7 +37,8 @@ class pointer_checks {
   };
 
   std::vector<site> sites;
-  bool has_groups = false;  // so that each item has a stack of its own
+  std::shared_ptr<const known_objects> other_objects;  // under MANAGED, if a site needs them
+  bool has_groups = false;                             // so that each item has a stack of its own
 };
 
 }  // namespace clk::detail

@@ -15,6 +15,7 @@ namespace clk::detail::heap {
 namespace {
 
 constexpr std::size_t most_mirrors = 64;
+constexpr std::size_t short_search = 4096;  // objects
 
 /// A driver that the runtime calls may itself free memory.
 std::recursive_mutex heap_mutex;
@@ -41,19 +42,26 @@ heap_state::heap_state() : memory(serve_fault, [this](interval pages) { note_cha
 
 mirror& heap_state::mirror_for(const heap_use& use, std::span<const root> roots) {
   has_mirrored = true;
-  const auto known =
-      std::ranges::find_if(mirrors_, [&](const mirror& each) { return each.serves(use, roots); });
-  if (known != mirrors_.end()) {
-    // It is out of the list meanwhile, so that it is dropped if the check throws.
-    std::list<mirror> candidate;
-    candidate.splice(candidate.begin(), mirrors_, known);
-    if (candidate.front().is_current()) {
-      mirrors_.splice(mirrors_.begin(), candidate);
-      return mirrors_.front();
-    }
+  // Each is out of the list while it searches, so that it is dropped if that throws.
+  std::list<mirror> chosen;
+  const auto reuse = [&](std::list<mirror>::iterator known) {
+    if (known == mirrors_.end()) return false;
+    chosen.splice(chosen.begin(), mirrors_, known);
+    if (chosen.front().update(roots)) return true;
+    chosen.pop_front();
+    return false;
+  };
+  const auto serves = [&](const mirror& each) { return each.serves(use, roots); };
+  if (!reuse(std::ranges::find_if(mirrors_, serves))) {
+    mirror& fresh = chosen.emplace_front(memory, use, roots);
+    // A list with a new head, say, is mostly what an earlier launch has searched.
+    const auto is_ahead = [&](const mirror& each) { return fresh.leads_into(each); };
+    if (!fresh.search(short_search) && !reuse(std::ranges::find_if(mirrors_, is_ahead)))
+      fresh.search();
   }
   if (mirrors_.size() == most_mirrors) mirrors_.pop_back();
-  return mirrors_.emplace_front(memory, use, roots);
+  mirrors_.splice(mirrors_.begin(), chosen, chosen.begin());
+  return mirrors_.front();
 }
 
 void heap_state::drop_mirrors(interval pages) {

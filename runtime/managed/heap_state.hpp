@@ -22,6 +22,7 @@ class heap_state {
   /// One that is current, though it may have no places yet.
   mirror& mirror_for(const heap_use& use, std::span<const root> roots);
   void drop_mirrors(interval pages);
+  void drop_latest_mirror() { mirrors_.pop_front(); }
   void note_changed(interval pages);
 
   /// Whether a launch may have protected pages that small allocations share.

@@ -31,25 +31,41 @@ std::vector<std::uint64_t> empty_table() {
   return std::vector<std::uint64_t>(header_words + leaf_entries * entry_words);
 }
 
-void add_region(std::vector<std::uint64_t>& words, const placed_region& region, std::size_t flag) {
-  if (words[region_count]++ == 0) words[regions] = words.size();
+/// Each object in it gets an entry, and so does each gap between them.
+void add_region(std::vector<std::uint64_t>& words, const placed_region& region, std::size_t flag,
+                std::span<const interval> objects) {
+  constexpr std::uint64_t may_be_end = std::uint64_t{1} << 63;
   const auto& [addresses, at] = region;
-  words.insert(words.end(), {addresses.begin, addresses.size(), at - addresses.begin, flag});
+  std::uintptr_t done = addresses.begin;
+  bool follows_object = false;
+  const auto add_up_to = [&](std::uintptr_t end, bool is_object) {
+    if (end <= done) return;
+    if (words[region_count]++ == 0) words[regions] = words.size();
+    const std::uint64_t bits = std::exchange(follows_object, is_object) ? may_be_end : 0;
+    words.insert(words.end(), {done, end - done, at - addresses.begin, flag | bits});
+    done = end;
+  };
+  for (auto each = std::ranges::upper_bound(objects, done, {}, &interval::end);
+       each != objects.end() && each->begin < addresses.end; ++each) {
+    add_up_to(each->begin, false);
+    add_up_to(std::min(each->end, addresses.end), true);
+  }
+  add_up_to(addresses.end, false);
 }
 
 }  // namespace
 
-heap_table::heap_table(opencl::device& owner) {
+heap_table::heap_table(opencl::device& owner, std::span<const interval> objects) {
   std::vector<std::uint64_t> words = empty_table();
   words[first] = arena.first;
   words[bytes] = arena.bytes;
   words[own_pages] = arena.bytes != 0 ? number_of(arena.entries) : 1;
-  add_region(words, {{null_bytes, std::uintptr_t{1} << 56}, null_bytes}, 0);
+  add_region(words, {{null_bytes, std::uintptr_t{1} << 56}, null_bytes}, 0, objects);
   send(owner, words);
 }
 
 heap_table::heap_table(const placements& places, const interval_set& pages,
-                       std::span<const placed_region> foreign)
+                       std::span<const placed_region> foreign, std::span<const interval> objects)
     : flagged_(pages.within(everywhere)) {
   std::vector<std::uint64_t> words = empty_table();
   const interval hull = pages.hull_within(everywhere);
@@ -81,7 +97,7 @@ heap_table::heap_table(const placements& places, const interval_set& pages,
   std::memcpy(&words[words[leaves]], leaf_of.data(), leaf_of.size() * sizeof leaf_of[0]);
   words[regions] = header_words;
   for (const placed_region& region : foreign) {
-    add_region(words, region, flag_count_++);
+    add_region(words, region, flag_count_++, objects);
     flagged_.push_back(region.addresses);
   }
   send(places.owner(), words);

@@ -19,10 +19,10 @@ struct placed_region {
 class heap_table {
  public:
   /// For a driver that runs on the host's cores, and so reads the allocator's own entries.
-  explicit heap_table(opencl::device& owner);
-  /// All `pages` must be pooled.
+  heap_table(opencl::device& owner, std::span<const interval> objects);
+  /// All `pages` must be pooled. Both kinds check pointers against these `objects`.
   heap_table(const placements& places, const interval_set& pages,
-             std::span<const placed_region> foreign);
+             std::span<const placed_region> foreign, std::span<const interval> objects);
 
   [[nodiscard]] const opencl::memory& on_device() const { return *memory_; }
 

@@ -1,6 +1,7 @@
 // Starts clk-managed when it is loaded, and answers the runtime and the launch stubs.
 #include <clk/detail/elements.hpp>
 
+#include "managed/declared_objects.hpp"
 #include "managed/heap_state.hpp"
 #include "managed/mappings.hpp"
 #include "managed/runs.hpp"
@@ -30,6 +31,10 @@ class managed_heap final : public managed_memory {
     return used_part(block_of(address));
   }
 
+  [[nodiscard]] std::shared_ptr<const known_objects> other_objects() const override {
+    return all_known_objects();
+  }
+
   void bring_home(interval addresses) override {
     const locked_heap heap;
     heap->memory.bring_home(addresses, access::write);
@@ -55,7 +60,7 @@ elements::held_pointer elements::hold_managed(const void* pointer, std::size_t e
   const std::uintptr_t address = heap::number_of(pointer);
   const interval whole = heap::arena.holds(address)
                              ? heap::used_part(heap::block_of(address))
-                             : heap::live_part(heap::mappings().around(address));
+                             : heap::live_part(heap::mappings::closely_around(address));
   if (address < whole.begin || address > whole.end) return {pointer};
   const std::size_t after = (whole.end - address) / element_size;
   if (!is_indexed) return {pointer, std::min<std::size_t>(after, 1)};

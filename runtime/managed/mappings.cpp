@@ -2,15 +2,20 @@
 
 #include <link.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <fstream>
+#include <ranges>
 #include <sstream>
 #include <string>
 
 #include "core/host_ranges.hpp"
 #include "core/storage.hpp"
 #include "managed/arena.hpp"
+#include "managed/declared_objects.hpp"
+#include "managed/glibc_chunks.hpp"
 #include "support/own_allocations.hpp"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
@@ -56,6 +61,19 @@ bool is_memory(const std::string& permissions, const std::string& name) {
   return permissions.starts_with('r') && !is_device && !name.starts_with("[v");
 }
 
+/// A mapping may go on past the end of its file, and reading that part ends the process.
+interval readable_part(interval mapping) {
+  const auto is_readable = [&](std::size_t page) {
+    return madvise(pointer_to(mapping.begin + page * page_bytes), 1, MADV_POPULATE_READ) == 0 ||
+           errno != EFAULT;
+  };
+  const std::size_t count = mapping.size() / page_bytes;
+  if (is_readable(count - 1)) return mapping;
+  const auto pages = std::views::iota(std::size_t{0}, count);
+  return {mapping.begin,
+          mapping.begin + *std::ranges::partition_point(pages, is_readable) * page_bytes};
+}
+
 }  // namespace
 
 interval segment_around(std::uintptr_t address) {
@@ -65,7 +83,7 @@ interval segment_around(std::uintptr_t address) {
         interval& wanted = *static_cast<interval*>(passed);
         for (const ElfW(Phdr) & header : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
           const std::uintptr_t first = object->dlpi_addr + header.p_vaddr;
-          if (header.p_type == PT_LOAD && wanted.begin - first <= header.p_memsz) {
+          if (header.p_type == PT_LOAD && wanted.begin - first < header.p_memsz) {
             wanted = {first, first + header.p_memsz};
             return 1;
           }
@@ -98,7 +116,13 @@ interval mappings::listed_around(std::uintptr_t address) {
     }
   }
   const auto found = std::ranges::upper_bound(*listed_, address, {}, &interval::end);
-  return found != listed_->end() && holds(*found, address) ? *found : interval{};
+  if (found == listed_->end() || !holds(*found, address)) return {};
+  const auto has_it = [&](interval piece) { return holds(piece, address); };
+  if (const auto known = std::ranges::find_if(found_, has_it); known != found_.end()) return *known;
+  interval piece = readable_part(*found);
+  if (arena.bytes == 0 && has_it(piece))
+    piece = is_close_ ? chunk_around(piece, address) : chunks_around(piece, address);
+  return has_it(piece) ? found_.emplace_back(piece) : interval{};
 }
 
 interval mappings::around(std::uintptr_t address) {
@@ -110,9 +134,14 @@ interval mappings::around(std::uintptr_t address) {
   if (__asan_locate_address != nullptr) {
     if (const interval object = sanitized_object(address); !object.empty()) return object;
   }
+  if (const interval variable = variable_around(address); !variable.empty()) return variable;
   if (holds(own_stack(), address))
     return holds(live_part(own_stack()), address) ? own_stack() : interval{};
   if (const interval segment = segment_around(address); !segment.empty()) return segment;
+  // At the start of a page, it may instead be the start of a mapping.
+  if (const interval ending = segment_around(address - 1);
+      !ending.empty() && address % page_bytes != 0)
+    return ending;
   interval mapping = listed_around(address);
   if (mapping.empty()) mapping = listed_around(address - 1);
   const interval reserved = reserved_addresses();
@@ -121,6 +150,12 @@ interval mappings::around(std::uintptr_t address) {
     (address < reserved.begin ? mapping.end : mapping.begin) =
         address < reserved.begin ? reserved.begin : reserved.end;
   return mapping;
+}
+
+interval mappings::closely_around(std::uintptr_t address) {
+  mappings once;
+  once.is_close_ = true;
+  return once.around(address);
 }
 
 interval live_part(interval mapping) {

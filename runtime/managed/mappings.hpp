@@ -17,10 +17,15 @@ class mappings {
   /// its end. Empty if nothing can be read there.
   interval around(std::uintptr_t address);
 
+  /// For one pointer, where `around` would save time over many by giving a larger piece.
+  static interval closely_around(std::uintptr_t address);
+
  private:
   interval listed_around(std::uintptr_t address);
 
   std::optional<std::vector<interval>> listed_;
+  std::vector<interval> found_;  // in those
+  bool is_close_ = false;
 };
 
 /// The segment of a program or a library that holds `address`; else empty.

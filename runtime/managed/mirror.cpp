@@ -4,7 +4,7 @@
 
 #include "core/storage.hpp"
 #include "host/changes.hpp"
-#include "managed/mappings.hpp"
+#include "managed/declared_objects.hpp"
 #include "opencl/transfer.hpp"
 
 namespace clk::detail::heap {
@@ -31,59 +31,72 @@ void open_buffers(interval addresses, access how) {
 
 mirror::mirror(residency& memory, const heap_use& use, std::span<const root> roots)
     : memory_(memory),
-      types_(use.types.begin(), use.types.end()),
-      links_(use.links.begin(), use.links.end()),
       roots_(roots.begin(), roots.end()),
-      reach_(find_reach(use, roots,
-                        [&](interval addresses) {
-                          arena.holds(addresses.begin)
-                              ? memory.make_readable(addresses)
-                              : open_buffers(pages_of(addresses), access::read);
-                        })),
-      pages_(reach_.shared_pages),
-      protectable_(pages_) {
-  for (const interval loose : reach_.loose_pages.within(all_addresses)) protectable_.remove(loose);
+      reach_(use, [&memory](interval addresses) {
+        arena.holds(addresses.begin) ? memory.make_readable(addresses)
+                                     : open_buffers(pages_of(addresses), access::read);
+      }) {
+  reach_.add(roots);
+}
+
+bool mirror::search(std::size_t most_objects) {
+  if (!reach_.search(most_objects)) return false;
+  reach::memory& found = reach_.found;
+  if (!std::exchange(found.has_grown, false)) return true;
+  pages_ = protectable_ = found.shared_pages;
+  for (const interval loose : found.loose_pages.within(all_addresses)) protectable_.remove(loose);
   const std::uintptr_t frame = number_of(__builtin_frame_address(0));
-  for (const interval allocation : reach_.allocations) {
-    pages_.add(allocation);
-    arena.flags_of(allocation.begin) |= known_to_device;
-    if (!holds(allocation, frame)) protectable_.add(allocation);
+  for (const auto& [begin, end] : found.allocations) {
+    pages_.add({begin, end});
+    arena.flags_of(begin) |= known_to_device;
+    if (!holds({begin, end}, frame)) protectable_.add({begin, end});
   }
-  for (const interval_set* part : {&pages_, &reach_.foreign}) {
+  bytes_ = 0;
+  for (const interval_set* part : {&pages_, &found.foreign}) {
     for (const interval stretch : part->within(all_addresses)) bytes_ += stretch.size();
   }
+  layout_ = 0;
+  return true;
 }
 
 bool mirror::serves(const heap_use& use, std::span<const root> roots) const {
-  return std::ranges::equal(roots, roots_) && std::ranges::equal(use.types, types_) &&
-         std::ranges::equal(use.links, links_);
+  return std::ranges::equal(roots, roots_) && reach_.has_types(use);
+}
+
+bool mirror::leads_into(const mirror& other) const {
+  // Memory outside the heap may go away unnoticed once it is no root.
+  const auto is_alike = [](const root& own, const root& theirs) {
+    return own == theirs || (own.is != root::kind::contents && own.is == theirs.is &&
+                             arena.holds(own.first) && arena.holds(theirs.first));
+  };
+  return std::ranges::equal(roots_, other.roots_, is_alike) && reach_.leads_into(other.reach_);
 }
 
 void mirror::note_changed(interval pages) {
   for (const interval part : pages_.within(pages)) changed_.add(part);
 }
 
-bool mirror::is_current() {
-  mappings now;
-  for (const auto& [address, whole] : reach_.mappings) {
-    const interval found = now.around(address);
-    if (found.begin != whole.begin || found.end != whole.end) return false;
-  }
+bool mirror::update(std::span<const root> roots) {
   for (const interval part : unwatched_.within(all_addresses)) changed_.add(part);
   changed_.add({0, arena.first});
   changed_.add({arena.first + arena.bytes, SIZE_MAX});
-  for (const interval part : std::exchange(changed_, {}).within(all_addresses)) {
-    for (auto each = reach_.searched.lower_bound(part.begin);
-         each != reach_.searched.end() && each->first < part.end; ++each) {
-      const auto& [page, searched] = *each;
-      if (searched.pointers.any()) {
-        arena.holds(page) ? memory_.make_readable({page, page + 1})
-                          : open_buffers({page, page + page_bytes}, access::read);
-      }
-      if (searched.current_digest(page) != searched.digest) return false;
-    }
+  if (!reach_.look_again(std::exchange(changed_, {}))) return false;
+  if (!std::ranges::equal(roots, roots_)) {
+    roots_.assign(roots.begin(), roots.end());
+    reach_.add(roots);
   }
+  search();
+  if (objects_in_foreign() != objects_) layout_ = 0;
   return true;
+}
+
+std::vector<interval> mirror::objects_in_foreign() const {
+  std::vector<interval> found;
+  if (foreign().empty()) return found;
+  const std::shared_ptr<const known_objects> known = all_known_objects();
+  for (const interval region : foreign().within(all_addresses))
+    std::ranges::copy(known->overlapping(region), std::back_inserter(found));
+  return found;
 }
 
 bool mirror::place_pages(interval pages, std::size_t& to_come) {
@@ -103,7 +116,7 @@ bool mirror::place_all() {
   while (layout_ != memory_.layout()) {
     const std::uint64_t layout = memory_.layout();
     interval_set slices;
-    for (const interval stretch : reach_.shared_pages.within(all_addresses))
+    for (const interval stretch : reach_.found.shared_pages.within(all_addresses))
       slices.add({stretch.begin & -slice_bytes, (stretch.end + slice_bytes - 1) & -slice_bytes});
     std::vector<interval> pieces;
     for (const interval stretch : slices.within(all_addresses)) {
@@ -117,7 +130,7 @@ bool mirror::place_all() {
       for (std::uintptr_t begin = stretch.begin; begin < stretch.end; begin += largest_piece)
         pieces.push_back({begin, std::min(stretch.end, begin + largest_piece)});
     }
-    pieces.insert(pieces.end(), reach_.allocations.begin(), reach_.allocations.end());
+    for (const auto& [begin, end] : reach_.found.allocations) pieces.push_back({begin, end});
     std::erase_if(pieces, [&](interval pages) {
       const placements::piece* holder = places.find(pages);
       return holder != nullptr && !holder->own;
@@ -125,7 +138,7 @@ bool mirror::place_all() {
     std::ranges::stable_sort(pieces, std::greater(), &interval::size);
     std::size_t to_come = 0;
     for (const interval pages : pieces) to_come += pages.size();
-    for (const interval region : reach_.foreign.within(all_addresses))
+    for (const interval region : foreign().within(all_addresses))
       to_come += pages_of(region).size();
     for (const interval pages : pieces) {
       if (!place_pages(pages, to_come)) return false;
@@ -133,7 +146,7 @@ bool mirror::place_all() {
     if (layout != memory_.layout()) continue;
 
     regions_.clear();
-    for (const interval region : reach_.foreign.within(all_addresses)) {
+    for (const interval region : foreign().within(all_addresses)) {
       to_come -= pages_of(region).size();
       const std::optional<pool_place> at = places.take(pages_of(region).size(), to_come);
       if (!at) return false;
@@ -141,7 +154,8 @@ bool mirror::place_all() {
     }
     if (!places.take(0, 0)) return false;  // so that there is scratch memory
     sent_.assign(regions_.size(), {});
-    table_.emplace(places, pages_, regions_);
+    objects_ = objects_in_foreign();
+    table_.emplace(places, pages_, regions_, objects_);
     layout_ = layout;
   }
   return true;

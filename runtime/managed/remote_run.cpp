@@ -1,6 +1,8 @@
 // Each host range gets to the device in one of three ways. It is *resident* if its allocation has
 // pages of its own. It is *mirrored* if stored pointers may lead into it too. Otherwise it is
 // *copied* there and back, as it is without MANAGED.
+#include <cstdio>
+
 #include "core/spare_memory.hpp"
 #include "managed/heap_state.hpp"
 #include "managed/runs.hpp"
@@ -43,10 +45,13 @@ class remote_run final : public managed_run {
       : args_(args), memory_(heap_->memory), device_(*target.driver()) {
     heap_state::has_protected = true;
     memory_.use_lane(target);
-    if (args.heap) mirror_ = &heap_->mirror_for(*args.heap, roots_of(args));
-    if (mirror_ != nullptr) refuse_second_copies();
     choose_ways();
-    if (!place_all()) {
+    if (has_second_copies() || !place_all()) {
+      if (mirror_ != nullptr && mirror_->is_patched()) {
+        heap_->drop_latest_mirror();
+        choose_ways();
+      }
+      if (has_second_copies()) throw needs_host();
       memory_.evict_all();
       release_all_spare_memory();
       if (!place_all()) throw_too_large();
@@ -102,13 +107,12 @@ class remote_run final : public managed_run {
  private:
   enum class way : std::uint8_t { resident, mirrored, copied };
 
-  void refuse_second_copies() const {
-    for (const storage_use& use : args_.buffers) {
-      const std::uintptr_t first = number_of(use.target->host);
-      if (use.how != access::none && (writes(use.how) || args_.heap->writes) &&
-          mirror_->foreign().overlaps({first + use.bytes.begin, first + use.bytes.end}))
-        throw needs_host();
-    }
+  [[nodiscard]] bool has_second_copies() const {
+    return mirror_ != nullptr && std::ranges::any_of(args_.buffers, [&](const storage_use& use) {
+             const std::uintptr_t first = number_of(use.target->host);
+             return use.how != access::none && (writes(use.how) || args_.heap->writes) &&
+                    mirror_->foreign().overlaps({first + use.bytes.begin, first + use.bytes.end});
+           });
   }
 
   [[nodiscard]] bool can_reside(const block& whole, interval addresses) const {
@@ -124,6 +128,8 @@ class remote_run final : public managed_run {
 
   /// Ranges in one allocation all go the same way, since they may overlap or be compared.
   void choose_ways() {
+    if (args_.heap) mirror_ = &heap_->mirror_for(*args_.heap, roots_of(args_));
+    ways_.clear();
     short_list<interval, 4> not_resident;
     for (const host_range_use& range : args_.host_ranges) {
       const interval addresses = extent_of(range);
@@ -240,6 +246,13 @@ class remote_run final : public managed_run {
 }  // namespace
 
 std::unique_ptr<managed_run> start_remote_run(const arguments& args, lane& target) {
+  static std::atomic_flag has_warned;
+  if (arena.bytes == 0 && (args.heap || !args.host_ranges.empty()) && !has_warned.test_and_set()) {
+    std::fputs(
+        "clk: MANAGED could not replace malloc, so each launch copies the memory that it uses; a "
+        "program that only loads it as a plug-in needs LD_PRELOAD=libclk_managed.so\n",
+        stderr);
+  }
   return std::make_unique<remote_run>(args, target);
 }
 

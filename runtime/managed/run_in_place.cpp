@@ -1,3 +1,4 @@
+#include "managed/declared_objects.hpp"
 #include "managed/heap_state.hpp"
 #include "managed/runs.hpp"
 
@@ -5,8 +6,9 @@ namespace clk::detail::heap {
 namespace {
 
 struct in_place_parts {
-  std::once_flag made;
-  std::optional<heap_table> table;
+  std::mutex mutex;
+  std::shared_ptr<const known_objects> objects;  // for which the table was made
+  std::shared_ptr<const heap_table> table;
   std::optional<opencl::memory> scratch;
 };
 
@@ -16,10 +18,7 @@ class run_in_place final : public managed_run {
       : args_(args),
         parts_(opencl::state_of<in_place_parts>(device)),
         ranges_(device, args.host_ranges, args.unbroken) {
-    std::call_once(parts_.made, [&] {
-      parts_.table.emplace(device);
-      parts_.scratch.emplace(opencl::memory::allocate(device, 2 * null_bytes));
-    });
+    take_table(device);
     // A stored pointer may lead into any buffer, and a driver's thread must meet no protected page.
     for (const std::shared_ptr<storage>& buffer : storage::overlapping({0, SIZE_MAX})) {
       const std::scoped_lock lock(buffer->mutex);
@@ -31,15 +30,27 @@ class run_in_place final : public managed_run {
     return ranges_.find(args_.host_ranges[host_range]);
   }
   [[nodiscard]] const opencl::memory* heap_part(std::size_t number) const override {
-    return number == 0 ? &parts_.table->on_device() : number == 1 ? &*parts_.scratch : nullptr;
+    return number == 0 ? &table_->on_device() : number == 1 ? &*parts_.scratch : nullptr;
   }
   [[nodiscard]] bool is_resident() const override { return false; }
   void finish(operation&) override {}
 
  private:
+  void take_table(opencl::device& device) {
+    std::shared_ptr<const known_objects> objects = all_known_objects();
+    const std::scoped_lock lock(parts_.mutex);
+    if (!parts_.scratch) parts_.scratch.emplace(opencl::memory::allocate(device, 2 * null_bytes));
+    if (objects != parts_.objects) {
+      parts_.table = std::make_shared<heap_table>(device, objects->in_order);
+      parts_.objects = std::move(objects);
+    }
+    table_ = parts_.table;
+  }
+
   const arguments& args_;
   in_place_parts& parts_;
   device_view ranges_;
+  std::shared_ptr<const heap_table> table_;
 };
 
 }  // namespace

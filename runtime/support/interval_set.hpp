@@ -10,6 +10,8 @@ struct interval {
   std::size_t begin = 0;
   std::size_t end = 0;
 
+  bool operator==(const interval&) const = default;
+
   [[nodiscard]] std::size_t size() const { return end - begin; }
   [[nodiscard]] bool empty() const { return begin >= end; }
   [[nodiscard]] bool overlaps(interval other) const {

@@ -44,6 +44,12 @@ const ir::Expr* typed(const ir::Expr* pointer) {
                                                                               : pointer;
 }
 
+llvm::StringRef stream_named(const clang::Expr* node) {
+  const auto* name = dyn_cast<clang::DeclRefExpr>(node->IgnoreParenImpCasts());
+  const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  return variable != nullptr && variable->isExternC() ? variable->getName() : "";
+}
+
 }  // namespace
 
 bool FunctionLowering::is_builtin(const clang::FunctionDecl* callee) {
@@ -72,7 +78,17 @@ std::optional<FunctionLowering::Value> FunctionLowering::special_form(
   if (name == "constant_p") return build_.zero(type_of(node));
   if (name == "clzg" || name == "ctzg" || name == "popcountg") return count_bits(node, name);
   if (name == "memcpy" || name == "memmove") return copy_memory(node, name == "memmove");
-  if (name == "printf" || name == "puts" || name == "putchar") {
+  const llvm::StringRef stream = name == "fprintf" ? stream_named(node->getArg(0)) : "";
+  // Such a message mostly reports a mistake. A standard algorithm runs on the host instead.
+  if (stream == "stderr" && context_.find("clk::detail::stdpar") == nullptr) {
+    const auto* text = dyn_cast<clang::StringLiteral>(node->getArg(1)->IgnoreParenImpCasts());
+    here_ = node->getExprLoc();
+    emit(ir::Stmt::Kind::fail, nullptr,
+         context_.module.keep("the kernel wrote to stderr, which a device cannot" +
+                              (text != nullptr ? ": " + text->getString().rtrim('\n').str() : "")));
+    return build_.zero(type_of(node));
+  }
+  if (name == "printf" || name == "puts" || name == "putchar" || stream == "stdout") {
     if (discarded_ != node) {
       context_.refuse(node->getExprLoc(), "printf",
                       "a kernel cannot use the result of " + name.str(), "call it as a statement");

@@ -88,7 +88,7 @@ void FunctionLowering::print(const clang::CallExpr* node, llvm::StringRef functi
   const auto number = [&](Node operand) {
     return evaluated.contains(operand) ? evaluated[operand] : value(operand);
   };
-  unsigned next = 0;
+  unsigned next = function == "fprintf" ? 1 : 0;
   const auto take = [&] {
     if (next == node->getNumArgs())
       refuse("this format needs more arguments", "give one for each conversion");

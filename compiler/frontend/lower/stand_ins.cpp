@@ -76,6 +76,8 @@ StandIn stand_in_for(const clang::FunctionDecl* function) {
       {"std::_Hash_bytes", {"hash_bytes"}},
       {"std::_Sp_counted_base::_M_add_ref_copy", {"add_owner"}},
       {"std::_Sp_counted_base::_M_release", {"drop_owner"}},
+      {"std::_Rb_tree_increment", {"next_tree_node"}},
+      {"std::_Rb_tree_decrement", {"previous_tree_node"}},
       {"std::align", {"align_pointer"}},
       {"std::variant::swap", calls_itself_once},
       {"std::__detail::__expint_Ei", calls_itself_once},

@@ -69,7 +69,8 @@ Total reduce_in_order(Iterator first, Iterator last, Total total, Fold fold) {
 }
 
 template <class Iterator, class Total, class Fold, class Transform>
-Total reduce_transformed(Iterator first, Iterator last, Total total, Fold fold, Transform transform) {
+Total reduce_transformed(Iterator first, Iterator last, Total total, Fold fold,
+                         Transform transform) {
   for (; first != last; ++first) total = fold(total, transform(*first));
   return total;
 }
@@ -252,6 +253,36 @@ inline size hash_bytes(const void* data, size count, size seed) {
     hash = (hash ^ (i + 8 <= count ? mixed(word * factor) * factor : word)) * factor;
   }
   return mixed(mixed(hash) * factor);
+}
+
+// The steps of a map's or a set's iterator, which are compiled into libstdc++.so too. The tree's
+// header is its end. It is red, is the root's parent and child, and points left and right to the
+// first and last nodes.
+
+template <class Node>
+Node next_tree_node(Node node) {
+  if (Node below = node->_M_right) {
+    while (below->_M_left != nullptr) below = below->_M_left;
+    return below;
+  }
+  for (;; node = node->_M_parent) {
+    const Node above = node->_M_parent;
+    const bool is_root = above->_M_parent == node;
+    if (is_root || above->_M_right != node) return above;
+  }
+}
+
+template <class Node>
+Node previous_tree_node(Node node) {
+  const bool is_red = static_cast<int>(node->_M_color) == 0;
+  if (is_red && node->_M_parent->_M_parent == node) return node->_M_right;
+  if (Node below = node->_M_left) {
+    while (below->_M_right != nullptr) below = below->_M_right;
+    return below;
+  }
+  while (node->_M_parent->_M_left == node && node->_M_parent->_M_parent != node)
+    node = node->_M_parent;
+  return node->_M_parent;
 }
 
 /// The library's makes a pointer from an integer.

@@ -55,7 +55,7 @@ static global void* clk_heap_write(const clk_heap* heap, ulong address, ulong by
   if (heap->own_pages == 0) {
     global uchar* flags = (global uchar*)(heap->table + heap->table[6]);
     for (ulong page = address; page < address + bytes; page = (page | 4095) + 1) {
-      const ulong flag = clk_heap_entry(heap, page)[3];
+      const uint flag = clk_heap_entry(heap, page)[3];
       if (flags[flag] == 0) flags[flag] = 1;
     }
   }
@@ -65,8 +65,11 @@ static global void* clk_heap_write(const clk_heap* heap, ulong address, ulong by
 //# clk_heap_allocation : clk_heap_read
 // The address and the size of the allocation that holds `origin`. The address is 0 if there is none.
 // Small ones share pages, in blocks of one size whose last bytes say how much of each is unused.
-static ulong2 clk_heap_allocation(const clk_heap* heap, ulong origin) {
+// Outside the heap, one object may start where another ends, and its flag then has the top bit set.
+static ulong2 clk_heap_allocation(const clk_heap* heap, ulong origin, ulong pointer) {
   global const ulong* entry = clk_heap_entry(heap, origin);
+  if (origin - heap->first >= heap->bytes && pointer < origin && origin == entry[0])
+    entry -= 4 * (entry[3] >> 63);
   const ulong first = entry[0];
   const ulong size = entry[1];
   if (size == 0) return 0;
@@ -84,7 +87,7 @@ static ulong2 clk_heap_allocation(const clk_heap* heap, ulong origin) {
 // through one of the kernel's own pointers, gets 0 and 1, which takes no division.
 static long clk_heap_index(const clk_heap* heap, ulong origin, ulong pointer, long bytes) {
   if (!clk_is_constant(origin)) return 0;
-  const ulong2 allocation = clk_heap_allocation(heap, origin);
+  const ulong2 allocation = clk_heap_allocation(heap, origin, pointer);
   const ulong first = allocation.x;
   const long offset = pointer - first;
   if (offset >= 0 && offset + bytes <= allocation.y) return 0;
@@ -94,7 +97,7 @@ static long clk_heap_index(const clk_heap* heap, ulong origin, ulong pointer, lo
 
 static ulong clk_heap_count(const clk_heap* heap, ulong origin, ulong pointer, long bytes) {
   if (!clk_is_constant(origin)) return 1;
-  const ulong2 allocation = clk_heap_allocation(heap, origin);
+  const ulong2 allocation = clk_heap_allocation(heap, origin, pointer);
   const long offset = pointer - allocation.x;
   if (offset >= 0 && offset + bytes <= allocation.y) return 1;
   const long skipped = (offset % bytes + bytes) % bytes;

@@ -15,8 +15,8 @@ inline constexpr std::size_t heap_segments = 4;
 struct pointee_link {
   enum class kind : std::uint8_t {
     pointer,
-    part,
-    cast,  // the same memory as another type, which it may not be
+    part,  // with no stride, a data member of `count` bytes, and so no base of anything larger
+    cast,  // of what lies `count` bytes in. A `stride` is the vtable pointer that it must have
   };
 
   kind is;

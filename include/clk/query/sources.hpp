@@ -144,15 +144,23 @@ using pipeline_of = decltype(detail::as_pipeline(std::declval<const Input&>()));
 template <class Range>
 auto on_device(Range&& range) {
   using element = std::iter_value_t<std::ranges::iterator_t<Range>>;
+  constexpr bool refers =
+      std::ranges::contiguous_range<Range> && std::ranges::borrowed_range<Range>;
+#ifdef CLK_MANAGED
+  constexpr bool valid = refers || detail::plain_data<element>;
+#else
+  constexpr bool valid = detail::plain_data<element>;
+#endif
   static_assert(
-      detail::plain_data<element>,
+      valid,
       "clk::on_device needs elements of plain data: numbers, enums, and arrays or structs "
-      "of them, without pointers, strings or vectors");
-  if constexpr (!detail::plain_data<element>) {
+      "of them. Pointers, strings and vectors need MANAGED, and a contiguous range that is no "
+      "temporary");
+  if constexpr (!valid) {
     return detail::mistake{};
   } else if constexpr (detail::is_buffer<std::remove_cvref_t<Range>>) {
     return detail::as_pipeline(range);
-  } else if constexpr (std::ranges::contiguous_range<Range> && std::ranges::borrowed_range<Range>) {
+  } else if constexpr (refers) {
     using stored = std::remove_reference_t<std::ranges::range_reference_t<Range>>;
     return detail::range_source<stored, true>{std::span<stored>(range)};
   } else {

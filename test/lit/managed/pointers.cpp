@@ -1,9 +1,11 @@
 // Kernels follow captured, global and stored pointers, wherever they lead.
 // RUN: %{run-managed} -O1 && %{on-each-device}
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <clk/query.hpp>
 #include <cstdlib>
+#include <cstring>
 #include <list>
 #include <map>
 #include <memory>
@@ -97,14 +99,30 @@ void containers() {
     int total = 0;
     for (const char letter : words[i]) total += letter == 'a';
     for (const int x : list) total += 10 * x;
+    for (const auto& [key, square] : map) total += 100000 * (key * key != square || key == 2 * i);
+    total += 1000000 * std::prev(map.end(), i + 1)->first;
     const auto found = map.find(i + 2);
     results[i] =
         total + (found != map.end() ? 1000 * found->second : 0) + (shared[i] ? *shared[i] : 0);
   });
-  expect_values(results, {4108, 103, 16112});
+  expect_values(results, {98104108, 96100103, 94116112});
 
-  const auto last_letters = clk::iota(3) | clk::transform([&](int i) { return words[i].back(); });
+  const auto last_letters =
+      clk::on_device(words) | clk::transform([](const std::string& word) { return word.back(); });
   expect_values(last_letters | clk::to_buffer(), {'a', 'a', 'p'});
+}
+
+/// A file's mapping may be longer than the file.
+void packed_pointers_into_file() {
+  const int file = memfd_create("short", 0);
+  expect(write(file, "abc", 3) == 3);
+  const auto* text = static_cast<char*>(mmap(nullptr, 1 << 16, PROT_READ, MAP_SHARED, file, 0));
+  struct [[gnu::packed]] entry {
+    char index;
+    const char* text;
+  };
+  const std::vector<entry> entries = {{2, text}, {1, strdup("xyz")}};
+  expect_as_on_host(2, [&](unsigned i) { return entries[i].text[+entries[i].index]; });
 }
 
 struct node {
@@ -137,6 +155,7 @@ int main() {
   pointer_mesh();
   every_kind_of_memory();
   containers();
+  packed_pointers_into_file();
   stored_pointers();
   return failures != 0;
 }

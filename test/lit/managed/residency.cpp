@@ -1,7 +1,9 @@
 // Plain memory moves only when the other side touches it, and is still memory to everything else.
 // RUN: %{run-managed} -O1 -D_FORTIFY_SOURCE=2 && CLK_EMULATE_GPU=1 %t
 // RUN: CLK_EMULATE_GPU=1 not --crash %t crash
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -12,6 +14,9 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <list>
+#include <memory>
+#include <mutex>
 #include <numeric>
 #include <thread>
 
@@ -69,6 +74,82 @@ void time_loops() {
   for (const std::vector<int>& row : rows) expect(std::accumulate(row.begin(), row.end(), 0) == 5);
 }
 
+struct cell {
+  cell* next;
+  int* values;
+};
+
+int total_of(const cell* head) {
+  return clk::parallel_reduce(1, 0, std::plus{}, [=](int) {
+    int total = 0;
+    for (const cell* each = head; each != nullptr; each = each->next)
+      total += each->values != nullptr ? each->values[0] : 1;
+    return total;
+  });
+}
+
+void changing_pointers() {
+  cell* head = nullptr;
+  for (int i = 0; i < 20000; ++i) head = new cell{head, nullptr};
+  cell* const changed = head->next;
+  for (int round = 0; round < 300; ++round) {
+    expect(total_of(head) == 20000 + 2 * round + std::max(round - 1, 0));
+    head = new cell{head, nullptr};
+    changed->next = new cell{changed->next, nullptr};
+    changed->values = new int(round + 1);
+  }
+  // A pointer that dangles, and then leads to a new array with the same address.
+  const std::vector<int*> rows = {new int[n]{1}, new int[n]{2}};
+  int* volatile const* const slots = rows.data();
+  const auto first_of = [&](int row) {
+    return clk::parallel_reduce(1, 0, std::plus{}, [&](int i) { return rows[row + i][0]; });
+  };
+  delete[] slots[1];
+  expect(first_of(0) == 1);
+  const_cast<int* volatile*>(slots)[1] = new int[n]{3};
+  expect(first_of(1) == 3);
+}
+
+/// The words behind a list's head are not an element, though the code casts heads to nodes.
+void no_garbage() {
+  const std::vector<char> unrelated(bytes);
+  const struct {
+    std::list<std::pair<long, const char*>> list;
+    const char* behind;
+  } both{{{1, strdup("text")}}, unrelated.data()};
+  const auto& list = both.list;
+  expect_traffic(1 << 17, 1 << 17, [&] {
+    expect_as_on_host(1, [&](unsigned i) {
+      int total = 0;
+      for (const auto& [index, text] : list) total += text[index + i];
+      return total;
+    });
+  });
+}
+
+/// Only the page that a thread may wait on stays at home.
+void locks() {
+  struct guarded {
+    std::mutex mutex;
+    int count = 0;
+    int values[n] = {};
+  };
+  const auto shared = std::make_unique<guarded>();
+  const auto count = [&] {
+    const std::scoped_lock lock(shared->mutex);
+    return ++shared->count;
+  };
+  count();
+  add(shared->values, n, 1);
+  expect_traffic(1 << 14, 1 << 14, [&] { add(shared->values, n, 1); });
+  // This is what the C library's lock does when another thread holds it.
+  const auto unwrapped =
+      reinterpret_cast<decltype(&syscall)>(dlsym(dlopen("libc.so.6", RTLD_NOW), "syscall"));
+  expect(unwrapped(SYS_futex, &shared->mutex, FUTEX_WAIT_PRIVATE, 1, nullptr) == -1 &&
+         errno == EAGAIN);
+  expect(count() == 2 && all_are(shared->values, n, 2));
+}
+
 void input_and_output() {
   std::vector<int> from(n);
   std::vector<int> to(n);
@@ -101,9 +182,10 @@ void input_and_output() {
     return stream.read(reinterpret_cast<char*>(to.data()), size).good();
   });
   check([&](std::FILE*, int file) {
+    const iovec hidden{from.data(), bytes};
     clk::bring_home(from.data(), bytes);
-    return syscall(SYS_write, file, from.data(), bytes) == size &&
-           pread(file, to.data(), bytes, 0) == size;
+    return syscall(SYS_writev, file, &hidden, 1) == size &&
+           syscall(SYS_pread64, file, to.data(), bytes, 0) == size;
   });
   // A launch uses the array while a call that will fill its start is waiting.
   check([&](std::FILE*, int) {
@@ -160,6 +242,9 @@ int main(int count, char**) {
     return *reinterpret_cast<volatile int*>(static_cast<std::uintptr_t>(values[0]));
   }
   time_loops();
+  changing_pointers();
+  no_garbage();
+  locks();
   input_and_output();
   processes_and_signals();
   return failures != 0;
