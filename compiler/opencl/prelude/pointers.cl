@@ -53,12 +53,13 @@ CLK_CONVERSIONS(global, clk_from_global, clk_to_global, to_global, 2UL)
 //# clk_from_local clk_to_local : CLK_CONVERSIONS
 CLK_CONVERSIONS(local, clk_from_local, clk_to_local, to_local, 3UL)
 
-//# CLK_INLINED
-// If a call keeps a variable's address in memory, PoCL 3.1 lets a whole group share the variable.
+//# CLK_OWN
+// PoCL would let a group share a variable that is changed only through a stored pointer. LLVM drops
+// this use once the variable is in a register.
 #ifdef POCL_DEVICE_ADDRESS_BITS
-#define CLK_INLINED __attribute__((always_inline))
+#define CLK_OWN(pointer) (void)__builtin_assume_aligned(pointer, 1)
 #else
-#define CLK_INLINED
+#define CLK_OWN(pointer)
 #endif
 
 //# CLK_NO_VECTORS

@@ -86,14 +86,9 @@ std::string StatementPrinter::definition() {
   // crash.
   const bool uses_local_memory =
       any_node(function_.body, [](const Expr* node) { return node->type->space == Space::local; });
-  const bool takes_captures = std::ranges::any_of(function_.parameters, [](const Variable* each) {
-    return (each->type->is_pointer() ? each->type->element : each->type)->holds_pointers;
-  });
   // LLVM would otherwise copy the one call that `chain_recursion` leaves in each depth.
   constexpr const char* recursive = "static __attribute__((noinline, noduplicate)) ";
-  const std::string linkage = !uses_local_memory ? (function_.is_recursive ? recursive : "static ")
-                              : takes_captures   ? declarations_.prelude_name("CLK_INLINED") + " "
-                                                 : "";
+  const char* linkage = uses_local_memory ? "" : function_.is_recursive ? recursive : "static ";
   return wrapped(linkage + signature + " {", 0) + body(function_.body) + "}\n";
 }
 
