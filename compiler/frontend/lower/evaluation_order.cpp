@@ -100,6 +100,19 @@ bool is_unconverted(Expression node, const clang::ASTContext& ast) {
           is_unconverted(conversion->getSubExpr(), ast));
 }
 
+/// The `a` of `-a + b`, which g++ turns into `b - a`. Null where it may fold either sign otherwise.
+Expression subtracted_in(const clang::BinaryOperator* node) {
+  const auto* sign = dyn_cast<clang::UnaryOperator>(node->getLHS()->IgnoreParens());
+  if (node->getOpcode() != clang::BO_Add || sign == nullptr ||
+      sign->getOpcode() != clang::UO_Minus || node->getType()->isFloat16Type() ||
+      has_movable_sign(node->getRHS(), false))
+    return nullptr;
+  Expression operand = sign->getSubExpr()->IgnoreParenImpCasts();
+  const auto* call = dyn_cast<clang::CallExpr>(operand);
+  const bool is_opaque = call != nullptr ? call->getBuiltinCallee() == 0 : operand->isGLValue();
+  return is_opaque ? sign->getSubExpr() : nullptr;
+}
+
 bool is_ordered(clang::OverloadedOperatorKind kind) {
   return llvm::is_contained(
       {clang::OO_LessLess, clang::OO_GreaterGreater, clang::OO_Subscript, clang::OO_AmpAmp,
@@ -285,6 +298,12 @@ bool EvaluationOrder::takes_right_first(const clang::BinaryOperator* node) {
   pin(right);
   if (kind == clang::BO_Add && right->getType()->isPointerType()) {
     pin(left);
+    return true;
+  }
+
+  if (Expression subtracted = subtracted_in(node);
+      subtracted != nullptr && !named_.conflict(left, right)) {
+    pin(subtracted);
     return true;
   }
 

@@ -265,6 +265,12 @@ FunctionLowering::Value FunctionLowering::load(Node node) {
     const Nesting nesting(*this, node);
     return choose(choice, [&](Node arm) { return load(arm); });
   }
+  if (const auto* pair = dyn_cast<clang::BinaryOperator>(node);
+      pair != nullptr && pair->isCommaOp()) {
+    const Nesting nesting(*this, node);
+    discard(pair->getLHS());
+    return load(pair->getRHS());
+  }
   if (Value constant = named_constant(node)) return constant;
   if (Value chosen = load_extreme(node)) return chosen;
   type_of(node);

@@ -48,6 +48,28 @@ void order(const clk::buffer<int>& out) {
   clk::parallel_for(1, [=](int i) { out[0] = -(next(i) - next(i)); });
 }
 
+struct tagged {
+  unsigned id : 5;
+  unsigned long serial : 40;
+};
+
+long widened(int value) { return value; }
+long widened(unsigned value) { return value; }
+
+void bit_fields(const clk::buffer<long>& out, tagged item) {
+  clk::parallel_for(1, [=](int i) {
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: g++ and Clang give {{.*}} [bit-field]
+    const auto id = i > 0 ? item.id : -1;
+    out[i] = id;
+  });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: g++ and Clang give
+  clk::parallel_for(1, [=](int i) { out[i] = widened(i > 0 ? item.id : -1); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: g++ and Clang give
+  clk::parallel_for(1, [=](int i) { out[i] = [&] { return i > 0 ? item.id : -1; }(); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: g++ and Clang give
+  clk::parallel_for(1, [=](int i) { out[i] = ~item.serial; });
+}
+
 void functions(const clk::buffer<int>& out) {
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: calling a function as one of another type
   clk::parallel_for(1, [=](int i) { reinterpret_cast<void (*)(int)>(nothing)(i); });

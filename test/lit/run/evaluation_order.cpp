@@ -122,6 +122,15 @@ long traced(unsigned form) {
     case 46: return [&] { return x + bump(x); }();
     case 47: x = *(t.p(1) + t.n(2)); break;
     case 48: return std::max(bump(pair.first) * 0, pair.first) + std::max(pair.second, bump(pair.second) * 0);
+    case 49: {
+      int* const hidden[] = {&x};
+      const int sum = -bump(*hidden[0]) + 3 * x;
+#ifdef __clang__
+      return sum;
+#else
+      return sum == 1 ? 0 : throw "not g++'s own order";
+#endif
+    }
     default: {
       const auto next = [&] { return x++; };
       return digits(next(), next());
@@ -134,7 +143,7 @@ long traced(unsigned form) {
 }  // namespace
 
 int main() {
-  expect_as_on_host(50, [](unsigned form) { return traced(form); });
+  expect_as_on_host(51, [](unsigned form) { return traced(form); });
   clk::parallel_for(1, [](int count) { std::printf("printed %d %d\n", bump(count), bump(count)); });
   clk::finish();
   return failures;
