@@ -9,57 +9,23 @@
 
 #include "core/argument_places.hpp"
 #include "core/host_ranges.hpp"
+#include "core/overlap_boxes.hpp"
 #include "support/text.hpp"
 #include "support/threads.hpp"
 
 namespace clk::detail {
 namespace {
 
+using footprint::axes;
+using footprint::item_axes;
 using footprint::op;
+using footprint::point;
 using footprint::touch;
-
-constexpr int item_axes = 3;
-constexpr int axes = item_axes + footprint::most_loops;
-
-/// An item's indexes, then an iteration for each depth of loops. Any past a loop's end means its
-/// last.
-using point = std::array<std::int64_t, axes>;
 
 constexpr std::int64_t last_iteration = INT64_MAX;
 
-std::int64_t operate(const footprint::term& term, std::int64_t a, std::int64_t b) {
-  const auto x = static_cast<std::uint64_t>(a);
-  const auto y = static_cast<std::uint64_t>(b);
-  const bool is_signed = term.is_signed;
-  switch (term.operation) {
-    case op::add:
-      return static_cast<std::int64_t>(x + y);
-    case op::subtract:
-      return static_cast<std::int64_t>(x - y);
-    case op::multiply:
-      return static_cast<std::int64_t>(x * y);
-    case op::divide:
-      if (b == 0 || (is_signed && b == -1)) return static_cast<std::int64_t>(x * y);
-      return is_signed ? a / b : static_cast<std::int64_t>(x / y);
-    case op::remainder:
-      if (b == 0 || (is_signed && b == -1)) return 0;
-      return is_signed ? a % b : static_cast<std::int64_t>(x % y);
-    case op::shift_left:
-      return a << (b & 63);
-    case op::shift_right:
-      return is_signed ? a >> (b & 63) : static_cast<std::int64_t>(x >> (b & 63));
-    case op::bit_and:
-      return a & b;
-    case op::bit_or:
-      return a | b;
-    case op::bit_xor:
-      return a ^ b;
-    case op::equal:
-      return a == b ? 1 : 0;
-    default:
-      return (is_signed ? a < b : x < y) ? 1 : 0;
-  }
-}
+/// A few milliseconds' worth.
+constexpr int most_pairs_of_boxes = 4096;
 
 /// The values of all terms at one point.
 struct sample {
@@ -137,6 +103,28 @@ class race_search {
   }
 
   [[nodiscard]] std::optional<race> find() const {
+    const sample origin = evaluate({});
+    box_search boxes{formulas_.terms, origin.values, places_, {}, {}, most_pairs_of_boxes};
+    for (int d = 0; d < axes; ++d) boxes.launch[d].count = std::min(last_[d], INT64_MAX / 2) + 1;
+    for (int d = 0; d < item_axes; ++d) boxes.together[d] = together(d);
+    bool is_decided = true;
+    std::optional<race> found;
+    for (const auto& pair : pairs_) {
+      const auto& write = *pair.first;
+      const auto& other = *pair.second;
+      is_decided &= boxes.decide(write, other, [&](const point& writer, const point& toucher) {
+        if (meets(write, writer, other, evaluate(toucher)))
+          found = race{&write, &other, writer, toucher};
+        return found.has_value();
+      });
+      if (found) return found;
+    }
+    return is_decided ? std::nullopt : find_by_samples();
+  }
+
+ private:
+  /// For formulas that are far from linear.
+  [[nodiscard]] std::optional<race> find_by_samples() const {
     const std::vector<linear_form> forms = linear_forms();
     const auto form_of = [&](const touch* access) -> const linear_form& {
       return forms[static_cast<std::size_t>(access - formulas_.touches.data())];
@@ -153,7 +141,6 @@ class race_search {
     return std::nullopt;
   }
 
- private:
   /// Accesses at one formula into one place meet as often as the write meets itself, which is the
   /// compiler's to find.
   [[nodiscard]] bool may_meet(const touch& a, const touch& b) const {
@@ -268,10 +255,7 @@ class race_search {
       } else if (term.operation != op::constant) {
         value = operate(term, values[term.first], values[term.second]);
       }
-      const int spare = 64 - 8 * term.bytes;
-      const std::uint64_t kept = static_cast<std::uint64_t>(value) << spare;
-      values.push_back(term.is_signed ? static_cast<std::int64_t>(kept) >> spare
-                                      : static_cast<std::int64_t>(kept >> spare));
+      values.push_back(cut(term, value));
     }
     return result;
   }
@@ -286,26 +270,35 @@ class race_search {
     return address;
   }
 
+  /// How many items along the axis a barrier may order.
+  [[nodiscard]] std::int64_t together(int d) const {
+    return static_cast<std::int64_t>(
+        formulas_.has_barriers && d < shape_.rank ? shape_.group_extent[d] : 1);
+  }
+
   /// Whether they are one item, or a barrier may come between them.
   [[nodiscard]] bool may_be_ordered(const point& a, const point& b) const {
     for (int d = 0; d < shape_.rank; ++d) {
-      const auto together =
-          static_cast<std::int64_t>(formulas_.has_barriers ? shape_.group_extent[d] : 1);
-      if (a[d] / together != b[d] / together) return false;
+      if (a[d] / together(d) != b[d] / together(d)) return false;
     }
     return true;
   }
 
-  /// A point of another item, at which `access` touches what `given` does `here`.
+  /// Whether `access`, at a point of another item, touches what `given` does `here`.
+  [[nodiscard]] bool meets(const touch& access, const point& at, const touch& given,
+                           const sample& here) const {
+    const std::optional<std::uintptr_t> wanted = address_of(given, here);
+    if (!wanted || may_be_ordered(at, here.at)) return false;
+    const std::optional<std::uintptr_t> found = address_of(access, evaluate(at));
+    return found && *found < *wanted + given.bytes && *wanted < *found + access.bytes;
+  }
+
   [[nodiscard]] std::optional<point> partner(const touch& access, const linear_form& form,
                                              const touch& given, const sample& here) const {
     const std::optional<std::uintptr_t> wanted = address_of(given, here);
     if (!wanted) return std::nullopt;
     const point at = solve(form, *wanted);
-    if (may_be_ordered(at, here.at)) return std::nullopt;
-    const std::optional<std::uintptr_t> found = address_of(access, evaluate(at));
-    const bool meets = found && *found < *wanted + given.bytes && *wanted < *found + access.bytes;
-    return meets ? std::optional(at) : std::nullopt;
+    return meets(access, at, given, here) ? std::optional(at) : std::nullopt;
   }
 
   const footprint::formulas& formulas_;

@@ -1,7 +1,8 @@
 // Refuses a launch whose ranges overlap so that two work-items race.
 //
-// It works out what some items touch, and solves for another item that touches the same bytes. Each
-// answer is confirmed by the kernel's own formulas, so it may miss a race but never invents one.
+// It searches all items by boxes. If that takes too long, it works out what some items touch, and
+// solves for another item that touches the same bytes. Each answer is confirmed by the kernel's own
+// formulas, so it never invents a race.
 #pragma once
 
 #include <clk/detail/launch.hpp>

@@ -27,10 +27,14 @@ constexpr int step_budget = 4000;
 /// The number of a term. It has none if memory decides.
 using Term = std::optional<std::uint16_t>;
 
-/// An integer, or a pointer as bytes into an argument.
+/// An integer, a pointer as bytes into an argument, or a struct. That has its `members`, or is a
+/// copy of those bytes, which count as read only when they are used.
 struct Known {
   Term term = {};
   std::optional<std::uint16_t> argument = {};
+  std::vector<Known> members = {};
+
+  bool operator==(const Known&) const = default;
 };
 
 class FootprintFinder {
@@ -99,45 +103,81 @@ class FootprintFinder {
     return test && a && b ? add({op::select, 8, true, *a, *b, *test}) : Term();
   }
 
-  Known moved(Known pointer, Term count, std::uint64_t size) {
-    pointer.term = apply(op::add, pointer.term,
-                         apply(op::multiply, count, number(static_cast<std::int64_t>(size))));
-    return pointer;
+  std::optional<std::int64_t> constant(Term number) const {
+    return number && terms_[*number].operation == op::constant
+               ? std::optional(terms_[*number].value)
+               : std::nullopt;
   }
 
-  Known captured(const Expr* place) {
-    if (!is_constant_path(place) || root_of(place)->variable->may_change) return {};
-    const Variable* root = root_of(place)->variable;
-    for (std::size_t i = 0; i < kernel_.arguments.size(); ++i) {
+  Known moved(const Known& pointer, Term count, std::uint64_t size) {
+    const auto start = constant(pointer.term);
+    const auto steps = constant(count);
+    if (start && steps)
+      return {number(static_cast<std::int64_t>(*start + *steps * size)), pointer.argument};
+    return {apply(op::add, pointer.term,
+                  apply(op::multiply, count, number(static_cast<std::int64_t>(size)))),
+            pointer.argument};
+  }
+
+  bool is_in_range(const Known& at) const {
+    return at.argument && kernel_.arguments[*at.argument].kind == Argument::Kind::range;
+  }
+
+  /// The value of a range's pointer or size, and the address of any other capture.
+  Known captured(const Variable* variable) {
+    for (std::size_t i = 0; i < kernel_.arguments.size() && !variable->may_change; ++i) {
       const Argument& argument = kernel_.arguments[i];
       const auto position = static_cast<std::uint16_t>(i);
-      if (argument.size == root) return {add({op::range_size, 8, false, position, 0, 0})};
-      if (argument.variable != root) continue;
-      if (argument.kind == Argument::Kind::range) return {number(0), position};
-      if (place->type->is_integer() || place->type->is_bool()) {
-        return {
-            add({op::argument, static_cast<std::uint8_t>(place->type->size), place->type->is_signed,
-                 position, 0, static_cast<std::int64_t>(offset_in_root(place))})};
-      }
+      if (argument.size == variable) return {add({op::range_size, 8, false, position, 0, 0})};
+      if (argument.variable == variable) return {number(0), position};
     }
     return {};
   }
 
-  Known address_of(const Expr* place, Term when) {
-    if (place->op == Op::deref) return evaluate(place->operand(), when);
-    if (place->op == Op::member)
-      return moved(address_of(place->operand(), when), number(1), place->field->offset);
-    if (place->op != Op::index) return {};
-    const Known array = address_of(place->operand(), when);
-    return moved(array, evaluate(place->operand(1), when).term, place->type->size);
+  Known load(const Known& at, const Type* type, Term when) {
+    if (!at.argument) return {};
+    if (type->is_aggregate()) return at;
+    note(at, type, false, when);
+    const auto offset = constant(at.term);
+    if (is_in_range(at) || !offset || *offset < 0 ||
+        *offset + type->size > kernel_.arguments[*at.argument].variable->type->size ||
+        !(type->is_integer() || type->is_bool()))
+      return {};
+    return {add({op::argument, static_cast<std::uint8_t>(type->size), type->is_signed, *at.argument,
+                 0, *offset})};
   }
 
-  void note(const Expr* place, bool writes, Term when) {
-    const Known at = address_of(place, when);
-    // Code may copy a whole struct for the sake of a member that no one changes.
-    if (!at.argument || !at.term || !when || (!writes && place->type->is_aggregate())) return;
-    const touch made{*at.argument, *when, *at.term, static_cast<std::uint32_t>(place->type->size),
-                     writes};
+  Known read(const Expr* place, Term when) {
+    if (place->op == Op::deref) return load(evaluate(place->operand(), when), place->type, when);
+    if (place->op == Op::variable) {
+      if (const auto known = activation_->variables.find(place->variable);
+          known != activation_->variables.end())
+        return known->second;
+      const Known at = captured(place->variable);
+      return at.argument && !is_in_range(at) ? load(at, place->type, when) : at;
+    }
+    const Known whole = evaluate(place->operand(), when);
+    if (!whole.members.empty())
+      return whole.members[field_position(place->operand()->type, place->field)];
+    return load(part_of(whole, place, when), place->type, when);
+  }
+
+  Known part_of(const Known& whole, const Expr* part, Term when) {
+    return part->op == Op::member
+               ? moved(whole, number(1), part->field->offset)
+               : moved(whole, evaluate(part->operand(1), when).term, part->type->size);
+  }
+
+  Known address_of(const Expr* place, Term when) {
+    if (place->op == Op::deref) return evaluate(place->operand(), when);
+    if (place->is_part()) return part_of(address_of(place->operand(), when), place, when);
+    const Known at = place->op == Op::variable ? captured(place->variable) : Known();
+    return at.argument && !is_in_range(at) ? at : Known();
+  }
+
+  void note(const Known& at, const Type* type, bool writes, Term when) {
+    if (!is_in_range(at) || !at.term || !when || type->is_empty) return;
+    const touch made{*at.argument, *when, *at.term, static_cast<std::uint32_t>(type->size), writes};
     const bool has_room =
         std::ranges::count(touches_, writes, &touch::writes) < std::ptrdiff_t{most_touches};
     if (has_room && std::ranges::count(touches_, made) == 0) touches_.push_back(made);
@@ -182,6 +222,9 @@ class FootprintFinder {
     operands.reserve(node->operands.size());
     for (const Expr* operand : node->operands) operands.push_back(evaluate(operand, when));
     if (node->op == Op::call) return call(*node->callee, operands, when);
+    if (node->op == Op::aggregate && node->type->is_record() && !node->type->is_union &&
+        operands.size() == node->type->fields.size())
+      return {.members = std::move(operands)};
     if (node->op == Op::builtin) return {position(node)};
     if (node->op == Op::pointer_add)
       return moved(operands[0], operands[1].term, node->type->element->size);
@@ -206,11 +249,7 @@ class FootprintFinder {
       return {node->type->is_integer() || node->type->is_bool() ? number(node->signed_value())
                                                                 : Term()};
     if (node->op == Op::address) return address_of(node->operand(), when);
-    if (is_place(node)) {
-      note(node, false, when);
-      const auto known = activation_->variables.find(node->variable);
-      return known != activation_->variables.end() ? known->second : captured(node);
-    }
+    if (is_place(node) || node->is_part()) return read(node, when);
     if (!node->is_conditional()) return operate(node, when);
     const Term test = evaluate(node->operand(), when).term;
     const Known first =
@@ -220,7 +259,12 @@ class FootprintFinder {
     return either(test, first, evaluate(node->operand(2), both(when, negated(test))));
   }
 
-  Known either(Term test, Known first, Known second) {
+  Known either(Term test, Known first, const Known& second) {
+    if (!first.members.empty() && first.members.size() == second.members.size()) {
+      for (std::size_t i = 0; i < first.members.size(); ++i)
+        first.members[i] = either(test, first.members[i], second.members[i]);
+      return first;
+    }
     return first.argument == second.argument
                ? Known{choose(test, first.term, second.term), first.argument}
                : Known{};
@@ -239,9 +283,15 @@ class FootprintFinder {
   }
 
   void set(const Variable* variable, Known value) {
-    if (variable != nullptr && !variable->type->is_aggregate() &&
-        !activation_->usage->is_memory(variable))
-      activation_->variables[variable] = value;
+    if (variable != nullptr && variable->is_automatic() && !activation_->usage->is_memory(variable))
+      activation_->variables[variable] = std::move(value);
+  }
+
+  void store(const Expr* target, const Known& value, Term when) {
+    const Known at = address_of(target, when);
+    note(at, target->type, true, when);
+    if (is_in_range(at) && target->type->is_aggregate()) note(value, target->type, false, when);
+    set(root_of(target)->variable, target->is_part() ? Known() : value);
   }
 
   void forget_written(const Stmt& statement) {
@@ -261,8 +311,7 @@ class FootprintFinder {
     const Term after_other = run(statement.other, in_other);
     for (auto& [variable, value] : activation_->variables) {
       const Known other = taken[variable];
-      if (other.term != value.term || other.argument != value.argument)
-        value = either(test, other, value);
+      if (other != value) value = either(test, other, value);
     }
     const auto may_leave = [](const Stmt& each) { return each.is_jump(); };
     if (!any_statement(statement.body, may_leave) && !any_statement(statement.other, may_leave))
@@ -316,8 +365,8 @@ class FootprintFinder {
         continue;
       }
       const Known value = evaluate(statement.value, when);
-      if (statement.target != nullptr) note(statement.target, true, when);
-      set(statement.target != nullptr ? statement.target->variable : statement.variable, value);
+      if (statement.target != nullptr) store(statement.target, value, when);
+      set(statement.variable, value);
       if (statement.is(Kind::return_)) {
         Known& result = activation_->result;
         result = activation_->returns++ == 0 ? value : either(when, value, result);

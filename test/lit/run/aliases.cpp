@@ -72,6 +72,21 @@ void shift_groups(int n, numbers from, numbers to) {
                     [=](clk::item<1> it) { to[it.local_id()] = from[it.local_id() + 1]; });
 }
 
+struct body {
+  float place, speed;
+};
+
+void pull(const clk::buffer<body>& from, const clk::buffer<body>& to, bool moves) {
+  clk::parallel_for(from.size() - 1, [=](int i) {
+    const body next = from[i + 1];
+    (moves ? to[i].place : to[i].speed) += next.place;
+  });
+}
+
+void drop_first(const clk::buffer<body>& from, const clk::buffer<body>& to) {
+  clk::parallel_for(from.size() - 1, [=](int i) { to[i] = from[i + 1]; });
+}
+
 void overlapping_ranges() {
   std::vector<float> cells(10000, 1), others(10000, 1);
   const numbers all(cells);
@@ -86,16 +101,20 @@ void overlapping_ranges() {
   print_error([&] { transpose(100, all, all); });
   // CHECK-NEXT: aliases.cpp:29: {{.*}}'c' and 'b' overlap
   print_error([&] { multiply(30, others, all, all); });
-  // CHECK-COUNT-6: overlap, so work-items race
+  // CHECK-COUNT-8: overlap, so work-items race
   print_error([&] { shift_rows(90, all.subspan(1), all); });
   print_error([&] { shift_rows(90, all, all.subspan(1)); });
   print_error([&] { move_one(9000, 777, all, all); });
   print_error([&] { swap_pairs(9000, all, all); });
   print_error([&] { mirror_tiles(800, 1, all, all); });
   print_error([&] { shift_groups(8, all, all); });
+  const clk::buffer<body> bodies(100);
+  print_error([&] { pull(bodies, bodies, true); });
+  print_error([&] { drop_first(bodies, bodies); });
   expect(cells == others);
 
-  // CHECK-COUNT-9: no error
+  // CHECK-COUNT-10: no error
+  print_error([&] { pull(bodies, bodies, false); });
   print_error([&] { mirror_tiles(800, 0, all, all); });
   print_error([&] { shift_rows(90, all, all); });
   print_error([&] { move_one(9000, 8999, all, all); });
