@@ -21,6 +21,14 @@ bool is_users(const Argument& range) {
   });
 }
 
+/// Whether it is an array, or one of the user's structs with one in it.
+bool holds_users_array(const Type* type) {
+  return is_plain_array(type) || (!type->in_library && !type->is_closure &&
+                                  std::ranges::any_of(type->fields, [](const Field& field) {
+                                    return !field.is_storage && holds_users_array(field.type);
+                                  }));
+}
+
 /// Whether the step is checked against a size that is known to be that of the memory itself.
 bool is_checked_step(const Expr* step, const Extent& extent) {
   const Expr* check = step->operand(1);
@@ -53,7 +61,7 @@ bool binds_reference(const Variable* variable) {
 }
 
 Pointer PointsTo::with_extent(Pointer address, Variable* variable, const Argument* range) {
-  const bool is_checked = range != nullptr ? is_users(*range) : is_plain_array(variable->type);
+  const bool is_checked = range != nullptr ? is_users(*range) : holds_users_array(variable->type);
   const bool points_to_range = range == nullptr && extent_numbers_.contains(variable) &&
                                extents_[extent_numbers_[variable]].range != nullptr;
   if (tracing_ <= Tracing::addresses || points_to_range ||

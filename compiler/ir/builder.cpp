@@ -6,6 +6,7 @@
 
 #include "ir/builtins.hpp"
 #include "ir/constants.hpp"
+#include "ir/member_arrays.hpp"
 #include "ir/walk.hpp"
 
 namespace clkc::ir {
@@ -62,11 +63,17 @@ const Expr* Builder::deref(const Expr* pointer, Location location) {
   const auto folded = [&](const Expr* place) {
     const Variable* root = root_of(place)->variable;
     const bool is_private = root != nullptr && root->is_automatic();
-    if (!location.in_library) {
-      module.folded_reaches[location.token].add(
-          is_private && is_plain_array(root->type)
-              ? Reach{.extents = {root}}
-              : Reach{.has_other_private = is_private, .has_other_memory = !is_private});
+    if (location.in_library) return place;
+    Reach& reach = module.folded_reaches[location.token];
+    if (const Expr* member = member_array_of(place)) {
+      if (std::ranges::none_of(reach.extents, [&](const Variable* each) {
+            return is_member_extent(*each) && each->name == member->field->name;
+          }))
+        reach.extents.push_back(member_extent(module, member));
+    } else {
+      reach.add(is_private && is_plain_array(root->type)
+                    ? Reach{.extents = {root}}
+                    : Reach{.has_other_private = is_private, .has_other_memory = !is_private});
     }
     return place;
   };

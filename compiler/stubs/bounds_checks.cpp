@@ -4,6 +4,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "frontend/discover/user_functions.hpp"
+#include "ir/member_arrays.hpp"
 #include "opencl/print/text.hpp"
 #include "stubs/endings.hpp"
 
@@ -31,16 +32,10 @@ bool is_array(clang::QualType type) {
   return type->isConstantArrayType() || class_name(type) == "std::array";
 }
 
-/// No reference binds to a bit-field or a packed member, and binding one to a constant would make
-/// a lambda capture it.
-bool can_bind(const clang::Expr* node) {
-  if (node->refersToBitField() || isa<clang::InitListExpr>(node)) return false;
-  if (const auto* name = dyn_cast<clang::DeclRefExpr>(node)) return name->isNonOdrUse() == 0;
-  const auto* member = dyn_cast<clang::MemberExpr>(node);
-  const auto* field =
-      member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
-  return member == nullptr || (field != nullptr && !field->hasAttr<clang::PackedAttr>() &&
-                               !field->getParent()->hasAttr<clang::PackedAttr>());
+/// Whether a device may check pointers against a whole variable of the type, or a copy of what it
+/// refers to.
+bool may_be_extent(clang::QualType type) {
+  return is_array(type) || type.getNonReferenceType()->isRecordType();
 }
 
 const clang::CXXOperatorCallExpr* as_operator(const clang::Expr* node,
@@ -124,7 +119,7 @@ BoundsChecks::BoundsChecks(const frontend::Context& context, const frontend::Eva
     const auto* body = dyn_cast<clang::CompoundStmt>(function->getBody());
     has_jumps_ = has_jumps(body);
     for (const clang::ParmVarDecl* parameter : function->parameters()) {
-      if (body != nullptr && is_array(parameter->getType()))
+      if (body != nullptr && may_be_extent(parameter->getType()))
         arrays_.add_local(parameter, body->getLBracLoc(), true);
     }
     if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(function)) {
@@ -207,19 +202,22 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
     check_index(expression, is_addressed);
     if (!is_pointer_site(expression->getExprLoc())) {
       if (!is_addressed) check_walk(expression);
-    } else if (!taken_.contains(expression->getExprLoc())) {
+    } else if (!taken_.contains(expression->getExprLoc()) ||
+               (isa<clang::ArraySubscriptExpr>(node) && expression->getType()->isPointerType())) {
       if (!is_addressed) check_use(expression, expression->getExprLoc());
       check_arguments(expression);
     }
   }
   if (expression != nullptr) arrays_.note(expression);
+  if (expression != nullptr && is_array(expression->getType())) arrays_.add_member(expression);
   if (expression != nullptr && !is_addressed && !single_objects_.empty()) check_null(expression);
   // A call or a subscript shares its token with what it starts with.
   const bool takes = isa<clang::CallExpr, clang::ArraySubscriptExpr>(node) &&
                      taken_.insert(expression->getExprLoc()).second;
   for (const clang::Stmt* child : node->children()) visit(child, node);
   if (takes) taken_.erase(expression->getExprLoc());
-  if (expression != nullptr && is_array(expression->getType()))
+  if (expression == nullptr) return;
+  if (is_array(expression->getType()) || expression->getType()->isRecordType())
     arrays_.add_table(expression, parent);
 }
 
@@ -329,17 +327,22 @@ void BoundsChecks::check_pointer(const clang::Expr* pointer, clang::SourceLocati
 
 void BoundsChecks::check_use(const clang::Expr* use, clang::SourceLocation site) {
   if (const clang::Expr* pointer = followed_by(use)) {
-    const bool has_own_size = isa<clang::ArraySubscriptExpr>(use) &&
-                              pointer->IgnoreImpCasts()->getType()->isConstantArrayType();
-    if (!has_own_size && !check_walk(use)) check_pointer(pointer, site);
+    const clang::Expr* array = pointer->IgnoreParenImpCasts();
+    if (!isa<clang::ArraySubscriptExpr>(use) || !array->getType()->isConstantArrayType()) {
+      if (!check_walk(use)) check_pointer(pointer, site);
+    } else if (isa<clang::ArraySubscriptExpr>(array)) {
+      check_use(array, site);  // the row has its own size, but may not be there
+    }
     return;
   }
   const auto* name = dyn_cast<clang::DeclRefExpr>(use);
   const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(use);
-  const bool is_reference = name != nullptr   ? name->getDecl()->getType()->isReferenceType()
-                            : call != nullptr ? call->getOperator() == clang::OO_Subscript ||
-                                                    call->getOperator() == clang::OO_Call
-                                              : isa<clang::CallExpr>(use);
+  const bool is_reference =
+      name != nullptr ? isa<clang::BindingDecl>(name->getDecl()) ||
+                            name->getDecl()->getType()->isReferenceType()
+      : call != nullptr ? llvm::is_contained({clang::OO_Subscript, clang::OO_Call, clang::OO_Star},
+                                             call->getOperator())
+                        : isa<clang::CallExpr, clang::ArraySubscriptExpr>(use);
   if (is_reference && use->isLValue() && use->getType()->isObjectType() && can_bind(use))
     wrap(use, "element", ", " + place(site, true));
 }
@@ -436,7 +439,7 @@ void BoundsChecks::check_declarations(const clang::DeclStmt* declarations,
   for (const clang::Decl* each : declarations->decls()) {
     const auto* variable = dyn_cast<clang::VarDecl>(each);
     if (variable == nullptr) continue;
-    if (is_array(variable->getType()))
+    if (may_be_extent(variable->getType()))
       arrays_.add_local(variable, declarations->getEndLoc(),
                         !has_jumps_ && llvm::isa_and_nonnull<clang::CompoundStmt>(parent));
     if (!variable->getType()->isReferenceType() || !variable->hasInit()) continue;
@@ -466,7 +469,7 @@ std::string BoundsChecks::sites_of(const ir::Kernel& kernel) const {
   std::string text;
   for (auto& [number, reach] : reaches) {
     std::uint64_t arguments = 0;
-    std::vector<std::uint64_t> tables;
+    std::vector<std::pair<std::uint64_t, bool>> tables;  // with whether each is a member
     bool has_copies = false;
     for (const ir::Variable* extent : reach.extents) {
       const auto position = static_cast<std::size_t>(
@@ -479,15 +482,18 @@ std::string BoundsChecks::sites_of(const ir::Kernel& kernel) const {
       if (is_argument && position < 64) {
         arguments |= with_same_holder(kernel, position);
       } else if (const std::uint64_t key = arrays_.key_of(*extent); key != 0) {
-        tables.push_back(key);
+        tables.emplace_back(key, ir::is_member_extent(*extent));
+      } else if (ir::is_member_extent(*extent)) {
+        reach.has_other_private = reach.has_other_memory = true;
       } else if (!arrays_.is_local(*extent)) {
         (extent->is_automatic() ? reach.has_other_private : reach.has_other_memory) = true;
       }
     }
-    if (tables.empty()) tables.push_back(0);
-    for (const std::uint64_t table : tables) {
-      text += llvm::formatv("\n    {{{0}ULL, {1}ULL, {2}ULL, {3}, {4}, {5}},", number, arguments,
-                            table, reach.has_other_private, reach.has_other_memory, has_copies);
+    if (tables.empty()) tables.emplace_back(0, false);
+    for (const auto& [table, is_member] : tables) {
+      text += llvm::formatv("\n    {{{0}ULL, {1}ULL, {2}ULL, {3}, {4}, {5}, {6}},", number,
+                            arguments, table, reach.has_other_private, reach.has_other_memory,
+                            has_copies, is_member);
     }
   }
   return text;

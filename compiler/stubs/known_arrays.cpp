@@ -2,6 +2,8 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include "ir/member_arrays.hpp"
+
 namespace clkc::stubs {
 namespace {
 
@@ -20,7 +22,18 @@ const clang::VarDecl* named_by(const clang::Expr* node) {
 
 }  // namespace
 
+bool can_bind(const clang::Expr* node) {
+  if (node->refersToBitField() || isa<clang::InitListExpr>(node)) return false;
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(node)) return name->isNonOdrUse() == 0;
+  const auto* member = dyn_cast<clang::MemberExpr>(node);
+  const auto* field =
+      member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+  return member == nullptr || (field != nullptr && !field->hasAttr<clang::PackedAttr>() &&
+                               !field->getParent()->hasAttr<clang::PackedAttr>());
+}
+
 void KnownArrays::want(const ir::Variable& extent) {
+  if (ir::is_member_extent(extent)) return void(wanted_members_.insert(extent.name));
   if (extent.storage == ir::Variable::Storage::captured) return;
   wanted_.insert(extent.name);
   if (extent.name == text_name) text_sizes_.insert(extent.type->size);
@@ -30,7 +43,7 @@ void KnownArrays::add_local(const clang::VarDecl* array, clang::SourceLocation a
                             bool can_insert) {
   const std::string name = array->getNameAsString();
   if (!wanted_.contains(name) || !array->hasLocalStorage()) return;
-  can_insert &= rewriter_.can_edit(after);
+  can_insert &= rewriter_.can_edit(after) && !array->getType()->isReferenceType();
   (can_insert ? locals_ : missed_locals_).insert(name);
   if (can_insert && edited_.emplace(after, name).second) {
     rewriter_.insert_after(
@@ -62,6 +75,29 @@ void KnownArrays::add_table(const clang::Expr* array, const clang::Stmt* parent)
                      ", " + std::to_string(llvm::xxh3_64bits(name)) + "ULL)");
 }
 
+void KnownArrays::add_member(const clang::Expr* array) {
+  const clang::Expr* access = array;
+  const auto* name = dyn_cast<clang::DeclRefExpr>(array);
+  if (const auto* binding =
+          name != nullptr ? dyn_cast<clang::BindingDecl>(name->getDecl()) : nullptr)
+    access = binding->getBinding();
+  const auto* member = dyn_cast_or_null<clang::MemberExpr>(access);
+  const clang::ValueDecl* field = member != nullptr ? member->getMemberDecl()
+                                  : name != nullptr ? name->getDecl()
+                                                    : nullptr;
+  if (!llvm::isa_and_nonnull<clang::FieldDecl>(field) ||
+      !wanted_members_.contains(field->getNameAsString()))
+    return;
+  const clang::SourceLocation first = array->getBeginLoc();
+  const clang::SourceLocation last = array->getEndLoc();
+  const bool can_edit = member != nullptr && can_bind(member) && first.isValid() &&
+                        rewriter_.can_edit(first) && rewriter_.can_edit(last);
+  members_.try_emplace(field->getNameAsString(), true).first->second &= can_edit;
+  if (!can_edit || !edited_.emplace(last, "").second) return;
+  rewriter_.surround(first, last, "::clk::detail::checks::member(",
+                     ", " + std::to_string(llvm::xxh3_64bits(field->getName())) + "ULL)");
+}
+
 void KnownArrays::note(const clang::Expr* node) {
   const auto* call = dyn_cast<clang::CallExpr>(node);
   const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
@@ -80,11 +116,15 @@ void KnownArrays::note(const clang::Expr* node) {
 }
 
 bool KnownArrays::is_local(const ir::Variable& extent) const {
-  return extent.storage != ir::Variable::Storage::captured && locals_.contains(extent.name) &&
-         !missed_locals_.contains(extent.name);
+  return extent.storage != ir::Variable::Storage::captured && !ir::is_member_extent(extent) &&
+         locals_.contains(extent.name) && !missed_locals_.contains(extent.name);
 }
 
 std::uint64_t KnownArrays::key_of(const ir::Variable& extent) const {
+  if (ir::is_member_extent(extent)) {
+    const auto seen = members_.find(extent.name);
+    return seen != members_.end() && seen->second ? llvm::xxh3_64bits(extent.name) : 0;
+  }
   const bool is_static =
       !extent.is_automatic() && extent.storage != ir::Variable::Storage::captured;
   return is_static && tables_.contains(extent.name) && !missed_locals_.contains(extent.name)
@@ -93,6 +133,7 @@ std::uint64_t KnownArrays::key_of(const ir::Variable& extent) const {
 }
 
 bool KnownArrays::may_be_copied(const ir::Variable& extent) const {
+  if (ir::is_member_extent(extent)) return false;
   return extent.storage == ir::Variable::Storage::captured || !extent.type->is_array() ||
          copied_.contains(extent.name);
 }

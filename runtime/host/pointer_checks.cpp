@@ -24,7 +24,7 @@ std::uintptr_t number_of(const volatile void* address) {
 struct running_piece {
   const pointer_checks* checks = nullptr;
   std::uintptr_t stack_top = 0;
-  std::vector<pointer_checks::scope::table>* tables = nullptr;
+  pointer_checks::scope* known = nullptr;
   checks::known_array* arrays = nullptr;
 };
 
@@ -47,10 +47,52 @@ std::optional<host_extent> extent_where(const pointer_checks::site& site, const 
     return *found;
   for (const checks::known_array* each = running.arrays; each != nullptr; each = each->next) {
     host_extent array{number_of(each->first), each->bytes, each->element_bytes};
-    if (test(array)) return array;
+    // A whole struct does not excuse a pointer that has left one of its members.
+    const bool counts =
+        site.members.empty() || site.written.has_copies || array.element_bytes != array.bytes;
+    if (counts && test(array)) return array;
   }
-  for (const pointer_checks::scope::table& each : *running.tables) {
+  for (const pointer_checks::scope::table& each : running.known->tables) {
     if (test(each.extent)) return each.extent;
+  }
+  return std::nullopt;
+}
+
+const host_extent* range_holding(std::uintptr_t address) {
+  const auto found = std::ranges::find_if(
+      running.checks->arguments, [&](const host_extent& each) { return each.holds(address, 1); });
+  return found != running.checks->arguments.end() ? &*found : nullptr;
+}
+
+/// How far the element that holds the address is from the first of its range; 0 outside ranges.
+std::size_t element_offset(const host_extent* range, std::uintptr_t address) {
+  return range != nullptr ? (address - range->first) / range->element_bytes * range->element_bytes
+                          : 0;
+}
+
+/// One of the site's member arrays that holds the byte.
+std::optional<host_extent> member_holding(const pointer_checks::site& site,
+                                          std::uintptr_t address) {
+  if (site.members.empty()) return std::nullopt;
+  const std::size_t offset = element_offset(range_holding(address), address);
+  const auto& members = running.known->members;
+  for (const std::uint64_t key : site.members) {
+    auto found = members.upper_bound({key, address - offset});
+    if (found == members.begin() || (--found)->first.first != key) continue;
+    host_extent array = found->second;
+    array.first += offset;
+    if (array.holds(address, 1)) return array;
+  }
+  return std::nullopt;
+}
+
+/// The member array that a pointer is in, or has only just left.
+std::optional<host_extent> member_near(const pointer_checks::site& site, std::uintptr_t address,
+                                       std::size_t step) {
+  constexpr std::size_t most_steps = 16;
+  for (std::size_t gap = 0; gap <= most_steps * step; gap += std::max<std::size_t>(step, 1)) {
+    if (auto before = member_holding(site, address - gap)) return before;
+    if (auto after = member_holding(site, address + gap)) return after;
   }
   return std::nullopt;
 }
@@ -58,7 +100,7 @@ std::optional<host_extent> extent_where(const pointer_checks::site& site, const 
 /// Whether the site may lead to memory like this that is not known.
 bool may_be_unknown(const pointer_checks::site& site, std::uintptr_t address) {
   const auto is_remembered = [](std::uint64_t key) {
-    return std::ranges::count(*running.tables, key, &pointer_checks::scope::table::key) != 0;
+    return std::ranges::count(running.known->tables, key, &pointer_checks::scope::table::key) != 0;
   };
   return site.written.has_other_memory ||
          (is_private(address) ? site.written.has_other_private
@@ -94,12 +136,16 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
   };
   if (extent_where(*site, holds_both)) return std::nullopt;
   const bool is_doubtful = may_be_unknown(*site, address);
+  if (const auto member = member_holding(*site, address); member && holds_it(*member))
+    return is_doubtful || member->holds(anchor, 0) ? std::nullopt : member_holding(*site, anchor);
   const auto holds_anchor = [&](const host_extent& each) {
     return each.holds(anchor, 1) && (!is_doubtful || each.first != anchor || address >= anchor);
   };
   if (auto source = extent_where(*site, holds_anchor)) return source;
   if (site->written.has_other_memory) return allocation_left(address, bytes, anchor);
   if (is_doubtful || extent_where(*site, holds_it)) return std::nullopt;
+  if (auto member = member_near(*site, anchor != 0 ? anchor : address, bytes)) return member;
+  if (!site->members.empty()) return std::nullopt;  // one may have been reached without its name
 
   const auto gap_to = [&](const host_extent& each) {
     return address < each.first ? each.first - address : address + bytes - each.first - each.bytes;
@@ -134,20 +180,21 @@ pointer_checks::pointer_checks(const launch_request& request)
   if (memory != nullptr &&
       std::ranges::any_of(request.desc.pointer_sites, &pointer_site::has_other_memory))
     other_objects = memory->other_objects();
-  const std::vector<host_extent> arguments = argument_places(request);
+  arguments = argument_places(request);
   for (const pointer_site& written : request.desc.pointer_sites) {
     if (sites.empty() || sites.back().written.number != written.number) {
-      site& added = sites.emplace_back(site{written, {}, {}});
+      site& added = sites.emplace_back(site{written, {}, {}, {}});
       for (std::size_t i = 0; i < std::min<std::size_t>(arguments.size(), 64); ++i) {
         if ((written.arguments >> i & 1) != 0) added.extents.push_back(arguments[i]);
       }
     }
-    if (written.table != 0) sites.back().tables.push_back(written.table);
+    if (written.table != 0)
+      (written.is_member ? sites.back().members : sites.back().tables).push_back(written.table);
   }
 }
 
 pointer_checks::scope::scope(const pointer_checks& checks) {
-  running = {&checks, number_of(__builtin_frame_address(0)), &tables};
+  running = {&checks, number_of(__builtin_frame_address(0)), this};
 }
 
 pointer_checks::scope::~scope() { running = {}; }
@@ -169,8 +216,23 @@ void checks::remember(const volatile void* first, size_type bytes, size_type ele
   const auto is_it = [&](const pointer_checks::scope::table& each) {
     return each.extent.first == number_of(first) && each.extent.bytes == bytes;
   };
-  if (std::ranges::none_of(*running.tables, is_it))
-    running.tables->push_back({{number_of(first), bytes, element_bytes}, key});
+  if (std::ranges::none_of(running.known->tables, is_it))
+    running.known->tables.push_back({{number_of(first), bytes, element_bytes}, key});
+}
+
+void checks::remember_member(const volatile void* first, size_type bytes, size_type element_bytes,
+                             unsigned long long key) {
+  std::uintptr_t address = number_of(first);
+  const host_extent* range = range_holding(address);
+  address -= element_offset(range, address);
+  // Devices check neither of these, and there could be no end of them.
+  const managed_memory* const memory = managed;
+  if (range != nullptr
+          ? address + bytes > range->first + range->element_bytes
+          : memory != nullptr && !is_private(address) && memory->allocation_of(address).begin != 0)
+    return;
+  running.known->members.insert_or_assign({key, address},
+                                          host_extent{address, bytes, element_bytes});
 }
 
 bool checks::are_in_range(const volatile void* first, size_type bytes, const place& where) {

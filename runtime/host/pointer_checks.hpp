@@ -3,6 +3,7 @@
 
 #include <clk/detail/launch.hpp>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -28,14 +29,19 @@ class pointer_checks {
     };
 
     std::vector<table> tables;  // what has been remembered
+
+    /// By their keys and addresses. The first element of a range stands for all.
+    std::map<std::pair<std::uint64_t, std::uintptr_t>, host_extent> members;
   };
 
   struct site {
     pointer_site written;
     std::vector<host_extent> extents;
     std::vector<std::uint64_t> tables;
+    std::vector<std::uint64_t> members;
   };
 
+  std::vector<host_extent> arguments;
   std::vector<site> sites;
   std::shared_ptr<const known_objects> other_objects;  // under MANAGED, if a site needs them
   bool has_groups = false;                             // so that each item has a stack of its own

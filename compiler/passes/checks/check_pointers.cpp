@@ -10,8 +10,10 @@
 #include "analysis/usage.hpp"
 #include "ir/clone.hpp"
 #include "ir/constants.hpp"
+#include "ir/member_arrays.hpp"
 #include "passes/checks/allocation_check.hpp"
 #include "passes/checks/extent_check.hpp"
+#include "passes/checks/member_positions.hpp"
 
 namespace clkc::passes {
 
@@ -23,46 +25,64 @@ namespace {
 
 using ExtentNumbers = std::set<std::uint32_t>;
 
+/// The parameters that lead into a member array, each with whether that is to its first element.
+using MemberParameters = std::map<std::size_t, std::pair<const Variable*, bool>>;
+
 /// A frame's function, with its checks.
 struct Checked {
   Function* function = nullptr;
   ExtentNumbers passed = {};  // the callers' variables that its added parameters point to
-  Reach in_library = {};      // which a caller in the user's code answers for
+  std::vector<std::size_t> placed = {};  // the parameters whose positions are added after those
+  Reach in_library = {};                 // which a caller in the user's code answers for
 };
 
 struct Shared {
   Builder& build;
   Kernel& kernel;
   const PointsTo& analysis;
-  std::unordered_map<const Frame*, Checked> frames = {};
+  std::map<std::pair<const Frame*, MemberParameters>, Checked> frames = {};
+  MemberNames members = {};
   std::map<std::vector<std::uintptr_t>, Function*> copies = {};
   bool lacks_extent = false;  // some pointer may also lead to a variable that is no array
 };
 
-/// Whether no library's class lies between the variable or pointer and the array.
-bool is_users_array(const Expr* place) {
-  for (; place->is_part(); place = place->operand()) {
-    const Type* whole = place->operand()->type;
-    if (whole->in_library && !is_plain_array(whole)) return false;
-  }
-  return true;
-}
-
 class FrameChecker {
  public:
   FrameChecker(Shared& shared, const Frame& frame)
-      : shared_(shared), build_(shared.build), frame_(frame), copy_(*frame.function) {
+      : shared_(shared),
+        build_(shared.build),
+        frame_(frame),
+        copy_(*frame.function),
+        members_(build_, shared.analysis, frame, shared.members) {
     own_.insert(copy_.parameters.begin(), copy_.parameters.end());
     in_scope_ = own_;
     for_each_statement(copy_.body, [&](const Stmt& each) { own_.insert(each.variable); });
   }
 
-  Checked run() {
+  Checked run(const MemberParameters& into_members = {}) {
     solution_ = {reinterpret_cast<std::uintptr_t>(frame_.function)};
+    std::map<std::size_t, Variable*> positions;
+    Block opening;
+    for (const auto& [i, given] : into_members) {
+      Variable* parameter = copy_.parameters[i];
+      const Expr* index = build_.zero(build_.types.i64());
+      if (!given.second)
+        index = build_.variable(
+            positions[i] = build_.module.temporary(index->type, parameter->name + "_index"));
+      members_.follow(parameter, build_.variable(parameter), {given.first, index}, opening);
+      solution_.insert(solution_.end(), {i, given.first->type->size, given.second ? 1U : 0U});
+    }
     check(copy_.body);
     result_.function = frame_.function;
     if (!changed_) return std::move(result_);
+    copy_.body.insert(copy_.body.begin(), opening.begin(), opening.end());
+    members_.drop_unused(copy_.body);
     for (const std::uint32_t extent : result_.passed) copy_.parameters.push_back(added_[extent]);
+    for (const auto& [i, position] : positions) {
+      if (!mentions(copy_.body, position)) continue;
+      copy_.parameters.push_back(position);
+      result_.placed.push_back(i);
+    }
     copy_.effects = effects_of(copy_.body);
     Function*& known = shared_.copies[solution_];
     if (known == nullptr) known = build_.module.add(clone(build_, copy_));
@@ -142,10 +162,30 @@ class FrameChecker {
     changed_ = true;
   }
 
+  /// Null unless the pointer is known to lead into a member array.
+  const Expr* used_in_member(const Expr* original, const Expr* pointer, Location location) {
+    const bool has_step = original->op == Op::pointer_add;
+    const bool is_checked_element = original->op == Op::address &&
+                                    original->operand()->op == Op::index &&
+                                    original->operand()->operand(1)->op == Op::bounded;
+    if (!build_.module.checks_bounds || is_checked_element ||
+        has_step != (pointer->op == Op::pointer_add))
+      return nullptr;
+    const auto base = members_.position_of(has_step ? original->operand() : original);
+    if (!base) return nullptr;
+    const Expr* checked = members_.checked(pointer, *base, location);
+    const bool has_check = !same(checked, pointer) && any_node(checked, is_unproved);
+    note({.extents = {base->member}, .has_check = has_check}, location);
+    solution_.push_back(reinterpret_cast<std::uintptr_t>(base->member->type));
+    changed_ |= has_check;
+    return has_check ? checked : pointer;
+  }
+
   /// A pointer that is about to be read or written through.
   const Expr* used(const Expr* original, Location location) {
     if (location.token == 0) location = here_;
     const Expr* pointer = value(original);
+    if (const Expr* checked = used_in_member(original, pointer, location)) return checked;
     const std::span<const Target> targets = note_targets(original, location);
     const bool may_stray = std::ranges::any_of(targets, [&](const Target& target) {
       return target.stray != Target::Stray::no && shared_.analysis.extent(target.extent).is_checked;
@@ -186,10 +226,7 @@ class FrameChecker {
   /// Arithmetic on a pointer to an array's first element has been folded into an index. It may run
   /// on through the arrays around that one.
   const Expr* folded_index(const Expr* array, const Expr* position, Location location) {
-    const Expr* whole = array;
-    while (whole->op == Op::index ||
-           (whole->op == Op::member && is_plain_array(whole->operand()->type)))
-      whole = whole->operand();
+    const Expr* whole = outermost_array(array);
     const Expr* first = build_.address(build_.index(array, build_.zero(position->type)));
     const Expr* checked = checked_pointer(build_, build_.pointer_add(first, position),
                                           {{build_.address(whole), nullptr}}, true, location);
@@ -237,31 +274,44 @@ class FrameChecker {
     if (!needs_check) return build_.refold(node, {whole, position});
     if (Variable* root = root_of(whole)->variable; root != nullptr && is_plain_array(root->type))
       note({.extents = {root}, .has_check = true}, node->location);
+    if (const Expr* member = member_array_of(node))
+      note({.extents = {members_.extent_of(member)}, .has_check = true}, node->location);
     return folded_index(whole, position, node->location);
   }
 
   const Expr* call(const Expr* node, const Function* callee) {
     const std::size_t first = node->operands.size() - callee->parameters.size();
     std::vector<const Expr*> arguments;
+    std::map<std::size_t, const Expr*> positions;
+    MemberParameters into_members;
     for (std::size_t i = 0; i < callee->parameters.size(); ++i) {
       const Expr* argument = node->operand(first + i);
       const Variable* parameter = callee->parameters[i];
       arguments.push_back(binds_reference(parameter) ? used(argument, node->location)
                                                      : value(argument));
-      if (callee->location.in_library) note_targets(argument, node->location);
+      const bool may_move = argument->type == parameter->type && !binds_reference(parameter);
+      if (const auto position = may_move ? members_.position_of(argument) : std::nullopt) {
+        into_members[i] = {position->member, position->index->is_literal(0)};
+        positions[i] = position->index;
+        if (callee->location.in_library) note({.extents = {position->member}}, node->location);
+      } else if (callee->location.in_library) {
+        note_targets(argument, node->location);
+      }
       if (first > 0) arguments.back() = build_.cast(parameter->type, arguments.back());
     }
     const auto site = frame_.calls.find({node, callee});
     if (site == frame_.calls.end()) return nullptr;  // recursion, which is refused later
     const Frame* frame = site->second.frame;
-    if (shared_.frames.try_emplace(frame, Checked{frame->function}).second)
-      shared_.frames[frame] = FrameChecker(shared_, *frame).run();
-    const Checked& checked = shared_.frames[frame];
+    const auto [entry, is_new] =
+        shared_.frames.try_emplace({frame, into_members}, Checked{frame->function});
+    if (is_new) entry->second = FrameChecker(shared_, *frame).run(into_members);
+    const Checked& checked = entry->second;
     for (const std::uint32_t extent : checked.passed) {
       const Expr* address = address_of(extent);
       const Type* type = checked.function->parameters[arguments.size()]->type;
       arguments.push_back(address != nullptr ? address : build_.zero(type));
     }
+    for (const std::size_t i : checked.placed) arguments.push_back(positions[i]);
     note(checked.in_library, node->location);
     solution_.push_back(reinterpret_cast<std::uintptr_t>(checked.function));
     if (checked.function == callee &&
@@ -333,6 +383,10 @@ class FrameChecker {
         statement.value = binds ? used(given, here_) : value(given);
         statement.target = value(statement.target);
         keep_origin(statement, given, out);
+        if (const auto position = declared != nullptr && given != nullptr
+                                      ? members_.position_of(given)
+                                      : std::nullopt)
+          members_.follow(declared, given, *position, out);
         check_statements(statement.head);
         check(statement.body);
         check(statement.other);
@@ -357,6 +411,7 @@ class FrameChecker {
   Builder& build_;
   const Frame& frame_;
   Function copy_;
+  MemberPositions members_;
   Checked result_;
   std::unordered_set<const Variable*> own_;
   std::unordered_set<const Variable*> in_scope_;

@@ -30,6 +30,7 @@ struct pointer_site {
   bool has_other_private;
   bool has_other_memory;
   bool has_copies;  // which the host may make where a device does not
+  bool is_member;   // the table is an array in a struct
 };
 
 /// What a launch must know about a kernel's code.

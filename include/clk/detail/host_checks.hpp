@@ -395,37 +395,47 @@ void remember(const volatile void* first, size_type bytes, size_type element_byt
 
 template <class Type>
 constexpr size_type element_size(const Type& array) {
-  if constexpr (!has_size<const Type&>) {
+  if constexpr (!has_size<const Type&> || requires { array.capacity(); }) {
     return sizeof array;
   } else {
     return checks::element_size(array[0]);
   }
 }
 
-/// Goes around the name of an array with static storage, and around a string literal.
+/// Goes around the name of an array or struct with static storage, and around a string literal.
 template <class Type>
 constexpr Type& table(Type& array, unsigned long long key) {
-  if constexpr (has_size<Type&>) {
+  if constexpr (requires { sizeof array; }) {
     if (are_on()) remember(__builtin_addressof(array), sizeof array, element_size(array), key);
   }
   return array;
 }
 
-/// Makes a kernel's local array known for as long as it lives.
+void remember_member(const volatile void* first, size_type bytes, size_type element_bytes,
+                     unsigned long long key);
+
+/// Goes around an array that is a member of a struct.
+template <class Type>
+constexpr Type&& member(Type&& array, unsigned long long key) {
+  if constexpr (has_size<Type&>) {
+    if (are_on())
+      remember_member(__builtin_addressof(array), sizeof array, element_size(array), key);
+  }
+  return static_cast<Type&&>(array);
+}
+
+/// Makes a kernel's local array or struct known for as long as it lives.
 struct known_array {
   const volatile void* first;
   size_type bytes;
-  size_type element_bytes = 1;
+  size_type element_bytes;
   known_array* next = nullptr;
   bool is_listed = false;
 
   template <class Array>
   constexpr explicit known_array(const Array& array)
-      : first(__builtin_addressof(array)), bytes(sizeof array) {
-    if constexpr (has_size<const Array&>) {
-      element_bytes = element_size(array);
-      if (are_on()) list();
-    }
+      : first(__builtin_addressof(array)), bytes(sizeof array), element_bytes(element_size(array)) {
+    if (are_on()) list();
   }
   known_array(const known_array&) = delete;
   constexpr ~known_array() {
