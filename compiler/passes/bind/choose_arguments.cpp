@@ -102,12 +102,16 @@ class Chooser {
       for_each_node(function->body, [&](const Expr* node) {
         used_fields_.insert(node->field);
         has_atomics_ |= node->op == Op::builtin && node->builtin->atomic;
+        if ((node->is_comparison() || node->op == Op::pointer_difference) &&
+            node->operand()->type->is_pointer() && !node->operand(1)->is_literal())
+          compared_.insert(node->operand()->type->element);
       });
       for_each_statement(function->body, [&](const Stmt& statement) {
         for_each_access(statement, [&](const Expr* place, Access access) {
           const Expr* object = object_for(place, access);
           if (object == nullptr) return;
           if (access == Access::address) note_address(object, statement.location);
+          if (access == Access::address) pointees_[key_of(object)].insert(place->type);
           if (access == Access::write && runs_algorithm(kernel_)) assigned_.insert(key_of(object));
           objects.push_back(object);
         });
@@ -237,7 +241,12 @@ class Chooser {
     argument.is_referenced |= is_in_global(argument.path);
     const bool could_be_written = contains_array(type) || assigned_.contains(key_of(object)) ||
                                   (has_atomics_ && addressed_.contains(key_of(object)));
-    if (root_of(object)->variable->may_change && could_be_written) {
+    // Two references may lead to one object, or into a range, which a copy would not show.
+    const bool needs_identity =
+        std::ranges::any_of(pointees_[key_of(object)], [&](const Type* each) {
+          return compared_.contains(each) || compared_.contains(build_.types.void_type());
+        });
+    if (root_of(object)->variable->may_change && (could_be_written || needs_identity)) {
       argument.kind = Argument::Kind::host_object;
       argument.variable->may_change = true;
     } else if (type->size > largest_parameter || needs_assembly(type)) {
@@ -284,6 +293,8 @@ class Chooser {
   std::set<Key> used_;
   std::set<Key> assigned_;  // a standard algorithm may, unless that is a race
   std::set<Key> addressed_;
+  std::map<Key, std::set<const Type*>> pointees_;  // of the pointers that are made into each
+  std::set<const Type*> compared_;                 // of the pointers that are compared
   std::map<Key, const Expr*> replacements_;
   Assembled assembled_;
   Block* setup_ = nullptr;
