@@ -22,13 +22,14 @@ namespace {
 
 constexpr std::size_t most_terms = 1000;
 constexpr std::size_t most_touches = 24;
+constexpr std::uint64_t longest_table = 32;
 constexpr int step_budget = 4000;
 
 /// The number of a term. It has none if memory decides.
 using Term = std::optional<std::uint16_t>;
 
-/// An integer, a pointer as bytes into an argument, or a struct. That has its `members`, or is a
-/// copy of those bytes, which count as read only when they are used.
+/// An integer, a pointer as bytes into an argument, or an aggregate. That has its `members`, or is
+/// a copy of those bytes, which count as read only when they are used.
 struct Known {
   Term term = {};
   std::optional<std::uint16_t> argument = {};
@@ -153,13 +154,22 @@ class FootprintFinder {
       if (const auto known = activation_->variables.find(place->variable);
           known != activation_->variables.end())
         return known->second;
+      if (place->variable->initializer != nullptr && place->type->count <= longest_table &&
+          !place->type->holds_pointers)
+        return evaluate(place->variable->initializer, when);
       const Known at = captured(place->variable);
       return at.argument && !is_in_range(at) ? load(at, place->type, when) : at;
     }
     const Known whole = evaluate(place->operand(), when);
-    if (!whole.members.empty())
+    if (whole.members.empty()) return load(part_of(whole, place, when), place->type, when);
+    if (place->op == Op::member)
       return whole.members[field_position(place->operand()->type, place->field)];
-    return load(part_of(whole, place, when), place->type, when);
+    const Term index = evaluate(place->operand(1), when).term;
+    Known chosen = whole.members.front();
+    for (std::size_t i = 1; i < whole.members.size(); ++i)
+      chosen = either(apply(op::equal, index, number(static_cast<std::int64_t>(i))),
+                      whole.members[i], chosen);
+    return chosen;
   }
 
   Known part_of(const Known& whole, const Expr* part, Term when) {
@@ -207,6 +217,17 @@ class FootprintFinder {
                                     : Term();
   }
 
+  Term builtin(const Expr* node, const std::vector<Known>& operands) {
+    const std::string_view name = node->builtin->name;
+    if (name != "abs" && name != "min" && name != "max") return position(node);
+    const Type* type = node->operand()->type;
+    if (!type->is_integer()) return {};
+    const Term a = operands[0].term;
+    const Term b = name == "abs" ? apply(op::subtract, number(0), a, type) : operands[1].term;
+    const Term is_less = apply(op::less, a, b, type);
+    return name == "min" ? choose(is_less, a, b) : choose(is_less, b, a);
+  }
+
   Known operate(const Expr* node, Term when) {
     static const std::map<Op, op> same_in_both = {{Op::add, op::add},
                                                   {Op::subtract, op::subtract},
@@ -222,13 +243,24 @@ class FootprintFinder {
     operands.reserve(node->operands.size());
     for (const Expr* operand : node->operands) operands.push_back(evaluate(operand, when));
     if (node->op == Op::call) return call(*node->callee, operands, when);
-    if (node->op == Op::aggregate && node->type->is_record() && !node->type->is_union &&
-        operands.size() == node->type->fields.size())
+    if (node->op == Op::aggregate) {
+      const bool is_whole = operands.size() == (node->type->is_array() ? node->type->count
+                                                                       : node->type->fields.size());
+      if (!is_whole || node->type->is_union || operands.size() > longest_table) return {};
       return {.members = std::move(operands)};
-    if (node->op == Op::builtin) return {position(node)};
+    }
+    if (node->op == Op::builtin) return {builtin(node, operands)};
     if (node->op == Op::pointer_add)
       return moved(operands[0], operands[1].term, node->type->element->size);
     if (node->op == Op::byte_offset) return moved(operands[0], operands[1].term, 1);
+    if (operands.size() == 2 && operands[0].argument &&
+        operands[0].argument == operands[1].argument) {
+      const auto [a, b] = std::pair(operands[0].term, operands[1].term);
+      if (node->is_comparison()) return {compare(node->op, a, b, nullptr)};
+      if (node->op == Op::pointer_difference)
+        return {apply(op::divide, apply(op::subtract, a, b),
+                      number(static_cast<std::int64_t>(node->operand()->type->element->size)))};
+    }
     if (operands.empty() || operands[0].argument || node->type->is_floating()) return {};
     const Term first = operands[0].term;
     if (node->op == Op::bounded) return {first};
@@ -328,18 +360,23 @@ class FootprintFinder {
     const bool counts =
         test != nullptr && test->is_comparison() && test->op != Op::equal && counter != nullptr &&
         test->operand()->variable == counter &&
-        (step->value->op == Op::add || step->value->op == Op::subtract) &&
+        (step->value->op == Op::add || step->value->op == Op::subtract ||
+         step->value->op == Op::pointer_add) &&
         step->value->operand()->variable == counter &&
         !any_statement(loop.body, [&](const Stmt& each) {
           return stored_by(each) == counter || each.is(Kind::break_) || each.is(Kind::return_);
         });
-    const Term first = counts ? evaluate(step->target, when).term : Term();
+    const auto [first, range, unused] = counts ? evaluate(step->target, when) : Known();
     when = both(when, evaluate(test, when).term);
     if (first) {
       forget_written(loop);
-      const bool rises = step->value->op == Op::add;
-      const Term stride = evaluate(step->value->operand(1), {}).term;
-      const Term limit = evaluate(test->operand(1), {}).term;
+      const bool rises = step->value->op != Op::subtract;
+      // A pointer counts in bytes.
+      const Type* type = range ? nullptr : counter->type;
+      Term stride = evaluate(step->value->operand(1), {}).term;
+      if (range) stride = moved({number(0)}, stride, counter->type->element->size).term;
+      const Known end = evaluate(test->operand(1), {});
+      const Term limit = end.argument == range ? end.term : Term();
       const Op comparison = test->op != Op::not_equal ? test->op : rises ? Op::less : Op::greater;
       const bool is_strict = comparison == Op::less || comparison == Op::greater;
       const Term distance = apply(op::subtract, rises ? limit : first, rises ? first : limit);
@@ -347,10 +384,10 @@ class FootprintFinder {
           apply(op::divide, apply(op::subtract, distance, number(is_strict ? 1 : 0)), stride);
       const int depth = std::min(depth_, clk::detail::footprint::most_loops - 1);
       const Term iteration = last ? add({op::iteration, 8, true, *last, 0, depth}) : number(0);
-      const Term moved = stride ? apply(op::multiply, iteration, stride) : number(0);
-      const Term now = apply(rises ? op::add : op::subtract, first, moved, counter->type);
-      set(counter, {now});
-      when = both(when, compare(comparison, now, limit, counter->type));
+      const Term distance_gone = stride ? apply(op::multiply, iteration, stride) : number(0);
+      const Term now = apply(rises ? op::add : op::subtract, first, distance_gone, type);
+      set(counter, {now, range});
+      when = both(when, compare(comparison, now, limit, type));
     }
     ++depth_;
     run(loop.body, when);
@@ -400,8 +437,10 @@ class FootprintFinder {
 }  // namespace
 
 void find_footprint(Kernel& kernel) {
-  // The query library's kernels see to their own ranges.
-  if (!kernel.location.in_library) FootprintFinder(kernel).run();
+  // The query library's kernels see to their own ranges, apart from those that have an item for
+  // each call of the user's function.
+  if (!kernel.location.in_library || kernel.name.starts_with("call_on_elements"))
+    FootprintFinder(kernel).run();
 }
 
 }  // namespace clkc::passes

@@ -2,6 +2,7 @@
 // RUN: %{run-gcc} -O1 | FileCheck %s
 // RUN: env CLK_DEVICE=host %t | FileCheck %s
 // RUN: env CLK_EMULATE_GPU=1 %t | FileCheck %s
+#include <numeric>
 #include <span>
 
 #include "expect.hpp"
@@ -87,21 +88,35 @@ void drop_first(const clk::buffer<body>& from, const clk::buffer<body>& to) {
   clk::parallel_for(from.size() - 1, [=](int i) { to[i] = from[i + 1]; });
 }
 
+void other_spellings(numbers from, numbers to) {
+  print_error([&] {
+    clk::parallel_for(9, [=](int i) { to[i] = std::accumulate(&from[i], &from[i + 2], 0.0F); });
+  });
+  print_error([&] { clk::parallel_for(9, [=](int i) { to[i] = from[std::abs(i - 1)]; }); });
+  print_error([&] {
+    static constexpr int offsets[] = {0, 0, 1};
+    clk::parallel_for(9, [=](int i) {
+      for (int k = 0; k < 3; ++k) to[i] += from[i + offsets[k]];
+    });
+  });
+  print_error([&] { clk::iota(9) | clk::for_each([=](int i) { to[i] = from[i + 1]; }); });
+}
+
 void overlapping_ranges() {
   std::vector<float> cells(10000, 1), others(10000, 1);
   const numbers all(cells);
   const clk::buffer<float> held(100);
-  // CHECK: aliases.cpp:14: {{.*}}'to' and 'from' overlap{{.*}}race
+  // CHECK: aliases.cpp:15: {{.*}}'to' and 'from' overlap{{.*}}race
   print_error([&] { smooth(1000, all, all); });
-  // CHECK-NEXT: aliases.cpp:21: {{.*}}overlap
+  // CHECK-NEXT: aliases.cpp:22: {{.*}}overlap
   print_error([&] { shift(100, 0, all.subspan(70), all); });
-  // CHECK-NEXT: aliases.cpp:21: {{.*}}overlap
+  // CHECK-NEXT: aliases.cpp:22: {{.*}}overlap
   print_error([&] { shift(50, 1, held, held); });
-  // CHECK-NEXT: aliases.cpp:25: {{.*}}overlap
+  // CHECK-NEXT: aliases.cpp:26: {{.*}}overlap
   print_error([&] { transpose(100, all, all); });
-  // CHECK-NEXT: aliases.cpp:29: {{.*}}'c' and 'b' overlap
+  // CHECK-NEXT: aliases.cpp:30: {{.*}}'c' and 'b' overlap
   print_error([&] { multiply(30, others, all, all); });
-  // CHECK-COUNT-8: overlap, so work-items race
+  // CHECK-COUNT-12: overlap, so work-items race
   print_error([&] { shift_rows(90, all.subspan(1), all); });
   print_error([&] { shift_rows(90, all, all.subspan(1)); });
   print_error([&] { move_one(9000, 777, all, all); });
@@ -111,6 +126,7 @@ void overlapping_ranges() {
   const clk::buffer<body> bodies(100);
   print_error([&] { pull(bodies, bodies, true); });
   print_error([&] { drop_first(bodies, bodies); });
+  other_spellings(all, all);
   expect(cells == others);
 
   // CHECK-COUNT-10: no error
@@ -124,6 +140,16 @@ void overlapping_ranges() {
   print_error([&] { transpose(1, all, all); });
   print_error([&] { sweep_one_colour(1000, all, all); });
   print_error([&] { pick(clk::buffer<int>{1, 0, 1, 0}, all, all); });
+}
+
+void identities() {
+  std::vector<body> bodies(4, {1, 0});
+  const body &sun = bodies[2], &star = sun, moon = sun;
+  const clk::buffer<int> seen(4);
+  clk::parallel_for(4, [&](int i) {
+    seen[i] = (&bodies[i] == &sun) + 2 * (&sun == &star) + 4 * (&sun == &moon);
+  });
+  expect_values(seen, {2, 2, 3, 2});
 }
 
 void references_into_ranges() {
@@ -161,6 +187,7 @@ void references_into_ranges() {
 
 int main() {
   overlapping_ranges();
+  identities();
   references_into_ranges();
   return failures;
 }
