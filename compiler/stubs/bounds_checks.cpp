@@ -208,6 +208,11 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
       check_arguments(expression);
     }
   }
+  // A device follows a structured binding where it is used, but names the place of its declaration.
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(node);
+      name != nullptr && !is_addressed && isa<clang::BindingDecl>(name->getDecl()) &&
+      is_pointer_site(name->getDecl()->getLocation()))
+    check_use(name, name->getDecl()->getLocation());
   if (expression != nullptr) arrays_.note(expression);
   if (expression != nullptr && is_array(expression->getType())) arrays_.add_member(expression);
   if (expression != nullptr && !is_addressed && !single_objects_.empty()) check_null(expression);

@@ -35,9 +35,13 @@ template <class Type>
 Type&& value_of();
 
 template <class Type>
-Type plain_type(Type&);
+struct plain {
+  using type = Type;
+};
 template <class Type>
-Type plain_type(const Type&);
+struct plain<Type&> : plain<Type> {};
+template <class Type>
+struct plain<const Type> : plain<Type> {};
 
 /// What a forwarding reference is handed on as: a reference to an lvalue, else a value.
 template <class Type>
@@ -208,7 +212,7 @@ constexpr decltype(auto) sized_with_end(Type&& whole, place where) {
   if constexpr (has_size<Type>) {
     return container_with_end<Type>{{static_cast<Type&&>(whole), where}};
   } else if constexpr (requires { is_clk_buffer(whole); }) {
-    return buffer_with_end<decltype(plain_type(whole))>{whole, where};
+    return buffer_with_end<typename plain<Type>::type>{whole, where};
   } else {
     return handed_on<Type>(whole);
   }
@@ -277,7 +281,7 @@ struct checked_iterator {
   using reference = decltype(*value_of<Iterator&>());
   using pointer = decltype(__builtin_addressof(value_of<reference>()));
   using difference_type = decltype(value_of<Iterator>() - value_of<Iterator>());
-  using value_type = decltype(plain_type(value_of<reference>()));
+  using value_type = typename plain<reference>::type;
 
   Iterator at = {};
   const volatile void* anchor = nullptr;
