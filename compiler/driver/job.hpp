@@ -31,6 +31,7 @@ struct Outcome {
   bool succeeded = false;
   bool uses_clk = false;  // the file includes clk's headers
   bool has_kernels = false;
+  bool is_edited = false;            // `host_source` must be compiled in place of the file
   bool depends_on_compiler = false;  // another host compiler might mean another program
   bool depends_on_library = false;   // and so might another release of libstdc++
   std::string revised_source;        // if there is one, it must be parsed in place of the file

@@ -43,7 +43,7 @@ int launch_compiler(Words command, const std::string& compiler) {
   // Whether a file without kernels is valid is for its own compiler to say.
   if (outcome.uses_clk) std::cerr << outcome.diagnostics;
   if (outcome.uses_clk && !outcome.succeeded) return 1;
-  if (outcome.has_kernels) {
+  if (outcome.is_edited) {
     write_file(job.output, outcome.host_source);
     write_file(*object + ".cl", outcome.opencl);
     if (!llvm::is_contained(command, job.source)) command = expanded;

@@ -76,8 +76,10 @@ void write_outputs(frontend::Program& program, const stubs::Preprocessing& prepr
                        ? opencl::joined(code.pieces, "")
                        : one_variant(program.context.module, code, job.inspection.variant);
   const bool fast_math = fusing == opencl::Fusing::by_driver;
-  outcome.host_source = stubs::write_host_source(program, preprocessing, kernels, code,
-                                                 {job.output, fast_math, job.stdpar});
+  stubs::HostSource host = stubs::write_host_source(program, preprocessing, kernels, code,
+                                                    {job.output, fast_math, job.stdpar});
+  outcome.host_source = std::move(host.text);
+  outcome.is_edited = host.is_edited;
 }
 
 /// False if it has sent calls of standard algorithms to the host, and must start again without

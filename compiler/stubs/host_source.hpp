@@ -16,8 +16,13 @@ struct Options {
   bool stdpar = false;  // the host's compiler may not be told where STDPAR's <execution> is
 };
 
-std::string write_host_source(frontend::Program& program, const Preprocessing& preprocessing,
-                              const std::vector<frontend::KernelSource>& kernels,
-                              const opencl::PrintedModule& code, const Options& options);
+struct HostSource {
+  std::string text;
+  bool is_edited = false;  // so that it has to be compiled in place of the user's file
+};
+
+HostSource write_host_source(frontend::Program& program, const Preprocessing& preprocessing,
+                             const std::vector<frontend::KernelSource>& kernels,
+                             const opencl::PrintedModule& code, const Options& options);
 
 }  // namespace clkc::stubs

@@ -50,6 +50,16 @@ void Rewriter::surround(clang::SourceLocation first, clang::SourceLocation last,
   surroundings_.push_back({first, last, std::move(before), std::move(after)});
 }
 
+bool Rewriter::has_edits(clang::SourceLocation first, clang::SourceLocation last) const {
+  const auto is_inside = [&](clang::SourceLocation token) {
+    token = sources_.getExpansionLoc(token);
+    return first <= token && token <= last;
+  };
+  return llvm::any_of(llvm::make_first_range(insertions_), is_inside) ||
+         llvm::any_of(surroundings_,
+                      [&](const Surrounding& each) { return is_inside(each.first); });
+}
+
 /// They go outside the other insertions, which are about a lambda or a call that they may contain.
 void Rewriter::place_surroundings() {
   std::ranges::stable_sort(surroundings_, [&](const Surrounding& a, const Surrounding& b) {

@@ -31,6 +31,11 @@ class Rewriter {
   void surround(clang::SourceLocation first, clang::SourceLocation last, std::string before,
                 std::string after);
 
+  /// Whether there is an edit from the one token of a file to the other.
+  [[nodiscard]] bool has_edits(clang::SourceLocation first, clang::SourceLocation last) const;
+
+  [[nodiscard]] std::vector<clang::Token> raw_tokens(clang::FileID file) const;
+
   /// The tokens of a range, on one line.
   [[nodiscard]] std::string text_of(clang::SourceRange range) const;
 
@@ -63,7 +68,6 @@ class Rewriter {
 
   void place_surroundings();
   [[nodiscard]] std::string spelling(const clang::Token& token) const;
-  [[nodiscard]] std::vector<clang::Token> raw_tokens(clang::FileID file) const;
   [[nodiscard]] std::vector<clang::Token> tokens_from(clang::SourceLocation start) const;
   Replacement& replace(clang::SourceLocation start, clang::SourceLocation end);
   void place_insertions();

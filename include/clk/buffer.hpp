@@ -461,3 +461,5 @@ template <class T, std::size_t Extent>
 inline constexpr bool std::ranges::enable_borrowed_range<clk::detail::held_span<T, Extent>> = true;
 template <class T, std::size_t Extent>
 inline constexpr bool std::ranges::enable_view<clk::detail::held_span<T, Extent>> = true;
+
+#include <clk/detail/host_loops.hpp>
