@@ -31,6 +31,7 @@ Term Executor::position(const Expr* node) {
   const std::string& name = node->builtin->name;
   // A collective has barriers either way, so one way will do.
   if (name == "clk_has_warps") return number(1);
+  if (name == "clk_shuffle_width") return number(32);
   const std::size_t rank = launch_.dimensions.size();
   if (!launch_.is_grouped || !name.starts_with("get_") || node->operands.size() != 1) return {};
   const Term which = evaluate(node->operand()).term;

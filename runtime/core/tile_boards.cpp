@@ -1,6 +1,5 @@
 // Keeps the boards on which a query's tiles post their totals.
 #include <algorithm>
-#include <bit>
 #include <clk/query/look_back.hpp>
 #include <mutex>
 #include <vector>
@@ -28,7 +27,7 @@ storage& storage_behind(const tile_board& board) {
 }  // namespace
 
 tile_board borrow_tile_board(std::size_t words) {
-  constexpr std::size_t smallest = 1 << 12;
+  constexpr std::size_t smallest = 1 << 9;
   constexpr std::size_t largest_kept = 1 << 21;
   if (words == 0) return {};
   if (words > largest_kept) return {buffer<std::uint64_t>(words), 1};
@@ -43,7 +42,7 @@ tile_board borrow_tile_board(std::size_t words) {
   if (idle == kept.all.end()) idle = kept.all.insert(idle, {device, {}});
   tile_board& board = idle->board;
   if (board.words.size() < words || board.tag == UINT32_MAX) {
-    board = {buffer<std::uint64_t>(std::bit_ceil(std::max(words, smallest))), 0};
+    board = {buffer<std::uint64_t>(std::max({words, smallest, board.words.size() / 2 * 3})), 0};
     storage_behind(board).is_scratch = true;
   }
   ++board.tag;

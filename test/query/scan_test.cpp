@@ -166,6 +166,20 @@ TEST(ReduceByKey, JoinsAdjacentEqualKeysInOrder) {
   }
 }
 
+TEST(ReduceByKey, MakesRoomWhenTheGroupsBecomeMany) {
+  constexpr std::int64_t size = 9000, large = std::int64_t{1} << 40;
+  const auto values = clk::iota(large, large + size);
+  for (const std::int64_t run : {size, std::int64_t{1}}) {
+    const auto keys = clk::iota(size) | clk::transform([=](std::int64_t i) { return i / run; });
+    const auto [group_keys, sums] = clk::reduce_by_key(keys, values);
+    ASSERT_EQ(sums.size(), size / run);
+    for (std::int64_t i = 0; i < size / run; ++i) {
+      ASSERT_EQ(group_keys[i], i);
+      ASSERT_EQ(sums[i], run * (large + i * run) + run * (run - 1) / 2);
+    }
+  }
+}
+
 int twice(int v) { return 2 * v; }
 
 TEST(Sources, ZipPairsUpPipelines) {

@@ -2,7 +2,8 @@
 //
 // A warp is 32 items with consecutive linear ids. On NVIDIA it is the hardware's own and exchanges
 // values in registers. Elsewhere clk_has_warps() is 0, the C++ callers go through local memory, and
-// the driver drops the branch that holds the other clk_warp_ calls.
+// the driver drops the branch that holds the other clk_warp_ calls. The collectives need only a
+// shuffle, which sub-groups of any size have too.
 
 //# clk_barrier
 #define clk_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
@@ -17,13 +18,26 @@
 #define clk_has_warps() 0
 #endif
 
+//# clk_shuffle_width
+// How many items of consecutive linear ids can shuffle, if 32 such runs hold the group; else 0.
+#ifdef CLK_NVIDIA
+#define clk_shuffle_width() 32u
+#elif defined(CLK_SUB_GROUP_SHUFFLE) && CLK_RANK == 1
+#define clk_shuffle_width() (get_num_sub_groups() <= 32 ? get_max_sub_group_size() : 0)
+#else
+#define clk_shuffle_width() 0u
+#endif
+
 //# clk_warp_shuffle_up
-// The value held `distance` lanes below, or the caller's own. All lanes in `members` must call it.
-static uint clk_warp_shuffle_up(uint members, uint value, uint distance) {
+// The value held `distance` lanes below, or the caller's own. All of the run's `lanes` must call it.
+static uint clk_warp_shuffle_up(uint lanes, uint value, uint distance) {
 #ifdef CLK_NVIDIA
   __asm__ volatile("shfl.sync.up.b32 %0, %0, %1, 0, %2;"
                    : "+r"(value)
-                   : "r"(distance), "r"(members));
+                   : "r"(distance), "r"(0xffffffffu >> (32 - lanes)));
+#elif defined(CLK_SUB_GROUP_SHUFFLE) && CLK_RANK == 1
+  const uint lane = get_sub_group_local_id();
+  value = CLK_SUB_GROUP_SHUFFLE(value, lane < distance ? lane : lane - distance);
 #endif
   return value;
 }

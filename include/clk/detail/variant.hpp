@@ -40,6 +40,7 @@ struct device_kind {
   bool takes_ptx = false;
   unsigned compute_capability = 0;
   bool has_fma = true;
+  const char* sub_group_shuffle = nullptr;  // the function, if collectives should use one
 };
 
 /// Each is `NAME=value`.
@@ -54,6 +55,8 @@ inline std::vector<std::string> macros_of(const variant& built, const device_kin
   define(device.is_cpu, "CLK_CPU");
   define(device.has_x86_builtins, "CLK_X86");
   define(!device.has_fma, "CLK_NO_FMA");
+  if (device.sub_group_shuffle != nullptr)
+    define(true, "CLK_SUB_GROUP_SHUFFLE", device.sub_group_shuffle);
 
   define(true, "CLK_RANK", std::to_string(built.rank));
   define(true, "CLK_RANGES", std::to_string(built.ranges > 0 ? built.ranges : 1));

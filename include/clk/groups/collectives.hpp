@@ -1,9 +1,9 @@
 // Scans and broadcasts across a work-group of any size, for any plain type.
 //
-// With warps, each one scans in registers and only their totals pass through local memory. Without,
-// the group takes turns through a fixed number of slots: a few items each scan a row of them, then
-// one scans the rows. That does as little work as a serial loop, which suits CPU drivers, and keeps
-// local memory small whatever the group's size. Operands always stay in order.
+// With warps or sub-groups, each one scans in registers and only their totals pass through local
+// memory. Without, the group takes turns through a fixed number of slots: a few items each scan a
+// row of them, then one scans the rows. That does as little work as a serial loop, which suits CPU
+// drivers, and keeps local memory small whatever the group's size. Operands always stay in order.
 #pragma once
 
 #include <clk/detail/slot.hpp>
@@ -87,11 +87,11 @@ scanned<T> scan_through_local_memory(group_member self, const slot<T>& value, co
 
 #ifdef __CLKC__
 template <class T>
-slot<T> shuffle_up(std::uint32_t members, const slot<T>& value, unsigned distance) {
+slot<T> shuffle_up(unsigned lanes, const slot<T>& value, unsigned distance) {
   std::uint32_t words[(sizeof(T) + 3) / 4] = {};
   std::memcpy(words, &value, sizeof(T));
   for (unsigned i = 0; i < (sizeof(T) + 3) / 4; ++i) {
-    words[i] = cl::clk_warp_shuffle_up(members, words[i], distance);
+    words[i] = cl::clk_warp_shuffle_up(lanes, words[i], distance);
   }
   slot<T> result;
   std::memcpy(&result, words, sizeof(T));
@@ -100,29 +100,29 @@ slot<T> shuffle_up(std::uint32_t members, const slot<T>& value, unsigned distanc
 
 template <class T, class Op>
 scanned<T> scan_through_warps(group_member self, const slot<T>& value, const Op& op) {
-  CLK_LOCAL slot<T> warp_totals[1024 / warp_size];  // NVIDIA's largest group
+  CLK_LOCAL slot<T> warp_totals[32];
 
-  const unsigned warp = self.id / warp_size;
-  const unsigned lane = self.id % warp_size;
-  const unsigned remaining = self.count - warp * warp_size;
-  const unsigned lanes = remaining < warp_size ? remaining : warp_size;
-  const std::uint32_t members = 0xffffffffU >> (warp_size - lanes);
+  const unsigned width = cl::clk_shuffle_width();
+  const unsigned warp = self.id / width;
+  const unsigned lane = self.id % width;
+  const unsigned remaining = self.count - warp * width;
+  const unsigned lanes = remaining < width ? remaining : width;
   const bool joins = self.id < self.joining;
 
   slot<T> running = value;
-  for (unsigned distance = 1; distance < warp_size; distance *= 2) {
-    const slot<T> below = shuffle_up(members, running, distance);
+  for (unsigned distance = 1; distance < width; distance *= 2) {
+    const slot<T> below = shuffle_up(lanes, running, distance);
     if (joins && lane >= distance) running.set(op(below.get(), running.get()));
   }
-  if (joins && (lane == warp_size - 1 || self.id == self.joining - 1)) warp_totals[warp] = running;
-  slot<T> before = shuffle_up(members, running, 1);
+  if (joins && (lane == width - 1 || self.id == self.joining - 1)) warp_totals[warp] = running;
+  slot<T> before = shuffle_up(lanes, running, 1);
   local_barrier();
 
   slot<T> total = warp_totals[0];
   slot<T> earlier_warps = total;
-  for (unsigned other = 1; other * warp_size < self.count; ++other) {
+  for (unsigned other = 1; other * width < self.count; ++other) {
     if (other == warp) earlier_warps = total;
-    if (other * warp_size < self.joining) total.set(op(total.get(), warp_totals[other].get()));
+    if (other * width < self.joining) total.set(op(total.get(), warp_totals[other].get()));
   }
   if (lane == 0) {
     before = earlier_warps;
@@ -139,7 +139,7 @@ template <class T, class Op>
 scanned<T> group_scan_slots(group_member self, const slot<T>& value, const Op& op) {
 #ifdef __CLKC__
   if constexpr (sizeof(T) <= 128) {
-    if (cl::clk_has_warps()) return scan_through_warps(self, value, op);
+    if (cl::clk_shuffle_width() != 0) return scan_through_warps(self, value, op);
   }
 #endif
   return scan_through_local_memory(self, value, op);

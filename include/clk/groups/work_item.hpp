@@ -18,11 +18,11 @@ namespace cl {
 [[gnu::const]] std::size_t get_local_size(unsigned dimension);
 [[gnu::const]] std::size_t get_num_groups(unsigned dimension);
 [[gnu::const]] int clk_has_warps();
+[[gnu::const]] unsigned clk_shuffle_width();
 void clk_barrier();
 void clk_local_barrier();
 void clk_warp_barrier();
-std::uint32_t clk_warp_shuffle_up(std::uint32_t members, std::uint32_t value,
-                                  std::uint32_t distance);
+std::uint32_t clk_warp_shuffle_up(unsigned lanes, std::uint32_t value, std::uint32_t distance);
 std::uint32_t clk_warp_ballot(std::uint32_t vote);
 std::uint32_t clk_warp_match_byte(std::uint32_t byte);
 void clk_prefetch(const void* address);

@@ -59,7 +59,8 @@ struct look_back {
     const auto tiles = static_cast<unsigned>(tile_count);
     unsigned levels = 0;
     while ((tiles - 1) >> level_bits * levels != 0) ++levels;
-    const tile_board board = borrow_tile_board(levels == 0 ? 0 : 2 * tile_count * words);
+    const tile_board board =
+        borrow_tile_board(levels == 0 ? 0 : std::size_t{entries_for(tiles)} * words);
     const auto shape = [&](unsigned level) {
       return groups((tile_count >> level_bits * level) * Items, Items);
     };
@@ -103,8 +104,13 @@ struct look_back {
     unsigned place;
   };
 
+  /// Each level takes all but a `block`th of what the lower ones leave.
+  static unsigned entries_for(unsigned tile_count) {
+    return tile_count + (tile_count >> (level_bits - 1));
+  }
+
   [[nodiscard]] unsigned place_of(unsigned level, unsigned index) const {
-    return 2 * tiles - (2 * tiles >> level) + index;
+    return entries_for(tiles) - (entries_for(tiles) >> level_bits * level) + index;
   }
 
   [[nodiscard]] share share_of_earlier(unsigned tile, unsigned id) const {

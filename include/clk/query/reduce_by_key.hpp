@@ -16,6 +16,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 namespace clk {
@@ -25,7 +26,27 @@ namespace detail {
 template <class Value>
 struct segment {
   std::uint32_t starts;
-  Value value;
+  Value joined;
+
+  static segment of(std::uint32_t starts, const Value& value) { return {starts, value}; }
+  [[nodiscard]] const Value& value() const { return joined; }
+};
+
+/// Without padding, which tiles would pass around too.
+template <class Value>
+  requires(std::is_arithmetic_v<Value> && sizeof(Value) == 8)
+struct segment<Value> {
+  std::uint32_t starts;
+  std::uint32_t low;
+  std::uint32_t high;
+
+  static segment of(std::uint32_t starts, Value value) {
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    return {starts, static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32)};
+  }
+  [[nodiscard]] Value value() const {
+    return std::bit_cast<Value>(std::uint64_t{high} << 32 | low);
+  }
 };
 
 template <class Keys>
@@ -39,9 +60,10 @@ struct join_segments {
 
   template <class Value>
   segment<Value> operator()(const segment<Value>& a, const segment<Value>& b) const {
-    segment<Value> result{a.starts + b.starts, b.value};
-    if (b.starts == 0) result.value = static_cast<Value>(op(a.value, result.value));
-    return result;
+    slot<Value> joined;
+    joined.set(b.value());
+    if (b.starts == 0) joined.set(static_cast<Value>(op(a.value(), joined.get())));
+    return segment<Value>::of(a.starts + b.starts, joined.get());
   }
 };
 
@@ -51,7 +73,7 @@ struct join_groups_in_tiles {
   using value = typename Values::value_type;
   using entry = std::pair<key, value>;
   using tile = tile_shape<tile_of<entry>::items,
-                          odd_run(sizeof(value) + 2, sizeof(value) <= 4 ? 114 : 104, 31)>;
+                          odd_run(sizeof(value) + 2, sizeof(segment<value>) <= 12 ? 114 : 104, 31)>;
   using chain = look_back<segment<value>, tile::items>;
 
   /// Keys stay out of it, so that the tile can be larger.
@@ -93,7 +115,7 @@ struct join_groups_in_tiles {
 
     const join_segments<Op> join{op};
     slot<segment<value>> own;
-    own.set({static_cast<std::uint32_t>(std::popcount(starts)), joined.get()});
+    own.set(segment<value>::of(static_cast<std::uint32_t>(std::popcount(starts)), joined.get()));
     const scanned<segment<value>> runs =
         detail::group_scan_slots({id, tile::items, (count - 1) / tile::per_item + 1}, own, join);
     const slot<segment<value>> before = earlier.before(number, id, runs.total, join);
@@ -102,19 +124,19 @@ struct join_groups_in_tiles {
     const std::uint32_t end_group = first_group + runs.total.get().starts;
     const bool stores = earlier.gives_results && end_group <= group_keys.size();
     slot<value> open{};  // the total so far of the group that the tile begins in
-    if (earlier.has_before(number)) open.set(before.get().value);
+    if (earlier.has_before(number)) open.set(before.get().value());
     if (id == 0 && number == earlier.tiles - 1) {
       *length.data() = end_group;
       if (stores) {
         slot<value> last = open;
-        extend(last, runs.total.get().value, end_group != first_group);
+        extend(last, runs.total.get().value(), end_group != first_group);
         group_values.data()[end_group - 1] = last.get();
       }
     }
 
     if (stores && starts != 0) {
       unsigned next = id == 0 ? 0 : runs.before.get().starts;
-      if (id != 0) extend(open, runs.before.get().value, next != 0);
+      if (id != 0) extend(open, runs.before.get().value(), next != 0);
       slot<value>& ended = shared.values[start + static_cast<unsigned>(std::countr_zero(starts))];
       if (starts % 2 == 0) extend(open, ended.get(), false);
       ended = open;
