@@ -46,6 +46,19 @@ else()
   target_link_options(clk_runtime PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
     LINKER:--wrap=_Znwm)
   set_property(SOURCE support/own_allocations.cpp PROPERTY COMPILE_DEFINITIONS CLK_WRAPS_NEW)
+
+  # The runtime looks for it beside itself, and does without if it is not there.
+  set(helper clk-build-helper-${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  add_executable(clk_build_helper helper/main.cpp)
+  set_target_properties(clk_build_helper PROPERTIES OUTPUT_NAME ${helper}
+    RUNTIME_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:clk_runtime>)
+  target_compile_features(clk_build_helper PRIVATE cxx_std_20)
+  target_compile_definitions(clk_build_helper PRIVATE CL_TARGET_OPENCL_VERSION=120)
+  target_include_directories(clk_build_helper PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(clk_build_helper PRIVATE OpenCL::OpenCL Threads::Threads)
+  add_dependencies(clk_runtime clk_build_helper)
+  set_property(SOURCE opencl/helper_process.cpp PROPERTY COMPILE_DEFINITIONS
+    CLK_BUILD_HELPER="${helper}")
 endif()
 
 # It replaces malloc, so it has to be one shared library that all of a process uses.

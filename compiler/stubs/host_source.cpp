@@ -181,6 +181,8 @@ class FooterWriter {
            ", .fast_math = " + truth(options_.fast_math) + ", .light = " + truth(kernel.is_light) +
            ", .has_vector_loops = " + truth(has_loops && !kernel.chooses_private_pointers) +
            ",\n       .takes_fault_log = " + truth(kernel.fault != nullptr) +
+           ", .has_proof = " + truth(kernel.fault != nullptr && !kernel.proof.checks.empty()) +
+           ", .has_groups = " + truth(kernel.grouped) +
            ", .faults_when_proved = " + truth(kernel.faults_when_proved) +
            ",\n       .crosses_rows = " + truth(kernel.crosses_rows) +
            ", .sink_bytes = " + std::to_string(opencl::sink_bytes(kernel)) +

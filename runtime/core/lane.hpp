@@ -65,7 +65,7 @@ class lane {
 
   // These three are only for use with the lane's lock.
   [[nodiscard]] cl_command_queue queue() const { return queue_; }
-  opencl::fault_log& fault_log(std::size_t sink_bytes);
+  opencl::fault_log& fault_log(std::size_t sink_bytes, std::uint64_t items);
   /// Says that the driver will need the dynamic loader for this operation.
   void note_loads_code(const operation& work);
 
@@ -133,7 +133,8 @@ class lane {
   bool timed_ = false;
   chain chain_{*this};
   std::vector<cl_event> wait_list_;
-  std::vector<std::unique_ptr<opencl::fault_log>> fault_logs_;  // one for each size of sink
+  std::vector<std::unique_ptr<opencl::fault_log>>
+      fault_logs_;  // one for each size of sink and place
 };
 
 }  // namespace clk::detail

@@ -274,7 +274,8 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& par
   const kernel_traits& traits = launch_.kernel.traits;
   const bool can_fault = opencl::can_fault(traits, variant_.proved);
   const bool checks_loops = device_.has(quirk::cuts_loops_short);
-  if (can_fault || checks_loops) work.faults = &launch_.target.fault_log(traits.sink_bytes);
+  if (can_fault || checks_loops)
+    work.faults = &launch_.target.fault_log(traits.sink_bytes, part.volume());
 
   const opencl::geometry geometry =
       opencl::choose_geometry(workload(), part, variant_.scheduled, max_group_size_);

@@ -25,6 +25,7 @@ class device : public device_properties {
                                       cl_int*);
 
   cl_device_id id;
+  std::size_t number_in_platform = 0;
   nvidia_allocator create_nvidia_buffer = nullptr;
   std::string platform_details;  // its vendor and version
   std::string version;

@@ -66,8 +66,10 @@ struct discovered : installation {
 
   void add_devices(cl_platform_id platform) {
     attempt([&] {
-      for (cl_device_id id : device_ids(platform)) {
-        attempt([&] { devices.push_back(usable_device(platform, id)); });
+      const std::vector<cl_device_id> ids = device_ids(platform);
+      for (std::size_t i = 0; i < ids.size(); ++i) {
+        attempt(
+            [&] { devices.emplace_back(usable_device(platform, ids[i]))->number_in_platform = i; });
       }
     });
   }

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "host/memory.hpp"
+#include "opencl/binary.hpp"
 #include "opencl/loop_check.hpp"
 #include "opencl/pocl.hpp"
 #include "opencl/program_cache.hpp"
@@ -26,6 +27,15 @@ std::string register_limit(const schedule& scheduled) {
   return items >= 8 || (is_shared && scheduled.depth > 1) ? " -cl-nv-maxrregcount=80" : "";
 }
 
+/// Null if the device has none, or is faster without.
+const char* sub_group_shuffle(const device& target) {
+  if (!target.has(quirk::has_linear_sub_groups) ||
+      (target.is_cpu && !target.has(quirk::vectorises_items)))
+    return nullptr;
+  // Intel's is part of OpenCL C 1.2.
+  return target.has_extension("cl_intel_subgroups") ? "intel_sub_group_shuffle" : nullptr;
+}
+
 std::string build_options(const kernel_traits& traits, const device& target, variant built) {
   // Drivers print a count of warnings on stderr, about code that the user did not write.
   std::string options = "-cl-std=CL1.2 -w";
@@ -37,8 +47,12 @@ std::string build_options(const kernel_traits& traits, const device& target, var
   if (target.has(quirk::fails_on_optimised_code)) options += " -cl-opt-disable";
   if (target.has(quirk::takes_ptx) && built.scheduled != nullptr)
     options += register_limit(*built.scheduled);
-  const device_kind kind{target.is_cpu, target.has(quirk::has_x86_builtins),
-                         target.has(quirk::takes_ptx), target.compute_capability, target.has_fma};
+  const device_kind kind{target.is_cpu,
+                         target.has(quirk::has_x86_builtins),
+                         target.has(quirk::takes_ptx),
+                         target.compute_capability,
+                         target.has_fma,
+                         sub_group_shuffle(target)};
   for (const std::string& macro : macros_of(built, kind, can_fault(traits, built.proved)))
     options += " -D" + macro;
   return options;
@@ -92,19 +106,6 @@ program_handle from_source(device& target, const kernel_info& kernel, const std:
   check(status, "clBuildProgram");
   count(&counters::programs_compiled);
   return built;
-}
-
-/// Empty if the driver does not give one.
-std::string binary_of(cl_program built) {
-  std::size_t size = 0;
-  if (clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != CL_SUCCESS) {
-    return {};
-  }
-  std::string binary(size, '\0');
-  char* destinations[] = {binary.data()};
-  const cl_int status = clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof destinations,
-                                         static_cast<void*>(destinations), nullptr);
-  return status == CL_SUCCESS ? binary : std::string();
 }
 
 /// What the driver is given for one variant.
@@ -164,6 +165,19 @@ void check_room_to_compile(device& target, std::size_t needed) {
   if (!target.has(quirk::compiles_on_host_heap) || host::has_room_for(needed)) return;
   throw out_of_memory(concat("the host is out of memory: ", target.name, " needs ",
                              readable_bytes(needed), " to build a kernel"));
+}
+
+void build_into_cache(const kernel_info& kernel, device& target, const variant& wanted,
+                      const compiler& compile) {
+  const auto start = profile_clock::now();
+  const recipe made(kernel, target, wanted);
+  const build_turn turn(made.key);
+  if (load_cached_program(made.key)) return;
+  const std::string binary = compile(made.source, made.options);
+  if (binary.empty()) return;
+  store_cached_program(made.key, binary);
+  count(&counters::programs_compiled);
+  record_build(target, builder::background, start);
 }
 
 bool can_fault(const kernel_traits& traits, proof proved) {

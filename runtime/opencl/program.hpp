@@ -6,6 +6,7 @@
 #include <clk/detail/variant.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -39,6 +40,13 @@ struct grid_kind {
 
 /// Which thread builds: one of the program's, which waits, or one in the background.
 enum class builder { caller, background };
+
+/// Gives a binary, or none.
+using compiler = std::function<std::string(const std::string& source, const std::string& options)>;
+
+/// Sees that the cache has the variant, if `compile` can make it. It makes no call of the driver.
+void build_into_cache(const kernel_info& kernel, device& target, const variant& wanted,
+                      const compiler& compile);
 
 /// One variant of a kernel. variants.hpp decides which are built, and when.
 class program {

@@ -56,7 +56,7 @@ constexpr std::array known_quirks{
 
     // NVIDIA, seen on 580. While it assembles PTX, which is over half of a build, all other builds
     // and launches of the process wait, in any context.
-    // Cure: build only what a launch wants (variants.cpp).
+    // Cure: other processes build ahead (build_helpers.hpp).
     known_quirk{CLK_QUIRK(assembles_alone), is_nvidia},
     // NVIDIA, whose own libraries rely on it, and PoCL's pthread device. A group that has begun
     // goes on, and none begins while an earlier one cannot.
@@ -65,6 +65,14 @@ constexpr std::array known_quirks{
                 [](const device& d) {
                   return is_nvidia(d) || (is_pocl(d) && d.name.starts_with("pthread"));
                 }},
+
+    // Intel's drivers and PoCL. OpenCL leaves open which items share a sub-group; in their groups
+    // of
+    // one dimension it is consecutive ones.
+    // Cure: collectives scan within sub-groups (collectives.hpp).
+    known_quirk{
+        CLK_QUIRK(has_linear_sub_groups),
+        [](const device& d) { return d.platform.starts_with("Intel(R) OpenCL") || is_pocl(d); }},
 
     // NVIDIA, whose clFinish reports a kernel that failed, and PoCL on CPUs, where none fails.
     // Cure: launches need no event to tell.

@@ -16,6 +16,7 @@ enum class quirk : std::uint8_t {
   understates_group_limit,
   starts_unasked,
   starts_groups_in_order,
+  has_linear_sub_groups,
   fails_at_finish,
   assembles_alone,
   is_simulator,

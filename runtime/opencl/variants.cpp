@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "opencl/build_helpers.hpp"
 #include "support/announced_kernels.hpp"
 #include "support/background.hpp"
 #include "support/text.hpp"
@@ -33,7 +34,7 @@ struct build_slot {
 
 namespace {
 
-enum class build_mode { by_device, wait, general, background };
+enum class build_mode { by_device, wait, general, background, helpers };
 
 std::atomic<bool> has_new_programs{false};
 
@@ -43,21 +44,18 @@ build_mode mode_from_environment() {
   if (name == "wait") return build_mode::wait;
   if (name == "general") return build_mode::general;
   if (name == "background") return build_mode::background;
-  throw error(concat("CLK_BUILD is '", name, "', but must be wait, general or background"));
+  if (name == "helpers") return build_mode::helpers;
+  throw error(
+      concat("CLK_BUILD is '", name, "', but must be wait, general, background or helpers"));
 }
 
+/// A CPU driver builds one program at a time, on the cores that would run the kernels. So it stays
+/// `by_device`, and builds nothing ahead.
 build_mode mode_on(const device& target) {
   static const build_mode requested = mode_from_environment();
-  const bool needs_threads = requested != build_mode::general;
-  return needs_threads && target.has(quirk::is_simulator) ? build_mode::wait : requested;
-}
-
-/// A CPU driver builds one program at a time, on the cores that would run the kernels.
-bool builds_ahead(const device& target) {
-  const build_mode mode = mode_on(target);
-  return mode == build_mode::background ||
-         (mode == build_mode::by_device && !target.runs_on_threads &&
-          !target.has(quirk::assembles_alone));
+  if (requested != build_mode::general && target.has(quirk::is_simulator)) return build_mode::wait;
+  if (requested != build_mode::by_device || target.runs_on_threads) return requested;
+  return target.has(quirk::assembles_alone) ? build_mode::helpers : build_mode::background;
 }
 
 template <class Test>
@@ -113,15 +111,25 @@ void start_building(build_slot& slot, urgency how) {
       !slot.in_background.compare_exchange_strong(state, job::queued)) {
     return;
   }
-  run_in_background(how, [&slot] {
-    job queued = job::queued;
-    if (!slot.in_background.compare_exchange_strong(queued, job::begun)) return;
-    try {
-      build_here(slot, builder::background);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-      // A launch that needs the variant builds it again, and reports why it cannot.
-    }
-  });
+  static std::atomic<int> in_process{0};
+  const auto build = [&slot, how] {
+    ++in_process;
+    run_in_background(how, [&slot] {
+      job queued = job::queued;
+      try {
+        if (slot.in_background.compare_exchange_strong(queued, job::begun))
+          build_here(slot, builder::background);
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+        // A launch that needs the variant builds it again, and reports why it cannot.
+      }
+      --in_process;
+    });
+  };
+  // Two builds hold up launches for less time than a helper takes to start.
+  if (mode_on(slot.target) != build_mode::helpers ||
+      !build_with_helpers(slot.kernel, slot.target, slot.wanted, in_process >= 2, build)) {
+    build();
+  }
 }
 
 variant general_variant(std::uint8_t rank, std::uint32_t ranges) {
@@ -142,6 +150,54 @@ void build_ahead(const kernel_info& launched, device& target) {
         slot_for(*kernel, target, general_variant(kernel->traits.rank, kernel->traits.ranges));
     slot.is_guess = true;
     start_building(slot, urgency::guessed);
+  }
+}
+
+/// What a launch of the kernel probably wants, if it is like one over `size` elements that wants
+/// `like`.
+variant likely_variant(const kernel_info& kernel, const device& target, const variant& like,
+                       std::uint64_t size) {
+  variant likely = general_variant(kernel.traits.rank, kernel.traits.ranges);
+  likely.narrow_indexes = like.narrow_indexes;
+  likely.narrow_counts = like.narrow_counts;
+  likely.zero_offsets = like.zero_offsets;
+  likely.distinct_ranges = !kernel.traits.has_groups;
+  likely.proved = kernel.traits.has_proof ? proof::all : proof::none;
+  const auto may_hold = [&](const size_limit& limit) {
+    const auto items = static_cast<std::int64_t>(size / target.compute_units);
+    return limit.what == size_limit::of::nothing || limit.what == size_limit::of::extent ||
+           (limit.what == size_limit::of::items_per_unit && items >= limit.least &&
+            items <= limit.most);
+  };
+  const auto suits = std::ranges::find_if(kernel.schedules, [&](const schedule& each) {
+    return each.is_for_cpus == target.is_cpu &&
+           (each.needs & (needs::fixed_sizes | needs::large_outputs)) == 0 &&
+           std::ranges::all_of(each.limits, may_hold);
+  });
+  if (suits != kernel.schedules.end()) likely.scheduled = &*suits;
+  return likely;
+}
+
+/// `build_ahead` for a driver on which a second build for each kernel would cost too much. So it
+/// guesses the variants that launches will want, and a launch whose guess was wrong builds its own.
+void guess_ahead(build_slot& own, std::uint64_t size) {
+  constexpr std::size_t kernels_ahead = 16;
+  static std::atomic<bool> is_first{true};
+  if (own.built != nullptr) return;
+  bool was_guessed = false;
+  bool has_run = false;
+  find_slot(own.kernel, own.target, [&](build_slot& slot) {
+    was_guessed |= slot.is_guess.exchange(false);
+    has_run |= slot.built != nullptr;
+    return false;
+  });
+  if (has_run || (!was_guessed && (built_or_cached(own) != nullptr || is_first.exchange(false))))
+    return;
+  for (kernel_info* kernel : take_kernels_after(own.kernel, kernels_ahead)) {
+    build_slot& slot =
+        slot_for(*kernel, own.target, likely_variant(*kernel, own.target, own.wanted, size));
+    slot.is_guess = true;
+    guess_with_helpers(*kernel, own.target, slot.wanted, slot.is_guess);
   }
 }
 
@@ -178,7 +234,8 @@ program* stand_in(kernel_info& kernel, device& target, const variant& wanted, st
   using job = build_slot::job;
   const variant any = general_variant(wanted.rank, wanted.ranges);
   if (mode_on(target) == build_mode::general) return &built_variant(kernel, target, any);
-  if (!builds_ahead(target)) return nullptr;
+  if (mode_on(target) == build_mode::helpers) guess_ahead(slot_for(kernel, target, wanted), size);
+  if (mode_on(target) != build_mode::background) return nullptr;
   build_slot& own = slot_for(kernel, target, wanted);
   if (own.built != nullptr) return nullptr;
 

@@ -2,6 +2,7 @@
 //
 // A kernel's *general* variant assumes nothing, and so serves any launch. After a cold start it is
 // built ahead for kernels that have yet to be launched, and stands in while better ones are built.
+// Where the driver builds one program at a time, helper processes build likely variants instead.
 // `CLK_BUILD` overrides all this, so that tests know which variant runs.
 #pragma once
 

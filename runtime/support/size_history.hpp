@@ -22,7 +22,8 @@ class size_history {
       known = &recent_[next_++ % recent_.size()];
       *known = {sizes, 0};
     }
-    known->indexes += indexes;
+    // A small launch takes the same time whatever its code.
+    known->indexes += indexes < large_launch ? indexes * indexes / large_launch : indexes;
     if (known->indexes < hot_indexes) return false;
     hot_.push_back(sizes);
     return true;
@@ -31,6 +32,7 @@ class size_history {
  private:
   static constexpr std::size_t most_hot = 4;  // which bounds the builds when sizes keep changing
   static constexpr std::uint64_t hot_indexes = 1 << 23;
+  static constexpr std::uint64_t large_launch = 1 << 20;
 
   struct run {
     opencl::fixed_sizes sizes;

@@ -47,7 +47,7 @@ all_cores::~all_cores() {
   if (is_widened_) sched_setaffinity(0, sizeof before_, &before_);
 }
 
-bool start_service_thread(void (*body)()) {
+bool start_service_thread(const std::function<void()>& body) {
   note_threads_started();
   const all_cores unbound;
   sigset_t blocked;

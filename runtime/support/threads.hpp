@@ -6,6 +6,7 @@
 #include <semaphore.h>
 
 #include <csignal>
+#include <functional>
 #include <utility>
 
 namespace clk::detail {
@@ -41,7 +42,7 @@ class all_cores {
 };
 
 /// Starts a detached thread that takes none of the program's signals. False if it cannot.
-bool start_service_thread(void (*body)());
+bool start_service_thread(const std::function<void()>& body);
 
 /// Waits, however many signals arrive.
 void wait_on(sem_t& semaphore);

@@ -53,6 +53,21 @@ void launch_many_variants() {
   await_programs(4);
 }
 
+template <int... Step>
+void add_steps(const clk::buffer<int>& first, const clk::buffer<int>& second) {
+  (add_step<Step>(Step % 2 == 0 ? first : second, Step % 2 == 0 ? second : first), ...);
+}
+
+void launch_after_helpers() {
+  const clk::buffer<int> first(4), second(4);
+  add_steps<10, 11>(first, second);
+  await_programs(2 + 10);  // all the others but one
+  require(waitpid(-1, nullptr, WNOHANG) == -1, "the program has no child");
+  add_steps<12, 13, 14, 15, 16, 17>(first, second);
+  require(first[3] == 108, "every launch ran");
+  require(clk::statistics().programs_from_cache >= 5, "the guesses were right");
+}
+
 void exit_from_thread() {
   std::jthread([] {
     launch_two();
@@ -84,9 +99,10 @@ void unload_plugin() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const scenario_table scenarios{SCENARIO(launch_two),       SCENARIO(launch_in_turn),
-                                 SCENARIO(exit_from_thread), SCENARIO(launch_many_variants),
-                                 SCENARIO(fork_and_exit),    SCENARIO(unload_plugin)};
+  const scenario_table scenarios{SCENARIO(launch_two),          SCENARIO(launch_in_turn),
+                                 SCENARIO(exit_from_thread),    SCENARIO(launch_many_variants),
+                                 SCENARIO(fork_and_exit),       SCENARIO(unload_plugin),
+                                 SCENARIO(launch_after_helpers)};
   require(argc >= 2, "a scenario is named");
   arguments.assign(argv + 2, argv + argc);
   return attempt(scenarios.at(argv[1])) ? 0 : 3;

@@ -107,6 +107,11 @@ class Background(Case):
         for scenario in "launch_two", "exit_from_thread", "fork_and_exit":
             self.cold(scenario, POCL_CACHE_DIR=self.folder / scenario)
 
+    def test_helpers_build_what_launches_will_want(self):
+        helpers = {"CLK_BUILD": "helpers", "CLK_CACHE_MB": None}
+        self.cold("launch_after_helpers", **helpers, XDG_CACHE_HOME=self.folder)
+        self.cold("fork_and_exit", **helpers, XDG_CACHE_HOME=self.folder / "other")
+
     def test_a_plugin_comes_and_goes_during_builds(self):
         self.cold("unload_plugin", os.environ["PLUGIN"])
 

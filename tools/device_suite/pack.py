@@ -94,6 +94,8 @@ class Packer:
             (self.suite / folder).mkdir()
         for library in (self.build / "runtime").glob("libclk_*.so*"):
             shutil.copy(library, self.suite / "lib", follow_symlinks=False)
+        for helper in (self.build / "runtime").glob("clk-build-helper-*"):
+            shutil.copy(helper, self.suite / "lib")
         mimalloc = subprocess.check_output(["g++", "-print-file-name=libmimalloc.so.2"], text=True)
         shutil.copy(mimalloc.strip(), self.suite / "lib")
         shutil.copy(Path(__file__).with_name("run.py"), self.suite)

@@ -6,6 +6,9 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_property(TARGET clk-info PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
 
 install(TARGETS clk_runtime EXPORT clk_targets)
+if(TARGET clk_build_helper)
+  install(TARGETS clk_build_helper DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 if(TARGET clk_managed)
   install(TARGETS clk_managed clk_execution EXPORT clk_targets)
   configure_file(clk-managed.pc.in clk-managed.pc @ONLY)

@@ -41,6 +41,8 @@ struct kernel_traits {
   bool light;               // short and free of loops, so it mostly waits for memory
   bool has_vector_loops;    // it has loops, and a driver may run its items as vectors
   bool takes_fault_log;     // the entry has a `CLK_AND_FAULT_LOG` parameter
+  bool has_proof;           // its stub may call `args::prove`
+  bool has_groups;          // its launches do
   bool faults_when_proved;  // it can still fail with `proof::all`
   bool crosses_rows;        // neighbours in a row of items reach memory that is far apart
   std::size_t
