@@ -1,4 +1,5 @@
-// What a launch costs apart from its kernel.
+// What a launch costs apart from its kernel. These launches can be fused; `CLK_FUSION=0` times them
+// apart.
 #include <array>
 #include <deque>
 #include <string>
