@@ -56,7 +56,7 @@ bool can_be_copied(const clang::Stmt* node, bool is_in_switch = false) {
          });
 }
 
-/// What a `for` adds to `counter` each time; 0 if that is no small constant.
+/// What a loop adds to `counter` each time; 0 if that is no small constant.
 int step_of(const clang::ASTContext& ast, const clang::Expr* increment,
             const clang::VarDecl* counter) {
   if (const auto* unary = dyn_cast_or_null<clang::UnaryOperator>(increment)) {
@@ -73,9 +73,29 @@ int step_of(const clang::ASTContext& ast, const clang::Expr* increment,
                                                       : 0;
 }
 
+/// A `for`, or a `while` whose last statement stands for the increment.
+struct LoopParts {
+  const clang::Stmt* init = nullptr;
+  const clang::Expr* test = nullptr;
+  std::vector<const clang::Stmt*> body = {};
+  const clang::Expr* increment = nullptr;
+};
+
+std::optional<LoopParts> parts_of(const clang::Stmt* node) {
+  if (const auto* loop = dyn_cast<clang::ForStmt>(node))
+    return LoopParts{loop->getInit(), loop->getCond(), {loop->getBody()}, loop->getInc()};
+  const auto* loop = dyn_cast<clang::WhileStmt>(node);
+  const auto* block = loop != nullptr ? dyn_cast<clang::CompoundStmt>(loop->getBody()) : nullptr;
+  if (block == nullptr || !isa_and_nonnull<clang::Expr>(block->body_back())) return std::nullopt;
+  return LoopParts{nullptr,
+                   loop->getCond(),
+                   {block->body_begin(), block->body_end() - 1},
+                   cast<clang::Expr>(block->body_back())};
+}
+
 class Planner {
  public:
-  Planner(const clang::FunctionDecl* function, const clang::ForStmt* nest,
+  Planner(const clang::FunctionDecl* function, const clang::Stmt* nest,
           const std::set<clang::SourceLocation>& sites)
       : function_(function),
         ast_(function->getASTContext()),
@@ -99,7 +119,9 @@ class Planner {
   void visit(const clang::Stmt* node) {
     if (node == nullptr || isa<clang::UnaryExprOrTypeTraitExpr, clang::CXXNoexceptExpr>(node))
       return;
-    if (const auto* loop = dyn_cast<clang::ForStmt>(node)) return visit_for(loop);
+    if (const std::optional<LoopParts> loop = parts_of(node))
+      return visit_loop(*loop, node == nest_);
+    if (node == nest_) return;
     if (isa<clang::WhileStmt, clang::DoStmt, clang::CXXForRangeStmt>(node)) {
       const llvm::SaveAndRestore in_loop(has_jumped_);
       for (const clang::Stmt* child : node->children()) visit(child);
@@ -133,32 +155,34 @@ class Planner {
     }
   }
 
-  void visit_for(const clang::ForStmt* loop) {
-    const auto [counter, values] = counter_of(loop);
-    if (loop == nest_ && values.empty()) return;
-    visit(loop->getInit());
-    visit(loop->getCond());
+  void visit_loop(const LoopParts& loop, bool is_outermost) {
+    const auto [counter, values] = counter_of(loop, is_outermost);
+    if (is_outermost && values.empty()) return;
+    visit(loop.init);
+    visit(loop.test);
     if (!values.empty()) {
       const std::string& name = name_interval(counter, values);
       if (!is_in_branch_ && !has_jumped_) plan_.conditions.push_back("!" + name + ".empty()");
     }
     const llvm::SaveAndRestore in_loop(has_jumped_);
-    visit(loop->getBody());
-    visit(loop->getInc());
+    for (const clang::Stmt* each : loop.body) visit(each);
+    visit(loop.increment);
     known_.erase(counter);
   }
 
   /// The variable that the loop counts with, and its values in the body.
-  std::pair<const clang::VarDecl*, Interval> counter_of(const clang::ForStmt* loop) {
-    const auto* test = dyn_cast_or_null<clang::BinaryOperator>(loop->getCond());
+  std::pair<const clang::VarDecl*, Interval> counter_of(const LoopParts& loop, bool is_outermost) {
+    const auto* test = dyn_cast_or_null<clang::BinaryOperator>(loop.test);
     const clang::VarDecl* counter = test != nullptr ? variable_in(test->getLHS()) : nullptr;
     if (counter == nullptr || !is_plain_integer(counter->getType()) ||
         !is_plain_integer(test->getLHS()->getType()) ||
-        HostEffects(function_, loop->getBody()).may_change(counter)) {
+        llvm::any_of(loop.body, [&](const clang::Stmt* each) {
+          return HostEffects(function_, each).may_change(counter);
+        })) {
       return {};
     }
-    const auto* declared = dyn_cast_or_null<clang::DeclStmt>(loop->getInit());
-    const auto* assigned = dyn_cast_or_null<clang::BinaryOperator>(loop->getInit());
+    const auto* declared = dyn_cast_or_null<clang::DeclStmt>(loop.init);
+    const auto* assigned = dyn_cast_or_null<clang::BinaryOperator>(loop.init);
     const clang::Expr* first =
         declared != nullptr && declared->isSingleDecl() && declared->getSingleDecl() == counter
             ? counter->getInit()
@@ -166,15 +190,20 @@ class Planner {
                 variable_in(assigned->getLHS()) == counter
             ? assigned->getRHS()
             : nullptr;
-    if (first == nullptr) return {};
+    const Interval start = first != nullptr ? interval_of(first)
+                           : is_outermost && loop.init == nullptr
+                               ? call_of("loops::value", {text_of(test->getLHS())})
+                               : "";
+    if (start.empty()) return {};
 
-    const int step = step_of(ast_, loop->getInc(), counter);
+    const int step = step_of(ast_, loop.increment, counter);
     const clang::BinaryOperatorKind kind = test->getOpcode();
-    const std::optional<llvm::APSInt> constant = first->getIntegerConstantExpr(ast_);
+    const std::optional<llvm::APSInt> constant =
+        first != nullptr ? first->getIntegerConstantExpr(ast_) : std::nullopt;
     const bool is_unsigned = test->getLHS()->getType()->isUnsignedIntegerType();
     // If the outermost loop starts past its end, its interval is empty, and the copy does not run.
     const bool meets_end =
-        step == 1 && (loop == nest_ || (is_unsigned && constant && constant->isZero()));
+        step == 1 && (is_outermost || (is_unsigned && constant && constant->isZero()));
     const bool rises = step > 0 && (kind == clang::BO_LT || kind == clang::BO_LE ||
                                     (kind == clang::BO_NE && meets_end));
     // A negative counter that is compared as unsigned would pass.
@@ -185,7 +214,7 @@ class Planner {
     if (kind != clang::BO_LE && kind != clang::BO_GE)
       last = call_of("bounds::add", {last, rises ? "{-1, -1}" : "{1, 1}"});
     return {counter, call_of(of_type(rises ? "rising" : "falling", counter->getType()),
-                             {interval_of(first), last, std::to_string(std::abs(step))})};
+                             {start, last, std::to_string(std::abs(step))})};
   }
 
   void declare(const clang::VarDecl* variable) {
@@ -281,7 +310,7 @@ class Planner {
 
   const clang::FunctionDecl* function_;
   const clang::ASTContext& ast_;
-  const clang::ForStmt* nest_;
+  const clang::Stmt* nest_;
   const std::set<clang::SourceLocation>& sites_;
   const HostEffects effects_;
 
@@ -297,7 +326,7 @@ class Planner {
 }  // namespace
 
 std::optional<HostLoopPlan> plan_host_loop(const clang::FunctionDecl* function,
-                                           const clang::ForStmt* loop,
+                                           const clang::Stmt* loop,
                                            const std::set<clang::SourceLocation>& sites) {
   return Planner(function, loop, sites).run();
 }

@@ -30,7 +30,7 @@ struct HostLoopPlan {
 /// `sites` are the closing brackets of the subscripts that are of a buffer, in this or another
 /// instance of a template. Nothing if the nest cannot be copied, or would gain nothing.
 std::optional<HostLoopPlan> plan_host_loop(const clang::FunctionDecl* function,
-                                           const clang::ForStmt* loop,
+                                           const clang::Stmt* loop,
                                            const std::set<clang::SourceLocation>& sites);
 
 }  // namespace clkc::stubs

@@ -37,9 +37,9 @@ class LoopVersions {
   }
 
  private:
-  /// A `for` in the source.
+  /// A `for` or `while` in the source.
   struct Loop {
-    std::vector<std::pair<const clang::FunctionDecl*, const clang::ForStmt*>> instances;
+    std::vector<std::pair<const clang::FunctionDecl*, const clang::Stmt*>> instances;
     const clang::ForStmt* outer = nullptr;  // if this is all of its body
     bool has_subscripts = false;
   };
@@ -57,9 +57,9 @@ class LoopVersions {
     bool found = subscript != nullptr && !in_kernels_.contains(subscript->getExprLoc());
     if (found) sites_.insert(subscript->getEndLoc());
     for (const clang::Stmt* child : node->children()) found |= collect(function, child, around);
-    if (loop != nullptr && loop->getBeginLoc().isFileID()) {
-      Loop& known = loops_[loop->getBeginLoc()];
-      known.instances.emplace_back(function, loop);
+    if (isa<clang::ForStmt, clang::WhileStmt>(node) && node->getBeginLoc().isFileID()) {
+      Loop& known = loops_[node->getBeginLoc()];
+      known.instances.emplace_back(function, node);
       known.outer = outer;
       known.has_subscripts |= found;
     }
@@ -87,7 +87,7 @@ class LoopVersions {
 
   /// Invalid if the loop's text cannot be copied or surrounded.
   clang::SourceLocation last_token(const Loop& loop) {
-    const clang::ForStmt* written = loop.instances.front().second;
+    const clang::Stmt* written = loop.instances.front().second;
     const clang::SourceLocation end = sources_.getExpansionRange(written->getEndLoc()).getEnd();
     if (may_be_annotated(written->getBeginLoc()) ||
         !sources_.isWrittenInSameFile(written->getBeginLoc(), end))
@@ -133,7 +133,7 @@ class LoopVersions {
     copy_to(last, true);
     rewriter_.surround(start, last,
                        "{ " + plan.declarations + "if (::clk::detail::loops::may_be_fast() && " +
-                           llvm::join(plan.conditions, " && ") + ") {\n" +
+                           llvm::join(plan.conditions, " && ") + ") [[likely]] {\n" +
                            line_directive(sources_, start) + copy + " } else {",
                        "}}");
   }

@@ -1,7 +1,7 @@
 // Host loops over buffers get a fast copy, which computes and fails as the written loop does.
 // RUN: %{run-gcc} -O1 | FileCheck %s
 // RUN: grep -c "loops::may_be_[f]ast" %t.cpp | FileCheck %s --check-prefix=COPIES
-// COPIES: {{^}}12{{$}}
+// COPIES: {{^}}13{{$}}
 #include <algorithm>
 #include <array>
 #include <clk/clk.hpp>
@@ -92,6 +92,15 @@ int main() {
   // CHECK-NEXT: 1 4 9 16 25 36 end
   show(x, [&] {
     for (int i = 0; i < 6; ++i) x[i] += i > 0 ? x[i - 1] : 0;
+  });
+
+  // CHECK-NEXT: 1 4 0 16 0 36 end
+  show(x, [&] {
+    std::size_t i = 2;
+    while (i < x.size()) {
+      x[i] = 0;
+      i += 2;
+    }
   });
 
   table grid{2, 3, ints(6)};
