@@ -164,8 +164,12 @@ class FooterWriter {
   [[nodiscard]] std::string traits(const ir::Kernel& kernel,
                                    const opencl::PrintedKernel& printed) const {
     bool has_loops = false;
+    bool uses_atomics = false;
     std::uint64_t private_bytes = 0;
     for (const ir::Function* function : ir::reachable_functions({kernel.entry})) {
+      uses_atomics |= ir::any_node(function->body, [](const ir::Expr* node) {
+        return node->op == ir::Op::builtin && node->builtin->atomic;
+      });
       has_loops |= ir::has_statement(function->body, ir::Stmt::Kind::loop);
       ir::for_each_statement(function->body, [&](const ir::Stmt& statement) {
         if (statement.variable != nullptr) private_bytes += statement.variable->type->size;
@@ -178,6 +182,7 @@ class FooterWriter {
     });
     return std::string("{.uses_double = ") + truth(printed.uses_double) +
            ", .uses_printf = " + truth(printed.uses_printf) +
+           ", .uses_atomics = " + truth(uses_atomics) +
            ", .fast_math = " + truth(options_.fast_math) + ", .light = " + truth(kernel.is_light) +
            ", .has_vector_loops = " + truth(has_loops && !kernel.chooses_private_pointers) +
            ",\n       .takes_fault_log = " + truth(kernel.fault != nullptr) +

@@ -49,6 +49,8 @@ class managed_memory {
   [[nodiscard]] virtual bool is_on_device(std::uintptr_t address) = 0;
 
   std::atomic<bool> holds_device_memory{false};
+  /// Whether the program may have started threads other than OpenMP's.
+  std::atomic<bool> has_own_threads{false};
 
  protected:
   ~managed_memory() = default;

@@ -1,4 +1,6 @@
 // Where a call of a standard algorithm is quickest.
+#include <omp.h>
+
 #include <charconv>
 #include <clk/detail/thread_context.hpp>
 #include <clk/error.hpp>
@@ -48,6 +50,12 @@ bool uses_resident_memory(const kernel_desc& desc, const void* kernel) {
   return resident.found;
 }
 
+/// A device may work on a copy of an atomic object, which would lose another thread's updates.
+bool may_share_atomics() {
+  const managed_memory* const memory = managed;
+  return memory == nullptr || memory->has_own_threads || omp_in_parallel() != 0;
+}
+
 }  // namespace
 
 bool may_share_work() {
@@ -64,6 +72,7 @@ venue choose_venue(const kernel_desc& desc, const void* probe, std::size_t work,
       !uses_resident_memory(desc, probe))
     return desc.traits.light && !wants_checks ? venue::this_thread : venue::host_device;
   if (desc.traits.uses_double && !current_device().has_double()) return venue::host_device;
+  if (desc.traits.uses_atomics && may_share_atomics()) return venue::host_device;
   return venue::current_device;
 }
 

@@ -49,6 +49,8 @@ class managed_heap final : public managed_memory {
   const own_allocations scope;
   managed = &immortal<managed_heap>();
   open_arena();
+  // Without the heap, this library's pthread_create may not be the one in use either.
+  if (arena.bytes == 0) managed.load()->has_own_threads = true;
   prepare_for_forks();
 }
 

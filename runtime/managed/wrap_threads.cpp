@@ -6,6 +6,7 @@
 #include <csignal>
 #include <memory>
 
+#include "core/managed_memory.hpp"
 #include "managed/arena.hpp"
 #include "managed/library.hpp"
 #include "managed/mappings.hpp"
@@ -64,8 +65,11 @@ extern "C" {
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*),
                    void* argument) noexcept {
   static const auto next = heap::next_definition<decltype(pthread_create)>("pthread_create");
-  if (!clk::detail::has_own_allocations || heap::is_openmp(body))
+  if (heap::is_openmp(body)) return next(thread, attributes, body, argument);
+  if (!clk::detail::has_own_allocations) {
+    if (auto* const memory = clk::detail::managed.load()) memory->has_own_threads = true;
     return next(thread, attributes, body, argument);
+  }
   auto* const start = new (std::nothrow) heap::thread_start{body, argument};
   const int status =
       start != nullptr ? next(thread, attributes, heap::run_with_own_allocations, start) : EAGAIN;

@@ -3,6 +3,7 @@
 // The header above must come first.
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <clk/statistics.hpp>
 #include <cstdlib>
 #include <deque>
@@ -10,6 +11,7 @@
 #include <list>
 #include <numeric>
 #include <ranges>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -132,6 +134,44 @@ TEST(Calls, ViewsWhoseFunctionsCapture) {
   EXPECT_LAUNCH(std::swap_ranges(ex::par, places.begin(), places.end(), others.begin()));
   EXPECT_TRUE(std::ranges::equal(places, counting_up(7)));
   EXPECT_TRUE(std::ranges::equal(others | std::views::reverse, counting_up(5)));
+}
+
+TEST(Calls, Atomics) {
+  constexpr auto relaxed = std::memory_order_relaxed;
+  const std::vector<int> numbers = counting_up();
+  std::vector<std::atomic<unsigned>> bins(10);
+  std::atomic<long> next = 0;
+  std::atomic<int> largest = 0;
+  std::atomic<float> total = 0;
+  double last = 0;
+  std::vector<int> shuffled(size);
+  EXPECT_LAUNCH(std::for_each(ex::par, numbers.begin(), numbers.end(), [&](int x) {
+    ++bins[x % 10];
+    total -= 0.5F;
+    shuffled[next.fetch_add(1, relaxed)] = x;
+    std::atomic_ref(last).store(2.5, relaxed);
+    int seen = largest.load(relaxed);
+    while (seen < x && !largest.compare_exchange_weak(seen, x, relaxed)) {
+    }
+  }));
+  for (const unsigned count : bins) EXPECT_EQ(count, size / 10U);
+  EXPECT_EQ(total, -0.5F * size);
+  EXPECT_EQ(last, 2.5);
+  EXPECT_EQ(largest, size - 1);
+  std::ranges::sort(shuffled);
+  EXPECT_EQ(shuffled, numbers);
+}
+
+TEST(Calls, AnotherThreadMayUpdateTheSameAtomic) {
+  std::atomic<long> count = 0;
+  long own = 0;
+  std::jthread other([&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); ++own) ++count;
+  });
+  for (int round = 0; round < 5; ++round)
+    EXPECT_LAUNCH(std::for_each_n(ex::par, counter(0), size, [&](int) { ++count; }));
+  other = {};
+  EXPECT_EQ(count, own + 5L * size);
 }
 
 TEST(Calls, DequesAndLists) {

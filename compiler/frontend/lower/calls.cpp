@@ -72,6 +72,7 @@ FunctionLowering::Value FunctionLowering::direct_call(const clang::CallExpr* nod
   if (may_fold && node->isPRValue() && types_.lower(node->getType())->is_number()) {
     if (Value folded = program_.constants.try_fold(node)) return folded;
   }
+  if (Value updated = atomic_call(node, callee)) return updated;
   if (Value next = next_toward(node, callee)) return next;
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
   if (method != nullptr && method->isImplicitObjectMemberFunction())

@@ -130,6 +130,14 @@ class FunctionLowering {
   void openmp(const std::vector<OpenMpDirective>& directives, const clang::Stmt* node);
   void openmp_atomic(const OpenMpDirective& directive, const clang::Stmt* node);
 
+  // atomics.cpp
+  Value atomic_builtin(const std::string& name, const ir::Type* result, Values operands);
+  Value atomic_update(std::string name, Value pointer, Value amount);
+  Value atomic_fetch(llvm::StringRef name, Value pointer, Value amount);
+  Value atomic_call(const clang::CallExpr* node, const clang::FunctionDecl* callee);
+  Value atomic(const clang::AtomicExpr* node);
+  [[noreturn]] void refuse_atomic(Node node) const;
+
   // places.cpp: glvalues.
   Node unwrap(Node node);
   Place place(Node node);

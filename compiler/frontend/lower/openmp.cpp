@@ -232,32 +232,19 @@ void FunctionLowering::openmp_atomic(const OpenMpDirective& directive, const cla
   }
 
   const ir::Type* bits = build_.types.integer(type->size, false);
-  const auto operate = [&](const std::string& name, const ir::Type* result, Values operands) {
-    operands.insert(operands.begin(), pointer);
-    const ir::Builtin function{.name = "clk_atomic_" + name,
-                               .pure = false,
-                               .atomic = true,
-                               .suffixed = true,
-                               .written_arguments = 1};
-    return emit_call(build_.builtin(context_.module.add(function), result, std::move(operands),
-                                    context_.locate(here_)));
-  };
   const std::string width = std::to_string(type->size * 8);
   if (native != nullptr) {
-    if (!type->is_floating()) amount = build_.cast(bits, amount);
-    if (subtracts) amount = build_.unary(ir::Op::negate, amount);
-    store(copy, type->is_floating()
-                    ? operate(type->size == 4 ? "add_float" : "add_double", type, {amount})
-                    : build_.cast(type, operate(native + width, bits, {amount})));
+    store(copy, atomic_update(subtracts ? "sub" : native, pointer, amount));
     if (says("capture")) plain_statement(node);
   } else {
     ir::Stmt retry{.kind = Kind::loop};
     retry.body = nested([&] {
-      Value seen = operate("load" + width, bits, {});
+      Value seen = atomic_builtin("load" + width, bits, {pointer});
       store(copy, build_.bit_cast(type, seen));
       plain_statement(node);
       if (says("read")) return emit(Kind::break_);
-      Value found = operate("cas" + width, bits, {seen, build_.bit_cast(bits, copy)});
+      Value found =
+          atomic_builtin("cas" + width, bits, {pointer, seen, build_.bit_cast(bits, copy)});
       emit(ir::if_then(build_.binary(ir::Op::equal, found, seen),
                        nested([&] { emit(Kind::break_); }), {}, {}));
     });

@@ -113,6 +113,8 @@ FunctionLowering::Value FunctionLowering::value_of_kind(Node node) {
                  ? trivial_copy(construction)
                  : program_.constants.value_initialized(node->getType(), here_);
     }
+    case clang::Stmt::AtomicExprClass:
+      return atomic(cast<clang::AtomicExpr>(node));
     case clang::Stmt::LambdaExprClass:
     case clang::Stmt::CXXStdInitializerListExprClass:
       return materialize(node, false);
@@ -124,11 +126,10 @@ FunctionLowering::Value FunctionLowering::value_of_kind(Node node) {
 }
 
 void FunctionLowering::refuse_expression(Node node) const {
-  context_.unsupported(node->getExprLoc(),
-                       isa<clang::AtomicExpr>(node)      ? "std::atomic (use clk::atomic_ref)"
-                       : isa<clang::CXXTypeidExpr>(node) ? "typeid"
-                       : isa<clang::VAArgExpr>(node)     ? "reading the arguments for '...'"
-                                                         : "this expression");
+  context_.unsupported(node->getExprLoc(), isa<clang::CXXTypeidExpr>(node) ? "typeid"
+                                           : isa<clang::VAArgExpr>(node)
+                                               ? "reading the arguments for '...'"
+                                               : "this expression");
 }
 
 /// The value of an enumerator or a constant number, under its name if that is the user's.
@@ -182,6 +183,8 @@ void FunctionLowering::discard(Node node) {
     call(called, nullptr);
   } else if (const auto* block = dyn_cast<clang::StmtExpr>(node)) {
     statement_expression(block);
+  } else if (const auto* operation = dyn_cast<clang::AtomicExpr>(node)) {
+    atomic(operation);
   } else if (node->HasSideEffects(context_.ast)) {
     refuse_expression(node);
   }

@@ -37,6 +37,7 @@ struct pointer_site {
 struct kernel_traits {
   bool uses_double;
   bool uses_printf;
+  bool uses_atomics;
   bool fast_math;
   bool light;               // short and free of loops, so it mostly waits for memory
   bool has_vector_loops;    // it has loops, and a driver may run its items as vectors

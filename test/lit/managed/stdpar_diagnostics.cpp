@@ -7,6 +7,7 @@
 // RUN: not --crash %t 2000 short 2>&1 | FileCheck %s --check-prefix=SHORT
 // RUN: not %clkc --stdpar %s -- %flags -DRACES 2>&1 | FileCheck %s --check-prefix=RACE
 #include <algorithm>
+#include <atomic>
 #include <cassert>
 #include <execution>
 #include <list>
@@ -56,6 +57,12 @@ int main(int count, char** words) {
     total += x;
   });
   assert(total == 5000 * 45);
+
+  std::vector<int> arrivals(v.size());
+  std::atomic<int> next = 0;
+  // CHECK: [[@LINE+1]]:3: warning: 'std::for_each' runs on the host: {{.*}} order no other access
+  std::for_each(par, v.begin(), v.end(), [&](int x) { arrivals[next++] = x; });
+  assert(next == 50000);
 
   std::vector<std::string> texts(v.size());
   // CHECK: [[@LINE+1]]:3: warning: 'std::transform' runs on the host: {{.*}} [on-host]

@@ -1,0 +1,143 @@
+// `std::atomic` and `std::atomic_ref`, in the functions of standard algorithms.
+//
+// A device's atomics order no other access. So a call must ask for relaxed order, or be an update
+// whose result is unused: if no item learns anything from an atomic, none can rely on its order.
+// That is checked where the program calls the library, whose own code is then lowered as it is.
+#include <llvm/ADT/StringSwitch.h>
+
+#include "frontend/lower/function_lowering.hpp"
+
+namespace clkc::frontend {
+namespace {
+
+bool is_of_atomics(llvm::StringRef name) {
+  return name.starts_with("std::atomic") || name.starts_with("std::__atomic");
+}
+
+bool is_relaxed(const clang::ASTContext& ast, const clang::CallExpr* node) {
+  bool names_order = false;
+  for (const clang::Expr* argument : node->arguments()) {
+    const clang::TagDecl* type = argument->getType()->getAsTagDecl();
+    if (type == nullptr || plain_name(type) != "std::memory_order") continue;
+    clang::Expr::EvalResult order;
+    if (!argument->EvaluateAsInt(order, ast) || order.Val.getInt() != 0) return false;
+    names_order = true;
+  }
+  return names_order;
+}
+
+bool is_update(const clang::FunctionDecl* callee) {
+  return callee->isOverloadedOperator()
+             ? callee->getOverloadedOperator() != clang::OO_Equal
+             : llvm::StringRef(callee->getNameAsString()).contains("fetch_");
+}
+
+}  // namespace
+
+FunctionLowering::Value FunctionLowering::atomic_builtin(const std::string& name,
+                                                         const ir::Type* result, Values operands) {
+  const ir::Builtin function{.name = "clk_atomic_" + name,
+                             .pure = false,
+                             .atomic = true,
+                             .suffixed = true,
+                             .written_arguments = 1};
+  return emit_call(build_.builtin(context_.module.add(function), result, std::move(operands),
+                                  context_.locate(here_)));
+}
+
+/// `name` is add, sub, and, or or xor. It gives the old value.
+FunctionLowering::Value FunctionLowering::atomic_update(std::string name, Value pointer,
+                                                        Value amount) {
+  const ir::Type* type = amount->type;
+  const ir::Type* bits = build_.types.integer(type->size, false);
+  if (!type->is_floating()) amount = build_.cast(bits, amount);
+  if (name == "sub") name = "add", amount = build_.unary(ir::Op::negate, amount);
+  if (type->is_floating())
+    return atomic_builtin(type->size == 4 ? "add_float" : "add_double", type, {pointer, amount});
+  return build_.cast(
+      type, atomic_builtin(name + std::to_string(type->size * 8), bits, {pointer, amount}));
+}
+
+/// Checks a call into the library's atomics. The result is null unless this has lowered it too.
+FunctionLowering::Value FunctionLowering::atomic_call(const clang::CallExpr* node,
+                                                      const clang::FunctionDecl* callee) {
+  const std::string name = plain_name(callee);
+  if (!is_of_atomics(name)) return nullptr;
+  if (name.ends_with("_flt")) {  // libstdc++ would compare and swap in a loop
+    const Values arguments = evaluate_arguments(node, {node->getArgs(), 2});
+    return atomic_fetch(callee->getName().drop_front(2).drop_back(4), arguments[0], arguments[1]);
+  }
+  if (is_of_atomics(plain_name(declaration_))) return nullptr;
+  // Only an algorithm can go to the host when other threads may be using the same object.
+  if (llvm::none_of(context_.calls, [](const ir::InlinedCall& call) {
+        return call.callee.starts_with("clk::detail::stdpar::");
+      })) {
+    refuse_atomic(node);
+  }
+  if (!is_relaxed(context_.ast, node) && !(discarded_ == node && is_update(callee))) {
+    context_.refuse(node->getExprLoc(), "unsupported",
+                    "a device's atomics order no other access, as this one must",
+                    "pass std::memory_order_relaxed, if that is enough");
+  }
+  return nullptr;
+}
+
+void FunctionLowering::refuse_atomic(Node node) const {
+  context_.unsupported(node->getExprLoc(), "std::atomic (use clk::atomic_ref)");
+}
+
+/// `name` is such as fetch_add, or add_fetch for the new value.
+FunctionLowering::Value FunctionLowering::atomic_fetch(llvm::StringRef name, Value pointer,
+                                                       Value amount) {
+  if (name.consume_front("fetch_")) return atomic_update(name.str(), pointer, amount);
+  name.consume_back("_fetch");
+  amount = save(amount);
+  const ir::Type* type = amount->type;
+  const ir::Type* wrapping = type->is_floating() ? type : build_.types.integer(type->size, false);
+  const ir::Op op = llvm::StringSwitch<ir::Op>(name)
+                        .Case("add", ir::Op::add)
+                        .Case("sub", ir::Op::subtract)
+                        .Case("and", ir::Op::bit_and)
+                        .Case("or", ir::Op::bit_or)
+                        .Default(ir::Op::bit_xor);
+  Value old = build_.cast(wrapping, atomic_update(name.str(), pointer, amount));
+  return build_.cast(type, build_.binary(op, old, build_.cast(wrapping, amount)));
+}
+
+/// One of GCC's built-ins. Those without `_n` or `fetch` pass their values through pointers.
+FunctionLowering::Value FunctionLowering::atomic(const clang::AtomicExpr* node) {
+  llvm::StringRef name = node->getOpAsString();
+  if (!name.consume_front("__atomic_") || !is_of_atomics(plain_name(declaration_)))
+    refuse_atomic(node);
+  const ir::Type* type = types_.lower(node->getValueType());
+  if (!type->is_number() || type->size < 4)
+    context_.unsupported(node->getExprLoc(), "an atomic that is not a number of 32 or 64 bits");
+  Value pointer = save(value(node->getPtr()), "p");
+  if (name.contains("fetch")) return atomic_fetch(name, pointer, value(node->getVal1()));
+
+  const bool by_value = name.consume_back("_n");
+  const ir::Type* bits = build_.types.integer(type->size, false);
+  const std::string width = std::to_string(type->size * 8);
+  const auto behind = [&](Node address) {
+    return pinned(build_.deref(value(address), locate(node)));
+  };
+  const auto given = [&](Node operand) {
+    return build_.bit_cast(bits, by_value ? value(operand) : behind(operand));
+  };
+  if (name == "compare_exchange") {
+    Value expected = behind(node->getVal1());
+    Value old = save(build_.bit_cast(bits, expected), "expected");
+    Value seen = atomic_builtin("cas" + width, bits, {pointer, old, given(node->getVal2())});
+    store(expected, build_.bit_cast(type, seen));
+    return build_.binary(ir::Op::equal, seen, old);
+  }
+  Value old = build_.bit_cast(
+      type, name == "load"
+                ? atomic_builtin("load" + width, bits, {pointer})
+                : atomic_builtin("xchg" + width, bits, {pointer, given(node->getVal1())}));
+  if (!by_value && name != "store")
+    store(behind(name == "load" ? node->getVal1() : node->getVal2()), old);
+  return old;
+}
+
+}  // namespace clkc::frontend
