@@ -10,10 +10,9 @@
 namespace clk::detail::stdpar {
 
 /// The first index from `low` at which `holds` fails, or `high`.
-template <class Index>
-Index bisect(Index low, Index high, const auto& holds) {
+std::size_t bisect(std::size_t low, std::size_t high, const auto& holds) {
   while (low < high) {
-    const Index middle = low + (high - low) / 2;
+    const std::size_t middle = low + (high - low) / 2;
     if (holds(middle)) {
       low = middle + 1;
     } else {
@@ -52,13 +51,16 @@ struct sorted_pair {
     return base(*right(j), *left(i));
   }
 
-  /// Where the partner of `i` would be, if `j` is the first on the right that is not less. Equal
+  /// Where to start looking for the partner of `i`, if a merge has come as far as `j`. Equal
   /// elements before `i` have taken theirs.
-  [[nodiscard]] std::size_t place_of_partner(std::size_t i, std::size_t j) const {
-    if (!is_partner(i, j)) return j;
-    return j +
-           stdpar::gallop(0, i, [&](std::size_t back) { return !left_is_less(i - 1 - back, j); });
+  [[nodiscard]] std::size_t first_free(std::size_t i, std::size_t j) const {
+    if (i == 0 || !is_partner(i - 1, j)) return j;
+    const std::size_t taken =
+        stdpar::gallop(0, i, [&](std::size_t back) { return is_partner(i - 1 - back, j); });
+    return stdpar::bisect(j, smaller(j + taken, right_size),
+                          [&](std::size_t other) { return is_partner(i - 1, other); });
   }
+  /// `j` must not be less than `i`.
   [[nodiscard]] bool is_partner(std::size_t i, std::size_t j) const {
     return j < right_size && !left_is_less(i, j);
   }
@@ -173,6 +175,20 @@ struct merges_tile {
   }
 };
 
+/// Walks `i` and `j` until either is at its end. The last `mark` of each `i` is the one that
+/// counts.
+template <class Index>
+void pair_off(Index& i, Index left_end, Index& j, Index right_end, const auto& left_is_less,
+              const auto& right_is_less, const auto& mark) {
+  while (i < left_end && j < right_end) {
+    const bool left_waits = right_is_less();
+    const bool right_waits = left_is_less();
+    mark(!right_waits);
+    i += left_waits && !right_waits ? 0 : 1;
+    j += right_waits ? 0 : 1;
+  }
+}
+
 template <class Pair, class Splits, class Flags>
 struct flags_run {
   merged_runs<Pair, Splits> runs;
@@ -181,17 +197,10 @@ struct flags_run {
   void operator()(std::size_t run) const {
     const Pair& pair = runs.base;
     auto [i, left_end, j, right_end] = runs.inputs_of(run);
-    if (i < left_end && j < pair.right_size && !pair.right_is_less(i, j)) {
-      j = stdpar::bisect(j, smaller(pair.place_of_partner(i, j), pair.right_size),
-                         [&](std::size_t other) { return pair.is_partner(i, other); });
-    }
-    while (i < left_end && j < pair.right_size) {
-      const bool left_waits = pair.right_is_less(i, j);
-      const bool right_waits = pair.left_is_less(i, j) & !left_waits;
-      *flags(i) = !right_waits;
-      i += left_waits ? 0 : 1;
-      j += right_waits ? 0 : 1;
-    }
+    j = pair.first_free(i, j);
+    stdpar::pair_off(
+        i, left_end, j, pair.right_size, [&] { return pair.left_is_less(i, j); },
+        [&] { return pair.right_is_less(i, j); }, [&](bool found) { *flags(i) = found; });
     for (; i < left_end; ++i) *flags(i) = false;
   }
 };
@@ -205,17 +214,33 @@ struct flags_tile {
 
   void operator()(item<1> it) const {
     CLK_LOCAL tile shared;
+    CLK_LOCAL bool marks[tile::size];
     const auto [id, first, count] = tile::place_of(it, runs.base.size());
     const run_pair<std::size_t> inputs = runs.inputs_of(it.group_id());
     const unsigned middle = runs.load(shared, it);
-    for (unsigned k = id; k < middle; k += tile::items) {
-      const auto own = shared.entries[k];
-      const unsigned bound = stdpar::bisect(
-          middle, count, [&](unsigned other) { return runs.is_less(shared.entries[other], own); });
-      const std::size_t i = inputs.left + k;
-      const std::size_t j = runs.base.place_of_partner(i, inputs.right + (bound - middle));
-      *flags(i) = runs.base.is_partner(i, j);
+    const auto is_less = [&](unsigned one, unsigned other) {
+      return runs.is_less(shared.entries[one], shared.entries[other]);
+    };
+    const unsigned done = smaller(id * tile::per_item, count);
+    unsigned i = run_pair<unsigned>{0, middle, middle, count}.left_after(done, is_less);
+    shared.cuts[id] = static_cast<std::uint16_t>(i);
+    it.barrier();
+
+    const unsigned end = id + 1 < tile::items ? shared.cuts[id + 1] : middle;
+    const std::size_t start = runs.base.first_free(inputs.left + i, inputs.right + (done - i));
+    const unsigned start_in_tile =
+        middle + static_cast<unsigned>(smaller(start - inputs.right, count - middle));
+    unsigned j = start_in_tile;
+    stdpar::pair_off(
+        i, end, j, count, [&] { return is_less(i, j); }, [&] { return is_less(j, i); },
+        [&](bool found) { marks[i] = found; });
+    // The last elements' partners lie beyond the tile.
+    for (std::size_t next = start + (j - start_in_tile); i < end; ++i) {
+      marks[i] = runs.base.is_partner(inputs.left + i, next);
+      next += marks[i] ? 1 : 0;
     }
+    it.barrier();
+    for (unsigned k = id; k < middle; k += tile::items) *flags(inputs.left + k) = marks[k];
   }
 };
 
