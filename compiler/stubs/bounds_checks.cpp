@@ -3,6 +3,7 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/xxhash.h>
 
+#include "analysis/usage.hpp"
 #include "frontend/discover/user_functions.hpp"
 #include "ir/member_arrays.hpp"
 #include "opencl/print/text.hpp"
@@ -67,6 +68,13 @@ const clang::Expr* followed_by(const clang::Expr* node) {
   return follows ? call->getArg(0) : nullptr;
 }
 
+/// What is left after taking off each `.member`.
+const clang::Expr* object_around(const clang::Expr* part) {
+  part = as_written(part);
+  const auto* member = dyn_cast<clang::MemberExpr>(part);
+  return member != nullptr && !member->isArrow() ? object_around(member->getBase()) : part;
+}
+
 /// Whether it calls one of `std::ranges` whose result `checks::unchecked` can undo the edits of.
 bool is_range_algorithm(const clang::CallExpr* call) {
   const std::string object = class_name(call->getArg(0)->getType());
@@ -86,6 +94,26 @@ std::uint64_t with_same_holder(const ir::Kernel& kernel, std::size_t position) {
       bits |= std::uint64_t{1} << i;
   }
   return bits;
+}
+
+/// Whether a lambda captures an object that the kernel does not get, since it uses no value read
+/// from there. The host still makes those reads.
+bool drops_capture(const ir::Kernel& kernel) {
+  std::set<const ir::Type*> closures;
+  std::set<const ir::Field*> given;
+  for (const ir::Argument& argument : kernel.arguments) {
+    for (const ir::Step& step : argument.path) {
+      if (step.kind == ir::Step::Kind::member && step.from->is_closure) closures.insert(step.from);
+      given.insert(step.field);
+    }
+  }
+  return llvm::any_of(closures, [&](const ir::Type* closure) {
+    return llvm::any_of(closure->fields, [&](const ir::Field& field) {
+      const ir::Type* object = field.is_reference ? field.type->element : field.type;
+      return !given.contains(&field) &&
+             (object->holds_pointers || analysis::contains_array(object));
+    });
+  });
 }
 
 bool has_jumps(const clang::Stmt* node) {
@@ -335,8 +363,8 @@ void BoundsChecks::check_use(const clang::Expr* use, clang::SourceLocation site)
     const clang::Expr* array = pointer->IgnoreParenImpCasts();
     if (!isa<clang::ArraySubscriptExpr>(use) || !array->getType()->isConstantArrayType()) {
       if (!check_walk(use)) check_pointer(pointer, site);
-    } else if (isa<clang::ArraySubscriptExpr>(array)) {
-      check_use(array, site);  // the row has its own size, but may not be there
+    } else if (isa<clang::ArraySubscriptExpr>(object_around(array))) {
+      check_use(object_around(array), site);  // the array has its own size, but may not be there
     }
     return;
   }
@@ -362,11 +390,7 @@ void BoundsChecks::check_argument(const clang::Expr* argument, clang::SourceLoca
     for (const clang::Expr* each : construction->arguments()) check_argument(each, site);
   }
   if (!argument->isGLValue()) return;
-  for (argument = as_written(argument); followed_by(argument) == nullptr;) {
-    const auto* member = dyn_cast<clang::MemberExpr>(argument);
-    if (member == nullptr || member->isArrow()) break;
-    argument = as_written(member->getBase());
-  }
+  argument = object_around(argument);
   const bool is_handed_on = is_iterator(argument->getType()) || is_container(argument->getType());
   if (!is_handed_on &&
       (followed_by(argument) != nullptr || as_operator(argument, clang::OO_Subscript) != nullptr))
@@ -383,9 +407,14 @@ void BoundsChecks::check_arguments(const clang::Expr* call) {
   const auto* called = dyn_cast<clang::CallExpr>(call);
   if (called == nullptr || called->getDirectCallee() == nullptr) return;
   llvm::for_each(called->arguments(), check_bound);
-  if (const auto* member = dyn_cast<clang::MemberExpr>(called->getCallee()->IgnoreParens());
-      member != nullptr && !member->isArrow())
-    check_bound(member->getBase());
+  if (const auto* member = dyn_cast<clang::MemberExpr>(called->getCallee()->IgnoreParens())) {
+    // With other references, the check may be only theirs, and know nothing of the object.
+    if (!member->isArrow()) {
+      check_bound(member->getBase());
+    } else if (llvm::none_of(called->arguments(), std::mem_fn(&clang::Expr::isGLValue))) {
+      check_use(member, call->getExprLoc());
+    }
+  }
   check_algorithm(called);
   check_byte_count(called);
 }
@@ -472,7 +501,9 @@ std::string BoundsChecks::sites_of(const ir::Kernel& kernel) const {
       merged.add(folded->second);
   }
   std::string text;
+  const bool has_unknown_captures = !reaches.empty() && drops_capture(kernel);
   for (auto& [number, reach] : reaches) {
+    reach.has_other_memory |= has_unknown_captures;
     std::uint64_t arguments = 0;
     std::vector<std::pair<std::uint64_t, bool>> tables;  // with whether each is a member
     bool has_copies = false;

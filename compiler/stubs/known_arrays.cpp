@@ -2,6 +2,7 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include "frontend/lower/named_effects.hpp"
 #include "ir/member_arrays.hpp"
 
 namespace clkc::stubs {
@@ -18,6 +19,23 @@ const clang::VarDecl* named_by(const clang::Expr* node) {
   return member != nullptr && member->isNonOdrUse() == 0
              ? dyn_cast<clang::VarDecl>(member->getMemberDecl())
              : nullptr;
+}
+
+/// The array of which the node reads or changes one element, so that no pointer comes of it.
+const clang::Expr* only_indexed_by(const clang::Expr* node) {
+  const auto* read = dyn_cast<clang::ImplicitCastExpr>(node);
+  const clang::Expr* part = read != nullptr && read->getCastKind() == clang::CK_LValueToRValue
+                                ? read->getSubExpr()
+                                : frontend::changed_by(node);
+  while (part != nullptr) {
+    part = part->IgnoreParenImpCasts();
+    const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(part);
+    const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(part);
+    if (subscript == nullptr && (call == nullptr || call->getOperator() != clang::OO_Subscript))
+      break;
+    part = subscript != nullptr ? subscript->getBase() : call->getArg(0);
+  }
+  return part;
 }
 
 }  // namespace
@@ -76,6 +94,7 @@ void KnownArrays::add_table(const clang::Expr* array, const clang::Stmt* parent)
 }
 
 void KnownArrays::add_member(const clang::Expr* array) {
+  if (only_indexed_.contains(array)) return;
   const clang::Expr* access = array;
   const auto* name = dyn_cast<clang::DeclRefExpr>(array);
   if (const auto* binding =
@@ -99,6 +118,8 @@ void KnownArrays::add_member(const clang::Expr* array) {
 }
 
 void KnownArrays::note(const clang::Expr* node) {
+  if (const clang::Expr* array = wanted_members_.empty() ? nullptr : only_indexed_by(node))
+    only_indexed_.insert(array);
   const auto* call = dyn_cast<clang::CallExpr>(node);
   const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
   if (callee != nullptr && (isa<clang::UserDefinedLiteral>(call) || callee->isVariadic() ||

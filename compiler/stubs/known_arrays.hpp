@@ -51,6 +51,7 @@ class KnownArrays {
   std::set<std::string> wanted_members_;
   std::map<std::string, bool> members_;  // whether all mentions were edited
   std::set<std::string> copied_;
+  std::set<const clang::Expr*> only_indexed_;
   std::set<const clang::Expr*> kept_literals_;
   std::set<std::pair<clang::SourceLocation, std::string>> edited_;
 };

@@ -155,9 +155,11 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
     if (!nearest || gap_to(each) < gap_to(*nearest)) nearest = each;
     return false;
   });
-  const bool may_be_copy = site->written.has_copies && is_private(address);
-  return may_be_copy && nearest && nearest->first + nearest->bytes != address ? std::nullopt
-                                                                              : nearest;
+  // A device drops a read whose value goes unused, so the site may lack that argument.
+  const bool may_be_valid = (site->written.has_copies && is_private(address)) ||
+                            range_holding(anchor != 0 ? anchor : address) != nullptr;
+  return may_be_valid && nearest && nearest->first + nearest->bytes != address ? std::nullopt
+                                                                               : nearest;
 }
 
 [[noreturn]] void fail(const host_extent& extent, std::uintptr_t address, std::size_t size,
@@ -165,7 +167,10 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
   if (extent.first == 0 && managed != nullptr)
     throw_bad_index(null_pointer_index, true, 0, where.file, where.line, where.unwinds);
   const auto offset = static_cast<std::int64_t>(address - extent.first);
-  const auto stride = static_cast<std::int64_t>(extent.is_value ? size : extent.element_bytes);
+  // A captured array crosses as one object.
+  const bool is_whole =
+      extent.is_value || (extent.count == 1 && size < extent.bytes && extent.bytes % size == 0);
+  const auto stride = static_cast<std::int64_t>(is_whole ? size : extent.element_bytes);
   const std::int64_t index =
       (offset < 0 ? offset - stride + 1 : offset + static_cast<std::int64_t>(size) - 1) / stride;
   throw_bad_index(index, true, extent.bytes / stride, where.file, where.line, where.unwinds);

@@ -15,9 +15,9 @@ struct record {
   std::array<int, 4> high;
   int square[2][2];
   int last;
-
   int* data() { return low; }
   int* begin() { return low; }
+  [[nodiscard]] int total(int from) const { return low[from] + high[from]; }
 };
 
 int sum_of(const int* values, int count) {
@@ -137,6 +137,16 @@ int main(int count, char**) {
   // Rows of a pointer to arrays, structured bindings, and an iterator by another name.
   // CHECK-NEXT: :[[@LINE+1]]: index 5 is out of range for size 4
   attempt([=](int) { reinterpret_cast<int(*)[2]>(x.data())[four / 2][1] = 1; });
+  // CHECK-NEXT: :[[@LINE+3]]: index 3 is out of range for size 3
+  attempt([=](int i) {
+    record* const first = records.data();
+    first[four - 1].low[i] = 1;
+  });
+  // CHECK-NEXT: :[[@LINE+1]]: index 3 is out of range for size 3
+  attempt([=](int i) { out[0] = (records.data() + four - 1)->total(i); });
+  const record on_host = fixed;
+  // CHECK-NEXT: member_bounds.cpp:25: index 4 is out of range for size 4
+  attempt([&](int) { out[0] = sum_of(on_host.low, four + 1); });
   // CHECK-NEXT: :[[@LINE+2]]: index 3 is out of range for size 3
   attempt([=](int) {
     auto& [low, high, square, last] = *(records.begin() + four - 1);
@@ -164,5 +174,16 @@ int main(int count, char**) {
     out[0] = total + walk(reinterpret_cast<const int*>(&own), 3 * four + 1) + walk(&own.last, 1);
   });
   expect_values(out, {244});
+
+  // Reads that a device drops are still made on the host.
+  const clk::buffer<int> counts{4};
+  // CHECK-NEXT: no error
+  attempt(
+      [=](int) { std::transform(x.begin(), x.end(), y.end() - counts[0], [](int) { return 1; }); });
+  // CHECK-NEXT: no error
+  attempt([=](int) {
+    [[maybe_unused]] const int unused = sum_of(x.data(), counts[0]);
+    x[0] = sum_of(y.data(), counts[0]);
+  });
   return failures;
 }
