@@ -10,6 +10,7 @@
 #include "core/exit.hpp"
 #include "core/kernel_command.hpp"
 #include "core/lane.hpp"
+#include "core/managed_memory.hpp"
 #include "opencl/launch_parameter.hpp"
 #include "opencl/variants.hpp"
 #include "support/own_allocations.hpp"
@@ -51,18 +52,36 @@ fused_layout layout_for(const launch_shape& shape, const opencl::device& target)
   return is_large ? fused_layout::fours : fused_layout::plain;
 }
 
+struct device_range {
+  const opencl::memory* memory;
+  interval bytes;
+  access how;
+};
+
+device_range range_of(const step& next, const argument& given, opencl::device& target) {
+  if (given.is == argument::kind::buffer) {
+    const storage_use& use = next.args.buffers[given.index];
+    return {&use.target->memory_on(target), use.bytes, use.how};
+  }
+  const host_range_use& use = next.args.host_ranges[given.index];
+  const auto [memory, offset] = next.plain_memory->find(given.index);
+  return {memory, {offset, offset + use.addresses.size()}, use.how};
+}
+
 }  // namespace
 
 bool may_be_step(const kernel_info& kernel, const arguments& args, const launch_shape& shape,
                  const opencl::device& target) {
   static const bool is_wanted = environment("CLK_FUSION") != "0";
   const auto is_plain = [&](const argument& each) {
+    if (each.is == argument::kind::host_range)
+      return each.own != nullptr || !writes(args.host_ranges[each.index].how);
     if (each.is != argument::kind::buffer) return each.is == argument::kind::value;
     const storage_use& use = args.buffers[each.index];
     return !use.target->is_exposed() && (each.own != nullptr || !writes(use.how));
   };
   return is_wanted && !kernel.step_source.empty() && !kernel.traits.uses_printf &&
-         !args.must_wait() && std::ranges::max(shape.extent) <= opencl::longest_fused_extent &&
+         std::ranges::max(shape.extent) <= opencl::longest_fused_extent &&
          !target.has(quirk::is_simulator) && !target.has(quirk::cuts_loops_short) &&
          std::ranges::all_of(args.list, is_plain);
 }
@@ -100,9 +119,9 @@ bool chain::bind(const step& next) {
 
 bool chain::bind_range(const step& next, std::size_t position) {
   const argument& given = next.args.list[position];
-  const storage_use& use = next.args.buffers[given.index];
+  const device_range use = range_of(next, given, *owner_.driver());
   const step_parameter& declared = next.kernel.step_parameters[position];
-  const opencl::memory* const memory = &use.target->memory_on(*owner_.driver());
+  const opencl::memory* const memory = use.memory;
   const bool is_written = writes(use.how);
   parameter* same = nullptr;
   for (parameter& other : parameters_) {

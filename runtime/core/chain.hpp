@@ -25,11 +25,13 @@
 namespace clk::detail {
 
 class arguments;
+class managed_run;
 
-/// A launch over buffers that cannot fail, and that takes one enqueue of `program`.
+/// A launch that nothing waits for, that cannot fail, and that takes one enqueue of `program`.
 struct step {
   const kernel_info& kernel;
   const arguments& args;
+  const managed_run* plain_memory;  // if it has host ranges
   const launch_shape& shape;
   opencl::program& program;
   opencl::geometry geometry;

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "support/arithmetic.hpp"
+#include "support/own_allocations.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "support/threads.hpp"
@@ -42,6 +43,7 @@ lane::lane(device_properties& device, std::string name)
 }
 
 void lane::open_queue() {
+  const own_allocations for_driver;
   const bool timed = timing_commands();
   opencl::queue_handle opened(opencl::create("clCreateCommandQueue", clCreateCommandQueue,
                                              driver()->context(), driver()->id,

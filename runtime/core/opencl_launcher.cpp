@@ -212,7 +212,7 @@ operation_ptr opencl_launcher::run(const box& part) {
                             launch_.args.waits_only_for_host_ranges() &&
                             !opencl::can_fault(traits, launch_.args.proved);
     const bool is_awaited = (launch_.args.must_wait() && !seems_done) || traits.uses_printf;
-    const std::optional<step> fusable = as_step();
+    const std::optional<step> fusable = is_awaited ? std::nullopt : as_step();
     locked_uses(launch_.args.buffers)
         .submit(
             *work, [&](command_target to) { enqueue(*work, to, part); }, is_awaited,
@@ -246,7 +246,7 @@ std::optional<step> opencl_launcher::as_step() const {
   const opencl::geometry geometry = opencl::choose_geometry(workload(), {.end = shape_.extent},
                                                             variant_.scheduled, max_group_size_);
   if (!is_one_enqueue(shape_, geometry)) return std::nullopt;
-  return step{launch_.kernel, launch_.args, shape_, *program_, geometry};
+  return step{launch_.kernel, launch_.args, managed_.get(), shape_, *program_, geometry};
 }
 
 /// A kernel's first launch has an event, so a program that waits once for an earlier launch does

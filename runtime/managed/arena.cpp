@@ -1,6 +1,5 @@
 #include "managed/arena.hpp"
 
-#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <mimalloc.h>
 #include <sys/mman.h>
@@ -8,6 +7,7 @@
 
 #include "core/host_ranges.hpp"
 #include "host/memory.hpp"
+#include "managed/library.hpp"
 #include "managed/mappings.hpp"
 #include "support/arithmetic.hpp"
 
@@ -22,15 +22,6 @@ void* reserve(std::size_t bytes) {
   void* const first = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return first != MAP_FAILED ? first : nullptr;
-}
-
-/// It is not in a plug-in, under a sanitizer, or behind another allocator.
-bool is_malloc_ours() {
-  Dl_info theirs{};
-  Dl_info ours{};
-  dladdr(dlsym(dlopen(nullptr, RTLD_LAZY), "malloc"), &theirs);
-  dladdr(&arena, &ours);
-  return theirs.dli_fbase == ours.dli_fbase;
 }
 
 /// Each thread takes a segment, and large allocations leave gaps. Protecting takes as much again.

@@ -31,7 +31,7 @@ struct page_entry {
   std::uint64_t size;
 };
 
-/// All but the first are about an allocation with pages of its own, and are set in its first page.
+/// An allocation with pages of its own has all but `stays_home` only in its first page.
 enum page_flag : std::uint8_t {
   stays_home = 1,  // the system may use the page at any time
   has_home_pages = 2,

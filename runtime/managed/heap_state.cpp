@@ -41,7 +41,6 @@ void or_abort(const Action& action) noexcept {
 heap_state::heap_state() : memory(serve_fault, [this](interval pages) { note_changed(pages); }) {}
 
 mirror& heap_state::mirror_for(const heap_use& use, std::span<const root> roots) {
-  has_mirrored = true;
   // Each is out of the list while it searches, so that it is dropped if that throws.
   std::list<mirror> chosen;
   const auto reuse = [&](std::list<mirror>::iterator known) {
@@ -97,9 +96,12 @@ void forget(interval pages, bool keeps_contents) noexcept {
 
 void open_for_host(interval addresses, access how) noexcept {
   const block whole = block_of(addresses.begin);
-  const bool may_be_protected = whole.owns_pages
-                                    ? (arena.flags_of(whole.addresses.begin) & known_to_device) != 0
-                                    : heap_state::has_mirrored.load();
+  bool may_be_protected =
+      whole.owns_pages && (arena.flags_of(whole.addresses.begin) & known_to_device) != 0;
+  const std::uintptr_t end =
+      contains(whole.addresses, addresses) && whole.owns_pages ? 0 : addresses.end;
+  for (std::uintptr_t page = addresses.begin & -page_bytes; page < end; page += page_bytes)
+    may_be_protected |= (arena.flags_of(page) & known_to_device) != 0;
   if (may_be_protected)
     or_abort([&](const locked_heap& heap) { heap->memory.bring_home(addresses, how); });
 }

@@ -25,8 +25,6 @@ class heap_state {
   void drop_latest_mirror() { mirrors_.pop_front(); }
   void note_changed(interval pages);
 
-  /// Whether a launch may have protected pages that small allocations share.
-  static inline std::atomic<bool> has_mirrored{false};
   static inline std::atomic<bool> has_protected{false};
 
  private:

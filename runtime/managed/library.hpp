@@ -15,6 +15,10 @@ void forget(interval pages, bool keeps_contents) noexcept;
 /// Makes memory current and accessible, if a device may have it.
 void open_for_host(interval addresses, access how) noexcept;
 
+/// It is not in a plug-in, under a sanitizer, or behind another allocator. The arena must not be
+/// open yet.
+bool is_malloc_ours();
+
 /// Puts the handler of page faults first again, if there is one.
 void renew_fault_handler() noexcept;
 

@@ -51,6 +51,7 @@ std::atomic<bool> has_inner_pointers{false};
 constinit thread_cache no_cache;  // which has no room
 constinit thread_local thread_cache* cache = &no_cache;
 constinit thread_local bool has_had_cache = false;
+constinit thread_local bool has_passed_request = false;  // to the C library
 
 bool uses_arena() { return arena.bytes != 0 && !has_own_allocations; }
 
@@ -72,10 +73,16 @@ std::size_t block_size_for(std::size_t bytes) {
 void set_pages(std::uintptr_t first, std::size_t old_count, std::size_t bytes) {
   page_entry* const entries = &arena.entry_of(first);
   const std::size_t count = page_count(bytes);
+  std::uint8_t old_flags = 0;
   for (std::size_t page = old_count; page < count; ++page) {
     entries[page] = {first, 1};
-    arena.flags_of(first + page * page_bytes).store(0, std::memory_order_relaxed);
+    std::atomic<std::uint8_t>& flags = arena.flags_of(first + page * page_bytes);
+    old_flags |= flags.load(std::memory_order_relaxed);
+    flags.store(0, std::memory_order_relaxed);
   }
+  // Small blocks lay there, and freeing those tells no device.
+  if ((old_flags & known_to_device) != 0)
+    forget({first + old_count * page_bytes, first + count * page_bytes}, false);
   if (count < old_count) std::fill(entries + count, entries + old_count, page_entry{});
   entries[0] = {first, bytes};
 }
@@ -202,8 +209,9 @@ void* allocate_array(std::size_t bytes, std::size_t alignment) {
 }
 
 [[gnu::noinline]] void* allocate_small(std::size_t bytes) {
-  void* const memory = uses_arena() ? allocate_block(bytes) : nullptr;
-  return memory != nullptr ? memory : __libc_malloc(bytes);
+  if (void* const memory = uses_arena() ? allocate_block(bytes) : nullptr) return memory;
+  has_passed_request = true;
+  return __libc_malloc(bytes);
 }
 
 /// The C library hands its own buffers to the system, in calls that cannot be wrapped. A kernel
@@ -343,6 +351,17 @@ void* resize(void* memory, std::size_t bytes) {
 }
 
 }  // namespace
+
+/// Its address would not tell: a program that takes that may have a stub of its own for it.
+bool is_malloc_ours() {
+  void* const program = dlopen(nullptr, RTLD_LAZY);
+  const auto their_malloc = reinterpret_cast<decltype(&malloc)>(dlsym(program, "malloc"));
+  const auto their_free = reinterpret_cast<decltype(&free)>(dlsym(program, "free"));
+  has_passed_request = false;
+  their_free(their_malloc(1));
+  return has_passed_request;
+}
+
 }  // namespace clk::detail::heap
 
 namespace heap = clk::detail::heap;

@@ -130,6 +130,7 @@ void reach::finish() {
     found.has_grown |=
         !found.shared_pages.contains(whole) || is_loose != found.loose_pages.contains(whole);
     found.shared_pages.add(whole);
+    arena.flags_of(page) |= known_to_device;
     is_loose ? found.loose_pages.add(whole) : found.loose_pages.remove(whole);
   }
 }

@@ -72,8 +72,7 @@ class remote_run final : public managed_run {
     const host_range_use& range = args_.host_ranges[host_range];
     if (ways_[host_range] == way::copied) return copied_->find(range);
     if (ways_[host_range] == way::mirrored) return mirror_->find(extent_of(range));
-    return memory_.places().place_of(*memory_.places().find(extent_of(range)),
-                                     range.addresses.begin);
+    return memory_.places().place_of(*pieces_[host_range], range.addresses.begin);
   }
 
   [[nodiscard]] const opencl::memory* heap_part(std::size_t number) const override {
@@ -164,14 +163,15 @@ class remote_run final : public managed_run {
 
   bool place_resident() {
     placements& places = memory_.places();
+    pieces_.clear();
     for (std::size_t i = 0; i < ways_.size(); ++i) {
-      if (ways_[i] != way::resident) continue;
       const interval pages = block_of(args_.host_ranges[i].addresses.begin).addresses;
-      if (places.find(pages) != nullptr) continue;
+      pieces_.push_back(ways_[i] == way::resident ? places.find(pages) : nullptr);
+      if (ways_[i] != way::resident || pieces_.back() != nullptr) continue;
       memory_.evict(pages);
       // Drivers report a lack of memory only at first use.
       if (places.bytes_in_use() + pages.size() > device_.memory_size) return false;
-      places.add_own(pages);
+      pieces_.back() = &places.add_own(pages);
     }
     return true;
   }
@@ -236,7 +236,8 @@ class remote_run final : public managed_run {
   residency& memory_;
   opencl::device& device_;
   mirror* mirror_ = nullptr;
-  short_list<way, 16> ways_;
+  short_list<way, 32> ways_;
+  short_list<const placements::piece*, 32> pieces_;  // of those that are resident
   short_list<host_range_use, 4> copied_ranges_;
   std::optional<device_view> copied_;
   std::vector<interval> skipped_;
