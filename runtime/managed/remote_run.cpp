@@ -2,6 +2,7 @@
 // pages of its own. It is *mirrored* if stored pointers may lead into it too. Otherwise it is
 // *copied* there and back, as it is without MANAGED.
 #include <cstdio>
+#include <fstream>
 
 #include "core/spare_memory.hpp"
 #include "managed/heap_state.hpp"
@@ -37,6 +38,30 @@ short_list<root, 16> roots_of(const arguments& args) {
           {root::kind::elements, root::plain_data, range.addresses.begin, range.addresses.size()});
   }
   return roots;
+}
+
+bool is_in_gdb() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "TracerPid:") {
+  }
+  status >> word;
+  std::ifstream("/proc/" + word + "/comm") >> word;
+  return word.find("gdb") != std::string::npos;
+}
+
+void advise() {
+  if (arena.bytes == 0) {
+    std::fputs(
+        "clk: MANAGED could not replace malloc, so each launch copies the memory that it uses; a "
+        "program that only loads it as a plug-in needs LD_PRELOAD=libclk_managed.so\n",
+        stderr);
+  } else if (is_in_gdb()) {
+    std::fputs(
+        "clk: MANAGED brings memory home by page faults; tell gdb 'handle SIGSEGV nostop "
+        "noprint'\n",
+        stderr);
+  }
 }
 
 class remote_run final : public managed_run {
@@ -247,13 +272,8 @@ class remote_run final : public managed_run {
 }  // namespace
 
 std::unique_ptr<managed_run> start_remote_run(const arguments& args, lane& target) {
-  static std::atomic_flag has_warned;
-  if (arena.bytes == 0 && (args.heap || !args.host_ranges.empty()) && !has_warned.test_and_set()) {
-    std::fputs(
-        "clk: MANAGED could not replace malloc, so each launch copies the memory that it uses; a "
-        "program that only loads it as a plug-in needs LD_PRELOAD=libclk_managed.so\n",
-        stderr);
-  }
+  static constinit std::atomic<bool> has_advised{false};
+  if (!has_advised.load(std::memory_order_relaxed) && !has_advised.exchange(true)) advise();
   return std::make_unique<remote_run>(args, target);
 }
 

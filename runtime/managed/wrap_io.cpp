@@ -88,6 +88,8 @@ void keep_all_home(std::initializer_list<word> pointers) {
   }
 }
 
+bool is_of_mpi(std::string_view name) { return name.starts_with("MPI_"); }
+
 /// A library that a plug-in brought is not behind this one, but the caller can see it.
 void* find_next(const char* name, const void* caller) {
   const own_allocations for_loader;
@@ -97,7 +99,7 @@ void* find_next(const char* name, const void* caller) {
                     : nullptr;
   if (found == nullptr) found = dlsym(RTLD_NEXT, name);
   if (Dl_info object{}; found == nullptr && dladdr(caller, &object) != 0) {
-    const std::string profiling_name = name[0] == 'M' ? concat("P", name) : name;
+    const std::string profiling_name = is_of_mpi(name) ? concat("P", name) : name;
     found = dlsym(dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD), profiling_name.c_str());
   }
   return found;
@@ -112,6 +114,9 @@ class next_function {
       known_ = reinterpret_cast<Function*>(find_next(name, caller));
     return known_;
   }
+
+  /// A first call would need the loader's lock, whose holder may be waiting for it.
+  bool look_ahead(const char* name) { return !is_of_mpi(name) && get(name, nullptr) != nullptr; }
 
  private:
   std::atomic<Function*> known_{nullptr};
@@ -149,13 +154,14 @@ void keep_elements_home(interval bytes) {
 #define CLK_MPI(first, count, type) mpi_bytes(first, count, type, CLK_CALLER)
 
 // Six registers are passed on as they are, and so are the words that follow them on the stack.
-#define CLK_WRAP_WITH(name, parameters, arguments, ...)                         \
-  [[gnu::visibility("default")]] word wrapped_##name parameters __asm__(#name); \
-  word wrapped_##name parameters {                                              \
-    static constinit next_function<word parameters> next;                       \
-    pin held;                                                                   \
-    __VA_ARGS__;                                                                \
-    return next.get(#name, CLK_CALLER) arguments;                               \
+#define CLK_WRAP_WITH(name, parameters, arguments, ...)                          \
+  static constinit next_function<word parameters> next_##name;                   \
+  [[maybe_unused]] static const bool has_##name = next_##name.look_ahead(#name); \
+  [[gnu::visibility("default")]] word wrapped_##name parameters __asm__(#name);  \
+  word wrapped_##name parameters {                                               \
+    pin held;                                                                    \
+    __VA_ARGS__;                                                                 \
+    return next_##name.get(#name, CLK_CALLER) arguments;                         \
   }
 #define CLK_WRAP(name, ...)                                                                 \
   CLK_WRAP_WITH(name, (word a, word b, word c, word d, word e, word f), (a, b, c, d, e, f), \

@@ -53,9 +53,13 @@ class Subscripts {
 
   void walk(const Expr* node) {
     if (node == nullptr || !is_understood_) return;
-    if (node->op == Op::pointer_add && ranges_.contains(node->operand(0)->variable)) {
-      note(node->operand(0)->variable, indexes_.of(node->operand(1)));
-      return walk(node->operand(1));
+    // A plain pointer is its range and an offset, so it takes two steps.
+    const Expr* start = node;
+    while (start->op == Op::pointer_add) start = start->operand(0);
+    if (start != node && ranges_.contains(start->variable)) {
+      note(start->variable, indexes_.element_of(node, start->variable));
+      for (; node != start; node = node->operand(0)) walk(node->operand(1));
+      return;
     }
     note(node->variable, {});
     is_understood_ = --budget_ > 0 && !may_leave_element(node) && node->op != Op::indirect_call;

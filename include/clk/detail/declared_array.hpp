@@ -8,6 +8,9 @@ namespace clk::detail {
 
 class declared_array {
  public:
+#ifndef __clang__
+  [[gnu::access(none, 2)]]  // or g++ warns that the array is not initialised
+#endif
   constexpr declared_array(const volatile void* first, decltype(sizeof 0) bytes) noexcept
       : first_(first), bytes_(bytes) {
     if (!__builtin_is_constant_evaluated()) announce(true);

@@ -62,6 +62,15 @@ int main() {
     });
   });
   // CHECK: checks.cpp:[[@LINE-3]]: index 5 is out of range for size 5
+
+  print_error([=] {
+    clk::parallel_for(1, [=](int i) {
+      if (small[i] != 2) std::fprintf(stderr, "not two: %d\n", small[i]);
+      std::fprintf(stdout, "%s\n", "printed");
+    });
+  });
+  // CHECK: printed
+  // CHECK: no error
   expect_values(std::span(neighbour, 5), {0, 0, 0, 0, 0});
   return failures != 0;
 }

@@ -1,5 +1,5 @@
 // Plain memory moves only when the other side touches it, and is still memory to everything else.
-// RUN: %{run-managed} -O1 -D_FORTIFY_SOURCE=2 && CLK_EMULATE_GPU=1 %t
+// RUN: %{run-managed} -O1 -D_FORTIFY_SOURCE=2 && CLK_EMULATE_GPU=1 CLK_BUILD=wait %t
 // RUN: CLK_EMULATE_GPU=1 not --crash %t crash
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -72,6 +72,23 @@ void time_loops() {
     for (int t = 0; t < 4; ++t) bump();
   });
   for (const std::vector<int>& row : rows) expect(std::accumulate(row.begin(), row.end(), 0) == 5);
+}
+
+/// The host sees each step's results, though launches are held back to be fused.
+void fused_steps() {
+  std::vector<int> a(n / 16);
+  int* const b = new int[n / 16]{};
+  const std::uint64_t before = clk::statistics().fused_launches;
+  const auto has_fused = [&] { return clk::statistics().fused_launches > before + 20; };
+  const bool can_fuse = std::getenv("CLK_EMULATE_GPU") != nullptr;
+  for (int round = 1; round < 3000 && can_fuse && !has_fused(); ++round) {
+    for (int step = 0; step < 4; ++step) {
+      add(b, n / 16, 1);
+      clk::parallel_for(n / 16, [&](int i) { a[i] = 2 * b[i]; });
+    }
+    expect(a[round] == 8 * round && b[round] == 4 * round);
+  }
+  expect(has_fused() == can_fuse);
 }
 
 struct cell {
@@ -242,6 +259,7 @@ int main(int count, char**) {
     return *reinterpret_cast<volatile int*>(static_cast<std::uintptr_t>(values[0]));
   }
   time_loops();
+  fused_steps();
   changing_pointers();
   no_garbage();
   locks();
