@@ -7,6 +7,7 @@
 
 #include "opencl/pocl.hpp"
 #include "support/own_allocations.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 #include "support/threads.hpp"
 
@@ -45,8 +46,9 @@ std::unique_ptr<device> usable_device(cl_platform_id platform, cl_device_id id) 
   if (found->version.starts_with("OpenCL 1.0") || found->version.starts_with("OpenCL 1.1")) {
     throw error(concat(found->name, " has ", found->version, ", and clk needs 1.2"));
   }
-  if (found->has(quirk::cuts_loops_in_callees)) {
-    throw error(concat(found->name, " ends long loops early, without an error"));
+  if (found->has(quirk::computes_wrongly) && environment("CLK_TRUST_DRIVER") != "1") {
+    throw error(concat(found->name, " is left out, since its driver (", found->driver_version,
+                       ") computes wrong results without an error"));
   }
   if (found->has(quirk::adds_barriers)) setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", 0);
   return found;

@@ -124,12 +124,14 @@ constexpr std::array known_quirks{
     // each loop ends after one iteration, with no error.
     // Cure: one index for each item, and a check that fails such a launch (loop_check.hpp).
     known_quirk{CLK_QUIRK(cuts_loops_short), is_llvmpipe},
-    // llvmpipe after 22.3, where the check is untried, and would miss a count kept by a function
-    // that is not inlined.
-    // Cure: leave the device out.
-    known_quirk{
-        CLK_QUIRK(cuts_loops_in_callees),
-        [](const device& d) { return is_llvmpipe(d) && driver_release(d) > std::pair(22, 3); }},
+    // Rusticl 22.3 miscompiles plain code, such as a loop that copies a small array. On later
+    // llvmpipe the check of loops would miss a count kept by a function that is not inlined.
+    // Cure: leave the device out, unless CLK_TRUST_DRIVER is 1.
+    known_quirk{CLK_QUIRK(computes_wrongly),
+                [](const device& d) {
+                  return is_llvmpipe(d) ||
+                         (d.platform == "rusticl" && driver_release(d) <= std::pair(22, 3));
+                }},
 };
 
 #undef CLK_QUIRK

@@ -29,7 +29,7 @@ enum class quirk : std::uint8_t {
   vectorises_items,
   understates_cache,
   cuts_loops_short,
-  cuts_loops_in_callees,
+  computes_wrongly,
   count,
 };
 

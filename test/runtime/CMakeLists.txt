@@ -89,7 +89,11 @@ set(on_rusticl OCL_ICD_VENDORS=${CLK_RUSTICL} RUSTICL_ENABLE=llvmpipe CLK_DEVICE
 add_test(NAME runtime.rusticl COMMAND runtime_test
   --gtest_filter=Coherence.*:Launch.*:Lambda.*-*Beyond32*:*Three*:*Waits*:*BackOnly*:*PagesAlone)
 add_test(NAME runtime.rusticl_loops COMMAND scenarios loop_for_long)
-set_tests_properties(runtime.rusticl runtime.rusticl_loops PROPERTIES ENVIRONMENT "${on_rusticl}")
+set_tests_properties(runtime.rusticl runtime.rusticl_loops PROPERTIES
+  ENVIRONMENT "${on_rusticl};CLK_TRUST_DRIVER=1")
+add_test(NAME runtime.rusticl_left_out COMMAND scenarios loop_for_long)
+set_tests_properties(runtime.rusticl_left_out PROPERTIES
+  ENVIRONMENT "${on_rusticl}" PASS_REGULAR_EXPRESSION "computes wrong results")
 set_tests_properties(runtime.rusticl_loops PROPERTIES
   PASS_REGULAR_EXPRESSION "right\n.*error: .*cut the kernel's loops short")
 
