@@ -122,7 +122,7 @@ index_space next_box(const index_space& whole, std::uint64_t done) {
 }
 
 std::size_t dimension_of_strips(const index_space& box) {
-  constexpr std::uint64_t long_run = 32;
+  constexpr std::uint64_t long_run = 16;
   int best = 0;
   double best_share = 0;
   std::uint64_t inner = 1;

@@ -67,7 +67,7 @@ std::string kernel_info::about_item(std::string_view where, std::string_view pro
                                     const index_space* space) const {
   std::vector<std::uint64_t> of_body;
   if (name.starts_with("clk::parallel_reduce ") && !counters.empty()) {
-    if (counters[0] != outside_body) of_body = counters_at(counters[0], *space);
+    if (counters[0] != outside_body) of_body = counters_at(counters[0] - 1, *space);
     counters = of_body;
   }
   std::string which = own_indexes(counters, space);

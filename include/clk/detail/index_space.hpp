@@ -20,8 +20,9 @@ struct index_space {
   int rank = 0;
 };
 
-/// A kernel of `parallel_reduce` reports a position in its space, or this if its operator failed.
-inline constexpr std::uint32_t outside_body = UINT32_MAX;
+/// A kernel of `parallel_reduce` reports a position in its space, counting from 1, or this if its
+/// operator failed.
+inline constexpr std::uint32_t outside_body = 0;
 
 /// The values that one of a kernel's index parameters holds.
 struct index_limits {

@@ -120,7 +120,7 @@ struct body_values {
   [[nodiscard]] T value_at(std::index_sequence<Each...>, auto... indexes) const {
     std::uint32_t position = 0;
     ((position = position * (axes[Each].last_count + 1) + (indexes - axes[Each].first)), ...);
-    note_position(position);
+    note_position(position + 1);
     const T value = static_cast<T>(base(static_cast<Index>(indexes)...));
     note_position(outside_body);
     return value;
