@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
-namespace clk::detail {
+namespace clk::detail::footprint {
 namespace {
 
-using namespace footprint;
 using wide = __int128;
 
 /// A stride that is not negative, times any number from `low` to `high`.
@@ -148,10 +148,10 @@ bool box_search::decide(const touch& first, const touch& second, const confirm& 
     if (!how && races(corner_of(a.over), corner_of(b.over))) return true;
     if (!how) continue;
     const std::vector<box> parts = parts_of(pair[how->first].over, how->second);
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part)
-      pending.emplace_back(pair)[how->first] = estimate_of(how->first, *part);
+    for (const box& part : parts | std::views::reverse)
+      pending.emplace_back(pair)[how->first] = estimate_of(how->first, part);
   }
   return true;
 }
 
-}  // namespace clk::detail
+}  // namespace clk::detail::footprint

@@ -9,21 +9,21 @@
 #include "core/argument_places.hpp"
 #include "core/footprint_boxes.hpp"
 
-namespace clk::detail {
+namespace clk::detail::footprint {
 
 struct box_search {
-  std::span<const footprint::term> terms;
+  std::span<const term> terms;
   std::span<const std::int64_t> values;  // of the terms, at any one point
   std::span<const host_extent> places;
-  footprint::box launch;
-  std::array<std::int64_t, footprint::item_axes> together;  // the items that barriers may order
-  int budget;                                               // of pairs of boxes
+  box launch;
+  std::array<std::int64_t, item_axes> together;  // the items that barriers may order
+  int budget;                                    // of pairs of boxes
 
-  using confirm = std::function<bool(const footprint::point&, const footprint::point&)>;
+  using confirm = std::function<bool(const point&, const point&)>;
 
   /// Offers the points at which they may race until it is told that they do. False if it ran out of
   /// budget before it was told so, or had offered all.
-  bool decide(const footprint::touch& first, const footprint::touch& second, const confirm& races);
+  bool decide(const touch& first, const touch& second, const confirm& races);
 };
 
-}  // namespace clk::detail
+}  // namespace clk::detail::footprint

@@ -104,7 +104,8 @@ class race_search {
 
   [[nodiscard]] std::optional<race> find() const {
     const sample origin = evaluate({});
-    box_search boxes{formulas_.terms, origin.values, places_, {}, {}, most_pairs_of_boxes};
+    footprint::box_search boxes{formulas_.terms,    origin.values, places_, {}, {},
+                                most_pairs_of_boxes};
     for (int d = 0; d < axes; ++d) boxes.launch[d].count = std::min(last_[d], INT64_MAX / 2) + 1;
     for (int d = 0; d < item_axes; ++d) boxes.together[d] = together(d);
     bool is_decided = true;

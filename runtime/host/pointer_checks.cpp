@@ -77,9 +77,9 @@ std::optional<host_extent> member_holding(const pointer_checks::site& site,
   const std::size_t offset = element_offset(range_holding(address), address);
   const auto& members = running.known->members;
   for (const std::uint64_t key : site.members) {
-    auto found = members.upper_bound({key, address - offset});
-    if (found == members.begin() || (--found)->first.first != key) continue;
-    host_extent array = found->second;
+    const auto next = members.upper_bound({key, address - offset});
+    if (next == members.begin() || std::prev(next)->first.first != key) continue;
+    host_extent array = std::prev(next)->second;
     array.first += offset;
     if (array.holds(address, 1)) return array;
   }
