@@ -132,30 +132,23 @@ std::size_t weight_of(const Block& block) {
 }
 
 std::vector<Function*> reachable_functions(const std::vector<Function*>& roots) {
-  // Every pass starts with this, so it touches as little memory as it can.
-  struct Search {
-    std::vector<Function*> order;
-    std::unordered_set<const void*> seen;
-
-    void visit(Function* function) {
-      if (!seen.insert(function).second) return;
-      for_each_statement(function->body, [this](const Stmt& each) {
-        if (each.target != nullptr) follow(each.target);
-        if (each.value != nullptr) follow(each.value);
-      });
-      order.push_back(function);
+  std::vector<Function*> order;
+  std::unordered_set<const void*> seen;
+  std::function<void(Function*)> visit;
+  const std::function<void(const Expr*)> follow = [&](const Expr* node) {
+    if (node->callee != nullptr) visit(node->callee);
+    if (node->variable != nullptr && node->variable->initializer != nullptr &&
+        node->variable->type->holds_pointers && seen.insert(node->variable).second) {
+      for_each_node(node->variable->initializer, follow);
     }
-
-    void follow(const Expr* node) {
-      if (node->callee != nullptr) visit(node->callee);
-      const Variable* table = node->type->holds_pointers ? node->variable : nullptr;
-      if (table != nullptr && table->initializer != nullptr && seen.insert(table).second)
-        follow(table->initializer);
-      for (const Expr* operand : node->operands) follow(operand);
-    }
-  } search;
-  for (Function* root : roots) search.visit(root);
-  return std::move(search.order);
+  };
+  visit = [&](Function* function) {
+    if (!seen.insert(function).second) return;
+    for_each_node(function->body, follow);
+    order.push_back(function);
+  };
+  for (Function* root : roots) visit(root);
+  return order;
 }
 
 Effects effects_of(const Block& body) {
