@@ -52,7 +52,7 @@ void find_escaping(const clang::Stmt* node, std::set<const clang::ValueDecl*>& f
       conversion != nullptr && (conversion->getCastKind() == clang::CK_LValueToRValue ||
                                 conversion->getType().isConstQualified());
   for (const clang::Stmt* child : node->children()) {
-    if (!isa_and_nonnull<clang::DeclRefExpr>(child) || !(only_reads || child == stored_to_by(node)))
+    if (!isa_and_nonnull<clang::DeclRefExpr>(child) || (!only_reads && child != stored_to_by(node)))
       find_escaping(child, found);
   }
 }
