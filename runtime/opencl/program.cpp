@@ -27,13 +27,11 @@ std::string register_limit(const schedule& scheduled) {
   return items >= 8 || (is_shared && scheduled.depth > 1) ? " -cl-nv-maxrregcount=80" : "";
 }
 
-/// Null if the device has none, or is faster without.
+/// Null if the device has none. A CPU is faster without. Intel's is part of OpenCL C 1.2.
 const char* sub_group_shuffle(const device& target) {
-  if (!target.has(quirk::has_linear_sub_groups) ||
-      (target.is_cpu && !target.has(quirk::vectorises_items)))
-    return nullptr;
-  // Intel's is part of OpenCL C 1.2.
-  return target.has_extension("cl_intel_subgroups") ? "intel_sub_group_shuffle" : nullptr;
+  const bool has_one =
+      target.has(quirk::has_linear_sub_groups) && target.has_extension("cl_intel_subgroups");
+  return has_one && !target.is_cpu ? "intel_sub_group_shuffle" : nullptr;
 }
 
 std::string build_options(const kernel_traits& traits, const device& target, variant built) {
