@@ -1,11 +1,11 @@
 #include "opencl/build_helpers.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <thread>
-#include <vector>
 
 #include "opencl/helper_process.hpp"
 #include "opencl/program_cache.hpp"
@@ -84,9 +84,9 @@ class helper_pool {
   void run_helper(device& target) {
     try {
       const helper_process process(target);
-      std::vector<std::jthread> threads;
+      std::array<std::jthread, helper::threads> threads;
       for (int i = 0; i < helper::threads; ++i)
-        threads.emplace_back([&, i] { serve(target, process, i); });
+        threads[i] = std::jthread([&, i] { serve(target, process, i); });
     } catch (const std::exception&) {
       is_broken_ = true;
     }
