@@ -154,12 +154,19 @@ class RaggedRows {
   /// Null if it depends on the row too.
   const Expr* of_entry(const Expr* formula) {
     const Expr* result = build_.rewrite(formula, true, [&](const Expr* node, bool) -> const Expr* {
-      if (node->op != Op::deref || offset_of(node->operand()) != terms_.of(offset_)) return node;
+      const std::optional<Term> offset =
+          node->op == Op::deref ? offset_of(node->operand()) : std::nullopt;
+      if (!offset) return node;
+      // Plain pointers each start at their own place in their range.
+      const Expr* shift = terms_.as_expression(*offset - terms_.of(offset_), build_.types.i64());
+      if (shift == nullptr) return node;
       const Argument* range = forms_.range_of(node->operand());
       const auto is_uncovered = [&](const Expr* each) {
         return each->op == Op::bounded && mentions(each, ends_.counter) && !is_covered(each, range);
       };
-      return any_node(node, is_uncovered) ? node : out_.of(range->variable)[out_.of(entry_)];
+      return any_node(node, is_uncovered)
+                 ? node
+                 : out_.of(build_.pointer_add(out_.of(range->variable), shift))[out_.of(entry_)];
     });
     const bool is_free = !mentions(result, index_) && !mentions(result, ends_.counter);
     return is_free && mentions(result, entry_) && can_speculate(forms_, result) ? result : nullptr;

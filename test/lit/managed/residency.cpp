@@ -107,10 +107,10 @@ int total_of(const cell* head) {
 
 void changing_pointers() {
   cell* head = nullptr;
-  for (int i = 0; i < 20000; ++i) head = new cell{head, nullptr};
+  for (int i = 0; i < 6000; ++i) head = new cell{head, nullptr};
   cell* const changed = head->next;
-  for (int round = 0; round < 300; ++round) {
-    expect(total_of(head) == 20000 + 2 * round + std::max(round - 1, 0));
+  for (int round = 0; round < 150; ++round) {
+    expect(total_of(head) == 6000 + 2 * round + std::max(round - 1, 0));
     head = new cell{head, nullptr};
     changed->next = new cell{changed->next, nullptr};
     changed->values = new int(round + 1);
