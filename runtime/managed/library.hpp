@@ -1,8 +1,6 @@
 // What the functions that stand in for the C library's need from the rest of clk-managed.
 #pragma once
 
-#include <dlfcn.h>
-
 #include <clk/detail/abi.hpp>
 
 #include "support/interval_set.hpp"
@@ -21,11 +19,5 @@ bool is_malloc_ours();
 
 /// Puts the handler of page faults first again, if there is one.
 void renew_fault_handler() noexcept;
-
-/// The function that this library's own hides.
-template <class Function>
-Function* next_definition(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
-}
 
 }  // namespace clk::detail::heap

@@ -16,6 +16,7 @@
 #include "core/host_ranges.hpp"
 #include "managed/arena.hpp"
 #include "managed/library.hpp"
+#include "managed/next_function.hpp"
 #include "managed/pins.hpp"
 #include "managed/spares.hpp"
 #include "managed/thread_cache.hpp"
@@ -417,7 +418,8 @@ int posix_memalign(void** result, std::size_t alignment, std::size_t bytes) noex
 std::size_t malloc_usable_size(void* memory) noexcept {
   const std::uintptr_t address = heap::number_of(memory);
   if (heap::arena.holds(address)) return heap::used_part(heap::block_of(address)).end - address;
-  static const auto next = heap::next_definition<std::size_t(void*)>("malloc_usable_size");
+  static constinit heap::next_function<std::size_t(void*)> hidden;
+  const auto next = hidden.get("malloc_usable_size");
   return next(memory);
 }
 }

@@ -9,8 +9,25 @@
 #include "managed/runs.hpp"
 #include "support/text.hpp"
 
+// NOLINTBEGIN(readability-identifier-naming): ThreadSanitizer's names
+extern "C" [[gnu::weak]] void AnnotateIgnoreReadsBegin(const char* file, int line);
+extern "C" [[gnu::weak]] void AnnotateIgnoreReadsEnd(const char* file, int line);
+// NOLINTEND(readability-identifier-naming)
+
 namespace clk::detail::heap {
 namespace {
+
+/// Copying a mapping also reads its freed parts, and those of other threads.
+struct unseen_reads {
+  unseen_reads() {
+    if (AnnotateIgnoreReadsBegin != nullptr) AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
+  }
+  unseen_reads(const unseen_reads&) = delete;
+  unseen_reads& operator=(const unseen_reads&) = delete;
+  ~unseen_reads() {
+    if (AnnotateIgnoreReadsEnd != nullptr) AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
+  }
+};
 
 /// An empty range still needs a place.
 interval extent_of(const host_range_use& range) {
@@ -256,6 +273,7 @@ class remote_run final : public managed_run {
       memory_.bring_home(pages, access::write);
   }
 
+  [[no_unique_address]] unseen_reads for_sanitizer_;
   locked_heap heap_;
   const arguments& args_;
   residency& memory_;

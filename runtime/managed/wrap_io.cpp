@@ -13,15 +13,12 @@
 
 #include <climits>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "core/host_ranges.hpp"
 #include "managed/arena.hpp"
-#include "managed/library.hpp"
+#include "managed/next_function.hpp"
 #include "managed/pins.hpp"
-#include "support/own_allocations.hpp"
-#include "support/text.hpp"
 
 namespace clk::detail::heap {
 namespace {
@@ -88,40 +85,6 @@ void keep_all_home(std::initializer_list<word> pointers) {
   }
 }
 
-bool is_of_mpi(std::string_view name) { return name.starts_with("MPI_"); }
-
-/// A library that a plug-in brought is not behind this one, but the caller can see it.
-void* find_next(const char* name, const void* caller) {
-  const own_allocations for_loader;
-  // Before glibc 2.36, `dlsym` gives the oldest version.
-  void* found = std::string_view(name).starts_with("pthread_cond")
-                    ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2")
-                    : nullptr;
-  if (found == nullptr) found = dlsym(RTLD_NEXT, name);
-  if (Dl_info object{}; found == nullptr && dladdr(caller, &object) != 0) {
-    const std::string profiling_name = is_of_mpi(name) ? concat("P", name) : name;
-    found = dlsym(dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD), profiling_name.c_str());
-  }
-  return found;
-}
-
-/// A guarded static would not do, since its guard may itself call `syscall`.
-template <class Function>
-class next_function {
- public:
-  Function* get(const char* name, const void* caller) {
-    if (known_ == nullptr) [[unlikely]]
-      known_ = reinterpret_cast<Function*>(find_next(name, caller));
-    return known_;
-  }
-
-  /// A first call would need the loader's lock, whose holder may be waiting for it.
-  bool look_ahead(const char* name) { return !is_of_mpi(name) && get(name, nullptr) != nullptr; }
-
- private:
-  std::atomic<Function*> known_{nullptr};
-};
-
 /// The bytes from the first to the last that `count` elements of an MPI datatype take.
 interval mpi_bytes(word first, word count, word type, const void* caller) {
   using query = int(word, std::ptrdiff_t*, std::ptrdiff_t*);
@@ -153,15 +116,17 @@ void keep_elements_home(interval bytes) {
 #define CLK_CALLER __builtin_return_address(0)
 #define CLK_MPI(first, count, type) mpi_bytes(first, count, type, CLK_CALLER)
 
+// Each is looked up at the start: that needs the loader's lock, whose holder may wait for a call.
 // Six registers are passed on as they are, and so are the words that follow them on the stack.
-#define CLK_WRAP_WITH(name, parameters, arguments, ...)                          \
-  static constinit next_function<word parameters> next_##name;                   \
-  [[maybe_unused]] static const bool has_##name = next_##name.look_ahead(#name); \
-  [[gnu::visibility("default")]] word wrapped_##name parameters __asm__(#name);  \
-  word wrapped_##name parameters {                                               \
-    pin held;                                                                    \
-    __VA_ARGS__;                                                                 \
-    return next_##name.get(#name, CLK_CALLER) arguments;                         \
+#define CLK_WRAP_WITH(name, parameters, arguments, ...)                         \
+  static constinit next_function<word parameters> next_##name;                  \
+  [[maybe_unused]] static const bool has_##name =                               \
+      !std::string_view(#name).starts_with("MPI_") && next_##name.get(#name);   \
+  [[gnu::visibility("default")]] word wrapped_##name parameters __asm__(#name); \
+  word wrapped_##name parameters {                                              \
+    pin held;                                                                   \
+    __VA_ARGS__;                                                                \
+    return next_##name.get(#name, CLK_CALLER) arguments;                        \
   }
 #define CLK_WRAP(name, ...)                                                                 \
   CLK_WRAP_WITH(name, (word a, word b, word c, word d, word e, word f), (a, b, c, d, e, f), \

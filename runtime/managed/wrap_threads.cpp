@@ -10,6 +10,7 @@
 #include "managed/arena.hpp"
 #include "managed/library.hpp"
 #include "managed/mappings.hpp"
+#include "managed/next_function.hpp"
 #include "support/own_allocations.hpp"
 #include "support/threads.hpp"
 
@@ -47,7 +48,9 @@ int set_mask(int (*next)(int, const sigset_t*, sigset_t*), int how, const sigset
 /// A handler that restores the default action is about to end the process.
 void after_new_handler(int number) {
   static thread_local bool is_renewing = false;
-  if (number != SIGSEGV || has_own_allocations || is_renewing || is_in_signal_handler()) return;
+  if (number != SIGSEGV || arena.bytes == 0 || has_own_allocations || is_renewing ||
+      is_in_signal_handler())
+    return;
   is_renewing = true;
   renew_fault_handler();
   is_renewing = false;
@@ -64,7 +67,10 @@ extern "C" {
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*),
                    void* argument) noexcept {
-  static const auto next = heap::next_definition<decltype(pthread_create)>("pthread_create");
+  static constinit heap::next_function<int(pthread_t*, const pthread_attr_t*, void* (*)(void*),
+                                           void*)>
+      hidden;
+  const auto next = hidden.get("pthread_create");
   if (heap::is_openmp(body)) return next(thread, attributes, body, argument);
   if (!clk::detail::has_own_allocations) {
     if (auto* const memory = clk::detail::managed.load()) memory->has_own_threads = true;
@@ -78,17 +84,20 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
 }
 
 int pthread_sigmask(int how, const sigset_t* mask, sigset_t* old) noexcept {
-  static const auto next = heap::next_definition<decltype(pthread_sigmask)>("pthread_sigmask");
+  static constinit heap::next_function<decltype(pthread_sigmask)> hidden;
+  const auto next = hidden.get("pthread_sigmask");
   return heap::set_mask(next, how, mask, old);
 }
 
 int sigprocmask(int how, const sigset_t* mask, sigset_t* old) noexcept {
-  static const auto next = heap::next_definition<decltype(sigprocmask)>("sigprocmask");
+  static constinit heap::next_function<decltype(sigprocmask)> hidden;
+  const auto next = hidden.get("sigprocmask");
   return heap::set_mask(next, how, mask, old);
 }
 
 int sigaction(int number, const struct sigaction* given, struct sigaction* old) noexcept {
-  static const auto next = heap::next_definition<decltype(sigaction)>("sigaction");
+  static constinit heap::next_function<decltype(sigaction)> hidden;
+  const auto next = hidden.get("sigaction");
   if (given == nullptr) return next(number, given, old);
   struct sigaction action = *given;
   if (heap::arena.bytes != 0) sigdelset(&action.sa_mask, SIGSEGV);
@@ -98,7 +107,8 @@ int sigaction(int number, const struct sigaction* given, struct sigaction* old) 
 }
 
 sighandler_t signal(int number, sighandler_t handler) noexcept {
-  static const auto next = heap::next_definition<decltype(signal)>("signal");
+  static constinit heap::next_function<decltype(signal)> hidden;
+  const auto next = hidden.get("signal");
   const sighandler_t old = next(number, handler);
   heap::after_new_handler(number);
   return old;
