@@ -74,7 +74,8 @@ FunctionLowering::Value FunctionLowering::atomic_call(const clang::CallExpr* nod
       })) {
     refuse_atomic(node);
   }
-  if (!is_relaxed(context_.ast, node) && !(discarded_ == node && is_update(callee))) {
+  const bool is_blind = discarded_ == node && is_update(callee);
+  if (!is_blind && !is_relaxed(context_.ast, node)) {
     context_.refuse(node->getExprLoc(), "unsupported",
                     "a device's atomics order no other access, as this one must",
                     "pass std::memory_order_relaxed, if that is enough");
