@@ -78,6 +78,17 @@ TEST(RadixSort, TreatsZeroesAsEqualAndPutsNaNLast) {
   }
 }
 
+/// A CPU starts with the highest digit only if that is evenly spread.
+TEST(RadixSort, SortsManyKeysWhateverTheirSpread) {
+  for (const std::uint32_t varying : {0xff010101U, 0x00810301U}) {
+    const auto keys = generate(70'001, [&](std::uint64_t bits) {
+      return std::bit_cast<float>(static_cast<std::uint32_t>(bits >> 32) & varying);
+    });
+    expect_stable_sort(keys, std::less{}, nan_last<std::less<>>{});
+    expect_stable_sort(keys, std::greater{}, nan_last<std::greater<>>{});
+  }
+}
+
 TEST(RadixSort, MovesLargeValues) {
   using large = affine<13>;
   for (const std::size_t size : sizes_around(clk::detail::radix_tile<std::int8_t, large>::size)) {

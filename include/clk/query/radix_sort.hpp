@@ -1,4 +1,4 @@
-// A stable sort of numbers, one byte a pass from the lowest.
+// A stable sort of numbers, one byte a pass from the lowest. A CPU may take the highest first.
 //
 // A pass counts the digits in each part, scans that table by digit and then by part, which gives
 // every part its places for every digit, and moves the keys there: a chunk one by one, and a tile
@@ -16,8 +16,11 @@
 #include <clk/query/sort_arrays.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
+#include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace clk::detail {
 
@@ -39,6 +42,39 @@ void scatter(const sort_arrays<Key, Value>& from, std::size_t first, std::size_t
   }
 }
 
+/// A whole pass over a stretch, by one item.
+template <class Key, class Value>
+void sort_by_digit(const sort_arrays<Key, Value>& from, std::size_t first, std::size_t last,
+                   const sort_arrays<Key, Value>& to, const radix_digit<Key>& digit_of) {
+  std::uint32_t counts[radix] = {};
+  detail::count_digits(from.keys, first, last, digit_of, counts);
+  std::size_t next[radix];
+  next[0] = first;
+  for (unsigned digit = 1; digit < radix; ++digit)
+    next[digit] = next[digit - 1] + counts[digit - 1];
+  detail::scatter(from, first, last, to, digit_of, next);
+}
+
+/// Sorts each stretch of `scratch` that shares its highest digit, into `arrays`.
+template <class Key, class Value>
+struct sort_buckets {
+  sort_arrays<Key, Value> arrays;
+  sort_arrays<Key, Value> scratch;
+  radix_digit<Key> highest;
+  buffer<std::size_t> starts;
+
+  void operator()(item<1> it) const {
+    const std::size_t first = starts.data()[it.group_id()];
+    const std::size_t last = starts.data()[it.group_id() + 1];
+    CLK_ROLLED
+    for (unsigned shift = 0; shift < highest.shift; shift += 16) {
+      detail::sort_by_digit(scratch, first, last, arrays, {shift, highest.flip});
+      if (shift + 8 < highest.shift)
+        detail::sort_by_digit(arrays, first, last, scratch, {shift + 8, highest.flip});
+    }
+  }
+};
+
 template <class Key, class Value>
 struct sort_one_chunk {
   /// So few keys are sorted sooner than the passes could be launched.
@@ -49,26 +85,16 @@ struct sort_one_chunk {
   radix_digit<Key> order;
 
   void operator()(item<1>) const {
+    const std::size_t size = arrays.keys.size();
     CLK_ROLLED
     for (unsigned shift = 0; shift < 8 * sizeof(Key); shift += 16) {
-      pass(arrays, scratch, {shift, order.flip});
+      detail::sort_by_digit(arrays, 0, size, scratch, {shift, order.flip});
       if constexpr (sizeof(Key) == 1) {
-        for (std::size_t i = 0; i < arrays.keys.size(); ++i) arrays.set(i, scratch, i);
+        for (std::size_t i = 0; i < size; ++i) arrays.set(i, scratch, i);
       } else {
-        pass(scratch, arrays, {shift + 8, order.flip});
+        detail::sort_by_digit(scratch, 0, size, arrays, {shift + 8, order.flip});
       }
     }
-  }
-
-  static void pass(const sort_arrays<Key, Value>& from, const sort_arrays<Key, Value>& to,
-                   const radix_digit<Key>& digit_of) {
-    std::uint32_t counts[radix] = {};
-    detail::count_digits(from.keys, 0, from.keys.size(), digit_of, counts);
-    std::size_t next[radix];
-    next[0] = 0;
-    for (unsigned digit = 1; digit < radix; ++digit)
-      next[digit] = next[digit - 1] + counts[digit - 1];
-    detail::scatter(from, 0, from.keys.size(), to, digit_of, next);
   }
 };
 
@@ -233,6 +259,32 @@ void sort_with_tables(const sort_arrays<Key, Value>& arrays, radix_digit<Key> di
   if constexpr (sizeof(Key) % 2 != 0) arrays.copy_from(from);
 }
 
+/// On a CPU, a first pass by the highest digit lets the others stay in one core's cache. False,
+/// with nothing moved, if that digit would share out the keys unevenly.
+template <class Key, class Value>
+bool try_sort_in_buckets(const sort_arrays<Key, Value>& arrays, radix_digit<Key> order) {
+  const radix_digit<Key> highest{8 * sizeof(Key) - 8, order.flip};
+  const partition split = split_into_chunks(arrays.keys.size());
+  const auto chunks = groups(split.parts, 1);
+  const buffer<std::uint32_t> table(radix * split.parts, uninitialized);
+  clk::parallel_for(chunks, count_digits_in_chunks<Key>{arrays.keys, highest, split, table});
+
+  const std::span<const std::uint32_t> counts = buffer_access::peek(table);
+  std::vector<std::size_t> places(counts.size());
+  std::exclusive_scan(counts.begin(), counts.end(), places.begin(), std::size_t{0});
+  std::vector<std::size_t> starts(radix + 1, split.size);
+  for (unsigned digit = radix; digit-- > 0;) {
+    starts[digit] = places[digit * split.parts];
+    if (starts[digit + 1] - starts[digit] > smaller(split.size / 16, UINT32_MAX)) return false;
+  }
+  const sort_arrays<Key, Value> scratch = arrays.make_scratch();
+  clk::parallel_for(chunks, scatter_chunks<Key, Value>{arrays, scratch, highest, split,
+                                                       buffer<std::size_t>(places)});
+  clk::parallel_for(groups(radix, 1), sort_buckets<Key, Value>{arrays, scratch, highest,
+                                                               buffer<std::size_t>(starts)});
+  return true;
+}
+
 template <class Key, class Value>
 void radix_sort(const sort_arrays<Key, Value>& arrays, bool downwards) {
   using bits = typename radix_digit<Key>::bits;
@@ -252,9 +304,12 @@ void radix_sort(const sort_arrays<Key, Value>& arrays, bool downwards) {
   using one_chunk = sort_one_chunk<Key, Value>;
   if (size <= one_chunk::most && !use_tiles()) {
     clk::parallel_for(groups(1, 1), one_chunk{arrays, arrays.make_scratch(), order});
-  } else {
-    detail::sort_with_tables(arrays, order);
+    return;
   }
+  if constexpr (sizeof(Key) > 1) {
+    if (!use_tiles() && detail::try_sort_in_buckets(arrays, order)) return;
+  }
+  detail::sort_with_tables(arrays, order);
 }
 
 }  // namespace clk::detail
