@@ -103,7 +103,7 @@ struct body_values {
   /// `position` counts through the first `Open` dimensions, and the later indexes are given.
   template <std::size_t Open>
   [[nodiscard]] T at([[maybe_unused]] std::uint32_t position, auto... later) const {
-    if constexpr (Open == 0 && reads_many) {
+    if constexpr (Open == 0 && reads_many) {  // NOLINT(bugprone-branch-clone): discarded
       return sum_of_strip(std::make_index_sequence<Rank>(), later...);
     } else if constexpr (Open == 0) {
       return value_at(std::make_index_sequence<Rank>(), later...);
