@@ -59,14 +59,14 @@ std::optional<Induction> as_induction(const Stmt& statement) {
   return Induction{variable, next->operand(is_first ? 1 : 0), next->op == Op::subtract};
 }
 
-namespace {
-
 int stores_to(const Stmt& loop, const Variable* variable) {
   int count = 0;
   for (const Block* part : {&loop.head, &loop.body, &loop.other})
     for_each_statement(*part, [&](const Stmt& each) { count += stored_by(each) == variable; });
   return count;
 }
+
+namespace {
 
 /// `+=` on a small vector is one store by now.
 bool is_made_of_floats(const Type* type) {

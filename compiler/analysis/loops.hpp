@@ -35,6 +35,9 @@ struct Induction {
 
 std::optional<Induction> as_induction(const ir::Stmt& statement);
 
+/// How many of the loop's statements declare or store to it.
+int stores_to(const ir::Stmt& loop, const ir::Variable* variable);
+
 /// Whether a value is the same in every iteration, as far as variables go.
 bool is_invariant_in(const ir::Stmt& loop, const ir::Expr* value);
 

@@ -149,8 +149,8 @@ class Prover {
                                       const State& before, const State& outside);
   void bound_inductions(const ir::Stmt& loop, const State& before, const State& outside,
                         State& inside);
-  void keep_to_strides(const ir::Stmt& step, const State& before, const State& outside,
-                       State& inside);
+  void keep_to_strides(const ir::Stmt& loop, const ir::Stmt& step, const State& before,
+                       const State& outside, State& inside);
   void bound_closing_ends(const ir::Stmt& loop, const State& before, State& inside);
   void run_loop(const ir::Stmt& loop, State& state);
   void run(const ir::Block& block, State& state);

@@ -143,8 +143,8 @@ std::optional<Span> Prover::counter_values(const Stmt& loop, const Stmt& step, c
     return std::nullopt;
   const Variable* counter = step.target->variable;
   const Type* type = counter->type;
-  if (!before.variables.contains(counter) || activation_->usage->of(counter).writes != 1 ||
-      type->size < 4 || step.value->operand(0)->variable != counter) {
+  if (!before.variables.contains(counter) || stores_to(loop, counter) != 1 || type->size < 4 ||
+      step.value->operand(0)->variable != counter) {
     return std::nullopt;
   }
   if (type->is_pointer()) {
@@ -187,7 +187,7 @@ std::optional<Span> Prover::values_up_to_end(const Stmt& loop, const Stmt& step,
   const Expr* test = sole_condition(loop.head);
   const Variable* counter = step.target != nullptr ? step.target->variable : nullptr;
   if (test == nullptr || test->op != Op::not_equal || !before.variables.contains(counter) ||
-      test->operand()->variable != counter || activation_->usage->of(counter).writes != 1 ||
+      test->operand()->variable != counter || stores_to(loop, counter) != 1 ||
       (step.value->op != Op::add && step.value->op != Op::pointer_add) ||
       step.value->operand(0)->variable != counter || !step.value->operand(1)->is_literal(1) ||
       counter->type->size < 4 ||
@@ -261,11 +261,14 @@ std::optional<Span> Prover::iterations_done(const Stmt& loop, const Induction& c
   return Span{bounds_.apply("assuming", below(trips), error).node};
 }
 
-/// Those that the test is not on, as `q` in `for (; p != end; ++p, q += n)`.
+/// Those that the test is not on, as `q` in `for (; p != end; ++p, q += n)`, and a count down to
+/// a `!=`.
 void Prover::bound_inductions(const Stmt& loop, const State& before, const State& outside,
                               State& inside) {
   const Expr* test = sole_condition(loop.head);
-  if (test == nullptr || !test->is_comparison() || loop.other.size() < 2) return;
+  if (test == nullptr || !test->is_comparison() ||
+      (loop.other.size() < 2 && test->op != Op::not_equal))
+    return;
   std::vector<Induction> moving = inductions_of(loop);
   std::erase_if(moving,
                 [&](const Induction& each) { return !before.variables.contains(each.variable); });
@@ -274,7 +277,9 @@ void Prover::bound_inductions(const Stmt& loop, const State& before, const State
       counter != moving.end() ? iterations_done(loop, *counter, before, outside) : std::nullopt;
   for (const Induction& each : moving) {
     const Type* type = each.variable->type;
-    if (!done || &each == &*counter || type->size < 4) continue;
+    const bool rises = each.step->is_literal(1) && !each.falls;
+    if (!done || type->size < 4 || (&each == &*counter && (test->op != Op::not_equal || rises)))
+      continue;
     Span steps = bounds_.apply("multiply", *done, exact(each.step, outside));
     if (each.falls) steps = bounds_.apply("multiply", steps, number(-1));
     const Span start = before.variables.at(each.variable);
@@ -286,12 +291,12 @@ void Prover::bound_inductions(const Stmt& loop, const State& before, const State
 }
 
 /// `for (first = 0; first < n; first += 16)` stops well short of `n - 1` if 16 divides `n`.
-void Prover::keep_to_strides(const Stmt& step, const State& before, const State& outside,
-                             State& inside) {
+void Prover::keep_to_strides(const Stmt& loop, const Stmt& step, const State& before,
+                             const State& outside, State& inside) {
   const Variable* counter = step.target != nullptr ? step.target->variable : nullptr;
   if (!before.variables.contains(counter) || !inside.variables.contains(counter) ||
       step.value->op != Op::add || step.value->operand(0)->variable != counter ||
-      step.value->operand(1)->is_literal(1) || activation_->usage->of(counter).writes != 1 ||
+      step.value->operand(1)->is_literal(1) || stores_to(loop, counter) != 1 ||
       counter->type->size < 4) {
     return;
   }
@@ -354,13 +359,17 @@ void Prover::run_loop(const Stmt& loop, State& state) {
   State inside = state;
   bound_closing_ends(loop, before, inside);
   if (!is_left_by(loop.body, Kind::break_)) state = inside;
+  const State steady = state;
   for (const Stmt& step : loop.other) {
-    if (const auto values = counter_values(loop, step, before, state))
-      inside.variables[step.target->variable] = *values;
+    const std::optional<Span> values = counter_values(loop, step, before, steady);
+    if (!values) continue;
+    inside.variables[step.target->variable] = *values;
+    // A later loop may carry on from there.
+    if (!has_jump_target(loop.body)) state.variables[step.target->variable] = *values;
   }
   run(loop.head, inside);
   for (const Stmt& step : loop.other) {
-    keep_to_strides(step, before, state, inside);
+    keep_to_strides(loop, step, before, steady, inside);
     if (const auto values = values_up_to_end(loop, step, before, outside))
       inside.variables[step.target->variable] = *values;
     const auto counter = inside.variables.find(stored_by(step));

@@ -119,6 +119,7 @@ bool try_translate(clang::ASTContext& ast, const stubs::Preprocessing& preproces
     outcome.depends_on_compiler = program.order.has_mattered();
     outcome.depends_on_library = has_unspecified_results(module);
     if (outcome.has_kernels || !errors.empty()) refuse_settings(ast, pragmas.flags, job.host);
+    module.has_fast_math = fusing_of(pragmas, job) == opencl::Fusing::by_driver;
     const Inspection& wanted = job.inspection;
     PipelineReport passed =
         run_pipeline(module, {checks_races, fusing_of(pragmas, job) == opencl::Fusing::by_clkc,

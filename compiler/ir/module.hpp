@@ -19,6 +19,7 @@ class Module {
   std::vector<FaultSite> fault_sites;  // numbered from 1 in the code
   std::vector<Diagnostic> warnings;
   bool checks_bounds = true;
+  bool has_fast_math = false;   // so any float sum may be reordered, and there are no NaNs
   bool is_managed = false;      // whether kernels may follow any pointer of the host's
   bool strict_aliasing = true;  // whether objects are reached only through their own types
 

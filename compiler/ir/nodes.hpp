@@ -181,6 +181,7 @@ struct Stmt {
   const Diagnostic* refusal = nullptr;  // makes a `fail` an error, unless it proves unreachable
   LoopKind loop_kind = LoopKind::serial;
   bool fails_at_end = false;    // of a loop: it finishes its iterations after a bad index
+  bool may_reorder = false;     // of a loop: its float sums, as those of `std::reduce`
   bool carries_floats = false;  // of a loop: each iteration may store to the same float
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }

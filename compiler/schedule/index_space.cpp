@@ -133,13 +133,35 @@ void IndexSpace::each_by_strides(const Visit& visit) {
   stride(0);
 }
 
+Value IndexSpace::tile_corner(int dimension, bool is_last) {
+  const Value first = begin(dimension) + id("get_group_id", dimension) * tile(dimension);
+  return (is_last ? (first + tile(dimension)).at_most(end(dimension)) - 1 : first)
+      .as(out_.build.types.i32());
+}
+
 Point IndexSpace::group_tile() {
   Point first;
-  for (int d = 0; d <= last(); ++d) {
-    const Value index = begin(d) + id("get_group_id", d) * tile(d);
-    first.push_back(out_.let(name(d, "first"), index.as(out_.build.types.i32())));
-  }
+  for (int d = 0; d <= last(); ++d)
+    first.push_back(out_.let(name(d, "first"), tile_corner(d, false)));
   return first;
+}
+
+/// Groups that start together take the same part of neighbouring tiles, and so share its loads.
+IndexSpace::SplitTile IndexSpace::split_tile(Value parts) {
+  const Type* i32 = parts->type;
+  SplitTile result{{}, out_.number(0), parts};
+  for (int d = 0; d <= last(); ++d) {
+    Value position = id("get_group_id", d).as(i32);
+    Value tiles = id("get_num_groups", d).as(i32);
+    if (d == last()) {
+      tiles = out_.let("tiles", tiles / parts);
+      result.part = out_.let("part", position / tiles);
+      position = position % tiles;
+    }
+    result.number = result.number * tiles + position;
+    result.first.push_back(out_.let(name(d, "first"), begin(d).as(i32) + position * tile(d)));
+  }
+  return result;
 }
 
 }  // namespace clkc::schedule

@@ -52,6 +52,16 @@ class IndexSpace {
 
   /// The first index of the group's tile, as `int`s.
   Point group_tile();
+  /// Its first or last along one dimension, as a formula.
+  Value tile_corner(int dimension, bool is_last);
+
+  /// The same where `parts` groups share each tile.
+  struct SplitTile {
+    Point first;
+    Value number;  // of the tile in the launch
+    Value part;
+  };
+  SplitTile split_tile(Value parts);
 
  private:
   Value id(const char* query, int dimension);

@@ -3,6 +3,7 @@
 #include "analysis/loops.hpp"
 #include "analysis/prover.hpp"
 #include "analysis/usage.hpp"
+#include "ir/clone.hpp"
 #include "ir/walk.hpp"
 #include "passes/simplify/expand_array_copies.hpp"
 #include "passes/simplify/remove_dead_code.hpp"
@@ -118,6 +119,12 @@ void write_out_indexes(Builder& build, const ClosedForms& forms, Function& flat)
                : node;
   });
   tidy_nest(build, flat);
+}
+
+Function with_plain_addresses(Builder& build, const Kernel& kernel, const Function& flat) {
+  Function copy = clone(build, flat);
+  write_out_indexes(build, ClosedForms(build, kernel, copy, true), copy);
+  return copy;
 }
 
 void tidy_nest(Builder& build, Function& flat) {

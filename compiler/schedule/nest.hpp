@@ -43,6 +43,10 @@ ir::Function* as_item(ir::Builder& build, const ir::Kernel& kernel, ir::Function
 /// Puts the formulas of named indexes and pointers into the accesses that use them.
 void write_out_indexes(ir::Builder& build, const analysis::ClosedForms& forms, ir::Function& flat);
 
+/// A copy with that done, for launches whose ranges are distinct.
+ir::Function with_plain_addresses(ir::Builder& build, const ir::Kernel& kernel,
+                                  const ir::Function& flat);
+
 /// Drops what changes have left unused.
 void tidy_nest(ir::Builder& build, ir::Function& flat);
 

@@ -237,7 +237,8 @@ class LoopNormaliser {
                   });
                 }
                 out.add(std::move(body));
-              });
+              })
+        .may_reorder = loop.may_reorder;
   }
 
   Builder& build_;

@@ -7,6 +7,7 @@
 #include "analysis/loops.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "schedule/delinearise.hpp"
 #include "schedule/index_space.hpp"
 #include "schedule/jam_items.hpp"
 #include "schedule/lockstep.hpp"
@@ -16,6 +17,7 @@
 #include "schedule/ragged_rows.hpp"
 #include "schedule/share_rows.hpp"
 #include "schedule/short_loops.hpp"
+#include "schedule/split_loops.hpp"
 #include "schedule/stage_tiles.hpp"
 #include "schedule/streams.hpp"
 #include "schedule/table.hpp"
@@ -166,16 +168,41 @@ class Mappings {
 
 class Policies {
  public:
-  Policies(Builder& build, Kernel& kernel, Remarks& remarks)
-      : kernel_(kernel), table_(build, kernel, remarks) {
-    if (!kernel.is_light || kernel.rank > 1 || any_function(kernel, has_atomics))
+  explicit Policies(Table& table) : kernel_(table.kernel), table_(table) {
+    if (!kernel_.is_light || kernel_.rank > 1 || any_function(kernel_, has_atomics) ||
+        any_function(kernel_, divides_integers))
       nest_ = make_nest(table_);
     if (!nest_.flat) return;
-    kernel.crosses_rows = kernel.rank > 1 && crosses_rows(*nest_.flat);
+    kernel_.crosses_rows = kernel_.rank > 1 && crosses_rows(*nest_.flat);
     if (nest_.has_effects) return;
-    promoted_ = clone(build, *nest_.flat);
-    promote_stores(build, kernel, *promoted_);
+    promoted_ = clone(table.build, *nest_.flat);
+    promote_stores(table.build, kernel_, *promoted_);
     has_long_loops_ = any_statement(promoted_->body, is_long_loop);
+  }
+
+  void run() {
+    if (kernel_.rank == 1 && can_run_together()) schedule_by_rows();
+    schedule_for_gpus();
+    schedule_for_cpus();
+  }
+
+ private:
+  /// The kernel stands in for one of a higher rank meanwhile.
+  void schedule_by_rows() {
+    std::optional<Delinearised> split = delinearise(table_, *nest_.flat);
+    if (!split) return;
+    Function* const item = as_item(table_.build, kernel_, std::move(split->flat), "by_rows");
+    Function entry = clone(table_.build, Function{.parameters = item->parameters});
+    const auto own = [&] {
+      return std::tie(kernel_.rank, kernel_.item, kernel_.entry, kernel_.outputs,
+                      kernel_.crosses_rows, table_.shape);
+    };
+    const std::tuple<int, Function*, Function*, std::vector<Output>, bool, Table::Shape> saved =
+        own();
+    own() = std::tuple(static_cast<int>(item->parameters.size()), item, &entry,
+                       std::vector<Output>(), false, split->shape);
+    Policies(table_).run();
+    own() = saved;
   }
 
   void schedule_for_gpus() {
@@ -184,6 +211,7 @@ class Policies {
     std::optional<ShortLoops> short_loops;
     if (can_run_together()) short_loops.emplace(table_, *marked);
     add_atomics();
+    if (can_run_together() && has_long_loops_) add_split_loops(table_, *promoted_);
     if (can_run_together() && has_long_loops_ && !add_staged_tiles(table_, *promoted_))
       add_shared_rows(table_, *promoted_);
     if (promoted_ && has_long_loops_ && kernel_.rank == 1) add_ragged_rows(table_, *promoted_);
@@ -209,7 +237,11 @@ class Policies {
     mappings_.add_chunks();
   }
 
- private:
+  static bool divides_integers(const Block& body) {
+    return any_node(
+        body, [](const Expr* node) { return node->is_division() && node->type->is_integer(); });
+  }
+
   static bool has_atomics(const Block& body) {
     return any_node(
         body, [](const Expr* node) { return node->op == Op::builtin && node->builtin->atomic; });
@@ -231,7 +263,7 @@ class Policies {
   [[nodiscard]] bool can_run_together() const { return promoted_ && !nest_.may_fail; }
 
   Kernel& kernel_;
-  Table table_;
+  Table& table_;
   Mappings mappings_{table_};
   Nest nest_;
   std::optional<Function> promoted_;  // for launches whose ranges are distinct
@@ -243,9 +275,8 @@ class Policies {
 void add_schedules(Builder& build, Kernel& kernel, Remarks& remarks) {
   kernel.is_light = is_light(kernel);
   if (kernel.grouped) return;
-  Policies policies(build, kernel, remarks);
-  policies.schedule_for_gpus();
-  policies.schedule_for_cpus();
+  Table table(build, kernel, remarks);
+  Policies(table).run();
 }
 
 void add_plain_schedule(Builder& build, Kernel& kernel, Remarks& remarks) {

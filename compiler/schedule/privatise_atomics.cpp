@@ -7,6 +7,7 @@
 #include "analysis/terms.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "schedule/group_reduction.hpp"
 #include "schedule/index_space.hpp"
 #include "schedule/nest.hpp"
 
@@ -248,17 +249,9 @@ class Privatiser {
   }
 
   void hand_on_for_group(const Gathering& each, Value own) {
-    const Value all = out_.local("totals", build_.types.array(own->type, group_size));
-    out_.set(all[worker_], own);
-    const Value half = out_.let("half", out_.number(group_size / 2));
-    out_.loop(half > 0, [&] {
-      out_.run("clk_local_barrier");
-      out_.when(worker_ < half, [&] {
-        out_.set(all[worker_], each.update.combine(build_, all[worker_], all[worker_ + half]));
-      });
-      out_.set(half, half / 2);
-    });
-    out_.when(worker_.equals(0), [&] { hand_on(each, each.address, all[worker_]); });
+    const Value total = reduce_in_group(
+        out_, each.update, own, {worker_, worker_, out_.number(group_size), out_.number(1)});
+    out_.when(worker_.equals(0), [&] { hand_on(each, each.address, total); });
   }
 
   Table& table_;

@@ -9,6 +9,7 @@
 #include "analysis/loops.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "schedule/common_ends.hpp"
 #include "schedule/fission.hpp"
 #include "schedule/index_space.hpp"
 #include "schedule/jam.hpp"
@@ -33,7 +34,7 @@ constexpr std::size_t most_distances = 1;
 class RowSharer {
  public:
   RowSharer(Table& table, const Function& flat)
-      : table_(table), build_(table.build), flat_(prepared(table, flat)) {}
+      : table_(table), build_(table.build), flat_(prepared(flat)) {}
 
   void run() {
     const bool all_split =
@@ -57,9 +58,9 @@ class RowSharer {
   }
 
  private:
-  static Function prepared(Table& table, const Function& flat) {
-    Function copy = clone(table.build, flat);
-    write_out_indexes(table.build, ClosedForms(table.build, table.kernel, copy, true), copy);
+  Function prepared(const Function& flat) {
+    Function copy = with_plain_addresses(build_, table_.kernel, flat);
+    is_triangular_ = give_common_ends(out_, table_.kernel, copy, {space_.last()});
     return copy;
   }
 
@@ -123,8 +124,10 @@ class RowSharer {
     std::vector<Use> all;
     const auto add = [&](const char* name, int depth, std::array<std::int64_t, 2> trips,
                          Limit items) {
-      const std::optional<Limit> length = table_.limit_on(trips_, trips[0], trips[1]);
+      std::optional<Limit> length = table_.limit_on(trips_, trips[0], trips[1]);
       if (!length && trips[1] != INT32_MAX) return;
+      if (!length && is_triangular_)
+        length = extent_from(space_.last(), static_cast<std::int32_t>(2 * trips[0]));
       Use& use = all.emplace_back(Use{.name = name,
                                       .layout = grid::groups,
                                       .group_size = group_size,
@@ -337,6 +340,7 @@ class RowSharer {
   Builder& build_;
   Writer out_{build_, table_.kernel.location};
   IndexSpace space_{out_, table_.kernel};
+  bool is_triangular_ = false;
   Function flat_;
   Variable* index_ = flat_.parameters.back();
   ClosedForms forms_{build_, table_.kernel, flat_, true};

@@ -6,6 +6,7 @@
 #include "analysis/loops.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "schedule/common_ends.hpp"
 #include "schedule/index_space.hpp"
 #include "schedule/jam.hpp"
 #include "schedule/speculation.hpp"
@@ -32,7 +33,7 @@ class Tiler {
   Tiler(Table& table, const Function& flat, int row_dimension)
       : table_(table),
         build_(table.build),
-        flat_(clone(build_, flat)),
+        flat_(prepared(flat, row_dimension)),
         dimensions_{row_dimension, space_.last()},
         tiled_{flat_.parameters[row_dimension], flat_.parameters.back()} {}
 
@@ -71,6 +72,12 @@ class Tiler {
   }
 
  private:
+  Function prepared(const Function& flat, int row_dimension) {
+    Function copy = clone(build_, flat);
+    give_common_ends(out_, table_.kernel, copy, {row_dimension, space_.last()});
+    return copy;
+  }
+
   [[nodiscard]] Use use_of(const char* name, int rows, int columns, int least_per_unit) const {
     Use use{.name = name,
             .layout = grid::groups,

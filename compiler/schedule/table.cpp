@@ -58,12 +58,20 @@ Limit items_per_unit(std::int32_t least, std::int32_t most) {
 void Table::add(Entry entry) {
   Schedule schedule{.description = entry.description};
   if (!entry.uses.empty()) schedule.description.insert(0, is_for_cpus ? "CPUs " : "GPUs ");
+  if (!shape.lengths.empty()) {
+    schedule.description.insert(5, "take the index as " + std::to_string(kernel.rank) + ", and ");
+    entry.is_from_nest = true;
+  }
   std::string names;
   if (entry.is_from_nest)
     entry.needs |= needs::narrow_indexes | (kernel.proof.checks.empty() ? 0 : needs::proof);
   for (Use& use : entry.uses) {
     for (const Expr* size : entry.is_from_nest ? assumed_ : decltype(assumed_)()) {
       use.limits.push_back(limit_on(size, 0, INT32_MAX - 1).value_or(items_per_unit(1, 0)));
+      use.limits.back().is_required = true;
+    }
+    if (shape.start != nullptr) {
+      use.limits.push_back(limit_on(shape.start, 0, 0).value_or(items_per_unit(1, 0)));
       use.limits.back().is_required = true;
     }
     std::erase_if(use.limits, [](const Limit& each) { return each.what == Limit::of::nothing; });
@@ -76,7 +84,15 @@ void Table::add(Entry entry) {
                               .group_size = use.group_size,
                               .depth = use.depth,
                               .local_bytes = bytes_declared(entry.code, Space::local),
-                              .private_bytes = bytes_declared(entry.code, Space::private_)};
+                              .private_bytes = bytes_declared(entry.code, Space::private_),
+                              .passes = use.passes,
+                              .reorders_floats = use.reorders_floats};
+    std::ranges::transform(shape.lengths, row.rows.begin(), [&](const Expr* length) {
+      return length->is_literal()
+                 ? clk::detail::row_length{.constant = static_cast<std::int32_t>(length->bits)}
+                 : clk::detail::row_length{
+                       .size = static_cast<std::uint8_t>(number_of(length).value() + 1)};
+    });
     // The last preferences give way if the row is full.
     while (use.limits.size() > row.limits.size() && !use.limits.back().is_required)
       use.limits.pop_back();
@@ -96,6 +112,8 @@ void Table::add(Entry entry) {
                                             .effects = effects});
   kernel.schedules.push_back(std::move(schedule));
 }
+
+bool Table::is_given(const Expr* place) const { return as_given(kernel, place).has_value(); }
 
 void Table::remark(Location where, const std::string& text) {
   remarks_.add(kernel, "schedule", where.token != 0 ? where : kernel.location, text);

@@ -25,6 +25,8 @@ struct Use {
   std::uint16_t depth = 1;
   std::uint8_t needs = 0;
   std::vector<Limit> limits = {};
+  std::uint8_t passes = 1;
+  bool reorders_floats = false;
 };
 
 Limit extent_from(int dimension, std::int32_t least);
@@ -38,6 +40,16 @@ class Table {
   ir::Builder& build;
   ir::Kernel& kernel;
   bool is_for_cpus = false;  // what is added from now on
+
+  /// How a launch's one index is taken as several.
+  struct Shape {
+    std::vector<const ir::Expr*> lengths = {};  // of all dimensions but the slowest
+    const ir::Expr* start = nullptr;            // a captured number that must be 0
+  };
+  Shape shape;  // likewise
+
+  /// Whether it is one of the integers that a launch is given.
+  [[nodiscard]] bool is_given(const ir::Expr* place) const;
 
   struct Entry {
     std::string description;  // to follow "CPUs" or "GPUs"

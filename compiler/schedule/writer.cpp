@@ -70,21 +70,21 @@ void Writer::loop(const Expr* test, const Code& body) {
   add(loop_while(test, block(body), {}, location_));
 }
 
-void Writer::count(std::string name, Value first, const Expr* end, LoopKind kind,
-                   const Iteration& body, const Expr* step) {
-  count(build.module.add(Variable{.name = std::move(name), .type = first->type}), first, end, kind,
-        body, step);
+Stmt& Writer::count(std::string name, Value first, const Expr* end, LoopKind kind,
+                    const Iteration& body, const Expr* step) {
+  return count(build.module.add(Variable{.name = std::move(name), .type = first->type}), first, end,
+               kind, body, step);
 }
 
-void Writer::count(Variable* counter, Value first, const Expr* end, LoopKind kind,
-                   const Iteration& body, const Expr* step) {
+Stmt& Writer::count(Variable* counter, Value first, const Expr* end, LoopKind kind,
+                    const Iteration& body, const Expr* step) {
   counter->loop_scoped = true;
   const Value value = let(counter, first);
   const Value next = step != nullptr ? value + step : value + 1;
   Stmt made = loop_while(value < end, block([&] { body(value); }), {assign(value, next, location_)},
                          location_);
   made.loop_kind = kind;
-  add(std::move(made));
+  return out_->emplace_back(std::move(made));
 }
 
 Value Writer::local(std::string name, const Type* type) {

@@ -91,10 +91,10 @@ class Writer {
   void loop(const ir::Expr* test, const Code& body);
 
   /// `for (name = first; name < end; name += step)`. The step is 1 if it is null.
-  void count(std::string name, Value first, const ir::Expr* end, ir::LoopKind kind,
-             const Iteration& body, const ir::Expr* step = nullptr);
-  void count(ir::Variable* counter, Value first, const ir::Expr* end, ir::LoopKind kind,
-             const Iteration& body, const ir::Expr* step = nullptr);
+  ir::Stmt& count(std::string name, Value first, const ir::Expr* end, ir::LoopKind kind,
+                  const Iteration& body, const ir::Expr* step = nullptr);
+  ir::Stmt& count(ir::Variable* counter, Value first, const ir::Expr* end, ir::LoopKind kind,
+                  const Iteration& body, const ir::Expr* step = nullptr);
 
   /// One for each work-group, aligned for wide loads. `with_locals` declares them all.
   Value local(std::string name, const ir::Type* type);

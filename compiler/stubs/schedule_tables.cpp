@@ -15,12 +15,16 @@ std::string row_of(const clk::detail::schedule& use) {
                             static_cast<int>(limit.what), int{limit.first}, int{limit.second},
                             limit.is_required, limit.least, limit.most);
   }
+  std::string rows;
+  for (const clk::detail::row_length& length : use.rows) {
+    if (length.is_set()) rows += llvm::formatv("{{{0}, {1}}, ", length.constant, int{length.size});
+  }
   return llvm::formatv(
       "\n    {{\"{0}\", {1}, {2}, grid{{{3}}, {4}, {{{{{5}, {6}, {7}}}, {8}, {9}, {10}, {11},"
-      "\n     {{{{{12}}}},",
+      "\n     {12}, {13}, {{{{{14}}}, {{{{{15}}}},",
       std::string(use.name), int{use.code}, use.is_for_cpus, static_cast<int>(use.layout),
       int{use.needs}, use.tile[0], use.tile[1], use.tile[2], use.group_size, use.depth,
-      use.local_bytes, use.private_bytes, limits);
+      use.local_bytes, use.private_bytes, int{use.passes}, use.reorders_floats, rows, limits);
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ kernel_command::kernel_command(opencl::program& built, int rank, const box& piec
     local_[axis] = geometry.group[d];
     global_[axis] = divide_up(piece.length(d), geometry.per_group[d]) * local_[axis];
   }
+  global_[0] *= geometry.parts;
 }
 
 opencl::grid_kind kernel_command::kind() const {

@@ -1,6 +1,7 @@
 #include "core/lane.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <clk/error.hpp>
 #include <optional>
@@ -144,6 +145,23 @@ void lane::submit_marker(operation& work) {
     work.last_command = opencl::enqueue("clEnqueueMarkerWithWaitList", clEnqueueMarkerWithWaitList,
                                         to.queue, to.wait_count, to.wait_list);
   });
+}
+
+const opencl::memory& lane::scratch(std::size_t bytes) {
+  bytes = std::bit_ceil(bytes);
+  auto found = scratches_.lower_bound(bytes);
+  if (found == scratches_.end())
+    found = scratches_.emplace(bytes, opencl::memory::allocate(*driver(), bytes)).first;
+  return found->second;
+}
+
+cl_command_queue lane::timing_queue() {
+  if (timing_queue_ == nullptr) {
+    timing_queue_.reset(opencl::create("clCreateCommandQueue", clCreateCommandQueue,
+                                       driver()->context(), driver()->id,
+                                       CL_QUEUE_PROFILING_ENABLE));
+  }
+  return timing_queue_.get();
 }
 
 opencl::fault_log& lane::fault_log(std::size_t sink_bytes, std::uint64_t items) {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <clk/device.hpp>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -14,6 +15,7 @@
 #include "core/operation.hpp"
 #include "opencl/device.hpp"
 #include "opencl/fault_log.hpp"
+#include "opencl/memory.hpp"
 
 namespace clk::detail {
 
@@ -63,9 +65,13 @@ class lane {
   /// Submits a command that does nothing, and finishes after all before it.
   void submit_marker(operation& work);
 
-  // These three are only for use with the lane's lock.
+  // These are only for use with the lane's lock.
   [[nodiscard]] cl_command_queue queue() const { return queue_; }
   opencl::fault_log& fault_log(std::size_t sink_bytes, std::uint64_t items);
+  /// At least so many bytes, which one operation after another may use.
+  const opencl::memory& scratch(std::size_t bytes);
+  /// A second queue, whose commands are timed.
+  cl_command_queue timing_queue();
   /// Says that the driver will need the dynamic loader for this operation.
   void note_loads_code(const operation& work);
 
@@ -135,6 +141,8 @@ class lane {
   std::vector<cl_event> wait_list_;
   std::vector<std::unique_ptr<opencl::fault_log>>
       fault_logs_;  // one for each size of sink and place
+  std::map<std::size_t, opencl::memory> scratches_;             // by size, a power of two
+  opencl::queue_handle timing_queue_;
 };
 
 }  // namespace clk::detail

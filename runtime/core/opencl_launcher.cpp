@@ -91,13 +91,22 @@ void opencl_launcher::choose_program() {
   max_group_size_ =
       std::min(device_.max_group_size,
                device_.max_private_bytes / std::max<std::size_t>(traits.private_bytes, 1));
-  const schedule_choice choice(launch_, workload(), variant_);
-  if (opencl::program* const fixed = choice.with_fixed_sizes(max_group_size_)) {
-    program_ = fixed;
-    variant_ = fixed->built_as();
-    max_group_size_ = std::min(max_group_size_, fixed->max_group_size());
-    return;
-  }
+  const opencl::variant known = variant_;
+  const schedule_choice choice(launch_, workload(), known);
+  choose_usual_program(choice);
+  tuned_launch tuned = tune(launch_, choice, variant_, max_group_size_);
+  if (tuned.program != nullptr) take(*tuned.program);
+  trial_ = std::move(tuned.trial);
+}
+
+void opencl_launcher::take(opencl::program& chosen) {
+  program_ = &chosen;
+  variant_ = chosen.built_as();
+  max_group_size_ = std::min(max_group_size_, chosen.max_group_size());
+}
+
+void opencl_launcher::choose_usual_program(const schedule_choice& choice) {
+  if (opencl::program* const fixed = choice.with_fixed_sizes(max_group_size_)) return take(*fixed);
   variant_.scheduled = choice.best(max_group_size_);
   if (choose_stand_in()) return;
   // The kernel's own limit is known only once it is built, and may rule out the first choice.
@@ -111,6 +120,7 @@ void opencl_launcher::choose_program() {
 }
 
 bool opencl_launcher::choose_stand_in() {
+  if (variant_.scheduled != nullptr && variant_.scheduled->reorders_floats) return false;
   const std::uint64_t size =
       std::max(box{.end = shape_.extent}.volume(), launch_.args.lengths.longest);
   opencl::program* const general = opencl::stand_in(launch_.kernel, device_, variant_, size);
@@ -120,9 +130,7 @@ bool opencl_launcher::choose_stand_in() {
       general->static_local_bytes() + launch_.args.local_bytes > device_.local_memory_size) {
     return false;
   }
-  program_ = general;
-  variant_ = general->built_as();
-  max_group_size_ = std::min(max_group_size_, general->max_group_size());
+  take(*general);
   return true;
 }
 
@@ -199,7 +207,7 @@ operation_ptr opencl_launcher::run(const box& part) {
     work->space = std::make_unique<index_space>(*shape_.space);
   // Fewer indexes than this also never need more than one enqueue.
   work->brief = launch_.is_read_at_once || (traits.light && part.volume() < 65'536);
-  work->quiet = work->brief || can_be_quiet(part);
+  work->quiet = trial_ == nullptr && (work->brief || can_be_quiet(part));
   work->held_by.store(operation::handles::one, std::memory_order_relaxed);
   // Drivers write past stdio's buffer, so flushing and waiting keeps the output in program order.
   if (traits.uses_printf) std::fflush(stdout);
@@ -239,7 +247,7 @@ std::optional<step> opencl_launcher::as_step() const {
   // With its sizes as constants, a kernel may be faster alone.
   if (!may_be_step(launch_.kernel, launch_.args, shape_, device_) ||
       launch_.request.options != nullptr || !variant_.narrow_indexes ||
-      variant_.needs(needs::fixed_sizes) ||
+      variant_.needs(needs::fixed_sizes) || variant_.dimensions() != shape_.rank || trial_ != nullptr ||
       opencl::can_fault(launch_.kernel.traits, variant_.proved)) {
     return std::nullopt;
   }
@@ -270,42 +278,67 @@ void opencl_launcher::finish() {
   }
 }
 
-void opencl_launcher::enqueue(operation& work, command_target to, const box& part) {
+void opencl_launcher::enqueue(operation& work, command_target to, const box& indexes) {
   const kernel_traits& traits = launch_.kernel.traits;
   const bool can_fault = opencl::can_fault(traits, variant_.proved);
   const bool checks_loops = device_.has(quirk::cuts_loops_short);
   if (can_fault || checks_loops)
     work.faults = &launch_.target.fault_log(traits.sink_bytes, part.volume());
 
-  const opencl::geometry geometry =
-      opencl::choose_geometry(workload(), part, variant_.scheduled, max_group_size_);
+  const schedule* const scheduled = variant_.scheduled;
+  const bool is_reshaped = variant_.dimensions() != shape_.rank;
+  const launch_shape shape =
+      is_reshaped ? schedule_choice::shape_under(launch_, *scheduled).value_or(shape_) : shape_;
+  const box part = is_reshaped ? box{.end = shape.extent} : indexes;
+  const opencl::geometry geometry = opencl::choose_geometry(
+      {device_, traits, shape, launch_.args.lengths}, part, scheduled, max_group_size_);
   box piece = part;
-  for (int d = 0; d < shape_.rank; ++d)
+  for (int d = 0; d < shape.rank; ++d)
     piece.end[d] = part.begin[d] + std::min(part.length(d), geometry.per_enqueue[d]);
 
   opencl::launch_parameter parameter(variant_);
   parameter.set_fault_slot(work.faults != nullptr ? work.serial % opencl::fault_log::slots : 0);
-  parameter.set_indexes(piece, geometry.per_group);
   if (variant_.needs(needs::large_outputs)) parameter.set_own_element(launch_.args.outputs.first);
-  opencl::program::binder bound(*program_);
-  if (can_fault) bound.pointer(&work.faults->on_device());
-  bind(bound, parameter);
-  if (checks_loops) opencl::bind_loop_check(bound, *work.faults, work.serial);
-  bound.launch(parameter.data(), parameter.size());
-  work.last_command = enqueue_piece(work, to, piece, geometry, !work.quiet);
+  const int passes = scheduled != nullptr ? scheduled->passes : 1;
+  const auto enqueue_pass = [&](command_target next, std::int32_t pass, bool wants_event) {
+    opencl::program::binder bound(*program_);
+    if (can_fault) bound.pointer(&work.faults->on_device());
+    bind(bound, parameter);
+    if (passes > 1) bind_partials(bound, geometry, piece, pass);
+    if (checks_loops) opencl::bind_loop_check(bound, *work.faults, work.serial);
+    parameter.set_indexes(piece, geometry.per_group);
+    bound.launch(parameter.data(), parameter.size());
+    return enqueue_piece(work, next, piece, geometry, wants_event);
+  };
+  if (trial_ != nullptr) to = trial_->start(to, launch_.target.timing_queue());
+  work.last_command = enqueue_pass(to, 0, !work.quiet);
 
   try {
-    while (advance(piece, part, geometry.per_enqueue)) {
-      parameter.set_indexes(piece, geometry.per_group);
-      bound.launch(parameter.data(), parameter.size());
-      opencl::event_handle next =
-          enqueue_piece(work, {to.queue, 0, nullptr}, piece, geometry, true);
+    for (int pass = 1; pass < passes || advance(piece, part, geometry.per_enqueue); ++pass) {
+      pass %= passes;
+      opencl::event_handle next = enqueue_pass({to.queue, 0, nullptr}, pass, true);
       if (work.first_command == nullptr) work.first_command = std::move(work.last_command);
       work.last_command = std::move(next);
     }
+    if (trial_ == nullptr) return;
+    opencl::event_handle after = trial_->stop(work.first_command.get(), work.last_command.get());
+    if (work.first_command == nullptr) work.first_command = std::move(work.last_command);
+    work.last_command = std::move(after);
   } catch (const error& problem) {
+    if (trial_ != nullptr) clFinish(to.queue);
     work.failures.add(problem.what(), work.from);  // part of it runs, so it counts as submitted
   }
+}
+
+void opencl_launcher::bind_partials(opencl::program::binder& bound,
+                                    const opencl::geometry& geometry, const box& piece,
+                                    std::int32_t pass) const {
+  const std::uint64_t slots =
+      geometry.tiles_in(piece) * geometry.parts * geometry.per_group[variant_.dimensions() - 1];
+  bound.pointer(
+      &launch_.target.scratch(slots * variant_.scheduled->depth * sizeof(std::uint64_t) + 1));
+  for (const std::int32_t value : {static_cast<std::int32_t>(geometry.parts), pass})
+    bound.value(&value, sizeof value);
 }
 
 void opencl_launcher::bind(opencl::program::binder& bound,
@@ -354,7 +387,7 @@ opencl::event_handle opencl_launcher::enqueue_piece(const operation& work, comma
                                                     const box& piece,
                                                     const opencl::geometry& geometry,
                                                     bool wants_event) const {
-  const kernel_command command(*program_, shape_.rank, piece, geometry);
+  const kernel_command command(*program_, variant_.dimensions(), piece, geometry);
   if (device_.has(quirk::links_at_enqueue) && (command.is_new() || lane::may_be_loading_code()) &&
       can_move_to_host() && is_in_dynamic_loader()) {
     throw loader_is_locked();

@@ -6,6 +6,7 @@
 #include "core/host_ranges.hpp"
 #include "core/launcher.hpp"
 #include "core/managed_memory.hpp"
+#include "core/tuning.hpp"
 #include "opencl/geometry.hpp"
 #include "opencl/launch_parameter.hpp"
 #include "opencl/program.hpp"
@@ -30,7 +31,9 @@ class opencl_launcher final : public launcher {
   }
   void choose_variant();
   void choose_program();
+  void choose_usual_program(const schedule_choice& choice);
   bool choose_stand_in();
+  void take(opencl::program& chosen);
   [[nodiscard]] std::size_t parameter_bytes(const opencl::variant& built) const;
   void check_parameters() const;
   void check_groups() const;
@@ -38,8 +41,10 @@ class opencl_launcher final : public launcher {
   void reach_host_memory();
   [[nodiscard]] std::optional<step> as_step() const;
   [[nodiscard]] bool can_be_quiet(const box& part) const;
-  void enqueue(operation& work, command_target to, const box& part);
+  void enqueue(operation& work, command_target to, const box& indexes);
   void bind(opencl::program::binder& bound, opencl::launch_parameter& parameter) const;
+  void bind_partials(opencl::program::binder& bound, const opencl::geometry& geometry,
+                     const box& piece, std::int32_t pass) const;
   opencl::event_handle enqueue_piece(const operation& work, command_target to, const box& piece,
                                      const opencl::geometry& geometry, bool wants_event) const;
   [[nodiscard]] bool can_move_to_host() const;
@@ -50,6 +55,7 @@ class opencl_launcher final : public launcher {
   opencl::variant variant_;
   opencl::program* program_ = nullptr;
   std::size_t max_group_size_ = 0;
+  std::shared_ptr<opencl::stopwatch> trial_;
   std::optional<device_view> host_ranges_;
   std::unique_ptr<managed_run> managed_;  // instead, for one part
 };

@@ -98,6 +98,15 @@ geometry tile_geometry(int rank, const schedule& scheduled) {
   return within_device_limits(result, rank);
 }
 
+/// With as many groups as the device holds at once.
+geometry split_geometry(const workload& work, const box& part, const schedule& scheduled) {
+  constexpr std::uint64_t groups_of_a_unit = 8;
+  geometry result = tile_geometry(work.shape.rank, scheduled);
+  result.parts = std::max<std::uint64_t>(
+      work.target.compute_units * groups_of_a_unit / result.tiles_in(part), 1);
+  return result;
+}
+
 geometry resident_geometry(const workload& work, const box& part, const schedule& scheduled) {
   const int last = work.shape.rank - 1;
   geometry result;
@@ -135,6 +144,8 @@ geometry choose_geometry(const workload& work, const box& part, const schedule* 
                  : cpu_geometry(work, part, chosen);
     case grid::groups:
       return tile_geometry(work.shape.rank, chosen);
+    case grid::split:
+      return split_geometry(work, part, chosen);
     case grid::resident:
       return resident_geometry(work, part, chosen);
     default:

@@ -9,6 +9,7 @@
 
 #include "opencl/device.hpp"
 #include "opencl/program.hpp"
+#include "support/arithmetic.hpp"
 #include "support/box.hpp"
 
 namespace clk::detail::opencl {
@@ -20,6 +21,14 @@ struct geometry {
   std::array<std::uint64_t, 3> per_group{1, 1, 1};
   /// The most indexes that one enqueue may cover.
   std::array<std::uint64_t, 3> per_enqueue{UINT64_MAX, UINT64_MAX, UINT64_MAX};
+  /// The groups that share each tile. They lie along the fastest dimension.
+  std::uint64_t parts = 1;
+
+  [[nodiscard]] std::uint64_t tiles_in(const box& indexes) const {
+    std::uint64_t tiles = 1;
+    for (int d = 0; d < 3; ++d) tiles *= divide_up(indexes.length(d), per_group[d]);
+    return tiles;
+  }
 };
 
 /// Element counts of a launch's ranges.

@@ -55,7 +55,7 @@ class launch_parameter {
  private:
   struct layout {
     explicit layout(const variant& built)
-        : rank(built.rank), count_size(built.narrow_counts ? 4 : 8) {
+        : rank(built.dimensions()), count_size(built.narrow_counts ? 4 : 8) {
       const std::array<std::size_t, 4> lengths{1, built.ranges != 0 ? built.ranges : 1, rank,
                                                built.needs(needs::large_outputs) ? 4U : 0U};
       for (std::size_t i = 0; i < launch_members.size(); ++i) {

@@ -18,6 +18,8 @@ namespace opencl {
 struct build_slot;
 }
 
+struct tuning_record;
+
 struct kernel_info {
   struct site {
     std::string location;
@@ -43,6 +45,8 @@ struct kernel_info {
   // See `step_desc`. Types that are spelt alike have the same address.
   std::vector<piece> step_source;
   std::vector<step_parameter> step_parameters;
+  std::once_flag tuning_made;
+  tuning_record* tuning = nullptr;
 
   // What launches have shown: see `operation::quiet`.
   std::atomic<bool> has_run{false};

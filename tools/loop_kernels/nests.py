@@ -14,9 +14,11 @@ class Nest(Kernel):
 
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
-        kinds = [self.product, self.rows, self.window, self.sparse, self.atomics, self.columns]
+        kinds = [self.product, self.rows, self.window, self.sparse, self.atomics, self.columns,
+                 self.totals, self.triangle]
         self.kind = kinds[seed % len(kinds)]
-        self.shape = "grid" if self.kind in (self.product, self.window) else "line"
+        self.has_rows = self.kind in (self.product, self.window, self.triangle)
+        self.shape = "grid" if self.has_rows and seed // len(kinds) % 2 == 0 else "line"
 
     def launch(self) -> tuple[str, str, str]:
         if self.shape == "line":
@@ -30,6 +32,8 @@ class Nest(Kernel):
     def write(self) -> None:
         if self.shape == "grid":
             self.line(either("", "const int y = i / q, x = i % q;"))
+        elif self.has_rows:
+            self.line(f"const int y = i / q, x = {self.pick('i % q', 'i - y * q')};")
         self.line("unsigned h = i;")
         self.line("float s = 0;")
         self.kind()
@@ -63,6 +67,11 @@ class Nest(Kernel):
             (f"for (int {k} : std::views::iota(0, {end}))", "", ""),
             (f"for (unsigned {k} = 0; {k} != unsigned({end}); ++{k})", "", ""),
             (f"while ({end} > {k})", f"int {k} = 0;", f"{k}++;"),
+            (f"while ({k}-- > 0)", f"int {k} = {end};", ""),
+            (f"while (--{k} >= 0)", f"int {k} = {end};", ""),
+            (f"for ({k} = 0; {k} < {end}; {k}++)", f"int {k}; for ({k} = 0; {k} < 2; {k}++) h += {k};", ""),
+            (f"for (int {k} = 0; {k} + {self.pick('1', '2')} {self.pick('<', '<=')} {end}; ++{k})", "", ""),
+            (f"for (int {k} = 0; {k} < std::min({end}, m + 7); ++{k})", "", ""),
             (f"for (int {p} = {row} * m; {p} < {row} * m + {end}; ++{p})", "", ""),
             (f"for (float {p} : {either('std::span(f)', 'f')}.subspan({row} * m, {end}))",
              f"int {k} = 0;", f"++{k};"),
@@ -115,6 +124,31 @@ class Nest(Kernel):
             if self.chance(0.4):
                 self.line(f"rows[{k} * n + i] += {self.pick('h', f'a[{k}]')};")
             self.fold_in(k, f"(f[{k} * n + i] * {common})", f"a[{k} * n + i]")
+
+    def totals(self) -> None:
+        with self.guarded("i % 3 != 1"):
+            for _ in range(self.random.randint(1, 2)):
+                earlier = self.name("earlier")
+                self.line(f"const unsigned {earlier} = h;")
+                if self.chance(0.3):
+                    self.line(f"const auto all_{earlier} = std::views::iota(0, {self.slip('m', 'm + 1')});")
+                    fold = self.pick("std::plus{}", "[](unsigned p, unsigned q) { return std::max(p, q); }")
+                    self.line(f"h = std::transform_reduce(all_{earlier}.begin(), all_{earlier}.end(), h, {fold}, "
+                              f"[&](int k) {{ return a[k * n + i] ^ {earlier}; }});")
+                    continue
+                with self.counting("i") as (k, real):
+                    whole = f"(a[{self.pick(f'i * m + {k}', f'{k} * n + i')}] + {earlier})"
+                    self.line(self.pick("", "", f"rows[i * m + {k}] = {whole};"))
+                    self.line(self.pick(
+                        f"h += {whole};", f"h = {whole} - h;", f"h ^= {whole};", f"h *= {whole} | 1;",
+                        f"if ({real} > 0) h -= {whole}; else ++h;", f"if ({whole} < h) h = {whole};",
+                        f"h = std::max(h, {whole});", f"h = (h + {whole}) * 3;"))
+
+    def triangle(self) -> None:
+        first, end = self.random.choice([("0", "y + 1"), ("y", "n / q"), ("x", "y"), ("0", "x"),
+                                         ("y - x + q", "n / q")])
+        with self.guarded("x <= y"), self.block(f"if (m > 0) for (int k = {first}; k < {end}; ++k)"):
+            self.fold_in("k", "(f[y + k] * f[k + x])", f"(a[k + y] ^ r[k + {self.slip('x', 'x * n')}].key)")
 
     def window(self) -> None:
         radius = self.pick("1", "radius")

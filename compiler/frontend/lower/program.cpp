@@ -6,6 +6,7 @@
 #include "frontend/lower/bit_field_types.hpp"
 #include "frontend/lower/function_lowering.hpp"
 #include "frontend/lower/stand_ins.hpp"
+#include "ir/walk.hpp"
 
 namespace clkc::frontend {
 namespace {
@@ -262,6 +263,8 @@ ir::Function* Program::lower(const clang::FunctionDecl* declaration, clang::Sour
       lowering.lower_as_failure(stand_in.failure);
     }
   }
+  if (stand_in.may_reorder)
+    ir::for_each_statement(lowered->body, [](ir::Stmt& each) { each.may_reorder = true; });
   Lowered& entry = functions_[key].emplace_back(Lowered{lowered});
   for (const clang::FunctionDecl* each : reached_) entry.levels.emplace_back(each, level_of(each));
   return lowered;

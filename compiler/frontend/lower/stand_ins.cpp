@@ -99,9 +99,9 @@ StandIn stand_in_for(const clang::FunctionDecl* function) {
   const unsigned count = function->getNumParams();
   if (count >= 4 && function->getASTContext().hasSameType(function->getParamDecl(0)->getType(),
                                                           function->getParamDecl(1)->getType())) {
-    if (name == "std::reduce") return {"reduce_in_order"};
+    if (name == "std::reduce") return {.twin = "reduce_elements", .may_reorder = true};
     if (name == "std::transform_reduce" && count >= 5)
-      return {count == 5 ? "reduce_transformed" : "reduce_pairs"};
+      return {.twin = count == 5 ? "reduce_transformed" : "reduce_pairs", .may_reorder = true};
   }
   if (name == "cvRound" &&
       (function->getNumParams() != 1 || !function->getParamDecl(0)->getType()->isBuiltinType()))

@@ -9,6 +9,7 @@ struct StandIn {
   const char* twin = nullptr;     // the function of support/twins.inc that replaces it; or else
   int levels = 1;                 // how many calls of it may be under way at once, and
   const char* failure = nullptr;  // what the work-item fails with at one more
+  bool may_reorder = false;       // the twin's loop, which is a reduction
 };
 
 /// For most functions, nothing special.

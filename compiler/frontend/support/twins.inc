@@ -63,7 +63,7 @@ void ranges_introsort_loop(Iterator first, Iterator last, unsigned depth_limit, 
 }
 
 template <class Iterator, class Total, class Fold>
-Total reduce_in_order(Iterator first, Iterator last, Total total, Fold fold) {
+Total reduce_elements(Iterator first, Iterator last, Total total, Fold fold) {
   for (; first != last; ++first) total = fold(total, *first);
   return total;
 }

@@ -23,6 +23,8 @@ class EntryPrinter {
                           (kernel_.fault != nullptr ? " " + prelude("CLK_AND_FAULT_LOG") : ""));
     for (const Variable* shared : kernel_.group_variables) declare_local(shared);
     for (const Argument& argument : kernel_.arguments) add(argument);
+    if (any_use([](const auto& use) { return use.layout == clk::detail::grid::split; }))
+      parameters_.back() += " " + prelude("CLK_AND_PARTIALS");
     if (kernel_.sink != nullptr) {
       line(printer_.declaration(kernel_.sink) + " = " + prelude("CLK_SINK") + "(clk_faults) + " +
            std::to_string(sink_bytes(kernel_)) + ";");
@@ -96,6 +98,13 @@ class EntryPrinter {
       line(prelude("CLK_ASSUME_ALIGNED") + "(" + printer_.expressions.names.at(range) + ");");
   }
 
+  template <class Test>
+  [[nodiscard]] bool any_use(const Test& test) const {
+    return std::ranges::any_of(kernel_.schedules, [&](const Schedule& each) {
+      return std::ranges::any_of(each.uses, test);
+    });
+  }
+
   void declare_local(const Variable* shared) {
     constexpr std::uint64_t widest_load = 16;
     const bool gains = shared->type->size % widest_load == 0 &&
@@ -128,12 +137,9 @@ class EntryPrinter {
   }
 
   void fix_sizes() {
-    const auto fixes = [](const Schedule& each) {
-      return std::ranges::any_of(each.uses, [](const clk::detail::schedule& use) {
-        return (use.needs & clk::detail::needs::fixed_sizes) != 0;
-      });
-    };
-    if (std::ranges::none_of(kernel_.schedules, fixes)) return;
+    if (!any_use(
+            [](const auto& use) { return (use.needs & clk::detail::needs::fixed_sizes) != 0; }))
+      return;
     line("#ifdef CLK_FIXED  // this build is for launches with these sizes", 0);
     for (std::size_t i = 0; i < kernel_.fixed_sizes.size(); ++i) {
       line(printer_.expressions.value(kernel_.fixed_sizes[i]) + " = CLK_SIZE_" + std::to_string(i) +

@@ -16,6 +16,7 @@
 #include "passes/bind/trim_copies.hpp"
 #include "passes/simplify/inline_calls.hpp"
 #include "passes/simplify/narrow_parameters.hpp"
+#include "passes/simplify/open_closures.hpp"
 #include "passes/simplify/simplify.hpp"
 
 namespace clkc::passes {
@@ -221,6 +222,7 @@ void bind_captures(Builder& build, Kernel& kernel) {
   while (bind_references(build, kernel, captures, [&](Function& each) { binder.bind(each); })) {
   }
   keep_unbound_pointers(build, kernel, captures);
+  open_closures(build, *kernel.item);
   convert_size_asserts(build, kernel);
   trim_copies(build, kernel);
   const Assembled assembled = choose_arguments(build, kernel, captures);

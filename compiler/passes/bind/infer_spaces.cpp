@@ -334,7 +334,10 @@ class SpaceInference::Copier {
   }
 
   void statement(const Stmt& original, Block& out) {
-    Stmt copy{.kind = original.kind, .location = original.location, .text = original.text};
+    Stmt copy{.kind = original.kind,
+              .location = original.location,
+              .text = original.text,
+              .may_reorder = original.may_reorder};
     const Type* type = original.value != nullptr ? original.value->type : nullptr;
     if (original.is(Kind::assign)) {
       return store(original, original.target,

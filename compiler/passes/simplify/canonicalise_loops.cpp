@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <optional>
+#include <ranges>
 
 #include "analysis/loops.hpp"
 #include "analysis/usage.hpp"
@@ -16,6 +17,8 @@ using namespace ir;
 using Kind = Stmt::Kind;
 
 namespace {
+
+using LazyUsage = std::function<const Usage&()>;
 
 const Variable* stepped_by(const Stmt& statement) {
   const std::optional<Induction> step = as_induction(statement);
@@ -36,7 +39,7 @@ bool is_used_as_induction(const Stmt& loop, const Induction& step, const Usage& 
 }
 
 /// `while (k != n) { sum += *p++; ++k; }` is `for (; k != n; ++k, ++p) sum += *p;`.
-bool take_steps_from_body(Stmt& loop, const std::function<const Usage&()>& usage) {
+bool take_steps_from_body(Stmt& loop, const LazyUsage& usage) {
   const auto is_no_step = [](const Stmt& each) { return stepped_by(each) == nullptr; };
   if (is_left_by(loop.body, Kind::continue_) || std::ranges::any_of(loop.other, is_no_step) ||
       has_jump_target(loop.body))
@@ -60,7 +63,9 @@ bool take_steps_from_body(Stmt& loop, const std::function<const Usage&()>& usage
 }
 
 /// `for (k = n; k-- > 0;)` is `for (left = n; left > 0; --left) { k = left - 1; ... }`.
-bool take_step_from_test(Builder& build, Stmt& loop, const std::function<const Usage&()>& usage) {
+bool take_step_from_test(Builder& build, Stmt& loop,
+                         const std::function<bool(const Variable*)>& is_new,
+                         const LazyUsage& usage) {
   if (!loop.is(Kind::loop) || loop.head.size() != 3 || !loop.other.empty()) return false;
   const std::optional<Induction> step = as_induction(loop.head[1]);
   const Stmt& old = loop.head[0];
@@ -70,7 +75,10 @@ bool take_step_from_test(Builder& build, Stmt& loop, const std::function<const U
       has_jump_target(loop.body))
     return false;
   const Uses all = usage().of(step->variable);
-  if (!step->variable->loop_scoped || all.writes != 1 || all.addresses != 0) return false;
+  // The last test moves it once more, so nothing may read it afterwards.
+  if (!is_new(step->variable) || all.reads != Usage({loop}).of(step->variable).reads ||
+      all.writes != 1 || all.addresses != 0)
+    return false;
 
   Variable* current =
       build.module.add(Variable{.name = step->variable->name, .type = old.value->type});
@@ -85,6 +93,138 @@ bool take_step_from_test(Builder& build, Stmt& loop, const std::function<const U
   });
   loop.other = {loop.head[1]};
   loop.head = {std::move(test)};
+  return true;
+}
+
+/// `for (;;) { if (k >= n) break; ... }` is `while (k < n) ...`.
+bool take_test_from_body(Builder& build, Stmt& loop) {
+  if (!loop.head.empty() || loop.body.empty() || has_statement(loop.other, Kind::loop_condition))
+    return false;
+  const Stmt& guard = loop.body.front();
+  if (!guard.is(Kind::if_) || !guard.other.empty() || guard.body.size() != 1 ||
+      !guard.body.front().is(Kind::break_))
+    return false;
+  loop.head = {{.kind = Kind::loop_condition,
+                .location = guard.location,
+                .value = build.unary(Op::logical_not, guard.value)}};
+  loop.body.erase(loop.body.begin());
+  return true;
+}
+
+/// Writes the temporaries of `k < std::min(first + 8, n)` out in the test.
+bool fold_head(Builder& build, Stmt& loop) {
+  constexpr std::uint32_t heaviest_test = 60;
+  const auto is_costly = [](const Expr* node) {
+    return node->op == Op::call || node->op == Op::address || node->op == Op::bounded ||
+           node->op == Op::aggregate || has_side_effects(node);
+  };
+  if (loop.head.size() < 2 || !loop.head.back().is(Kind::loop_condition)) return false;
+  const Expr* test = loop.head.back().value;
+  for (const Stmt& each : loop.head | std::views::reverse | std::views::drop(1)) {
+    if (!each.is(Kind::declare) || each.value == nullptr || !each.variable->temporary ||
+        any_node(each.value, is_costly) || any_node(test, is_costly) ||
+        mentions(loop.body, each.variable) || mentions(loop.other, each.variable))
+      return false;
+    test = build.rewrite(test, true, [&](const Expr* node, bool) {
+      return node->variable == each.variable ? each.value : node;
+    });
+    if (test->weight > heaviest_test) return false;
+  }
+  loop.head.erase(loop.head.begin(), loop.head.end() - 1);
+  loop.head.front().value = test;
+  return true;
+}
+
+/// Whether the statement before a loop gives its counter a value that can be rewritten.
+bool declares(const Stmt* before, const Variable* counter) {
+  return before != nullptr && before->variable == counter && before->value != nullptr &&
+         before->value->op != Op::call && !has_side_effects(before->value);
+}
+
+/// `k = n; while (--k >= 0)` is `for (k = n - 1; k >= 0; --k)`.
+bool step_before_loop(Builder& build, Stmt* before, Stmt& loop) {
+  const std::optional<Induction> step =
+      loop.head.size() == 2 && loop.other.empty() ? as_induction(loop.head.front()) : std::nullopt;
+  if (!step || !step->step->is_literal() || !declares(before, step->variable) ||
+      !loop.head.back().is(Kind::loop_condition) || has_jump_target(loop.body))
+    return false;
+  before->value = build.rewrite(loop.head.front().value, true, [&](const Expr* node, bool) {
+    return node->variable == step->variable ? before->value : node;
+  });
+  loop.other = {loop.head.front()};
+  loop.head.erase(loop.head.begin());
+  return true;
+}
+
+/// A number that a loop's test compares with its counter, and that it does not change.
+bool is_steady(const Stmt& loop, const Expr* limit, const Usage& usage) {
+  return is_invariant_in(loop, limit) && !any_node(limit, [&](const Expr* node) {
+           return node->op == Op::deref || node->op == Op::call || node->op == Op::builtin ||
+                  node->op == Op::bounded || node->is_division() ||
+                  (node->variable != nullptr && usage.is_memory(node->variable));
+         });
+}
+
+const Expr* at_least(Builder& build, const Expr* value, const Expr* least) {
+  return build.select(build.binary(Op::less, value, least), least, value);
+}
+
+/// `k = 0; do ... while (++k < n);` is `for (k = 0; k < max(n, 1); ++k)`.
+bool test_first(Builder& build, const Stmt* before, Stmt& loop, const LazyUsage& usage) {
+  if (!loop.head.empty() || loop.other.empty() || !loop.other.back().is(Kind::loop_condition))
+    return false;
+  const Expr* test = loop.other.back().value;
+  Stmt rotated = loop;
+  rotated.other.pop_back();
+  const auto steps_it = [&](const Stmt& each) {
+    const std::optional<Induction> step = as_induction(each);
+    return step && step->variable == test->operand()->variable && !step->falls &&
+           step->step->is_literal(1);
+  };
+  const auto is_nested = [](const Stmt& each) { return each.is(Kind::loop_condition); };
+  if (test->op != Op::less || !test->operand()->type->is_integer() ||
+      test->operand()->variable == nullptr || !declares(before, test->operand()->variable) ||
+      !before->value->is_literal() || before->value->bits >= INT32_MAX ||
+      std::ranges::any_of(rotated.other, is_nested) || usage().of(before->variable).writes != 1 ||
+      usage().is_memory(before->variable) ||
+      (std::ranges::none_of(rotated.other, steps_it) &&
+       (std::ranges::none_of(rotated.body, steps_it) ||
+        is_left_by(rotated.body, Kind::continue_))) ||
+      !is_steady(loop, test->operand(1), usage()) || has_jump_target(loop.body))
+    return false;
+  const Expr* second = build.literal(before->value->type, before->value->bits + 1);
+  rotated.head = {loop.other.back()};
+  rotated.head.front().value =
+      build.binary(Op::less, test->operand(), at_least(build, test->operand(1), second));
+  loop = std::move(rotated);
+  return true;
+}
+
+/// From a small start, `k + 1 < n` is `k < max(n, 1) - 1`.
+bool isolate_counter(Builder& build, const Stmt* before, Stmt& loop, const LazyUsage& usage) {
+  const Expr*& test = loop.head.front().value;
+  const Expr* sum = test->op == Op::less || test->op == Op::less_equal ? test->operand() : nullptr;
+  const auto is_small = [](const Expr* node) {
+    return node->is_literal() && node->bits <= INT16_MAX;
+  };
+  if (sum == nullptr || sum->op != Op::add || !sum->type->is_integer() ||
+      !is_small(sum->operand(1)) || sum->operand(1)->is_literal(0) ||
+      sum->operand()->variable == nullptr || !declares(before, sum->operand()->variable) ||
+      !is_small(before->value) || usage().is_memory(before->variable))
+    return false;
+  const std::vector<Induction> moving = inductions_of(loop);
+  const auto step = std::ranges::find(moving, before->variable, &Induction::variable);
+  if (step == moving.end() || step->falls || !is_small(step->step) ||
+      (!sum->type->is_signed && sum->type->size < 8 &&
+       (test->op != Op::less || !step->step->is_literal(1))) ||
+      !is_steady(loop, test->operand(1), usage()))
+    return false;
+  const Expr* gap =
+      build.literal(sum->type, sum->operand(1)->bits - (test->op == Op::less ? 0 : 1));
+  const Expr* limit = gap->is_literal(0)
+                          ? test->operand(1)
+                          : build.binary(Op::subtract, at_least(build, test->operand(1), gap), gap);
+  test = build.binary(Op::less, sum->operand(), limit);
   return true;
 }
 
@@ -103,9 +243,11 @@ bool put_counter_first(Builder& build, Stmt& loop) {
 }
 
 /// A counter that is declared just before its loop, and used nowhere else, belongs to the loop.
-void scope_to_loop(const Stmt& start, const Stmt& loop, const Usage& usage) {
-  if (!start.is(Kind::declare) || start.variable != stepped_by(loop.other.front())) return;
-  const Uses all = usage.of(start.variable);
+void scope_to_loop(const Stmt& start, const Stmt& loop, const LazyUsage& usage) {
+  if (!start.is(Kind::declare) || start.variable->loop_scoped ||
+      start.variable != stepped_by(loop.other.front()))
+    return;
+  const Uses all = usage().of(start.variable);
   const Uses inside = Usage({loop}).of(start.variable);
   start.variable->loop_scoped |=
       all.reads == inside.reads && all.writes == inside.writes && all.addresses == 0;
@@ -121,11 +263,22 @@ bool canonicalise_loops(Builder& build, Function& function) {
   bool changed = false;
   for_each_block(function.body, [&](Block& block) {
     for (std::size_t i = 0; i < block.size(); ++i) {
-      if (take_step_from_test(build, block[i], usage)) changed = true, known.reset();
-      if (!block[i].is(Kind::loop) || sole_condition(block[i].head) == nullptr) continue;
-      const bool took_step = take_steps_from_body(block[i], usage);
-      if (took_step && i > 0) scope_to_loop(block[i - 1], block[i], usage());
-      changed |= put_counter_first(build, block[i]) || took_step;
+      Stmt& loop = block[i];
+      if (!loop.is(Kind::loop)) continue;
+      Stmt* const before = i > 0 ? &block[i - 1] : nullptr;
+      const auto is_new = [&](const Variable* variable) {
+        return std::ranges::count(block, variable, &Stmt::variable) != 0 ||
+               (&block == &function.body && variable->is_automatic());
+      };
+      if (take_test_from_body(build, loop) || fold_head(build, loop) ||
+          take_step_from_test(build, loop, is_new, usage) ||
+          step_before_loop(build, before, loop) || test_first(build, before, loop, usage))
+        changed = true, known.reset();
+      if (sole_condition(loop.head) == nullptr) continue;
+      changed |= take_steps_from_body(loop, usage);
+      if (before != nullptr && !loop.other.empty()) scope_to_loop(*before, loop, usage);
+      if (put_counter_first(build, loop) || isolate_counter(build, before, loop, usage))
+        changed = true, known.reset();
     }
   });
   return changed;

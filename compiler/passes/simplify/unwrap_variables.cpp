@@ -16,8 +16,7 @@ namespace {
 /// The one member of such a type, beside any empty bases; else null.
 const Field* content_of(const Type* type) {
   const auto is_real = [](const Field& field) { return !field.type->is_empty; };
-  if (!type->in_library || type->is_union || type->range ||
-      std::ranges::count_if(type->fields, is_real) != 1)
+  if (type->is_union || type->range || std::ranges::count_if(type->fields, is_real) != 1)
     return nullptr;
   const Field& field = *std::ranges::find_if(type->fields, is_real);
   return !field.type->is_aggregate() && !field.overlaid ? &field : nullptr;
@@ -26,9 +25,11 @@ const Field* content_of(const Type* type) {
 /// An iterator, or a temporary of any such type.
 bool is_changing_wrapper(const Variable* variable, const Usage& usage) {
   const Field* content = content_of(variable->type);
-  return content != nullptr &&
-         (variable->temporary || variable->loop_scoped || content->type->is_pointer()) &&
-         usage.of(variable).writes > 0 && !usage.is_memory(variable);
+  if (content == nullptr || usage.of(variable).writes == 0 || usage.is_memory(variable))
+    return false;
+  const bool is_unnamed = variable->temporary || variable->loop_scoped;
+  return variable->type->in_library ? is_unnamed || content->type->is_pointer()
+                                    : is_unnamed && content->type->is_integer();
 }
 
 const Expr* wrapped(Builder& build, const Type* type, Variable* content) {
@@ -42,8 +43,13 @@ const Expr* wrapped(Builder& build, const Type* type, Variable* content) {
 /// Only a local variable can be unwrapped, so the function works on a copy.
 void copy_changing_parameters(Builder& build, Function& function, const Usage& usage) {
   for (Variable*& parameter : function.parameters) {
-    if (!is_changing_wrapper(parameter, usage)) continue;
-    Variable* given = build.module.add(Variable(*parameter));
+    const Variable written = *parameter;
+    parameter->temporary |= function.location.in_library;
+    if (!is_changing_wrapper(parameter, usage)) {
+      *parameter = written;
+      continue;
+    }
+    Variable* given = build.module.add(Variable(written));
     given->name += "_given";
     function.body.insert(function.body.begin(),
                          declare(parameter, build.variable(given), function.location));

@@ -39,12 +39,23 @@ struct size_limit {
   std::int32_t most = INT32_MAX;
 };
 
+/// A constant, or one of the kernel's sizes.
+struct row_length {
+  static constexpr std::uint64_t shortest = 32;  // that pays, for the fastest dimension
+
+  std::int32_t constant = 0;
+  std::uint8_t size = 0;  // counting from 1
+
+  [[nodiscard]] constexpr bool is_set() const { return constant != 0 || size != 0; }
+};
+
 /// How a launch's work-items stand to a schedule's `tile`.
 enum class grid : std::uint8_t {
   items,     // each takes one tile
   groups,    // each group of `group_size` takes one tile
   chunks,    // each takes a run of tiles, and is a group of its own
   resident,  // a compute unit gets `depth` groups of `group_size`, which stride over the indexes
+  split,     // several groups share a tile, and each keeps `depth` partial results for each index
 };
 
 /// What a schedule takes for granted.
@@ -67,7 +78,16 @@ struct schedule {
   std::uint16_t depth = 1;  // iterations that are staged at once, unless `layout` says otherwise
   std::uint32_t local_bytes = 0;
   std::uint32_t private_bytes = 0;  // beyond those of one item
-  std::array<size_limit, 5> limits{};
+  std::uint8_t passes = 1;          // each is an enqueue
+  bool reorders_floats = false;     // so its results are its own
+  /// If it takes a launch's one index as two or three: the lengths of the faster ones. The tile and
+  /// the limits are then about those dimensions.
+  std::array<row_length, 2> rows{};
+  std::array<size_limit, 6> limits{};
+
+  [[nodiscard]] int added_dimensions() const {
+    return int{rows[0].is_set()} + int{rows[1].is_set()};
+  }
 };
 
 struct schedule_table {

@@ -30,6 +30,10 @@ struct variant {
     return scheduled != nullptr && (scheduled->needs & what) != 0;
   }
 
+  /// Of its grid: the kernel's rank, unless the schedule takes one index as several.
+  [[nodiscard]] int dimensions() const {
+    return rank + (scheduled != nullptr ? scheduled->added_dimensions() : 0);
+  }
   friend bool operator==(const variant&, const variant&) = default;
 };
 
@@ -58,7 +62,7 @@ inline std::vector<std::string> macros_of(const variant& built, const device_kin
   if (device.sub_group_shuffle != nullptr)
     define(true, "CLK_SUB_GROUP_SHUFFLE", device.sub_group_shuffle);
 
-  define(true, "CLK_RANK", std::to_string(built.rank));
+  define(true, "CLK_RANK", std::to_string(built.dimensions()));
   define(true, "CLK_RANGES", std::to_string(built.ranges > 0 ? built.ranges : 1));
   define(!can_fault, "CLK_CANNOT_FAULT");
   define(built.proved != proof::none, "CLK_ARRAYS_IN_BOUNDS");
@@ -71,11 +75,12 @@ inline std::vector<std::string> macros_of(const variant& built, const device_kin
   if (built.scheduled == nullptr) return macros;
 
   define(true, "CLK_SCHEDULE", std::to_string(built.scheduled->code));
-  for (int d = 0; d < built.rank; ++d)
+  for (int d = 0; d < built.dimensions(); ++d)
     define(true, "CLK_TILE_" + std::to_string(d), std::to_string(built.scheduled->tile[d]));
   define(true, "CLK_STAGE_DEPTH", std::to_string(built.scheduled->depth));
-  define(device.is_cpu && built.scheduled->tile[built.rank - 1] > 1, "CLK_LANES");
+  define(device.is_cpu && built.scheduled->tile[built.dimensions() - 1] > 1, "CLK_LANES");
   define(built.needs(needs::large_outputs), "CLK_STREAM");
+  define(built.scheduled->layout == grid::split, "CLK_SPLIT");
   define(built.needs(needs::fixed_sizes), "CLK_FIXED");
   for (std::size_t i = 0; built.needs(needs::fixed_sizes) && i < built.sizes.size(); ++i)
     define(true, "CLK_SIZE_" + std::to_string(i), std::to_string(built.sizes[i]));
