@@ -12,12 +12,14 @@
 #include "schedule/jam_items.hpp"
 #include "schedule/lockstep.hpp"
 #include "schedule/nest.hpp"
+#include "schedule/peel_edges.hpp"
 #include "schedule/privatise_atomics.hpp"
 #include "schedule/promote_stores.hpp"
 #include "schedule/ragged_rows.hpp"
 #include "schedule/share_rows.hpp"
 #include "schedule/short_loops.hpp"
 #include "schedule/split_loops.hpp"
+#include "schedule/stage_records.hpp"
 #include "schedule/stage_tiles.hpp"
 #include "schedule/streams.hpp"
 #include "schedule/table.hpp"
@@ -170,7 +172,7 @@ class Policies {
  public:
   explicit Policies(Table& table) : kernel_(table.kernel), table_(table) {
     if (!kernel_.is_light || kernel_.rank > 1 || any_function(kernel_, has_atomics) ||
-        any_function(kernel_, divides_integers))
+        any_function(kernel_, scales_integers))
       nest_ = make_nest(table_);
     if (!nest_.flat) return;
     kernel_.crosses_rows = kernel_.rank > 1 && crosses_rows(*nest_.flat);
@@ -215,6 +217,7 @@ class Policies {
     if (can_run_together() && has_long_loops_ && !add_staged_tiles(table_, *promoted_))
       add_shared_rows(table_, *promoted_);
     if (promoted_ && has_long_loops_ && kernel_.rank == 1) add_ragged_rows(table_, *promoted_);
+    if (can_run_together()) add_staged_records(table_, *promoted_);
     if (can_run_together() && !kernel_.is_light && kernel_.rank > 1)
       add_jammed_items(table_, *marked, *short_loops);
     if (short_loops && short_loops->gains() && !kernel_.is_light)
@@ -233,13 +236,16 @@ class Policies {
     if (can_run_together() && has_long_loops_) add_staged_tiles(table_, *promoted_);
     if (any_function(kernel_, [](const Block& body) { return any_statement(body, is_long_loop); }))
       add_lanes();
+    if (can_run_together() && !has_long_loops_) add_peeled_edges(table_, *promoted_);
     add_streams(table_);
     mappings_.add_chunks();
   }
 
-  static bool divides_integers(const Block& body) {
-    return any_node(
-        body, [](const Expr* node) { return node->is_division() && node->type->is_integer(); });
+  /// As the index of a record does, or one that is split.
+  static bool scales_integers(const Block& body) {
+    return any_node(body, [](const Expr* node) {
+      return (node->is_division() || node->op == Op::multiply) && node->type->is_integer();
+    });
   }
 
   static bool has_atomics(const Block& body) {

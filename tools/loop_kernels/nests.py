@@ -15,9 +15,9 @@ class Nest(Kernel):
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
         kinds = [self.product, self.rows, self.window, self.sparse, self.atomics, self.columns,
-                 self.totals, self.triangle]
+                 self.totals, self.triangle, self.records, self.edges]
         self.kind = kinds[seed % len(kinds)]
-        self.has_rows = self.kind in (self.product, self.window, self.triangle)
+        self.has_rows = self.kind in (self.product, self.window, self.triangle, self.edges)
         self.shape = "grid" if self.has_rows and seed // len(kinds) % 2 == 0 else "line"
 
     def launch(self) -> tuple[str, str, str]:
@@ -143,6 +143,22 @@ class Nest(Kernel):
                         f"h += {whole};", f"h = {whole} - h;", f"h ^= {whole};", f"h *= {whole} | 1;",
                         f"if ({real} > 0) h -= {whole}; else ++h;", f"if ({whole} < h) h = {whole};",
                         f"h = std::max(h, {whole});", f"h = (h + {whole}) * 3;"))
+
+    def records(self) -> None:
+        length = self.pick("3", "4", "9")
+        own = self.pick(f"i * {length}", f"{length} * i")
+        with self.guarded("i % 3 != 1"), self.block(f"for (int k = 0; k < {length}; ++k)"):
+            place = f"rows[{own} + {self.pick('k', f'{length} - 1 - k')}]"
+            self.line(self.pick(f"{place} = a[i] + k;", f"{place} += a[i] ^ k;",
+                                f"if (a[i] >> k & 1) {place} = h += k;"))
+            self.line(self.pick("", f"h += rows[{own} + 1];"))
+
+    def edges(self) -> None:
+        with self.block("if (m > 0) for (int d = -2; d <= 2; ++d)"):
+            column = self.pick("(x + d + q) % q", "((x + d) % q + q) % q", "std::clamp(x + d, 0, q - 1)",
+                               "(x == 0 ? q - 1 : x - 1)", "(x + 70u) % q", "(x == 77 ? 0 : x)",
+                               "std::min(x + 3 * d + 6, q - 1)")
+            self.fold_in("d", f"f[y * q + {column}]", f"a[(y + 1) % (n / q) * q + {column}]")
 
     def triangle(self) -> None:
         first, end = self.random.choice([("0", "y + 1"), ("y", "n / q"), ("x", "y"), ("0", "x"),

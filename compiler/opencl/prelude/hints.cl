@@ -60,6 +60,13 @@
 #define CLK_OF_DOUBLE
 #endif
 
+//# clk_load_alone
+#ifdef CLK_X86  // whose compilers would make it part of a slow gather
+#define clk_load_alone(pointer) (*(volatile __typeof__(*(pointer))*)(pointer))
+#else
+#define clk_load_alone(pointer) (*(pointer))
+#endif
+
 //# clk_prefetch_global
 #ifdef CLK_X86  // where OpenCL's own prefetch() does nothing, or is a call
 #define clk_prefetch_global(pointer) __builtin_prefetch((const void*)(size_t)(pointer))
