@@ -9,6 +9,7 @@
 #include "schedule/index_space.hpp"
 #include "schedule/jam.hpp"
 #include "schedule/lockstep_plan.hpp"
+#include "schedule/peel_edges.hpp"
 #include "schedule/transpose_rows.hpp"
 
 namespace clkc::schedule {
@@ -67,8 +68,16 @@ void map_to_lanes(Writer& out, Block& block, const Lanes& lanes, LaneRange range
   });
 }
 
-/// Gives why not, if it does not apply.
-const char* try_lockstep(Table& table, const Function& nest, std::uint8_t needs, bool transposes) {
+/// An item for a row of lanes. It takes the first lane's index in place of its own, and their
+/// number.
+struct Together {
+  Function* function = nullptr;
+  const Expr* start = nullptr;  // what the first lane's index must have added
+  Limit limit = {};
+  const char* obstacle = nullptr;
+};
+
+Together in_lockstep(Table& table, const Function& nest, bool transposes) {
   Builder& build = table.build;
   Function flat = clone(build, nest);
   const Expr* start = take_start(flat);
@@ -83,10 +92,12 @@ const char* try_lockstep(Table& table, const Function& nest, std::uint8_t needs,
   lanes.given.varying = {index, lanes.lane};
   const std::optional<Limit> fits =
       transposes ? transpose_reused_rows(table, flat, lanes) : Limit();
-  if (!fits) return nullptr;
+  if (!fits) return {};
   if (!plan_lockstep(build, flat, lanes)) {
-    return "vectors would not gain, since items walk memory of their own, take costly branches, or "
-           "store or divide in a loop that they leave at different times";
+    return {.obstacle =
+                "vectors would not gain, since items walk memory of their own, take costly "
+                "branches, or "
+                "store or divide in a loop that they leave at different times"};
   }
 
   Writer out(build, table.kernel.location);
@@ -99,32 +110,58 @@ const char* try_lockstep(Table& table, const Function& nest, std::uint8_t needs,
   if (std::ranges::any_of(flat.parameters, varies) ||
       !expand_scalars(build, flat.body,
                       {lane, most_lanes, {{index, (out.of(first) + lane).as(index->type)}}}))
-    return "each item keeps large arrays or pointers to its own variables across a loop";
+    return {.obstacle =
+                "each item keeps large arrays or pointers to its own variables across a loop"};
   map_to_lanes(out, flat.body, lanes, lanes.all, false);
   flat.parameters.back() = first;
   flat.parameters.push_back(count);
-  Function* together = as_item(build, table.kernel, std::move(flat), "in_lockstep");
+  return {as_item(build, table.kernel, std::move(flat), "in_lockstep"), start, *fits};
+}
 
+/// `arguments` are those before the lanes' own.
+void run_in_steps(Writer& out, const std::string& name, const Together& together,
+                  std::vector<const Expr*> arguments, Value first, Value end) {
+  const auto run_lanes = [&](Value from) {
+    arguments.push_back(together.start != nullptr ? out.of(together.start) + from : from);
+    arguments.push_back((end - from).at_most(most_lanes));
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+      arguments[i] = out.build.cast(together.function->parameters[i]->type, arguments[i]);
+    out.run(out.build.call(together.function, arguments, together.function->location));
+  };
+  out.count(name, first, end, LoopKind::serial, run_lanes, out.number(most_lanes));
+}
+
+/// Gives why not, if it does not apply.
+const char* try_lockstep(Table& table, const Function& nest, std::uint8_t needs, bool transposes) {
+  const Together whole = in_lockstep(table, nest, transposes);
+  if (whole.function == nullptr) return whole.obstacle;
+  const Interior interior(table, nest);
+  const Together inner =
+      interior.gains() && !transposes ? in_lockstep(table, interior.flat, false) : Together();
+
+  Writer out(table.build, table.kernel.location);
   IndexSpace space(out, table.kernel);
-  const auto in_steps = [&](const Point& at, Value end) {
-    const auto run_lanes = [&](Value from) {
-      std::vector<const Expr*> arguments;
-      arguments.reserve(at.size() + 1);
-      for (int d = 0; d < space.last(); ++d)
-        arguments.push_back(at[d].as(together->parameters[d]->type));
-      arguments.push_back(start != nullptr ? (out.of(start) + from).as(index_type) : from);
-      arguments.push_back((end - from).at_most(most_lanes));
-      out.run(build.call(together, std::move(arguments), table.kernel.location));
+  const std::string name = space.name(space.last(), "at");
+  const auto write_row = [&](const Point& at, Value end) {
+    const std::vector<const Expr*> row(at.begin(), at.end() - 1);
+    const auto outside = [&](Value from, Value to) {
+      run_in_steps(out, name, whole, row, from, to);
     };
-    out.count(space.name(space.last(), "at"), at.back(), end, LoopKind::serial, run_lanes,
-              out.number(most_lanes));
+    if (inner.function == nullptr) return outside(at.back(), end);
+    const auto inside = [&](Value from, Value to) {
+      std::vector<const Expr*> arguments = row;
+      arguments.insert(arguments.begin(), from);
+      run_in_steps(out, name, inner, arguments, from, to);
+    };
+    interior.write_row(out, at, end, inside, outside);
   };
   Use use{.name = transposes ? "lockstep_transposed" : "lockstep",
           .layout = grid::chunks,
-          .limits = {extent_from(space.last(), fewest_lanes), items_per_unit(fewest_lanes), *fits}};
+          .limits = {extent_from(space.last(), fewest_lanes), items_per_unit(fewest_lanes),
+                     whole.limit}};
   use.tile[space.last()] = fewest_lanes;
   table.add({.description = "run its loops in lockstep, as vectors of items",
-             .code = out.block([&] { space.each_row_of_chunk(in_steps); }),
+             .code = tidied(table.build, out.block([&] { space.each_row_of_chunk(write_row); })),
              .uses = {use},
              .needs = needs});
   return nullptr;

@@ -9,6 +9,7 @@
 #include "passes/simplify/remove_dead_code.hpp"
 #include "schedule/flatten.hpp"
 #include "schedule/mark_loops.hpp"
+#include "schedule/name_updates.hpp"
 #include "schedule/normalise_loops.hpp"
 
 namespace clkc::schedule {
@@ -87,6 +88,7 @@ Nest make_nest(Table& table) {
     return nest;
   }
   assume_sizes_are_counts(table, *nest.flat);
+  name_updates(build, *nest.flat);
   take_records_apart(build, kernel, *nest.flat);
   nest.fails_otherwise |= normalise_loops(build, kernel, *nest.flat);
   tidy_nest(build, *nest.flat);

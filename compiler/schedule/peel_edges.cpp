@@ -4,12 +4,10 @@
 
 #include "analysis/accesses.hpp"
 #include "analysis/cost.hpp"
-#include "analysis/terms.hpp"
-#include "analysis/usage.hpp"
+#include "analysis/loops.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
-#include "schedule/index_space.hpp"
-#include "schedule/nest.hpp"
+#include "schedule/speculation.hpp"
 
 namespace clkc::schedule {
 
@@ -18,9 +16,9 @@ using namespace ir;
 
 namespace {
 
-constexpr int edge = 4;
-constexpr std::int32_t shortest_row = 48;
+constexpr int narrowest_edge = 2;
 constexpr std::size_t most_conditions = 24;
+constexpr std::uint32_t heaviest_condition = 2000;
 
 /// LLVM's vectors take records of up to 8 numbers apart. Longer ones they gather and scatter, which
 /// is slower than no vectors unless there is much to compute.
@@ -47,174 +45,194 @@ bool avoid_gathers(Builder& build, const Kernel& kernel, Function& flat) {
   return changed;
 }
 
-class Peeler {
- public:
-  Peeler(Table& table, const Function& flat)
-      : table_(table),
-        build_(table.build),
-        flat_(with_plain_addresses(build_, table.kernel, flat)) {}
-
-  void run() {
-    if (!Usage(flat_.body).is_fixed(index_)) return;
-    const bool is_scalar = avoid_gathers(build_, table_.kernel, flat_);
-    build_.rewrite(flat_.body, [&](const Expr* node, bool) {
-      return node->op == Op::pointer_add && forms_.of(node->operand(1)) != nullptr
-                 ? build_.with_operands(node, {node->operand(), straightened(node->operand(1))})
-                 : node;
-    });
-    if (conditions_.empty() && !is_scalar) return;
-    const std::vector<Variable*> indexes = flat_.parameters;
-    flat_.parameters.push_back(first_);
-    Function* inner = as_item(build_, table_.kernel, clone(build_, flat_), "inside");
-    Block code = out_.block([&] {
-      space_.each_row_of_chunk(
-          [&](const Point& at, Value end) { write_row(indexes, inner, at, end); });
-    });
-    table_.add({.description = "run each row's interior with indexes that neither wrap nor clamp",
-                .code = tidied(build_, std::move(code)),
-                .uses = {{.name = "interior",
-                          .layout = grid::chunks,
-                          .limits = {extent_from(space_.last(), shortest_row)}}},
-                .needs = needs::distinct_ranges});
-  }
-
- private:
-  /// 0 or 1, if the value rises by that with the index.
-  std::optional<std::int64_t> slope_of(const Expr* value) {
-    const auto parts = value->type->is_integer() && value->type->size >= 4
-                           ? terms_.linear_in(terms_.of(value), index_)
-                           : std::nullopt;
-    const std::optional<std::int64_t> slope = parts ? parts->factor.constant() : std::nullopt;
-    return slope == 0 || slope == 1 ? slope : std::nullopt;
-  }
-
-  Value at(Variable* end, const Expr* value) {
-    return out_.of(substituted(build_, value, index_, out_.of(end)));
-  }
-
-  /// Whether nothing in it has wrapped between the two ends.
-  Value rises_evenly(const Expr* value) {
-    const Type* wide = build_.types.i64();
-    return at(first_, value) <= at(last_, value) &&
-           (at(last_, value).as(wide) - at(first_, value)).equals(out_.of(last_) - out_.of(first_));
-  }
-
-  /// What must hold for a remainder or a choice to count up from end to end. Null if it cannot.
-  const Expr* condition_for(const Expr* node) {
-    if (node->op == Op::remainder && slope_of(node->operand(0)) == 1 &&
-        !mentions(node->operand(1), index_) &&
-        !(node->operand(1)->is_literal() && node->operand(1)->bits < shortest_row)) {
-      return at(first_, node->operand()) >= 0 && rises_evenly(node->operand()) &&
-             rises_evenly(node);
-    }
-    const Expr* test = node->op == Op::select ? node->operand() : nullptr;
-    if (test == nullptr || !test->is_comparison()) return nullptr;
-    Value holds = out_.of(build_.boolean(true));
-    for (const Expr* part :
-         {test->operand(0), test->operand(1), node->operand(1), node->operand(2)}) {
-      if (!slope_of(part)) return nullptr;
-      if (slope_of(part) == 1) holds = holds && rises_evenly(part);
-    }
-    if (slope_of(node->operand(1)) != 1 && slope_of(node->operand(2)) != 1) return nullptr;
-    for (const Op order : {Op::less, Op::greater}) {
-      const Expr* side = build_.binary(order, test->operand(0), test->operand(1));
-      holds = holds && at(first_, side).equals(at(last_, side));
-    }
-    return holds && rises_evenly(node);
-  }
-
-  const Expr* straightened(const Expr* position) {
-    const auto cannot_try = [&](const Expr* node) {
-      return (forms_.is_counter(node->variable) &&
-              std::ranges::count(counters_, node->variable, &ShortCounter::counter) == 0) ||
-             node->op == Op::call || node->op == Op::index || node->op == Op::deref;
-    };
-    const Expr* formula = forms_.of(position);
-    if (any_node(formula, cannot_try)) return position;
-    return build_.rewrite(formula, true, [&](const Expr* node, bool) -> const Expr* {
-      const Expr* condition =
-          node->type->is_integer() && mentions(node, index_) ? condition_for(node) : nullptr;
-      if (condition == nullptr) return node;
-      const auto is_it = [&](const Expr* known) { return same(known, condition); };
-      if (std::ranges::none_of(conditions_, is_it)) {
-        if (conditions_.size() == most_conditions) return node;
-        conditions_.push_back(condition);
-      }
-      return at(first_, node) + (out_.of(index_) - out_.of(first_));
-    });
-  }
-
-  /// The item itself may not get as far as its divisions.
-  const Expr* with_safe_divisors(const Expr* condition) {
-    Value are_positive = out_.of(build_.boolean(true));
-    std::vector<const Expr*> seen;
-    build_.rewrite(condition, true, [&](const Expr* node, bool) {
-      const auto is_it = [&](const Expr* known) { return same(known, node->operand(1)); };
-      if (node->is_division() && node->type->is_integer() && std::ranges::none_of(seen, is_it))
-        are_positive = are_positive && out_.of(seen.emplace_back(node->operand(1))) > 0;
-      return node;
-    });
-    return are_positive && condition;
-  }
-
-  /// For each value of the counters in it.
-  void require(Value holds, const Expr* condition) {
-    for (const auto& [counter, least, most] : counters_) {
-      if (!mentions(condition, counter)) continue;
-      out_.count(
-          counter->name, out_.number(least), out_.number(most + 1), LoopKind::serial,
-          [&](Value value) { require(holds, substituted(build_, condition, counter, value)); });
-      return;
-    }
-    out_.set(holds, holds && with_safe_divisors(condition));
-  }
-
-  void write_row(const std::vector<Variable*>& indexes, Function* inner, Point at, Value end) {
-    const int last = space_.last();
-    const Value start = at.back();
-    const auto run = [&](Value from, Value to, Function* item,
-                         const std::vector<const Expr*>& more) {
-      out_.count(space_.name(last, "at"), from, to, LoopKind::serial,
-                 [&](Value index) { at.back() = index, space_.call(item, at, more); });
-    };
-    if (conditions_.empty()) return run(start, end, inner, {build_.zero(first_->type)});
-    const Value from = out_.let("inside", (start + edge).at_most(end));
-    const Value to = out_.let("outside", from);
-    out_.when(from + edge < end, [&] {
-      for (int d = 0; d < last; ++d) out_.let(indexes[d], at[d]);
-      out_.let(first_, from);
-      out_.let(last_, end - (edge + 1));
-      const Value holds = out_.let("counts_up", build_.boolean(true));
-      for (const Expr* condition : conditions_) require(holds, condition);
-      out_.when(holds, [&] { out_.set(to, end - edge); });
-    });
-    run(from, to, inner, {from.as(first_->type)});
-    out_.count("side", out_.number(0), out_.number(2), LoopKind::serial, [&](Value side) {
-      run(out_.let("from", side.equals(0).choose(start, to)),
-          out_.let("to", side.equals(0).choose(from, end)), table_.kernel.item, {});
-    });
-  }
-
-  Variable* end_named(const char* suffix) {
-    return build_.module.add(Variable{.name = index_->name + suffix, .type = index_->type});
-  }
-
-  Table& table_;
-  Builder& build_;
-  Writer out_{build_, table_.kernel.location};
-  IndexSpace space_{out_, table_.kernel};
-  Function flat_;
-  Variable* index_ = flat_.parameters.back();
-  Variable* first_ = end_named("_inside");
-  Variable* last_ = end_named("_last");
-  ClosedForms forms_{build_, table_.kernel, flat_, false};
-  Terms terms_{build_, Terms::Width::of_indexes};
-  std::vector<ShortCounter> counters_ = short_counters_of(flat_);
-  std::vector<const Expr*> conditions_;  // an inner one comes before those that rest on it
-};
+/// The item itself may not get as far as its divisions.
+const Expr* with_safe_divisors(Builder& build, const Expr* condition) {
+  Value are_positive(build, build.boolean(true));
+  std::vector<const Expr*> seen;
+  build.rewrite(condition, true, [&](const Expr* node, bool) {
+    const auto is_it = [&](const Expr* known) { return same(known, node->operand(1)); };
+    if (node->is_division() && node->type->is_integer() && std::ranges::none_of(seen, is_it))
+      are_positive = are_positive && Value(build, seen.emplace_back(node->operand(1))) > 0;
+    return node;
+  });
+  return are_positive && condition;
+}
 
 }  // namespace
 
-void add_peeled_edges(Table& table, const Function& flat) { Peeler(table, flat).run(); }
+Interior::Interior(Table& table, const Function& nest)
+    : flat(clone(table.build, nest)),
+      build_(table.build),
+      kernel_(table.kernel),
+      first_(build_.module.add(Variable{.name = index_->name + "_inside", .type = index_->type})),
+      last_(build_.module.add(Variable{.name = index_->name + "_last", .type = index_->type})) {
+  write_out_indexes(build_, forms_, flat);
+  find_counters();
+  build_.rewrite(flat.body, [&](const Expr* node, bool) {
+    const Expr* formula = node->op == Op::pointer_add ? forms_.of(node->operand(1)) : nullptr;
+    return formula != nullptr ? build_.with_operands(node, {node->operand(), straightened(formula)})
+                              : node;
+  });
+  flat.parameters.insert(flat.parameters.begin(), first_);
+  tidy_nest(build_, flat);
+}
+
+void Interior::find_counters() {
+  const auto shared = [&](const Expr* end) {
+    const Expr* formula = end != nullptr ? forms_.of(end) : nullptr;
+    const auto is_own = [](const Expr* node) {
+      return node->variable != nullptr && node->variable->is_automatic();
+    };
+    return formula != nullptr && is_harmless(formula) && !any_node(formula, is_own) ? formula
+                                                                                    : nullptr;
+  };
+  for_each_block(flat.body, [&](const Block& block) {
+    for (std::size_t at = 1; at < block.size(); ++at) {
+      const std::optional<CountedLoop> loop = as_counted_loop(block[at]);
+      const Expr* first = loop ? shared(first_value(block[at - 1], *loop)) : nullptr;
+      const Expr* limit = first != nullptr ? shared(loop->limit) : nullptr;
+      if (limit == nullptr || !limit->type->is_integer() ||
+          (loop->test != Op::less && is_long_loop(block[at])))
+        continue;
+      loops_.push_back({loop->counter->variable, first,
+                        Value(build_, limit) + (loop->test == Op::less_equal ? 1 : 0)});
+    }
+  });
+}
+
+/// 0 or 1, if the value rises by that with the index.
+std::optional<std::int64_t> Interior::slope_of(const Expr* value) {
+  const auto parts = value->type->is_integer() && value->type->size >= 4
+                         ? terms_.linear_in(terms_.of(value), index_)
+                         : std::nullopt;
+  const std::optional<std::int64_t> slope = parts ? parts->factor.constant() : std::nullopt;
+  return slope == 0 || slope == 1 ? slope : std::nullopt;
+}
+
+Value Interior::at(Variable* end, const Expr* value) const {
+  return {build_, substituted(build_, value, index_, build_.variable(end))};
+}
+
+/// Whether nothing in it has wrapped between the two ends.
+Value Interior::rises_evenly(const Expr* value) const {
+  const Value length = Value(build_, build_.variable(last_)) - build_.variable(first_);
+  return at(first_, value) <= at(last_, value) &&
+         (at(last_, value).as(build_.types.i64()) - at(first_, value)).equals(length);
+}
+
+/// What must hold for a remainder or a choice to count up from end to end. Null if it cannot.
+const Expr* Interior::condition_for(const Expr* node) {
+  if (node->op == Op::remainder) {
+    const Expr* divisor = node->operand(1);
+    if (slope_of(node->operand()) != 1 || mentions(divisor, index_) ||
+        (divisor->is_literal() && divisor->bits < shortest_row))
+      return nullptr;
+    return at(first_, node->operand()) >= 0 && rises_evenly(node->operand()) && rises_evenly(node);
+  }
+  const Expr* test = node->op == Op::select ? node->operand() : nullptr;
+  if (test == nullptr || !test->is_comparison() ||
+      (slope_of(node->operand(1)) != 1 && slope_of(node->operand(2)) != 1))
+    return nullptr;
+  Value holds(build_, build_.boolean(true));
+  std::vector<const Expr*> seen;
+  for (const Expr* part :
+       {test->operand(0), test->operand(1), node->operand(1), node->operand(2)}) {
+    const std::optional<std::int64_t> slope = slope_of(part);
+    if (!slope || (slope == 0 && mentions(part, index_))) return nullptr;
+    const auto is_it = [&](const Expr* known) { return same(known, part); };
+    if (slope == 1 && std::ranges::none_of(seen, is_it))
+      holds = holds && rises_evenly(seen.emplace_back(part));
+  }
+  for (const Op order : {Op::less, Op::greater}) {
+    const Expr* side = build_.binary(order, test->operand(0), test->operand(1));
+    holds = holds && at(first_, side).equals(at(last_, side));
+  }
+  return holds && rises_evenly(node);
+}
+
+const Expr* Interior::straightened(const Expr* formula) {
+  const auto cannot_try = [&](const Expr* node) {
+    return (forms_.is_counter(node->variable) &&
+            std::ranges::count(loops_, node->variable, &NormalLoop::counter) == 0) ||
+           node->op == Op::call || node->op == Op::index || node->op == Op::deref;
+  };
+  if (any_node(formula, cannot_try)) return formula;
+  return build_.rewrite(formula, true, [&](const Expr* node, bool) -> const Expr* {
+    const Expr* condition =
+        node->type->is_integer() && mentions(node, index_) ? condition_for(node) : nullptr;
+    if (condition == nullptr || condition->weight > heaviest_condition) return node;
+    const auto is_it = [&](const Expr* known) { return same(known, condition); };
+    if (std::ranges::none_of(conditions_, is_it)) {
+      if (conditions_.size() == most_conditions) return node;
+      conditions_.push_back(condition);
+    }
+    return at(first_, node) + (Value(build_, build_.variable(index_)) - build_.variable(first_));
+  });
+}
+
+/// For each value of the counters in it.
+void Interior::require(Writer& out, Value holds, const Expr* condition) const {
+  for (const auto& [counter, first, limit] : loops_) {
+    if (counter == nullptr || !mentions(condition, counter)) continue;
+    out.count(counter->name, out.of(first), limit, LoopKind::serial, [&](Value value) {
+      require(out, holds, substituted(build_, condition, counter, value));
+    });
+    return;
+  }
+  out.set(holds, holds && with_safe_divisors(build_, condition));
+}
+
+void Interior::write_row(Writer& out, const Point& at, Value end, const Run& inside,
+                         const Run& outside) const {
+  const Value start = at.back();
+  if (!gains()) return inside(start, end);
+  const Value from = out.let("inside", end);
+  const Value to = out.let("outside", end);
+  const Value edge = out.let("edge", out.number(narrowest_edge).as(end->type));
+  out.loop(from.equals(to) && edge < (end - start) / 4, [&] {
+    for (std::size_t d = 0; d + 1 < at.size(); ++d) out.let(indexes_[d], at[d]);
+    out.let(first_, start + edge);
+    out.let(last_, end - edge - 1);
+    const Value holds = out.let("counts_up", build_.boolean(true));
+    for (const Expr* condition : conditions_) require(out, holds, condition);
+    out.when(holds, [&] { out.set(from, start + edge), out.set(to, end - edge); });
+    out.set(edge, edge * 2);
+  });
+  inside(from, to);
+  out.count("side", out.number(0), out.number(2), LoopKind::serial, [&](Value side) {
+    const Value first = out.let("from", side.equals(0).choose(start, to));
+    outside(first, out.let("to", side.equals(0).choose(from, end)));
+  });
+}
+
+void add_peeled_edges(Table& table, const Function& flat) {
+  Interior interior(table, flat);
+  if (!avoid_gathers(table.build, table.kernel, interior.flat) && !interior.gains()) return;
+  Function* const inner =
+      as_item(table.build, table.kernel, clone(table.build, interior.flat), "inside");
+  std::ranges::rotate(inner->parameters, inner->parameters.begin() + 1);
+  Writer out(table.build, table.kernel.location);
+  IndexSpace space(out, table.kernel);
+  const auto write_row = [&](Point at, Value end) {
+    const auto run = [&](Value from, Value to, Function* item,
+                         const std::vector<const Expr*>& more) {
+      Point own = at;
+      out.count(space.name(space.last(), "at"), from, to, LoopKind::serial,
+                [&](Value index) { own.back() = index, space.call(item, own, more); });
+    };
+    interior.write_row(
+        out, at, end,
+        [&](Value from, Value to) {
+          run(from, to, inner, {from.as(inner->parameters.back()->type)});
+        },
+        [&](Value from, Value to) { run(from, to, table.kernel.item, {}); });
+  };
+  table.add({.description = "run each row's interior with indexes that neither wrap nor clamp",
+             .code = tidied(table.build, out.block([&] { space.each_row_of_chunk(write_row); })),
+             .uses = {{.name = "interior",
+                       .layout = grid::chunks,
+                       .limits = {extent_from(space.last(), Interior::shortest_row)}}},
+             .needs = needs::distinct_ranges});
+}
 
 }  // namespace clkc::schedule
