@@ -4,59 +4,46 @@
 
 namespace clkc::analysis {
 
-std::size_t Polynomials::add(Terms terms) {
+std::size_t Polynomials::add(Term term) {
   constexpr std::size_t most_terms = 12;
   constexpr std::size_t highest_degree = 6;
   constexpr std::int64_t largest_factor = 1 << 28;  // so that no sum of products overflows
-  std::erase_if(terms, [](const auto& term) { return term.second == 0; });
-  const auto is_unwieldy = [](const auto& term) {
-    return term.first.size() > highest_degree || term.second > largest_factor ||
-           term.second < -largest_factor;
+  const auto is_unwieldy = [](const auto& part) {
+    return part.first.size() > highest_degree || part.second > largest_factor ||
+           part.second < -largest_factor;
   };
-  if (terms.size() > most_terms || std::ranges::any_of(terms, is_unwieldy)) return 0;
-  polynomials_.push_back(std::move(terms));
+  if (term.factors.size() > most_terms || std::ranges::any_of(term.factors, is_unwieldy)) return 0;
+  polynomials_.push_back(std::move(term));
   return polynomials_.size() - 1;
 }
 
-std::size_t Polynomials::constant(std::int64_t value) { return add({{{}, value}}); }
+std::size_t Polynomials::constant(std::int64_t value) { return add(constant_term(value)); }
 
 std::size_t Polynomials::symbol(Span value) {
   std::size_t number = symbols_.size();
   if (bounds_.is_given(value))
     number = given_symbols_.try_emplace(value.node, number).first->second;
   if (number == symbols_.size()) symbols_.push_back(value);
-  return add({{{number}, 1}});
+  return add({{{{number}, 1}}});
 }
 
 std::size_t Polynomials::sum(std::size_t left, std::size_t right, std::int64_t right_factor) {
   if (left == 0 || right == 0) return 0;
-  Terms terms = polynomials_[left];
-  for (const auto& [symbols, factor] : polynomials_[right]) terms[symbols] += factor * right_factor;
-  return add(std::move(terms));
+  return add(polynomials_[left] + polynomials_[right] * constant_term(right_factor));
 }
 
 std::size_t Polynomials::product(std::size_t left, std::size_t right) {
   if (left == 0 || right == 0) return 0;
-  Terms terms;
-  for (const auto& [left_symbols, left_factor] : polynomials_[left]) {
-    for (const auto& [right_symbols, right_factor] : polynomials_[right]) {
-      std::vector<std::size_t> symbols;
-      std::ranges::merge(left_symbols, right_symbols, std::back_inserter(symbols));
-      terms[symbols] += left_factor * right_factor;
-    }
-  }
-  return add(std::move(terms));
+  return add(polynomials_[left] * polynomials_[right]);
 }
 
 bool Polynomials::is_multiple(std::size_t polynomial, std::int64_t divisor) const {
-  return polynomial != 0 && std::ranges::all_of(polynomials_[polynomial], [&](const auto& term) {
-           return term.second % divisor == 0;
-         });
+  return polynomial != 0 && polynomials_[polynomial].divided_by(divisor).has_value();
 }
 
 Span Polynomials::values_of(std::size_t polynomial) {
   Span total = bounds_.constant({0, 0});
-  for (const auto& [symbols, factor] : polynomials_[polynomial]) {
+  for (const auto& [symbols, factor] : polynomials_[polynomial].factors) {
     Span term = bounds_.constant({factor, factor});
     for (const std::size_t symbol : symbols)
       term = bounds_.apply("multiply", term, symbols_[symbol]);

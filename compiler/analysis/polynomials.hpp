@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/symbolic_bounds.hpp"
+#include "analysis/terms.hpp"
 
 namespace clkc::analysis {
 
@@ -26,12 +27,10 @@ class Polynomials {
   Span values_of(std::size_t polynomial);
 
  private:
-  using Terms = std::map<std::vector<std::size_t>, std::int64_t>;  // sorted symbols, and a factor
-
-  std::size_t add(Terms terms);
+  std::size_t add(Term term);
 
   SymbolicBounds& bounds_;
-  std::vector<Terms> polynomials_ = {{}};
+  std::vector<Term> polynomials_ = {{}};  // whose atoms are the symbols
   std::vector<Span> symbols_;
   std::map<std::size_t, std::size_t> given_symbols_;  // by node
 };

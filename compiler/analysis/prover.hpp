@@ -104,6 +104,7 @@ class Prover {
   std::optional<Span> captured(const ir::Expr* place);
   Span launch_query(const ir::Expr* node);
   Span exact(const ir::Expr* node, const State& state);
+  const ir::Expr* as_remainder(const ir::Expr* difference, const State& state);
   Span arithmetic(const ir::Expr* node, const State& state);
   std::optional<Span> midpoint(const ir::Expr* sum, const State& state);
   Span check(const ir::Expr* node, const State& state);

@@ -99,7 +99,23 @@ std::optional<Span> Prover::midpoint(const Expr* sum, const State& state) {
       is_known, is_known};
 }
 
+/// `i - i / n * n` is `i % n`, also where the quotient has a name. Else null.
+const Expr* Prover::as_remainder(const Expr* difference, const State& state) {
+  const Expr* product = difference->operand(1);
+  if (difference->op != Op::subtract || product->op != Op::multiply) return nullptr;
+  for (const std::size_t side : {0, 1}) {
+    const Expr* quotient = product->operand(side);
+    const auto named = std::ranges::find(state.formulas, quotient->variable, &Formula::variable);
+    if (named != state.formulas.end()) quotient = named->value;
+    if (quotient->op == Op::divide && same(quotient->operand(0), difference->operand(0)) &&
+        same(quotient->operand(1), product->operand(1 - side)) && is_stable(quotient))
+      return build_.binary(Op::remainder, quotient->operand(0), quotient->operand(1));
+  }
+  return nullptr;
+}
+
 Span Prover::arithmetic(const Expr* node, const State& state) {
+  if (const Expr* remainder = as_remainder(node, state)) return evaluate(remainder, state);
   if (const std::optional<Span> middle = midpoint(node, state)) return *middle;
   if (node->op == Op::add || node->op == Op::subtract || node->op == Op::multiply) {
     const Span left = evaluate(node->operand(0), state);

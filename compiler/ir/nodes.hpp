@@ -180,7 +180,7 @@ struct Stmt {
   std::string_view text = {};           // of a loop, the user's pragma before it
   const Diagnostic* refusal = nullptr;  // makes a `fail` an error, unless it proves unreachable
   LoopKind loop_kind = LoopKind::serial;
-  bool fails_at_end = false;    // of a loop: it finishes its iterations after a bad index
+  bool is_tried_first = false;  // of a loop: it finishes after a bad index, and is then run again
   bool may_reorder = false;     // of a loop: its float sums, as those of `std::reduce`
   bool carries_floats = false;  // of a loop: each iteration may store to the same float
 

@@ -227,7 +227,11 @@ class Policies {
       if (!nest_.fails_otherwise) mappings_.add_wide_rows(*nest_.flat, is_walker);
       if (is_walker) mappings_.add_few_items(kernel_.item);
     }
-    if (kernel_.is_light) mappings_.add_fours(short_loops);
+    // A driver cannot tell that one row's store leaves the next row's loads alone.
+    const auto is_updated = [](const Argument& each) { return each.read && each.written; };
+    if (kernel_.is_light &&
+        (kernel_.rank == 1 || std::ranges::none_of(kernel_.arguments, is_updated)))
+      mappings_.add_fours(short_loops);
   }
 
   void schedule_for_cpus() {

@@ -115,8 +115,12 @@ class RowSharer {
     const Strides& between_items = outer[flat_.parameters.size() - 1];
     for_each_node(split.map, [&](const Expr* node) {
       const auto moves = [&](const Strides& strides) { return strides.of(node) != 0; };
-      walks_rows_ |= node->op == Op::deref && between_items.is_far(node) && moves(along_loop) &&
-                     !along_loop.is_far(node) && std::ranges::all_of(outer, moves);
+      if (node->op != Op::deref || !between_items.is_far(node) || !moves(along_loop) ||
+          along_loop.is_far(node) || !std::ranges::all_of(outer, moves))
+        return;
+      walks_rows_ = true;
+      const Argument* range = forms_.range_of(node->operand());
+      loads_rows_ |= range != nullptr && range->read;
     });
   }
 
@@ -136,6 +140,10 @@ class RowSharer {
       use.tile[space_.last()] = elements_ / depth;
       use.limits.insert(use.limits.end(), {length.value_or(Limit()), items,
                                            extent_from(space_.last(), elements_ / depth)});
+      // Rows that overlap are in the cache anyway.
+      if (loads_rows_)
+        use.limits.push_back(
+            {.what = Limit::of::reads_per_item, .least = static_cast<std::int32_t>(trips[0])});
     };
     if (!walks_rows_) {
       add("rows_few_columns", elements_ / 8, {256, INT32_MAX}, items_per_unit(0, 63));
@@ -145,7 +153,9 @@ class RowSharer {
     // Most of a group waits for the fold, so a costly one pays only where items are few anyway.
     const std::int32_t most_items = fold_cost_ > highest_cheap_fold ? 512 : INT32_MAX;
     const int short_rows = elements_ / shortest_block;
-    add("rows_short", shortest_block, {12, 40}, items_per_unit(short_rows, most_items));
+    // With short blocks, more items fold at once.
+    add("rows_short", shortest_block, {12, fold_cost_ > highest_cheap_fold / 4 ? 192 : 63},
+        items_per_unit(short_rows, most_items));
     add("rows_medium", 64, {40, 192}, items_per_unit(short_rows / 2, most_items));
     add("rows_single", elements_, {elements_ / 2, INT32_MAX}, items_per_unit(0, 1));
     add("rows_few", elements_ / 4, {elements_ / 8, INT32_MAX}, items_per_unit(0, 47));
@@ -169,13 +179,8 @@ class RowSharer {
                   }});
   }
 
-  /// Loops take turns at the same arrays.
   Value local_array(const char* name, const Type* type, std::uint64_t count) {
-    const Type* array = build_.types.array(type, count);
-    std::vector<Value>& all = arrays_[array];
-    const std::size_t position = arrays_in_use_[array]++;
-    if (position == all.size()) all.push_back(out_.local(name, array));
-    return all[position];
+    return out_.local_for_turn(name, build_.types.array(type, count));
   }
 
   /// One loop, and the block of its iterations that is at hand.
@@ -194,7 +199,7 @@ class RowSharer {
 
   void write_loop(const JointLoops::Loop& loop, Value is_active) {
     Pass pass{loop, loops_.at(&loop.statement)};
-    arrays_in_use_.clear();
+    out_.end_turn();
     const int most_rows = elements_ / shortest_block;
     for (const Fission::Term& term : pass.split.terms) {
       pass.terms.push_back(
@@ -351,6 +356,7 @@ class RowSharer {
   std::uint64_t term_bytes_ = 0;
   std::size_t fold_cost_ = 0;
   bool walks_rows_ = false;  // so neighbouring work-items take neighbouring iterations, not items
+  bool loads_rows_ = false;
   bool maps_much_ = false;
   const Expr* trips_ = nullptr;  // of the first loop
   Location location_;
@@ -359,8 +365,6 @@ class RowSharer {
   Value first_ = out_.number(0);
   Value worker_ = first_;
   Value rows_ = first_;
-  std::map<const Type*, std::vector<Value>> arrays_;
-  std::map<const Type*, std::size_t> arrays_in_use_;
 };
 
 }  // namespace

@@ -202,7 +202,9 @@ class LoopSplitter {
       use.passes = 2 * loops_.size();
       use.reorders_floats = std::ranges::any_of(
           cells_, [](const Cell& each) { return each.reduction.type->is_floating(); });
-      use.limits.insert(use.limits.end(), {is_long, items_per_unit(0, walks_rows_ ? 47 : 384)});
+      use.limits.insert(
+          use.limits.end(),
+          {is_long, items_per_unit(0, walks_rows_ && space_.last() == 0 ? 1024 : 384)});
       if (all.size() == 1) use.limits.push_back(extent_from(space_.last(), width * 3 / 4));
     }
     return all;

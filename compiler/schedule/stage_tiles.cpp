@@ -290,13 +290,14 @@ class Tiler {
     const Value zero = out_.number(0);
     const Value side = out_.let("side", zero);
     std::vector<Value> fetched;
+    out_.end_turn();
     for (const TileOperand& each : operands) {
       const Type* type = each.value->type;
       // The padding keeps a column's stores in different banks.
       const Type* line =
           build_.types.array(type, most_per_worker * workers_across + widest_load / type->size);
       const Type* both = build_.types.array(build_.types.array(line, gpu_depth), 2);
-      block.stages.push_back(out_.local(each.value->name + "s", both)[side]);
+      block.stages.push_back(out_.local_for_turn(each.value->name + "s", both)[side]);
       fetched.push_back(out_.array(each.value->name + "_next", type,
                                    most_per_worker * workers_across * gpu_depth / group_size));
     }

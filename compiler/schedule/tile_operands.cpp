@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/accesses.hpp"
+#include "analysis/cost.hpp"
 #include "analysis/loops.hpp"
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
@@ -17,7 +18,27 @@ using Kind = Stmt::Kind;
 namespace {
 
 constexpr std::size_t most_operands = 6;
+constexpr std::size_t highest_unbranched_cost = 16;
 constexpr std::size_t heaviest_arithmetic = 120;  // it is copied for each item and iteration
+
+/// A work-item has dozens of items, and a branch for each would cost more than their arithmetic.
+void write_without_branches(Writer& out, const Block& block, Value is_active) {
+  for (Stmt each : block) {
+    if (each.is(Kind::if_) && cost_of(each.body) + cost_of(each.other) <= highest_unbranched_cost) {
+      const Value holds = out.let("holds", each.value);
+      write_without_branches(out, each.body, is_active.apply(Op::logical_and, holds));
+      write_without_branches(out, each.other, is_active.apply(Op::logical_and, !holds));
+    } else if (each.is(Kind::assign) && each.target->type->is_number() &&
+               !is_active->is_literal()) {
+      out.set(each.target, is_active.choose(out.let("next", each.value), each.target));
+    } else if (each.is(Kind::declare)) {
+      each.variable->loop_scoped &= is_active->is_literal();
+      out.add(std::move(each));
+    } else {
+      out.when(is_active, [&] { out.add(std::move(each)); });
+    }
+  }
+}
 
 class OperandFinder {
  public:
@@ -46,7 +67,10 @@ class OperandFinder {
         std::ranges::any_of(operands_, is_unsafe) || any_statement(body, could_harm) ||
         weight_of(body) > heaviest_arithmetic)
       return std::nullopt;
-    return StagedBody{std::move(operands_), std::move(body)};
+    Writer out(build_, loop_.statement.location);
+    return StagedBody{std::move(operands_), out.block([&] {
+                        write_without_branches(out, body, out.of(build_.boolean(true)));
+                      })};
   }
 
  private:

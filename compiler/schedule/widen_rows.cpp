@@ -218,8 +218,8 @@ class RowLoop {
 }  // namespace
 
 std::optional<Location> widen_rows(Builder& build, const Kernel& kernel, Function& flat) {
-  write_out_indexes(build, ClosedForms(build, kernel, flat, false), flat);
   const ClosedForms forms(build, kernel, flat, false);
+  write_out_indexes(build, forms, flat);
   const Strides strides(flat, flat.parameters.back());
   const Usage usage(flat.body);
   std::optional<Location> first;

@@ -98,6 +98,13 @@ Value Writer::local(std::string name, const Type* type) {
   return of(variable);
 }
 
+Value Writer::local_for_turn(std::string name, const Type* type) {
+  std::vector<Value>& all = shared_[type];
+  const std::size_t position = taken_[type]++;
+  if (position == all.size()) all.push_back(local(std::move(name), type));
+  return all[position];
+}
+
 Block Writer::with_locals(Block code) {
   code.insert(code.begin(), locals_.begin(), locals_.end());
   return code;

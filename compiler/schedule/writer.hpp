@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <functional>
+#include <map>
 #include <string>
 
 #include "ir/builder.hpp"
@@ -98,12 +99,17 @@ class Writer {
 
   /// One for each work-group, aligned for wide loads. `with_locals` declares them all.
   Value local(std::string name, const ir::Type* type);
+  /// The same, but after `end_turn` it gives the earlier ones of that type again.
+  Value local_for_turn(std::string name, const ir::Type* type);
+  void end_turn() { taken_.clear(); }
   ir::Block with_locals(ir::Block code);
 
  private:
   ir::Location location_;
   ir::Block* out_ = nullptr;
   ir::Block locals_;
+  std::map<const ir::Type*, std::vector<Value>> shared_;
+  std::map<const ir::Type*, std::size_t> taken_;  // how many of those, in this turn
 };
 
 }  // namespace clkc::schedule

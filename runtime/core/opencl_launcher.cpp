@@ -247,8 +247,8 @@ std::optional<step> opencl_launcher::as_step() const {
   // With its sizes as constants, a kernel may be faster alone.
   if (!may_be_step(launch_.kernel, launch_.args, shape_, device_) ||
       launch_.request.options != nullptr || !variant_.narrow_indexes ||
-      variant_.needs(needs::fixed_sizes) || variant_.dimensions() != shape_.rank || trial_ != nullptr ||
-      opencl::can_fault(launch_.kernel.traits, variant_.proved)) {
+      variant_.needs(needs::fixed_sizes) || variant_.dimensions() != shape_.rank ||
+      trial_ != nullptr || opencl::can_fault(launch_.kernel.traits, variant_.proved)) {
     return std::nullopt;
   }
   const opencl::geometry geometry = opencl::choose_geometry(workload(), {.end = shape_.extent},
@@ -283,7 +283,7 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& ind
   const bool can_fault = opencl::can_fault(traits, variant_.proved);
   const bool checks_loops = device_.has(quirk::cuts_loops_short);
   if (can_fault || checks_loops)
-    work.faults = &launch_.target.fault_log(traits.sink_bytes, part.volume());
+    work.faults = &launch_.target.fault_log(traits.sink_bytes, indexes.volume());
 
   const schedule* const scheduled = variant_.scheduled;
   const bool is_reshaped = variant_.dimensions() != shape_.rank;

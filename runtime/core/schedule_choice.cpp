@@ -191,7 +191,9 @@ std::vector<opencl::variant> schedule_choice::rivals(const opencl::variant& usua
       return known.scheduled != nullptr && known.scheduled->code == each.code &&
              known.scheduled->tile == each.tile && known.scheduled->depth == each.depth;
     };
-    return !is_like(usual) && std::ranges::none_of(all, is_like);
+    const bool is_second_build =
+        (each.needs & needs::fixed_sizes) != 0 && !usual.needs(needs::fixed_sizes);
+    return (is_second_build || !is_like(usual)) && std::ranges::none_of(all, is_like);
   };
   for (const schedule& each : launch_.kernel.schedules) {
     if (each.reorders_floats || !is_new(each) ||

@@ -22,7 +22,7 @@ constexpr std::size_t most_rivals = 5;
 constexpr std::size_t most_tuned = 4;  // sets of sizes, which bounds the builds when those change
 constexpr std::size_t most_watched = 8;
 constexpr std::uint64_t least_work = 1 << 20;
-constexpr std::uint64_t launches_before_timing = 16;
+constexpr std::uint64_t great_work = 1 << 24;
 
 enum class tuning_mode { patient, off, eager };
 
@@ -51,7 +51,7 @@ class contest {
   [[nodiscard]] bool has_begun() const { return !entrants_.empty(); }
 
   /// Gives false until the same launch has come often.
-  bool is_due(bool is_eager) { return ++launches_ > launches_before_timing || is_eager; }
+  bool is_due(std::uint64_t work) { return ++launches_ > (work < great_work ? 16 : 2); }
 
   void begin(const kernel_info& kernel, const opencl::variant& usual,
              std::vector<opencl::variant> rivals) {
@@ -118,6 +118,7 @@ class contest {
     if (next_ == 0 || time < best_time_ / worthwhile_gain) best_ = next_, best_time_ = time;
     timings_ = 0;
     if (++next_ == 1 || !opencl::cache_is_enabled()) return;
+    const opencl::build_turn turn(key_);
     opencl::store_cached_program(
         key_, concat(best_, " ", next_, " ", std::to_string(best_time_.count())));
   }
@@ -164,7 +165,7 @@ tuned_launch tune(const checked_launch& launch, const schedule_choice& choice,
     if (all.size() == most_watched) all.erase(std::ranges::find_if_not(all, &contest::has_begun));
     own = all.emplace(all.end(), target, std::move(circumstances));
   }
-  if (!own->is_due(is_eager)) return {};
+  if (!own->is_due(work) && !is_eager) return {};
   if (!own->has_begun()) {
     if (std::ranges::count_if(all, &contest::has_begun) == most_tuned) return {};
     own->begin(kernel, usual, choice.rivals(usual, max_group_size));

@@ -36,6 +36,27 @@ static bool clk_bad_index(clk_fault* fault, uint site, ulong index, ulong size) 
   return true;
 }
 
+//# clk_strays
+// For the first try at a loop, which only notes that something was wrong.
+static bool clk_strays(uchar* strayed, ulong index, ulong size) {
+  *strayed |= index >= size;
+  return index >= size;
+}
+
+//# CLK_CHECKS_ALL
+#ifdef CLK_IN_BOUNDS
+#define CLK_CHECKS_ALL false
+#else
+#define CLK_CHECKS_ALL true
+#endif
+
+//# CLK_CHECKS_ARRAYS
+#ifdef CLK_ARRAYS_IN_BOUNDS
+#define CLK_CHECKS_ARRAYS false
+#else
+#define CLK_CHECKS_ARRAYS true
+#endif
+
 //# clk_bad_unless_proved : clk_bad_index
 #ifdef CLK_IN_BOUNDS  // the launch has proved these checks from its sizes
 #define clk_bad_unless_proved(fault, site, index, size) false

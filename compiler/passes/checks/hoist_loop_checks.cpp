@@ -15,19 +15,19 @@ using Kind = Stmt::Kind;
 namespace {
 
 /// A longer round has enough work of its own to hide a load.
-constexpr std::size_t heaviest_overlapped = 80;
+constexpr std::size_t heaviest_overlapped = 160;
+constexpr std::uint64_t largest_saved = 32;
 
 /// Of the form `for (; counter < limit; ++counter)`, or with `!=` between pointers, and with only
-/// declarations and stores to variables inside.
+/// declarations, branches and stores to variables inside.
 bool is_simple(const Stmt& loop) {
   const std::optional<CountedLoop> counted = as_counted_loop(loop);
   return counted && counted->counter->op == Op::variable &&
          (counted->test == Op::less ||
           (counted->test == Op::not_equal && counted->counter->type->is_pointer())) &&
-         !effects_of(loop.body).writes_memory &&
-         std::ranges::all_of(loop.body, [&](const Stmt& each) {
-           return (each.is(Kind::declare) || each.is(Kind::assign)) &&
-                  (each.value == nullptr || !has_side_effects(each.value));
+         !effects_of(loop.body).writes_memory && !any_node(loop.body, has_side_effects) &&
+         !any_statement(loop.body, [](const Stmt& each) {
+           return !each.is(Kind::declare) && !each.is(Kind::assign) && !each.is(Kind::if_);
          });
 }
 
@@ -44,7 +44,8 @@ class Hoister {
   Hoister(Builder& build, const Function& function, Stmt& loop) : build_(build), loop_(loop) {
     counter_ = loop.other.front().target;
     changing_.insert(counter_->variable);
-    for (const Stmt& each : loop.body) changing_.insert(stored_by(each));
+    for_each_statement(loop.body, [&](const Stmt& each) { changing_.insert(stored_by(each)); });
+    changing_.erase(nullptr);
     is_addressed_ = any_node(function.body, [&](const Expr* node) {
       return node->op == Op::address && changing_.contains(root_of(node->operand())->variable);
     });
@@ -62,13 +63,18 @@ class Hoister {
       test = build_.with_operands(test, {counter_, limit});
     }
     limit_ = limit;
+    const auto is_large = [](const Variable* each) { return each->type->size > largest_saved; };
     const bool could_run_on = weight_of(loop_.body) <= heaviest_overlapped &&
                               !any_node(loop_.body, needs_true_values) &&
-                              std::ranges::none_of(loop_.body, [](const Stmt& each) {
+                              std::ranges::none_of(carried_by(loop_.body), is_large) &&
+                              !any_statement(loop_.body, [](const Stmt& each) {
                                 return each.value != nullptr && each.value->type->holds_pointers;
                               });
-    for (Stmt& each : loop_.body) each.value = without_counter_checks(each.value);
-    loop_.fails_at_end = could_run_on && any_node(loop_.body, is_unproved);
+    for (const Stmt& each : loop_.body) find_counter_checks(each.value);
+    build_.rewrite(loop_.body, [&](const Expr* node, bool) {
+      return is_hoisted(node) ? node->operand() : node;
+    });
+    loop_.is_tried_first = could_run_on && any_node(loop_.body, is_unproved);
     if (!checks_.empty()) out.push_back(if_then(test, std::move(checks_), {}, location));
   }
 
@@ -99,17 +105,20 @@ class Hoister {
     return build_.with_operands(check, std::move(operands));
   }
 
+  [[nodiscard]] bool is_hoisted(const Expr* node) const {
+    return std::ranges::any_of(hoisted_, [&](const Expr* known) { return same(known, node); });
+  }
+
   /// Leaves alone what is evaluated only sometimes.
-  const Expr* without_counter_checks(const Expr* node) {
-    if (node == nullptr || node->is_conditional()) return node;
+  void find_counter_checks(const Expr* node) {
+    if (node == nullptr || is_hoisted(node)) return;
     if (const Expr* last = is_unproved(node) ? at_last(node) : nullptr) {
       for (const Expr* check : {node, last})
         checks_.push_back({.kind = Kind::evaluate, .location = loop_.location, .value = check});
-      return node->operand();
+      return hoisted_.push_back(node);
     }
-    std::vector<const Expr*> operands = node->operands;
-    for (const Expr*& operand : operands) operand = without_counter_checks(operand);
-    return build_.with_operands(node, std::move(operands));
+    for (std::size_t i = 0; i < (node->is_conditional() ? 1 : node->operands.size()); ++i)
+      find_counter_checks(node->operand(i));
   }
 
   Builder& build_;
@@ -118,6 +127,7 @@ class Hoister {
   const Expr* limit_ = nullptr;
   std::unordered_set<const Variable*> changing_;
   bool is_addressed_ = false;  // one of those, so that it may also change through a pointer
+  std::vector<const Expr*> hoisted_;
   Block checks_;
 };
 

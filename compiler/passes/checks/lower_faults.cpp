@@ -5,7 +5,9 @@
 #include <ranges>
 #include <unordered_set>
 
+#include "analysis/loops.hpp"
 #include "analysis/usage.hpp"
+#include "ir/clone.hpp"
 #include "ir/walk.hpp"
 
 namespace clkc::passes {
@@ -216,6 +218,13 @@ class FaultLowering {
     const bool is_signed =
         check->operands.size() > 2 || (index->op == Op::cast && index->operand()->type->is_signed);
     summary_->faults_when_proved |= !check->proved_at_launch;
+    if (strayed_ != nullptr) {
+      const Type* truth = module_.types.boolean();
+      const Expr* strays = prelude("clk_strays", truth, {address_of(strayed_), index, size});
+      if (!check->proved_at_launch) return strays;
+      const char* is_needed = size->is_literal() ? "CLK_CHECKS_ARRAYS" : "CLK_CHECKS_ALL";
+      return build_.binary(Op::logical_and, prelude(is_needed, truth, {}), strays);
+    }
     return prelude(!check->proved_at_launch ? "clk_bad_index"
                    : size->is_literal()     ? "clk_bad_unless_array_proved"
                                             : "clk_bad_unless_proved",
@@ -363,6 +372,32 @@ class FaultLowering {
            !effects_of(loop.body).synchronises && !effects_of(loop.other).synchronises;
   }
 
+  /// Runs a loop with no way out and nothing to record, and again with both if an index strayed.
+  void try_first(Stmt loop, const std::vector<const Expr*>& passed, Block& out) {
+    const Location location = loop.location;
+    loop.is_tried_first = false;
+    Block again;
+    for (Variable* carried : carried_by({loop})) {
+      carried->loop_scoped = false;
+      Variable* saved = module_.temporary(carried->type, carried->name + "_before");
+      out.push_back(declare(saved, build_.variable(carried), location));
+      again.push_back(assign(build_.variable(carried), build_.variable(saved), location));
+    }
+    again.push_back(clone(build_, Block{loop}).front());
+    lower(again, passed);
+
+    strayed_ = module_.temporary(module_.types.boolean(), "strayed");
+    out.push_back(declare(strayed_, build_.boolean(false), location));
+    for_each_block(loop.body, [&](Block& block) {
+      Block guarded;
+      for (Stmt& each : block) run_on(std::move(each), guarded);
+      block = std::move(guarded);
+    });
+    out.push_back(std::move(loop));
+    out.push_back(
+        if_then(build_.variable(std::exchange(strayed_, nullptr)), std::move(again), {}, location));
+  }
+
   void after_call(const Expr* call, Location location, Block& out) {
     const bool names_place =
         summaries_[call->callee].faults_in_library && !call->location.in_library;
@@ -392,12 +427,8 @@ class FaultLowering {
         keep_lasting(passed);
         if (statement.is(Kind::evaluate) && !has_side_effects(statement.value)) continue;
       }
-      if (statement.fails_at_end && !runs_on_) {
-        Block rounds;
-        for (Stmt& each : statement.body) run_on(std::move(each), rounds);
-        statement.body = std::move(rounds);
-        out.push_back(std::move(statement));
-        out.push_back(if_then(has_failed(), {give_up(location)}, {}, location));
+      if (statement.is_tried_first && !runs_on_) {
+        try_first(std::move(statement), passed, out);
         continue;
       }
       for (Block* nested : {&statement.head, &statement.body, &statement.other})
@@ -446,6 +477,7 @@ class FaultLowering {
   Module& module_;
   Variable* fault_;
   Variable* sink_;
+  Variable* strayed_ = nullptr;  // while a loop is tried first
   Variable* noted_;
   Variable* position_ = nullptr;  // `noted_`, if the kernel reports that
   std::map<std::tuple<std::uint32_t, std::string_view, bool>, std::size_t> sites_;

@@ -2,8 +2,8 @@
 //
 // Without barriers, a failed item returns through all its callers. With barriers it must keep in
 // step with its group, so it runs on: a bad load gives zero, its stores are skipped from then on,
-// and loops that depend on memory stop. A loop marked `fails_at_end` runs on in the same way, until
-// its own end.
+// and loops that depend on memory stop. A loop that `is_tried_first` runs on in the same way to its
+// own end, and then runs again to find the failure.
 #pragma once
 
 #include "ir/builder.hpp"

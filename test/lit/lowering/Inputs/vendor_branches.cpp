@@ -23,6 +23,10 @@ CLK_KERNEL void pulls(int i, clk::buffer<const float> x, clk::buffer<float> out)
 
 CLK_KERNEL void copies(int i, clk::buffer<const float> x, clk::buffer<float> out) { out[i] = x[i]; }
 
+CLK_KERNEL void reverses(int i, clk::buffer<const float> x, clk::buffer<float> out) {
+  for (int k = 0; k < 9; ++k) out[9 * i + k] = x[9 * i + 8 - k];
+}
+
 std::size_t kept(const clk::buffer<float>& x) {
   return (x | clk::filter([](float v) { return v > 0; }) | clk::to_buffer()).size();
 }
