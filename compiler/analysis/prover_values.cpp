@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "analysis/prover.hpp"
+#include "analysis/reductions.hpp"
 
 namespace clkc::analysis {
 
@@ -202,6 +203,16 @@ Span Prover::evaluate(const Expr* node, const State& state) {
 Span Prover::compute(const Expr* node, const State& state) {
   const bool is_whole = is_whole_number(node->type);
   if (node->op == Op::bounded) return check(node, state);
+  // Guards say nothing about what is loaded, as in `min(x[i], last)`.
+  if (const std::optional<Op> kept =
+          node->type->is_integer() && !is_stable(node) ? extreme_of(node) : std::nullopt) {
+    const Span first = exact(node->operand()->operand(0), state);
+    const Span second = exact(node->operand()->operand(1), state);
+    for (const Expr* arm : {node->operand(1), node->operand(2)}) evaluate(arm, state);
+    const Op order = *kept == Op::less ? Op::less_equal : Op::greater_equal;
+    return either(bounds_.refine(first, order, second), bounds_.refine(second, order, first),
+                  node->type);
+  }
   if (node->is_conditional()) {
     evaluate(node->operand(0), state);
     const Span first =

@@ -15,18 +15,6 @@ using namespace ir;
 
 namespace {
 
-/// Which of the two it keeps, if the test is `first < second` or the like and `chosen` is the
-/// one that is taken when it holds.
-std::optional<Op> extreme_by(const Expr* test, const Expr* chosen, const Expr* other) {
-  if (!test->is_comparison() || test->op == Op::equal || test->op == Op::not_equal)
-    return std::nullopt;
-  const Op rises = test->op == Op::less || test->op == Op::less_equal ? Op::less : Op::greater;
-  if (same(test->operand(0), chosen) && same(test->operand(1), other)) return rises;
-  if (same(test->operand(0), other) && same(test->operand(1), chosen))
-    return mirrored_comparison(rises);
-  return std::nullopt;
-}
-
 class ReductionFinder {
  public:
   ReductionFinder(Builder& build, const Stmt& loop)
@@ -108,7 +96,7 @@ class ReductionFinder {
       case Op::bit_xor:
         return either(node->op, node->operand(0), node->operand(1));
       case Op::select: {
-        const auto kept = extreme_by(node->operand(0), node->operand(1), node->operand(2));
+        const auto kept = extreme_of(node);
         return kept && node == value ? either(*kept, node->operand(1), node->operand(2))
                                      : std::nullopt;
       }
@@ -135,6 +123,20 @@ class ReductionFinder {
 };
 
 }  // namespace
+
+std::optional<Op> extreme_of(const Expr* choice) {
+  const Expr* test = choice->op == Op::select ? choice->operand() : nullptr;
+  if (test == nullptr || !test->is_comparison() || test->op == Op::equal ||
+      test->op == Op::not_equal)
+    return std::nullopt;
+  const Op order = test->op == Op::less || test->op == Op::less_equal ? Op::less : Op::greater;
+  for (const std::size_t first : {0, 1}) {
+    if (same(test->operand(first), choice->operand(1)) &&
+        same(test->operand(1 - first), choice->operand(2)))
+      return first == 0 ? order : mirrored_comparison(order);
+  }
+  return std::nullopt;
+}
 
 const Expr* Combiner::identity(Builder& build) const {
   if (skips_nans) return build.floating(type, NAN);

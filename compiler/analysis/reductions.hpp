@@ -8,6 +8,9 @@
 
 namespace clkc::analysis {
 
+/// `less` if a `?:` gives the smaller of two values, and `greater` if the larger.
+std::optional<ir::Op> extreme_of(const ir::Expr* choice);
+
 /// An associative and commutative operation.
 struct Combiner {
   ir::Op operation;         // `less` for a minimum, and `greater` for a maximum

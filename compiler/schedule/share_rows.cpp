@@ -91,6 +91,7 @@ class RowSharer {
     fold_cost_ = std::max(fold_cost_, cost_of(split->fold));
     maps_much_ |= cost_of(split->map) > fold_cost_ ||
                   (any_node(split->map, is_global_access) && fold_cost_ <= highest_cheap_fold);
+    stores_rows_ |= effects_of(loop.statement.body).writes_memory;
     note_walks(loop, *split);
     if (loops_.empty()) {
       trips_ = out_.of(loop.ends.limit) - loop.ends.first;
@@ -153,10 +154,12 @@ class RowSharer {
     // Most of a group waits for the fold, so a costly one pays only where items are few anyway.
     const std::int32_t most_items = fold_cost_ > highest_cheap_fold ? 512 : INT32_MAX;
     const int short_rows = elements_ / shortest_block;
-    // With short blocks, more items fold at once.
-    add("rows_short", shortest_block, {12, fold_cost_ > highest_cheap_fold / 4 ? 192 : 63},
+    // With short blocks more items fold at once, and less of the last is empty. Stores prefer long
+    // ones.
+    add("rows_short", shortest_block, {12, stores_rows_ ? 63 : 384},
         items_per_unit(short_rows, most_items));
-    add("rows_medium", 64, {40, 192}, items_per_unit(short_rows / 2, most_items));
+    add("rows_medium", 64, {40, stores_rows_ ? 192 : 640},
+        items_per_unit(short_rows / 2, most_items));
     add("rows_single", elements_, {elements_ / 2, INT32_MAX}, items_per_unit(0, 1));
     add("rows_few", elements_ / 4, {elements_ / 8, INT32_MAX}, items_per_unit(0, 47));
     add("rows_long", 256, {96, INT32_MAX}, items_per_unit(0, most_items));
@@ -357,6 +360,7 @@ class RowSharer {
   std::size_t fold_cost_ = 0;
   bool walks_rows_ = false;  // so neighbouring work-items take neighbouring iterations, not items
   bool loads_rows_ = false;
+  bool stores_rows_ = false;
   bool maps_much_ = false;
   const Expr* trips_ = nullptr;  // of the first loop
   Location location_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/cost.hpp"
 #include "analysis/loops.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
@@ -26,6 +27,7 @@ constexpr int cpu_side = 64;  // also the iterations that it stages
 constexpr int cpu_rows_at_once = 4;
 constexpr std::uint64_t widest_load = 16;
 constexpr std::size_t heaviest_nest = 500;  // what is outside the loops is copied for each item
+constexpr std::size_t highest_cost_of_large = 3;
 constexpr std::int64_t fewest_trips = 8;
 
 class Tiler {
@@ -43,6 +45,8 @@ class Tiler {
       if (!body) return false;
       for (const TileOperand& each : body->operands)
         widest_operand_ = std::max(widest_operand_, each.value->type->size);
+      is_plain_ &= cost_of(body->arithmetic) <= highest_cost_of_large &&
+                   !any_node(body->arithmetic, std::mem_fn(&Expr::is_conditional));
       bodies_.emplace(&loop.statement, std::move(*body));
       trips_ = table_.limit_on(out_.of(loop.ends.limit) - loop.ends.first, fewest_trips, INT32_MAX);
       location_ = loop.statement.location;
@@ -99,9 +103,11 @@ class Tiler {
   [[nodiscard]] std::vector<Use> gpu_uses(std::uint64_t item_bytes) const {
     std::vector<Use> uses;
     const std::uint64_t bytes = std::max(item_bytes, widest_operand_);
-    if (bytes <= 8) uses.push_back(use_of("tiles_large", 128, bytes <= 4 ? 128 : 64, 24'576));
+    // Longer arithmetic needs registers of its own.
+    if (bytes <= 8 && is_plain_)
+      uses.push_back(use_of("tiles_large", 128, bytes <= 4 ? 128 : 64, 24'576));
     if (bytes <= 16) uses.push_back(use_of("tiles_medium", 64, 64, 4096));
-    uses.push_back(use_of("tiles_small", 32, 32, 512));
+    uses.push_back(use_of("tiles_small", 32, 32, 192));
     return uses;
   }
 
@@ -359,6 +365,7 @@ class Tiler {
 
   std::map<const Stmt*, StagedBody> bodies_;
   std::uint64_t widest_operand_ = 4;
+  bool is_plain_ = true;  // the arithmetic
   std::optional<Limit> trips_;
   Location location_;
 

@@ -43,6 +43,14 @@ static bool clk_strays(uchar* strayed, ulong index, ulong size) {
   return index >= size;
 }
 
+//# clk_int_strays
+// The same in 32 bits, where a negative index is at least 2^31.
+static bool clk_int_strays(uchar* strayed, int index, ulong size) {
+  const bool strays = (uint)index >= (uint)(size < 0x80000000u ? size : 0x80000000u);
+  *strayed |= strays;
+  return strays;
+}
+
 //# CLK_CHECKS_ALL
 #ifdef CLK_IN_BOUNDS
 #define CLK_CHECKS_ALL false

@@ -41,7 +41,7 @@ typedef struct {
 #define clk_chunk(d) ((CLK_INDEX)launch.chunk[d])
 #define clk_chunk_end(d, first) ((first) + min(clk_chunk(d), clk_end(d) - (first)))
 
-//# CLK_AND_PARTIALS
+//# CLK_AND_PARTIALS clk_partials clk_parts clk_pass
 #ifdef CLK_SPLIT  // several groups share each item, and the kernel is enqueued once for each pass
 #define CLK_AND_PARTIALS , global ulong* clk_partials, int clk_parts, int clk_pass
 #else

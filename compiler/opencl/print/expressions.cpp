@@ -285,7 +285,7 @@ std::string ExpressionPrinter::format_literal(std::string_view format) {
 
 ExpressionPrinter::Text ExpressionPrinter::call(const Expr* node) {
   if (node->op == Op::builtin && kind_of(*node->builtin) == BuiltinKind::constant)
-    return {node->builtin->name};
+    return {declarations_.prelude_name(node->builtin->name)};
   const bool is_overloaded = node->op == Op::builtin && !node->builtin->name.starts_with("get_") &&
                              !node->builtin->name.starts_with("clk_bad_");
   std::vector<std::string> arguments;

@@ -220,7 +220,10 @@ class FaultLowering {
     summary_->faults_when_proved |= !check->proved_at_launch;
     if (strayed_ != nullptr) {
       const Type* truth = module_.types.boolean();
-      const Expr* strays = prelude("clk_strays", truth, {address_of(strayed_), index, size});
+      const Expr* strays =
+          index->op == Op::cast && index->operand()->type == module_.types.i32()
+              ? prelude("clk_int_strays", truth, {address_of(strayed_), index->operand(), size})
+              : prelude("clk_strays", truth, {address_of(strayed_), index, size});
       if (!check->proved_at_launch) return strays;
       const char* is_needed = size->is_literal() ? "CLK_CHECKS_ARRAYS" : "CLK_CHECKS_ALL";
       return build_.binary(Op::logical_and, prelude(is_needed, truth, {}), strays);

@@ -70,3 +70,11 @@ CLK_KERNEL void shares(std::size_t row, std::span<const unsigned> columns, std::
   for (std::size_t k = 0; k < columns.size(); ++k) sum += 100 / x[columns[k]];
   y[row] = sum;
 }
+
+// CHECK-LABEL: static void capped_item(
+// CHECK-NOT: clk_bad_index
+// CHECK: kernel void capped(
+CLK_KERNEL void capped(int i, std::span<const unsigned> levels, std::span<const int> table,
+                       unsigned last, std::span<int> out) {
+  out[i] = table[std::min(levels[i], last)];
+}

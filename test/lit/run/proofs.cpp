@@ -156,5 +156,14 @@ int main() {
     }
     out[low] = 1;
   });
+  check([](int i, Inputs in, auto& out) {
+    const int row = (i + in.a) / (in.b | 1);
+    out[i + in.a - row * (in.b | 1)] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    int k = in.a;
+    for (; k < in.b; k += 2) out[i] = 1;
+    for (int left = in.b & 31; left != 0; --left) out[k + left] = 1;
+  });
   return failures;
 }

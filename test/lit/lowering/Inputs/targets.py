@@ -32,5 +32,5 @@ for target in TARGETS:
         # Each schedule is a branch of its own, and the first two are a kernel's best.
         for schedule in (0, 1, 2) if PROVED in target else (0,):
             command = f"clang -x cl -cl-std=CL1.2 -w -S -o /dev/null {target} {TILE}".split()
-            if subprocess.run([*command, f"-DCLK_SCHEDULE={schedule}", file]).returncode != 0:
+            if subprocess.run([*command, f"-DCLK_SCHEDULE={schedule}", "-DCLK_SPLIT", file]).returncode != 0:
                 sys.exit(f"{file} does not compile with {target}, in schedule {schedule}")

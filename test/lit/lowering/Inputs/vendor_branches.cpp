@@ -27,6 +27,12 @@ CLK_KERNEL void reverses(int i, clk::buffer<const float> x, clk::buffer<float> o
   for (int k = 0; k < 9; ++k) out[9 * i + k] = x[9 * i + 8 - k];
 }
 
+CLK_KERNEL void gathers(int i, clk::buffer<const int> from, clk::buffer<float> out) {
+  int sum = 0;
+  for (int k = 0; k < 40; ++k) sum += from[from[40 * i + k]];
+  out[i] = static_cast<float>(sum);
+}
+
 std::size_t kept(const clk::buffer<float>& x) {
   return (x | clk::filter([](float v) { return v > 0; }) | clk::to_buffer()).size();
 }
