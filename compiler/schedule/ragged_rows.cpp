@@ -134,8 +134,8 @@ class RaggedRows {
       if (ahead == nullptr || offset_ != nullptr || !can_speculate(forms_, ahead)) return;
       const Expr* first = out_.of(ahead) + ends_.first;
       Terms rough(build_, Terms::Width::of_indexes);
-      // Rows of one length are better shared, unless they gather.
-      if ((any_node(first, is_global_access) || may_fail_when_proved(loop_->body)) &&
+      // Rows of one length are better shared, or left to each item.
+      if (any_node(first, is_global_access) &&
           rough.of(substituted(build_, first, index_, next_index)) ==
               rough.of(out_.of(ahead) + ends_.limit))
         offset_ = ahead;

@@ -116,6 +116,7 @@ class RowSharer {
     const Strides& between_items = outer[flat_.parameters.size() - 1];
     for_each_node(split.map, [&](const Expr* node) {
       const auto moves = [&](const Strides& strides) { return strides.of(node) != 0; };
+      loads_columns_ |= node->op == Op::deref && moves(between_items) && moves(along_loop);
       if (node->op != Op::deref || !between_items.is_far(node) || !moves(along_loop) ||
           along_loop.is_far(node) || !std::ranges::all_of(outer, moves))
         return;
@@ -148,7 +149,8 @@ class RowSharer {
     };
     if (!walks_rows_) {
       add("rows_few_columns", elements_ / 8, {256, INT32_MAX}, items_per_unit(0, 63));
-      add("rows_columns", elements_ / 32, {128, INT32_MAX}, items_per_unit(0, 384));
+      // What all items load is in the cache, so fewer of them keep a device busy.
+      add("rows_columns", elements_ / 32, {128, INT32_MAX}, items_per_unit(0, loads_columns_ ? 384 : 96));
       return all;
     }
     // Most of a group waits for the fold, so a costly one pays only where items are few anyway.
@@ -361,6 +363,7 @@ class RowSharer {
   bool walks_rows_ = false;  // so neighbouring work-items take neighbouring iterations, not items
   bool loads_rows_ = false;
   bool stores_rows_ = false;
+  bool loads_columns_ = false;
   bool maps_much_ = false;
   const Expr* trips_ = nullptr;  // of the first loop
   Location location_;
