@@ -100,9 +100,12 @@ void JointLoops::write(const Block& block, Value is_active, bool is_guarded, Var
                  [&](Value) { write(each.body, is_active, is_guarded, expendable, mapping); });
     } else if (const Expr* test = shared_form(each.value, is_guarded)) {
       end_run();
-      out_.when(
-          test, [&] { write(each.body, is_active, is_guarded, expendable, mapping); },
-          [&] { write(each.other, is_active, is_guarded, expendable, mapping); });
+      // PoCL takes a branch that ends such an arm to be the same for the whole group.
+      const auto write_arm = [&](const Block& arm) {
+        write(arm, is_active, is_guarded, expendable, mapping);
+        if (mapping.has_barriers && !arm.empty()) out_.run("clk_local_barrier");
+      };
+      out_.when(test, [&] { write_arm(each.body); }, [&] { write_arm(each.other); });
     } else {
       const Expr* passes = forms_.of(each.value);
       if (passes == nullptr || !is_harmless(passes)) {

@@ -33,6 +33,7 @@ class JointLoops {
     std::function<void(ir::Block)> own_code;
     /// An item takes part if `is_active`. One that does not may still change `expendable`.
     std::function<void(const Loop&, Value is_active, const analysis::VariableSet& expendable)> loop;
+    bool has_barriers = true;
   };
   void write(const ir::Block& body, Value is_active, const Mapping& mapping);
 

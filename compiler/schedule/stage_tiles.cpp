@@ -161,7 +161,8 @@ class Tiler {
                  {[&](Block stretch) { own_code(std::move(stretch)); },
                   [&](const JointLoops::Loop& loop, Value active, const VariableSet& expendable) {
                     write_loop(loop, active, expendable);
-                  }});
+                  },
+                  !table_.is_for_cpus});
   }
 
   /// Whether any item of the tile passes its guard.
