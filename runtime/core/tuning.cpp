@@ -39,10 +39,12 @@ tuning_mode mode_on(const opencl::device& target) {
   return requested == tuning_mode::patient && target.runs_on_threads ? tuning_mode::off : requested;
 }
 
+}  // namespace
+
 /// The schedules that compete for one kernel, device and set of sizes.
-class trials {
+class schedule_trials {
  public:
-  trials(const opencl::device& target, std::vector<std::int64_t> circumstances)
+  schedule_trials(const opencl::device& target, std::vector<std::int64_t> circumstances)
       : target(&target), circumstances(std::move(circumstances)) {}
 
   const opencl::device* target;
@@ -135,11 +137,9 @@ class trials {
   std::shared_ptr<opencl::stopwatch> running_;
 };
 
-}  // namespace
-
 struct tuning_record {
   std::mutex mutex;
-  std::list<trials> by_sizes;
+  std::list<schedule_trials> by_sizes;
 };
 
 tuned_launch tune(const checked_launch& launch, const schedule_choice& choice,
@@ -156,18 +156,19 @@ tuned_launch tune(const checked_launch& launch, const schedule_choice& choice,
 
   std::call_once(kernel.tuning_made, [&] { kernel.tuning = new tuning_record(); });
   const std::scoped_lock lock(kernel.tuning->mutex);
-  std::list<trials>& all = kernel.tuning->by_sizes;
+  std::list<schedule_trials>& all = kernel.tuning->by_sizes;
   std::vector<std::int64_t> circumstances = choice.circumstances();
-  auto own = std::ranges::find_if(all, [&](const trials& each) {
+  auto own = std::ranges::find_if(all, [&](const schedule_trials& each) {
     return each.target == &target && each.circumstances == circumstances;
   });
   if (own == all.end()) {
-    if (all.size() == most_watched) all.erase(std::ranges::find_if_not(all, &trials::has_begun));
+    if (all.size() == most_watched)
+      all.erase(std::ranges::find_if_not(all, &schedule_trials::has_begun));
     own = all.emplace(all.end(), target, std::move(circumstances));
   }
   if (!own->is_due(work) && !is_eager) return {};
   if (!own->has_begun()) {
-    if (std::ranges::count_if(all, &trials::has_begun) == most_tuned) return {};
+    if (std::ranges::count_if(all, &schedule_trials::has_begun) == most_tuned) return {};
     own->begin(kernel, usual, choice.rivals(usual, max_group_size));
   }
   return own->launch(kernel, target, is_eager);
