@@ -239,10 +239,12 @@ class Memory(Case):
                          r"^error: the compiler .*bad_alloc")
 
     def test_a_million_launches(self):
-        self.assertLess(int(self.scenario("launch_without_waiting")), 4 << 10)  # KiB
+        self.assertLess(int(self.scenario("launch_without_waiting", CLK_FUSION=0)), 4 << 10)  # KiB
+        # To build the fused kernel, PoCL loads its compiler.
+        self.assertLess(int(self.scenario("launch_without_waiting")), 160 << 10)
 
     def test_a_million_buffers(self):
-        small, large = map(int, self.scenario("churn_buffers").split())
+        small, large = map(int, self.scenario("churn_buffers", CLK_FUSION=0).split())
         self.assertLess(small, 4 << 10)
         self.assertLess(large, 128 << 10)  # of 1.4 GiB
 
