@@ -43,6 +43,16 @@ pin_slot* claim_slot(interval addresses) {
   return &overflow;
 }
 
+interval_set held_by_pins(interval pages) {
+  interval_set found;
+  if (overflow_count != 0) found.add(pages);
+  for (const pin_slot& slot : std::span(slots).first(pin_count != 0 ? slots.size() : 0)) {
+    const interval held = intersection(pages, {slot.begin, slot.end});
+    if (!held.empty()) found.add(pages_of(held));
+  }
+  return found;
+}
+
 }  // namespace
 
 void pin::add(const void* first, std::size_t bytes, access how) {
@@ -77,13 +87,10 @@ void keep_home(const void* first, std::size_t bytes) {
     arena.flags_of(whole.addresses.begin) |= has_home_pages;
 }
 
+interval_set pinned_for_calls() { return held_by_pins({arena.first, arena.first + arena.bytes}); }
+
 interval_set pinned_pages(interval pages) {
-  interval_set found;
-  if (overflow_count != 0) found.add(pages);
-  for (const pin_slot& slot : std::span(slots).first(pin_count != 0 ? slots.size() : 0)) {
-    const interval held = intersection(pages, {slot.begin, slot.end});
-    if (!held.empty()) found.add(pages_of(held));
-  }
+  interval_set found = held_by_pins(pages);
   // After the pins, since `keep_home` drops its own once it has set these.
   for (std::uintptr_t page = pages.begin; page < pages.end; page += page_bytes) {
     if ((arena.flags_of(page) & stays_home) != 0) found.add({page, page + page_bytes});

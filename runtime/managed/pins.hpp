@@ -35,6 +35,9 @@ void keep_home(const void* first, std::size_t bytes);
 /// known to a device, which makes a later pin wait.
 interval_set pinned_pages(interval pages);
 
+/// What calls that are under way have pinned. Its pages may be shared with a device, for reading.
+interval_set pinned_for_calls();
+
 /// For a forked child, which has none of the threads that held them.
 void drop_all_pins();
 

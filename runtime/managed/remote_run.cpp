@@ -6,6 +6,7 @@
 
 #include "core/spare_memory.hpp"
 #include "managed/heap_state.hpp"
+#include "managed/pins.hpp"
 #include "managed/runs.hpp"
 #include "support/text.hpp"
 
@@ -87,6 +88,9 @@ class remote_run final : public managed_run {
       : args_(args), memory_(heap_->memory), device_(*target.driver()) {
     heap_state::has_protected = true;
     memory_.use_lane(target);
+    // A page that stayed shared would be closed if the kernel wrote to it, under a system call.
+    for (const interval held : pinned_for_calls().within({0, SIZE_MAX}))
+      memory_.bring_home(held, access::write);
     choose_ways();
     if (has_second_copies() || !place_all()) {
       if (mirror_ != nullptr && mirror_->is_patched()) {
