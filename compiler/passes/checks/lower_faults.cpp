@@ -375,6 +375,12 @@ class FaultLowering {
            !effects_of(loop.body).synchronises && !effects_of(loop.other).synchronises;
   }
 
+  /// C cannot assign an array, and a copy would cost more than the checks do.
+  static bool can_restore(const Stmt& loop) {
+    return std::ranges::none_of(carried_by({loop}),
+                                [](const Variable* carried) { return carried->type->is_array(); });
+  }
+
   /// Runs a loop with no way out and nothing to record, and again with both if an index strayed.
   void try_first(Stmt loop, const std::vector<const Expr*>& passed, Block& out) {
     const Location location = loop.location;
@@ -430,7 +436,7 @@ class FaultLowering {
         keep_lasting(passed);
         if (statement.is(Kind::evaluate) && !has_side_effects(statement.value)) continue;
       }
-      if (statement.is_tried_first && !runs_on_) {
+      if (statement.is_tried_first && !runs_on_ && can_restore(statement)) {
         try_first(std::move(statement), passed, out);
         continue;
       }
