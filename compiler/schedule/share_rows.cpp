@@ -150,7 +150,8 @@ class RowSharer {
     if (!walks_rows_) {
       add("rows_few_columns", elements_ / 8, {256, INT32_MAX}, items_per_unit(0, 63));
       // What all items load is in the cache, so fewer of them keep a device busy.
-      add("rows_columns", elements_ / 32, {128, INT32_MAX}, items_per_unit(0, loads_columns_ ? 384 : 96));
+      add("rows_columns", elements_ / 32, {128, INT32_MAX},
+          items_per_unit(0, loads_columns_ ? 384 : 96));
       return all;
     }
     // Most of a group waits for the fold, so a costly one pays only where items are few anyway.

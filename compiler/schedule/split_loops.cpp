@@ -28,7 +28,7 @@ constexpr std::size_t most_reductions = 8;
 constexpr std::size_t heaviest_split = 600;  // each pass has a copy
 constexpr std::size_t heaviest_repeated = 120;
 constexpr int loads_in_flight = 8;
-constexpr std::int32_t fewest_trips = 2048;
+constexpr std::int32_t fewest_split_trips = 2048;
 
 class LoopSplitter {
  public:
@@ -186,10 +186,10 @@ class LoopSplitter {
     const NormalLoop& ends = loops_.front().ends;
     const Expr* first = forms_.of(ends.first);
     const Limit is_long =
-        (first != nullptr
-             ? table_.limit_on(out_.of(forms_.of(ends.limit)) - first, fewest_trips, INT32_MAX)
-             : std::nullopt)
-            .value_or(Limit{.what = Limit::of::reads_per_item, .least = fewest_trips});
+        (first != nullptr ? table_.limit_on(out_.of(forms_.of(ends.limit)) - first,
+                                            fewest_split_trips, INT32_MAX)
+                          : std::nullopt)
+            .value_or(Limit{.what = Limit::of::reads_per_item, .least = fewest_split_trips});
     walks_rows_ = walks_rows();
     std::vector<Use> all;
     for (const int width : walks_rows_ ? std::array{8, 1} : std::array{32, 8}) {

@@ -140,8 +140,8 @@ class lane {
   chain chain_{*this};
   std::vector<cl_event> wait_list_;
   std::vector<std::unique_ptr<opencl::fault_log>>
-      fault_logs_;  // one for each size of sink and place
-  std::map<std::size_t, opencl::memory> scratches_;             // by size, a power of two
+      fault_logs_;                                   // one for each size of sink and place
+  std::map<std::size_t, opencl::memory> scratches_;  // by size, a power of two
   opencl::queue_handle timing_queue_;
 };
 
