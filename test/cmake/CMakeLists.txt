@@ -34,4 +34,4 @@ set_tests_properties(cmake.install PROPERTIES FIXTURES_SETUP installed_clk)
 get_directory_property(tests TESTS)
 list(REMOVE_ITEM tests cmake.install)
 set_tests_properties(${tests} PROPERTIES FIXTURES_REQUIRED installed_clk)
-set_tests_properties(cmake.fetch_content PROPERTIES COST 100)  # the longest, so it starts early
+set_tests_properties(cmake.fetch_content PROPERTIES COST 100)  # long, so it starts early

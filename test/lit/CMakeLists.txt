@@ -16,6 +16,7 @@ foreach(folder binding conformance/core conformance/language conformance/library
   string(REPLACE "/" "." name ${folder})
   add_lit_test(${name} ${folder})
 endforeach()
+set_tests_properties(compiler.run PROPERTIES COST 400)  # the longest, so it starts first
 
 if(TARGET clk_managed)
   add_lit_test(managed managed)
