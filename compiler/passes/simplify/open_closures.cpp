@@ -76,8 +76,10 @@ bool open_calls(Builder& build, Function& function) {
     if ((std::ranges::none_of(call->operands, is_opened) && !lends_integer(call)) ||
         callee.is_recursive || callee.role != Function::Role::ordinary ||
         has_statement(callee.body, Stmt::Kind::label) || weight_of(callee.body) > heaviest_callee ||
-        !loops_or_indexes(&callee) || (weight += weight_of(callee.body)) > heaviest_caller)
+        !loops_or_indexes(&callee))
       return;
+    weight += weight_of(callee.body);
+    if (weight > heaviest_caller) return;
     for (const Expr* argument : call->operands) {
       Variable* closure = root_of(object_in(argument))->variable;
       if (named.contains(closure)) closure->temporary = true;
