@@ -61,7 +61,8 @@ std::string pointer_misuse(const Path& path, const std::string& spelling, const 
            "capture a std::span of its elements, or a reference to its object" + or_managed;
   }
   if (is_member && owner->in_library) {
-    return "use the pointers inside " + name + known_length +
+    const std::string container = spelling.substr(spelling.starts_with('*') ? 1 : 0);
+    return "use the pointers inside '" + container + "'" + known_length +
            "capture a std::span or a std::vector of its elements instead" + or_managed;
   }
   const std::string what = "use the captured raw pointer " + name;

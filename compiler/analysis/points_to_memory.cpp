@@ -42,7 +42,8 @@ void PointsTo::refuse(const char* name, std::string message, std::string advice)
 
 void PointsTo::refuse_host_pointer(std::string_view misuse) {
   const std::size_t end = misuse.find('\n');
-  refuse("captured-pointer", "a kernel cannot " + std::string(misuse.substr(0, end)),
+  refuse(misuse.starts_with("use std::function") ? "std-function" : "captured-pointer",
+         "a kernel cannot " + std::string(misuse.substr(0, end)),
          std::string(misuse.substr(end + 1)));
 }
 

@@ -38,7 +38,11 @@ bool reaches_refusal(const ir::Block& code) {
     if (node->callee != nullptr) callees.push_back(node->callee);
   });
   const auto refuses = [](const ir::Block& block) {
-    return ir::any_statement(block, [](const ir::Stmt& each) { return each.refusal != nullptr; });
+    return ir::any_statement(block, [](const ir::Stmt& each) {
+      return each.refusal != nullptr || ir::any_node(each.target, [](const ir::Expr* node) {
+               return node->op == ir::Op::host_pointer;
+             });
+    });
   };
   return refuses(code) ||
          llvm::any_of(ir::reachable_functions(callees),

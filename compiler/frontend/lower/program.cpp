@@ -90,6 +90,34 @@ bool is_stream_class(const clang::CXXRecordDecl* record) {
          name == "basic_ios";
 }
 
+bool is_of_std_function(const clang::FunctionDecl* function) {
+  const auto* owner = dyn_cast<clang::CXXRecordDecl>(function->getDeclContext());
+  return owner != nullptr && owner->isInStdNamespace() && plain_name(owner) == "std::function";
+}
+
+constexpr const char* std_function_advice =
+    "keep the lambda's own type, with 'auto' or a template parameter";
+
+/// Stands for a call of a `std::function`. It uses a host's pointer, so that it is reported
+/// together with the kernel's other refused captures.
+ir::Block std_function_call(ir::Module& module, const ir::Function& function) {
+  ir::Builder build(module);
+  const std::string_view misuse =
+      module.keep((llvm::Twine("use std::function\n") + std_function_advice).str());
+  const auto refused = [&](const ir::Type* type) {
+    return build.deref(module.add(
+        ir::Expr{.op = ir::Op::host_pointer, .type = module.types.pointer(type), .text = misuse}));
+  };
+  const ir::Type* byte = module.types.u8();
+  ir::Block body = {ir::assign(refused(byte), build.literal(byte, 0), function.location)};
+  if (!function.result->is_void()) {
+    body.push_back({.kind = ir::Stmt::Kind::return_,
+                    .location = function.location,
+                    .value = refused(function.result)});
+  }
+  return body;
+}
+
 }  // namespace
 
 Program::Program(Context& context)
@@ -113,11 +141,9 @@ void Program::refuse_host_only(const clang::FunctionDecl* callee,
   if (is_stream_class(owner) || is_stream_class(first)) {
     context.refuse(where, "iostream", "a kernel cannot use iostreams", "use printf instead");
   }
-  if (owner != nullptr && owner->isInStdNamespace() && plain_name(owner) == "std::function") {
-    context.refuse(where, "std-function", "a kernel cannot use std::function",
-                   "keep the lambda's own type, with 'auto' or a template parameter");
-  }
   const clang::OverloadedOperatorKind kind = callee->getOverloadedOperator();
+  if (is_of_std_function(callee) && kind != clang::OO_Call)
+    context.refuse(where, "std-function", "a kernel cannot use std::function", std_function_advice);
   const bool allocates =
       kind == clang::OO_New || kind == clang::OO_Array_New || kind == clang::OO_Delete ||
       kind == clang::OO_Array_Delete ||
@@ -254,7 +280,9 @@ ir::Function* Program::lower(const clang::FunctionDecl* declaration, clang::Sour
     const Activation activation(active_[key], context.calls,
                                 {lowered->display_name, context.locate(where)});
     FunctionLowering lowering(*this, definition, *lowered);
-    if (!is_too_deep) {
+    if (is_of_std_function(definition)) {
+      lowered->body = std_function_call(context.module, *lowered);
+    } else if (!is_too_deep) {
       lowering.lower_body();
     } else if (cycle != nullptr) {
       lowering.lower_as_failure("recursion went more than " + std::to_string(deepest_recursion) +

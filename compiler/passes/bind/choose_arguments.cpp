@@ -41,7 +41,7 @@ class Chooser {
         functions_(reachable_functions({kernel.item})) {}
 
   Assembled run() {
-    if (kernel_.heap.is_allowed) leave_bases_in_place();
+    leave_bases_in_place();
     find_uses();
     Function* entry = build_.module.add(Function{.name = kernel_.name,
                                                  .display_name = kernel_.display_name,
@@ -110,7 +110,7 @@ class Chooser {
         for_each_access(statement, [&](const Expr* place, Access access) {
           const Expr* object = object_for(place, access);
           if (object == nullptr) return;
-          if (access == Access::address) note_address(object, statement.location);
+          if (access == Access::address) addressed_.insert(key_of(object));
           if (access == Access::address) pointees_[key_of(object)].insert(place->type);
           if (access == Access::write && runs_algorithm(kernel_)) assigned_.insert(key_of(object));
           objects.push_back(object);
@@ -133,19 +133,23 @@ class Chooser {
         const Expr* place = node->op == Op::address ? node->operand() : nullptr;
         const bool stays = place != nullptr && captures_.is_captured(place) &&
                            is_mere_base(object_for(place, Access::address));
-        return stays ? captures_.host_address(place) : node;
+        if (!stays) return node;
+        return kernel_.heap.is_allowed ? captures_.host_address(place) : refused_base(node);
       });
     }
   }
 
-  void note_address(const Expr* object, Location location) {
-    addressed_.insert(key_of(object));
-    if (!is_mere_base(object)) return;
-    throw UserError(
-        {"unsupported", "a kernel cannot keep a pointer to this captured base class",
-         std::string("capture the derived object, or use the base only through its members") +
-             or_managed,
-         location});
+  const Expr* refused_base(const Expr* address) {
+    const Expr* base = address->operand();
+    const std::string name = "'" + spelling_of(kernel_, base) + "'";
+    const std::string misuse =
+        base->type->in_library
+            ? "use the pointers inside " + name + "\ncopy its elements to a std::vector"
+            : "keep a pointer to the captured base class of " + name +
+                  "\ncapture the derived object, or use the base only through its members";
+    return build_.module.add(Expr{.op = Op::host_pointer,
+                                  .type = address->type,
+                                  .text = build_.module.keep(misuse + or_managed)});
   }
 
   void use(const Expr* object) {

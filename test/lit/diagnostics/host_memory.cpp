@@ -3,6 +3,8 @@
 // RUN: FileCheck %s < %t
 // RUN: test $(grep -c 'error:' %t) = $(grep -c '^ *// CHECK.*error:' %s)
 #include <deque>
+#include <functional>
+#include <map>
 #include <memory>
 #include <span>
 
@@ -59,6 +61,18 @@ void launch(const clk::buffer<int>& out, const clk::buffer<Node>& nodes, const i
     int own = 0;
     // CHECK-DAG: [[@LINE+1]]:{{.*}} error: {{.*}} which kind of memory {{.*}} [address-space]
     clk::atomic_ref(*(i > 0 ? &own : &out[0])) += 1;
+  });
+}
+
+void all_at_once(const clk::buffer<int>& out, const std::function<void(int)>& notify,
+                 const std::map<int, int>& prices, const int* amounts) {
+  clk::parallel_for(1, [&](int i) {
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot use std::function [std-function]
+    notify(i);
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} note: also, {{.*}} the pointers inside 'prices'
+    out[i] = prices.at(i);
+    // CHECK-DAG: [[@LINE+1]]:{{.*}} note: also, {{.*}} raw pointer 'amounts'
+    out[i] *= amounts[i];
   });
 }
 
