@@ -73,8 +73,7 @@ using one_for_each = T;
 template <class K, class Integer, std::size_t... Before, std::size_t... After>
 constexpr bool holds_every(std::index_sequence<Before...>, std::index_sequence<After...>) {
   return requires(K& kernel, std::int64_t other, Integer value) {
-    kernel(static_cast<one_for_each<Before, std::int64_t&>>(other)..., {value},
-           static_cast<one_for_each<After, std::int64_t&>>(other)...);
+    kernel((void(Before), other)..., {value}, (void(After), other)...);
   };
 }
 

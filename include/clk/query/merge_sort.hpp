@@ -116,7 +116,7 @@ struct sort_within_tiles {
   void operator()(item<1> it) const {
     CLK_LOCAL tile shared;
     const auto [id, first, count] = tile::place_of(it, pass.size());
-    const auto input = [&](unsigned i) { return first + i; };
+    const auto input = [start = first](unsigned i) { return start + i; };
     const auto less = tile::ordering(pass.from, pass.less, count, input);
     shared.load(pass.from, count, id, input);
     shared.sort_own_run(count, id, less);
