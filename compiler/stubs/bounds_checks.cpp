@@ -1,12 +1,8 @@
 #include "stubs/bounds_checks.hpp"
 
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/xxhash.h>
-
-#include "analysis/usage.hpp"
 #include "frontend/discover/user_functions.hpp"
-#include "ir/member_arrays.hpp"
 #include "opencl/print/text.hpp"
+#include "stubs/access_forms.hpp"
 #include "stubs/endings.hpp"
 
 namespace clkc::stubs {
@@ -14,65 +10,15 @@ namespace {
 
 constexpr const char* checks = "::clk::detail::checks::";
 
-const clang::Expr* as_written(const clang::Expr* node) {
-  return node->IgnoreUnlessSpelledInSource()->IgnoreParens();
-}
-
-std::string class_name(clang::QualType type) {
-  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  return record != nullptr ? frontend::plain_name(record) : "";
-}
-
-bool is_container(clang::QualType type) {
-  return llvm::is_contained(
-      {"std::vector", "std::span", "std::array", "std::basic_string", "std::basic_string_view"},
-      class_name(type));
-}
-
-bool is_array(clang::QualType type) {
-  return type->isConstantArrayType() || class_name(type) == "std::array";
-}
-
 /// Whether a device may check pointers against a whole variable of the type, or a copy of what it
 /// refers to.
 bool may_be_extent(clang::QualType type) {
   return is_array(type) || type.getNonReferenceType()->isRecordType();
 }
 
-const clang::CXXOperatorCallExpr* as_operator(const clang::Expr* node,
-                                              clang::OverloadedOperatorKind kind) {
-  const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(node);
-  return call != nullptr && call->getOperator() == kind ? call : nullptr;
-}
-
-bool is_iterator(clang::QualType type) {
-  return type->isObjectPointerType() || type->isArrayType() ||
-         llvm::StringRef(class_name(type)).ends_with("iterator");
-}
-
-/// The pointer or iterator of `*p`, `p[k]` or `p->member`; else null.
-const clang::Expr* followed_by(const clang::Expr* node) {
-  if (const auto* unary = dyn_cast<clang::UnaryOperator>(node))
-    return unary->getOpcode() == clang::UO_Deref ? unary->getSubExpr() : nullptr;
-  if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(node))
-    return subscript->getBase() == subscript->getLHS() ? subscript->getBase() : nullptr;
-  if (const auto* member = dyn_cast<clang::MemberExpr>(node)) {
-    if (!member->isArrow() || member->isImplicitAccess()) return nullptr;
-    const auto* arrow = as_operator(member->getBase()->IgnoreImpCasts(), clang::OO_Arrow);
-    return arrow != nullptr ? arrow->getArg(0) : member->getBase();
-  }
-  const auto* call = as_operator(node, clang::OO_Subscript);
-  if (call == nullptr) call = as_operator(node, clang::OO_Star);
-  const bool follows =
-      call != nullptr && call->isLValue() && is_iterator(call->getArg(0)->getType());
-  return follows ? call->getArg(0) : nullptr;
-}
-
-/// What is left after taking off each `.member`.
-const clang::Expr* object_around(const clang::Expr* part) {
-  part = as_written(part);
-  const auto* member = dyn_cast<clang::MemberExpr>(part);
-  return member != nullptr && !member->isArrow() ? object_around(member->getBase()) : part;
+/// Whether it may claim more elements than there are, and lets iterators outlive it.
+bool is_view(clang::QualType type) {
+  return llvm::is_contained({"std::span", "std::ranges::subrange"}, class_name(type));
 }
 
 /// Whether it calls one of `std::ranges` whose result `checks::unchecked` can undo the edits of.
@@ -84,38 +30,6 @@ bool is_range_algorithm(const clang::CallExpr* call) {
           class_name(result) == "std::ranges::in_out_result");
 }
 
-/// A bit for the argument, and for the others of its object. A call such as `image(y, x)` reads
-/// through one of an object's pointers, and gives a reference through another.
-std::uint64_t with_same_holder(const ir::Kernel& kernel, std::size_t position) {
-  const ir::Argument& given = kernel.arguments[position];
-  std::uint64_t bits = std::uint64_t{1} << position;
-  for (const auto& [i, other] : llvm::enumerate(kernel.arguments)) {
-    if (i < 64 && given.held && other.held && other.kind == given.kind && other.path == given.path)
-      bits |= std::uint64_t{1} << i;
-  }
-  return bits;
-}
-
-/// Whether a lambda captures an object that the kernel does not get, since it uses no value read
-/// from there. The host still makes those reads.
-bool drops_capture(const ir::Kernel& kernel) {
-  std::set<const ir::Type*> closures;
-  std::set<const ir::Field*> given;
-  for (const ir::Argument& argument : kernel.arguments) {
-    for (const ir::Step& step : argument.path) {
-      if (step.kind == ir::Step::Kind::member && step.from->is_closure) closures.insert(step.from);
-      given.insert(step.field);
-    }
-  }
-  return llvm::any_of(closures, [&](const ir::Type* closure) {
-    return llvm::any_of(closure->fields, [&](const ir::Field& field) {
-      const ir::Type* object = field.is_reference ? field.type->element : field.type;
-      return !given.contains(&field) &&
-             (object->holds_pointers || analysis::contains_array(object));
-    });
-  });
-}
-
 bool has_jumps(const clang::Stmt* node) {
   return node != nullptr && (isa<clang::GotoStmt, clang::SwitchStmt>(node) ||
                              llvm::any_of(node->children(), has_jumps));
@@ -125,7 +39,11 @@ bool has_jumps(const clang::Stmt* node) {
 
 BoundsChecks::BoundsChecks(const frontend::Context& context, const frontend::EvaluationOrder& order,
                            Rewriter& rewriter)
-    : context_(context), order_(order), rewriter_(rewriter), arrays_(rewriter) {
+    : context_(context),
+      order_(order),
+      rewriter_(rewriter),
+      arrays_(rewriter),
+      sites_(context, arrays_) {
   for (const ir::FaultSite& site : context.module.fault_sites) {
     if (site.location.in_library) continue;
     failing_.insert(site.location.token);
@@ -135,11 +53,6 @@ BoundsChecks::BoundsChecks(const frontend::Context& context, const frontend::Eva
   for (const ir::Kernel& kernel : context.module.kernels) {
     for (const ir::Type* object : kernel.single_objects)
       single_objects_.insert(object->declaration);
-    for (const auto& [token, reach] : kernel.reaches) {
-      if (!reach.has_check || !failing_.contains(token)) continue;
-      pointer_sites_.insert(token);
-      for (const ir::Variable* extent : reach.extents) arrays_.want(*extent);
-    }
   }
   if (context.module.kernels.empty() || !context.options.check_bounds) return;
   for (const clang::FunctionDecl* function : frontend::user_functions(context)) {
@@ -159,25 +72,12 @@ BoundsChecks::BoundsChecks(const frontend::Context& context, const frontend::Eva
   }
 }
 
-bool BoundsChecks::is_pointer_site(clang::SourceLocation site) const {
-  return pointer_sites_.contains(site.getRawEncoding());
-}
-
-/// The same in every file that includes the place, since the linker keeps any one's copy of it.
-std::uint64_t BoundsChecks::site_number(clang::SourceLocation site) const {
-  const clang::SourceManager& sources = context_.ast.getSourceManager();
-  const clang::PresumedLoc where = sources.getPresumedLoc(sources.getFileLoc(site));
-  return llvm::xxh3_64bits(std::string(where.getFilename()) + ":" +
-                           std::to_string(where.getLine()) + ":" +
-                           std::to_string(where.getColumn()));
-}
-
 std::string BoundsChecks::place(clang::SourceLocation site, bool is_pointer) const {
   const clang::SourceManager& sources = context_.ast.getSourceManager();
   const clang::PresumedLoc where = sources.getPresumedLoc(sources.getFileLoc(site));
   return checks + ("place{" + opencl::quoted(where.getFilename())) + ", " +
          std::to_string(where.getLine()) +
-         (is_pointer ? ", " + std::to_string(site_number(site)) + "ULL}" : "}");
+         (is_pointer ? ", " + std::to_string(sites_.number_of(site)) + "ULL}" : "}");
 }
 
 bool BoundsChecks::wrap(const clang::Expr* node, const std::string& function,
@@ -207,7 +107,8 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
     return;
   }
   if (const auto* loop = dyn_cast<clang::CXXForRangeStmt>(node)) {
-    if (is_pointer_site(loop->getColonLoc()) && is_container(loop->getRangeInit()->getType()))
+    if (sites_.contains(loop->getColonLoc()) &&
+        (is_container(loop->getRangeInit()->getType()) || is_view(loop->getRangeInit()->getType())))
       wrap(loop->getRangeInit(), "elements", ", " + place(loop->getColonLoc(), true));
     for (const clang::Stmt* part :
          {loop->getInit(), cast<clang::Stmt>(loop->getRangeInit()), loop->getBody()})
@@ -221,6 +122,10 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
   const auto* expression = dyn_cast<clang::Expr>(node);
   const auto* user = dyn_cast_or_null<clang::UnaryOperator>(parent);
   const bool is_addressed = user != nullptr && user->getOpcode() == clang::UO_AddrOf;
+  // What is put around the pointer of `k[p]` has an `operator[]`, so it must come first.
+  if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(node);
+      subscript != nullptr && subscript->getIdx() == subscript->getLHS())
+    wrap(subscript->getIdx(), "index_first", "");
   if (const auto* subscript = is_addressed ? as_operator(expression, clang::OO_Subscript) : nullptr;
       subscript != nullptr && llvm::is_contained({"clk::buffer", "clk::local_buffer"},
                                                  class_name(subscript->getArg(0)->getType()))) {
@@ -228,7 +133,7 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
   } else if (expression != nullptr &&
              failing_.contains(expression->getExprLoc().getRawEncoding())) {
     check_index(expression, is_addressed);
-    if (!is_pointer_site(expression->getExprLoc())) {
+    if (!sites_.contains(expression->getExprLoc())) {
       if (!is_addressed) check_walk(expression);
     } else if (!taken_.contains(expression->getExprLoc()) ||
                (isa<clang::ArraySubscriptExpr>(node) && expression->getType()->isPointerType())) {
@@ -239,7 +144,7 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
   // A device follows a structured binding where it is used, but names the place of its declaration.
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(node);
       name != nullptr && !is_addressed && isa<clang::BindingDecl>(name->getDecl()) &&
-      is_pointer_site(name->getDecl()->getLocation()))
+      sites_.contains(name->getDecl()->getLocation()))
     check_use(name, name->getDecl()->getLocation());
   if (expression != nullptr) arrays_.note(expression);
   if (expression != nullptr && is_array(expression->getType())) arrays_.add_member(expression);
@@ -257,17 +162,24 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
 void BoundsChecks::check_index(const clang::Expr* access, bool is_addressed) {
   const clang::Expr* whole = nullptr;
   if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(access)) {
-    whole = subscript->getLHS()->IgnoreImpCasts();
+    whole = subscript->getBase()->IgnoreImpCasts();
   } else if (const auto* call = as_operator(access, clang::OO_Subscript)) {
     if (call->getNumArgs() == 2 && !isa<clang::InitListExpr>(as_written(call->getArg(1))))
       whole = call->getArg(0)->IgnoreImpCasts();
   } else if (const auto* method = dyn_cast<clang::CXXMemberCallExpr>(access)) {
     const auto* member = dyn_cast<clang::MemberExpr>(method->getCallee()->IgnoreParens());
-    if (member != nullptr && !member->isArrow() && !member->hasQualifier() &&
-        llvm::is_contained(
-            {"front", "back", "subspan", "first", "last", "remove_prefix", "remove_suffix"},
-            member->getMemberDecl()->getNameAsString()))
-      whole = member->getBase()->IgnoreImpCasts();
+    if (member == nullptr || member->isImplicitAccess() || member->hasQualifier() ||
+        !llvm::is_contained({"operator[]", "front", "back", "subspan", "first", "last",
+                             "remove_prefix", "remove_suffix"},
+                            member->getMemberDecl()->getNameAsString()))
+      return;
+    whole = member->getBase()->IgnoreImpCasts();
+    if (member->isArrow()) {
+      const clang::Expr* pointer = followed_by(member);
+      if (is_container(whole->getType()->getPointeeType()) && can_bind(as_written(pointer)))
+        wrap(pointer, "sized_behind", ", " + place(access->getExprLoc(), false));
+      return;
+    }
   }
   if (whole == nullptr || !can_bind(whole->IgnoreParens())) return;
   const bool may_be_end = is_addressed && !isa<clang::CXXMemberCallExpr>(access);
@@ -358,7 +270,27 @@ void BoundsChecks::check_pointer(const clang::Expr* pointer, clang::SourceLocati
     wrap(pointer, "iterator", ", " + place(site, true));
 }
 
+/// For a pointer that must stay one, since what follows it is no operator of a class.
+void BoundsChecks::check_pointee(const clang::Expr* pointer, clang::SourceLocation site) {
+  pointer = as_written(pointer);
+  if (pointer->getType()->isObjectPointerType() && can_bind(pointer))
+    wrap(pointer, "pointee", ", " + place(site, true));
+}
+
 void BoundsChecks::check_use(const clang::Expr* use, clang::SourceLocation site) {
+  if (const auto* access = dyn_cast<clang::BinaryOperator>(use);
+      access != nullptr && access->isPtrMemOp()) {
+    return access->getOpcode() == clang::BO_PtrMemI
+               ? check_pointee(access->getLHS(), site)
+               : check_use(object_around(access->getLHS()), site);
+  }
+  if (const auto* made = dyn_cast<clang::CXXNewExpr>(use);
+      made != nullptr && made->getNumPlacementArgs() == 1) {
+    const clang::Expr* storage = as_written(made->getPlacementArg(0));
+    if (context_.ast.hasSameUnqualifiedType(storage->getType(), made->getType()))
+      check_pointee(storage, site);
+    return;
+  }
   if (const clang::Expr* pointer = followed_by(use)) {
     const clang::Expr* array = pointer->IgnoreParenImpCasts();
     if (!isa<clang::ArraySubscriptExpr>(use) || !array->getType()->isConstantArrayType()) {
@@ -415,6 +347,8 @@ void BoundsChecks::check_arguments(const clang::Expr* call) {
       check_use(member, call->getExprLoc());
     }
   }
+  if (frontend::plain_name(called->getDirectCallee()) == "std::construct_at")
+    return check_pointee(called->getArg(0), call->getExprLoc());
   check_algorithm(called);
   check_byte_count(called);
 }
@@ -434,8 +368,7 @@ void BoundsChecks::check_algorithm(const clang::CallExpr* call) {
   for (unsigned i = first; i < call->getNumArgs(); ++i) {
     const clang::QualType parameter = pattern->getParamDecl(i - first)->getType();
     const clang::QualType type = call->getArg(i)->getType();
-    const bool is_span =
-        first != 0 && parameter->isRValueReferenceType() && class_name(type) == "std::span";
+    const bool is_span = first != 0 && parameter->isRValueReferenceType() && is_view(type);
     if (call->getArg(i)->isDefaultArgument() ||
         !(is_span || (parameter->isTemplateTypeParmType() && is_iterator(type))))
       continue;
@@ -479,60 +412,9 @@ void BoundsChecks::check_declarations(const clang::DeclStmt* declarations,
     if (!variable->getType()->isReferenceType() || !variable->hasInit()) continue;
     for (const clang::SourceLocation site :
          {variable->getLocation(), declarations->getBeginLoc()}) {
-      if (is_pointer_site(site)) check_use(as_written(variable->getInit()), site);
+      if (sites_.contains(site)) check_use(as_written(variable->getInit()), site);
     }
   }
-}
-
-std::string BoundsChecks::sites_of(const ir::Kernel& kernel) const {
-  std::map<std::uint64_t, ir::Reach> reaches;
-  for (const auto& [token, reach] : kernel.reaches) {
-    if (!pointer_sites_.contains(token)) continue;
-    ir::Reach& merged = reaches[site_number(clang::SourceLocation::getFromRawEncoding(token))];
-    merged.add(reach);
-    // In `matrix(r, c)` the access shares its token with the object, which is what was folded.
-    const bool is_held =
-        !reach.extents.empty() && llvm::all_of(reach.extents, [&](const ir::Variable* extent) {
-          const auto found = std::ranges::find(kernel.arguments, extent, &ir::Argument::captured);
-          return found != kernel.arguments.end() && found->held;
-        });
-    if (const auto folded = context_.module.folded_reaches.find(token);
-        folded != context_.module.folded_reaches.end() && !is_held)
-      merged.add(folded->second);
-  }
-  std::string text;
-  const bool has_unknown_captures = !reaches.empty() && drops_capture(kernel);
-  for (auto& [number, reach] : reaches) {
-    reach.has_other_memory |= has_unknown_captures;
-    std::uint64_t arguments = 0;
-    std::vector<std::pair<std::uint64_t, bool>> tables;  // with whether each is a member
-    bool has_copies = false;
-    for (const ir::Variable* extent : reach.extents) {
-      const auto position = static_cast<std::size_t>(
-          std::ranges::find(kernel.arguments, extent, &ir::Argument::captured) -
-          kernel.arguments.begin());
-      const bool is_argument = position < kernel.arguments.size();
-      if (is_argument && kernel.arguments[position].variable->type->space == ir::Space::local)
-        continue;  // the runtime knows local buffers
-      has_copies |= arrays_.may_be_copied(*extent);
-      if (is_argument && position < 64) {
-        arguments |= with_same_holder(kernel, position);
-      } else if (const std::uint64_t key = arrays_.key_of(*extent); key != 0) {
-        tables.emplace_back(key, ir::is_member_extent(*extent));
-      } else if (ir::is_member_extent(*extent)) {
-        reach.has_other_private = reach.has_other_memory = true;
-      } else if (!arrays_.is_local(*extent)) {
-        (extent->is_automatic() ? reach.has_other_private : reach.has_other_memory) = true;
-      }
-    }
-    if (tables.empty()) tables.emplace_back(0, false);
-    for (const auto& [table, is_member] : tables) {
-      text += llvm::formatv("\n    {{{0}ULL, {1}ULL, {2}ULL, {3}, {4}, {5}, {6}},", number,
-                            arguments, table, reach.has_other_private, reach.has_other_memory,
-                            has_copies, is_member);
-    }
-  }
-  return text;
 }
 
 }  // namespace clkc::stubs

@@ -2,12 +2,12 @@
 // clk/detail/host_checks.hpp has what the edits call.
 #pragma once
 
-#include <map>
 #include <set>
 #include <string>
 
 #include "frontend/lower/evaluation_order.hpp"
 #include "stubs/known_arrays.hpp"
+#include "stubs/pointer_sites.hpp"
 #include "stubs/rewriter.hpp"
 
 namespace clkc::stubs {
@@ -22,8 +22,7 @@ class BoundsChecks {
   /// Whether anything was inserted.
   [[nodiscard]] bool are_used() const { return !edited_.empty() || arrays_.are_used(); }
 
-  /// The elements of a kernel's `pointer_sites`; empty if it has none.
-  [[nodiscard]] std::string sites_of(const ir::Kernel& kernel) const;
+  [[nodiscard]] const PointerSites& sites() const { return sites_; }
 
  private:
   void visit(const clang::Stmt* node, const clang::Stmt* parent);
@@ -34,23 +33,22 @@ class BoundsChecks {
   [[nodiscard]] const clang::Expr* start_of(const clang::Expr* pointer) const;
   void check_use(const clang::Expr* use, clang::SourceLocation site);
   void check_pointer(const clang::Expr* pointer, clang::SourceLocation site);
+  void check_pointee(const clang::Expr* pointer, clang::SourceLocation site);
   void check_argument(const clang::Expr* argument, clang::SourceLocation site);
   void check_arguments(const clang::Expr* call);
   void check_algorithm(const clang::CallExpr* call);
   void check_byte_count(const clang::CallExpr* call);
   void check_declarations(const clang::DeclStmt* declarations, const clang::Stmt* parent);
   bool wrap(const clang::Expr* node, const std::string& function, const std::string& arguments);
-  [[nodiscard]] std::uint64_t site_number(clang::SourceLocation site) const;
   [[nodiscard]] std::string place(clang::SourceLocation site, bool is_pointer) const;
-  [[nodiscard]] bool is_pointer_site(clang::SourceLocation site) const;
 
   const frontend::Context& context_;
   const frontend::EvaluationOrder& order_;
   Rewriter& rewriter_;
   KnownArrays arrays_;
-  std::set<std::uint32_t> failing_;        // the tokens at which some kernel may fail
-  std::set<std::uint32_t> pointer_sites_;  // those of them that check pointers
-  std::set<const void*> single_objects_;   // the classes behind captured pointers; null for numbers
+  PointerSites sites_;
+  std::set<std::uint32_t> failing_;       // the tokens at which some kernel may fail
+  std::set<const void*> single_objects_;  // the classes behind captured pointers; null for numbers
   std::set<unsigned> failing_lines_;
   std::set<std::tuple<clang::SourceLocation, clang::SourceLocation, std::string>> edited_;
   std::set<clang::SourceLocation> taken_;  // by expressions around the one at hand

@@ -88,7 +88,7 @@ class FooterWriter {
         "std::atomic<void*> " + name + "_state;\n";
     const std::string marshal = marshal_.write(source);
     const std::string tables =
-        table("pointer_site", name + "_pointers", checks_.sites_of(kernel)) + ", {" +
+        table("pointer_site", name + "_pointers", checks_.sites().table_of(kernel)) + ", {" +
         table("footprint::term", name + "_terms", terms_of(kernel)) + ", " +
         table("footprint::touch", name + "_touches", touches_of(kernel)) + ", " +
         truth(kernel.item->effects.synchronises) + "},\n      " + schedules_.add(kernel) + ", " +

@@ -49,6 +49,28 @@ constexpr Type handed_on(auto& value) {
   return static_cast<Type&&>(value);
 }
 
+template <class Index>
+struct leading_index {
+  Index index;
+
+  template <class Array>
+  constexpr decltype(auto) operator[](Array&& array) const {
+    return static_cast<Array&&>(array)[index];
+  }
+};
+
+/// Goes around the `k` of `k[p]`. In another instance of a template, that may be the array.
+template <class Type>
+  requires requires(Type index) { static_cast<char*>(nullptr) + index; }
+constexpr leading_index<Type> index_first(Type index) {
+  return {index};
+}
+template <class Type>
+  requires(!requires(Type index) { static_cast<char*>(nullptr) + index; })
+constexpr Type&& index_first(Type&& array) {
+  return static_cast<Type&&>(array);
+}
+
 // Containers and arrays, against their own size.
 
 template <class Type>
@@ -107,6 +129,7 @@ struct checked_container {
     return static_cast<Container&&>(whole)[index];
   }
   constexpr decltype(auto) operator[](auto index) const { return at_index(index); }
+  constexpr const checked_container* operator->() const { return this; }
 
   [[nodiscard]] constexpr decltype(auto) front() const {
     check(0, size());
@@ -165,6 +188,16 @@ constexpr decltype(auto) sized(Type&& whole, place where) {
     return checked_container<Type>{static_cast<Type&&>(whole), where};
   } else {
     return handed_on<Type>(whole);
+  }
+}
+
+/// The same for a plain or smart pointer before `->`.
+template <class Type>
+constexpr decltype(auto) sized_behind(Type&& pointer, place where) {
+  if constexpr (requires { requires has_size<decltype(*pointer)>; }) {
+    return checks::sized(*pointer, where);
+  } else {
+    return handed_on<Type>(pointer);
   }
 }
 
@@ -234,6 +267,13 @@ constexpr decltype(auto) element(Type&& object, place where) {
     if (are_on()) check_bytes(__builtin_addressof(object), sizeof object, nullptr, where);
   }
   return handed_on<Type>(object);
+}
+
+template <class Type>
+constexpr decltype(auto) pointee(Type&& pointer, place where) {
+  if constexpr (!has_members<typename plain<Type>::type> && requires { sizeof *pointer; })
+    checks::element(*pointer, where);
+  return handed_on<Type>(pointer);
 }
 
 /// For a plain or smart pointer that is about to be followed.
@@ -356,7 +396,7 @@ struct checked_range {
 /// For the range of a loop or of an algorithm, which a span may only claim to have.
 template <class Category = void, class Type>
 constexpr decltype(auto) elements(Type&& range, place where) {
-  if constexpr (container<Type>) {
+  if constexpr (requires { range.data() + range.size(), range.end() - range.begin(); }) {
     return checked_range<Type, Category>{static_cast<Type&&>(range), where};
   } else {
     return handed_on<Type>(range);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 #include <numeric>
+#include <ranges>
 #include <span>
 #include <string_view>
 
@@ -19,13 +20,13 @@ struct point {
 
 int sum_of(const int* values, int count) {
   int sum = 0;
-  for (int k = 0; k < count; ++k) sum += values[k] * (k + 1);  // line 22
+  for (int k = 0; k < count; ++k) sum += values[k] * (k + 1);  // line 23
   return sum;
 }
 
-void set(int* to, int value) { *to = value; }  // line 26
+void set(int* to, int value) { *to = value; }  // line 27
 
-int twice(const int* value) { return *value + *value; }  // line 28
+int twice(const int* value) { return *value + *value; }  // line 29
 
 struct halves {
   int low[4];
@@ -70,7 +71,7 @@ int main(int count, char**) {
   vector.reserve(64);
   const std::span<int> span(vector);
 
-  // CHECK: pointer_bounds.cpp:26: index 4 is out of range for size 4
+  // CHECK: pointer_bounds.cpp:27: index 4 is out of range for size 4
   attempt([=](int) { set(&x[four], 1); });
   // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
   attempt([=](int) { next[0] = x.data()[four]; });
@@ -84,7 +85,7 @@ int main(int count, char**) {
   attempt([&](int) { *vector.end() = 1; });
   // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
   attempt([=](int) { (points.data() + four)->y = 1; });
-  // CHECK-NEXT: pointer_bounds.cpp:22: index 4 is out of range for size 4
+  // CHECK-NEXT: pointer_bounds.cpp:23: index 4 is out of range for size 4
   attempt([=](int) { out[0] = sum_of(x.data() + 1, four); });
   // CHECK-NEXT: :[[@LINE+2]]: index 4 is out of range for size 4
   attempt([=](int) {
@@ -97,7 +98,25 @@ int main(int count, char**) {
   // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
   attempt([=](int) { reinterpret_cast<char*>(x.data())[4 * four] = 1; });
 
+  // Rare spellings.
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([=](int) { four[x.data()] = 1; });
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([=](int) { (points.data() + four)->*(&point::y) = 1; });
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([=](int) { points.data()[four].*(&point::y) = 1; });
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([=](int) { new (x.data() + four) int(1); });
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([=](int) { span.operator[](four) = 1; });
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([=](int) { (&span)->first(four + 1)[0] = 1; });
+
   // The standard library's own accesses.
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([=](int) { std::construct_at(x.data() + four, 1); });
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([=](int) { std::ranges::fill(std::ranges::subrange(&x[1], &x[1] + four), 0); });
   // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
   attempt([=](int) { std::fill_n(x.begin(), four + 1, 0); });
   // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
@@ -130,12 +149,12 @@ int main(int count, char**) {
   });
 
   // A kernel's own arrays.
-  // CHECK-NEXT: pointer_bounds.cpp:22: index 3 is out of range for size 3
+  // CHECK-NEXT: pointer_bounds.cpp:23: index 3 is out of range for size 3
   attempt([=](int i) {
     const int three[] = {i, 2, 3};
     out[0] = sum_of(three, four);
   });
-  // CHECK-NEXT: pointer_bounds.cpp:26: index 4 is out of range for size 4
+  // CHECK-NEXT: pointer_bounds.cpp:27: index 4 is out of range for size 4
   attempt([=](int i) {
     std::array<int, 4> own{};
     set(&own[four], 1);
@@ -167,7 +186,7 @@ int main(int count, char**) {
   });
 
   // Tables, captured arrays and local memory.
-  // CHECK-NEXT: pointer_bounds.cpp:22: index 4 is out of range for size 4
+  // CHECK-NEXT: pointer_bounds.cpp:23: index 4 is out of range for size 4
   attempt([=](int) { out[0] = sum_of(primes, four + 1); });
   // CHECK-NEXT: pointer_bounds.cpp:{{.*}}: index 6 is out of range for size 4
   attempt([=](int) { out[0] = stride_over(squares(), 3, four - 1); });
@@ -179,10 +198,10 @@ int main(int count, char**) {
   using namespace std::string_view_literals;
   expect("abc"sv == std::string_view("abc"));
   const std::array<int, 4> captured = {count};
-  // CHECK-NEXT: pointer_bounds.cpp:22: index 4 is out of range for size 4
+  // CHECK-NEXT: pointer_bounds.cpp:23: index 4 is out of range for size 4
   attempt([=](int) { out[0] = sum_of(captured.data(), four + 1); });
   const clk::local_buffer<int> tile(4);
-  // CHECK-NEXT: pointer_bounds.cpp:26: index 4 is out of range for size 4
+  // CHECK-NEXT: pointer_bounds.cpp:27: index 4 is out of range for size 4
   print_error(
       [&] { clk::parallel_for(clk::groups(1, 1), [=](clk::item<1>) { set(&tile[four], 1); }); });
 
@@ -217,7 +236,7 @@ int main(int count, char**) {
     const int* chosen = i == 0 ? &x[four] : &fallback;
     out[0] = *chosen;
   });
-  // CHECK-NEXT: pointer_bounds.cpp:28: index 4 is out of range for size 4
+  // CHECK-NEXT: pointer_bounds.cpp:29: index 4 is out of range for size 4
   attempt([=](int i) {
     int (*const read)(const int*) = i == 0 ? twice : +[](const int*) { return 0; };
     out[0] = read(x.end());
