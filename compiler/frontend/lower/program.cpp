@@ -5,6 +5,8 @@
 
 #include "frontend/lower/bit_field_types.hpp"
 #include "frontend/lower/function_lowering.hpp"
+#include "frontend/lower/function_names.hpp"
+#include "frontend/lower/named_results.hpp"
 #include "frontend/lower/stand_ins.hpp"
 #include "ir/walk.hpp"
 
@@ -263,9 +265,13 @@ ir::Function* Program::lower(const clang::FunctionDecl* declaration, clang::Sour
     context.unsupported(where, "a function with a version for each processor");
 
   ir::Function* lowered = declare(definition);
-  if (context.options.host_is_gcc && !lowered->location.in_library &&
-      retype_bit_fields_as_gcc(context, definition))
-    order.note_dependence();
+  if (context.options.host_is_gcc) {
+    if (elide_results_as_gcc(context, definition)) order.note_dependence();
+    if (!lowered->location.in_library) {
+      refuse_function_names(context, endings, definition);
+      if (retype_bit_fields_as_gcc(context, definition)) order.note_dependence();
+    }
+  }
   auto reached_by_caller = std::exchange(reached_, {});
   const auto restore = llvm::make_scope_exit([&] { reached_.merge(reached_by_caller); });
   const StandIn stand_in = stand_in_for(declaration);

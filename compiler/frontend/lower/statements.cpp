@@ -2,6 +2,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/lower/function_lowering.hpp"
+#include "frontend/lower/named_results.hpp"
 #include "frontend/lower/stand_ins.hpp"
 #include "ir/walk.hpp"
 
@@ -354,7 +355,7 @@ void FunctionLowering::emit_case(const clang::SwitchCase* node) {
 }
 
 void FunctionLowering::return_statement(const clang::ReturnStmt* node) {
-  const clang::VarDecl* named_result = node->getNRVOCandidate();
+  const clang::VarDecl* named_result = returned_variable(node);
   const bool is_in_place = result_ != nullptr && named_result != nullptr &&
                            named_result->isNRVOVariable() &&
                            places_.lookup(named_result) == result_;

@@ -76,6 +76,8 @@ constexpr bool half_excess_precision = false;
 constexpr bool half_excess_precision = true;
 #endif
 
+constexpr int gcc_release = __clkc_host___GNUC__;
+
 // Bytes and strings.
 
 inline void copy_bytes(byte* to, const byte* from, size count) {

@@ -2,6 +2,8 @@
 // RUN: not %clkc %s --compiler g++ -- %flags -fopenmp > %t 2>&1
 // RUN: FileCheck %s < %t
 // RUN: test $(grep -c 'error:' %t) = $(grep -c '^ *// CHECK.*error:' %s)
+#include <source_location>
+
 #include "expect.hpp"
 
 int next(int& count) { return ++count; }
@@ -46,6 +48,31 @@ void order(const clk::buffer<int>& out) {
   clk::parallel_for(1, [=](int i) { out[0] = -next(i) + next(i); });
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the result depends on an order
   clk::parallel_for(1, [=](int i) { out[0] = -(next(i) - next(i)); });
+}
+
+template <class T>
+constexpr std::size_t name_length() {
+  return sizeof __PRETTY_FUNCTION__;
+}
+template <class T>
+constexpr std::size_t type_number = name_length<T>();
+
+void require(bool holds, const char* function) {
+  if (!holds) throw function;
+}
+
+void names(const clk::buffer<std::size_t>& out) {
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot depend on '__PRETTY_FUNCTION__'
+  clk::parallel_for(1, [=](int i) { out[0] = __PRETTY_FUNCTION__[i]; });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot depend on '__PRETTY_FUNCTION__'
+  clk::parallel_for(1, [=](int) { out[0] = type_number<long>; });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot depend on 'column()'
+  clk::parallel_for(1, [=](int) { out[0] = std::source_location::current().column(); });
+  clk::parallel_for(1, [=](int i) {
+    require(i == 0, __PRETTY_FUNCTION__);
+    if (i == 1) throw __PRETTY_FUNCTION__;
+    out[0] = sizeof __func__;
+  });
 }
 
 struct tagged {

@@ -1,4 +1,5 @@
-// Where C++ leaves the order of operands open, kernels take the host compiler's.
+// Where C++ leaves the order of operands open, kernels take the host compiler's. So they do for
+// the copies that `return` may leave out.
 // RUN: %{run-gcc} -O2 | FileCheck %s --check-prefix=GCC
 // RUN: %{run-clang} | FileCheck %s --check-prefix=CLANG
 // GCC: printed 2 1
@@ -140,10 +141,40 @@ long traced(unsigned form) {
   return t.seen;
 }
 
+struct Copied {
+  int times = 0;
+  Copied() = default;
+  Copied(const Copied& other) : times(other.times + 1) {}
+};
+
+template <class T>
+auto deduced() {
+  T made;
+  return made;
+}
+
+int copies(unsigned form) {
+  bool flag = form % 2 != 0;
+  // clang-format off
+  switch (form / 2) {
+    case 0: return [] { Copied a; return (a); }().times;
+    case 1: return [&] { if (flag) { Copied a; return a; } Copied b; return b; }().times;
+    case 2: return [&] { if (flag) return Copied(); Copied a; return a; }().times;
+    case 3: return [&] { Copied a; if (flag) return a; return Copied(); }().times;
+    case 4: return [&] { for (;; flag = true) { Copied a; if (flag) return a; } }().times;
+    case 5: return [&] { Copied a; again: if ((flag = !flag)) goto again; return a; }().times;
+    case 6: return [] { alignas(32) Copied a; return a; }().times;
+    case 7: return []() -> Copied { Copied a; return {a}; }().times;
+    default: return deduced<Copied>().times;
+  }
+  // clang-format on
+}
+
 }  // namespace
 
 int main() {
   expect_as_on_host(51, [](unsigned form) { return traced(form); });
+  expect_as_on_host(18, [](unsigned form) { return copies(form); });
   clk::parallel_for(1, [](int count) { std::printf("printed %d %d\n", bump(count), bump(count)); });
   clk::finish();
   return failures;
