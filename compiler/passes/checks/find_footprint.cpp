@@ -439,7 +439,10 @@ class FootprintFinder {
 void find_footprint(Kernel& kernel) {
   // The query library's kernels see to their own ranges, apart from those that have an item for
   // each call of the user's function.
-  if (!kernel.location.in_library || kernel.name.starts_with("call_on_elements"))
+  constexpr std::array element_wise = {"call_on_elements", "element_probe", "record_elements"};
+  if (!kernel.location.in_library || std::ranges::any_of(element_wise, [&](const char* name) {
+        return kernel.name.starts_with(name);
+      }))
     FootprintFinder(kernel).run();
 }
 

@@ -72,6 +72,8 @@ struct for_each_end : query_end {
   template <class P>
   using probe = call_on_elements<P, F>;
 
+  static void check_overlaps(const auto&) {}  // its launch does
+
   F function;
 
   template <class P>

@@ -7,7 +7,9 @@
 #include <clk/buffer.hpp>
 #include <clk/detail/abi.hpp>
 #include <clk/detail/slot.hpp>
+#include <clk/launch.hpp>
 #include <clk/query/pipeline.hpp>
+#include <clk/query/sources.hpp>
 #include <cstddef>
 #include <functional>
 #include <type_traits>
@@ -63,6 +65,43 @@ void check_races() {
 #ifdef __CLKC__
   if constexpr (Kernel::may_race) kernel_for<Kernel, std::size_t>();
 #endif
+}
+
+/// `type` is the pipeline as it runs if its functions have effects: the inputs of a product are
+/// stored first, and so are checked on their own.
+template <class P>
+struct unrepeated {
+  using type = P;
+  static void check_inputs() {}
+};
+
+template <template <class...> class Stage, class... Parts>
+  requires(Stage<Parts...>::calls.repeats)
+struct unrepeated<Stage<Parts...>> {
+  using type = Stage<typename unrepeated<Parts>::type...>;
+  static void check_inputs() { (unrepeated<Parts>::check_inputs(), ...); }
+};
+
+template <class P>
+void check_elements() {
+  detail::check_races<element_probe<typename unrepeated<P>::type>>();
+  unrepeated<P>::check_inputs();
+}
+
+template <class Outer, class Inner>
+struct unrepeated<product_source<Outer, Inner>> {
+  using type = decltype(detail::settle(std::declval<product_source<Outer, Inner>>()));
+  static void check_inputs() {
+    detail::check_elements<Outer>();
+    detail::check_elements<Inner>();
+  }
+};
+
+/// Throws if the functions' captures overlap so that their calls race.
+template <class P, class F, class Result>
+void check_overlaps([[maybe_unused]] const element_probe<P, F, Result>& probe) {
+  if constexpr (element_probe<P, F, Result>::may_race)
+    check_launch(detail::request_for(nullptr, one_dimension(probe.pipeline.size()), probe));
 }
 
 /// Whether a launch of the kernel could write to memory or print.

@@ -309,8 +309,8 @@ groups_of<Keys, Values> reduce_groups(const Keys& keys, const Values& values, co
 
 template <class Keys, class Values, class Op>
 groups_of<Keys, Values> reduce_keyed(const Keys& keys, const Values& values, const Op& op) {
-  check_races<element_probe<Keys>>();
-  check_races<element_probe<Values>>();
+  check_elements<Keys>();
+  check_elements<Values>();
   check_races<pair_probe<typename Values::value_type, Op>>();
   if (keys.size() != values.size()) {
     CLK_THROW("clk::reduce_by_key needs a value for each key, but got " +

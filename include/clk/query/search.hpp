@@ -204,6 +204,11 @@ struct search_end : query_end {
   Predicate predicate;
 
   template <class P>
+  void check_overlaps(const P& pipeline) const {
+    detail::check_overlaps(probe<P>{pipeline, predicate, {}});
+  }
+
+  template <class P>
   [[nodiscard]] auto apply(const P& pipeline) const {
     using T = typename P::value_type;
     constexpr bool callable = predicate_on<Predicate, T>;

@@ -28,6 +28,11 @@ struct query_end : query_step {
   /// The kernel in which to look for races.
   template <class P>
   using probe = element_probe<P>;
+
+  template <class P>
+  static void check_overlaps(const P& pipeline) {
+    detail::check_overlaps(element_probe<P>{pipeline, {}, {}});
+  }
 };
 
 template <class Result, class End, class P>
@@ -38,6 +43,7 @@ Result apply_end(const End& end, const P& pipeline) {
   } else if constexpr ((rereads || P::calls.repeats) && !known_pure<P>) {
     if (detail::has_effects(pipeline)) return end.apply(detail::prepared(pipeline.settled()));
   }
+  end.check_overlaps(pipeline);
   return end.apply(detail::prepared(pipeline));
 }
 
@@ -49,7 +55,8 @@ auto operator|(const Input& input, const Step& step) {
   } else {
     using result = decltype(step.apply(detail::as_pipeline(input)));
     if constexpr (Step::is_end && !is_mistake<result>) {
-      detail::check_races<typename Step::template probe<P>>();
+      detail::check_races<typename Step::template probe<typename unrepeated<P>::type>>();
+      unrepeated<P>::check_inputs();
       return detail::apply_end<result>(step, detail::as_pipeline(input));
     } else {
       return step.apply(detail::as_pipeline(input));
