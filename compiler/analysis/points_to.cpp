@@ -59,7 +59,7 @@ PointsTo::PointsTo(Kernel& kernel, bool strict_aliasing, Tracing tracing)
   plain_bytes_ = anonymous_[bit_of(Space::private_)];
   for (Argument& argument : kernel.arguments) {
     const Variable* variable = argument.variable;
-    if (argument.kind == Argument::Kind::address) {
+    if (argument.kind == Argument::Kind::address && variable->type->is_pointer()) {
       globals_[variable] = new_private(variable->type);
       memory_.cell({globals_[variable], 0}) = memory_.address_of(stored_pointer_);
       continue;

@@ -11,6 +11,7 @@
 #include "passes/bind/bind_pointers.hpp"
 #include "passes/bind/bind_references.hpp"
 #include "passes/bind/choose_arguments.hpp"
+#include "passes/bind/compare_identities.hpp"
 #include "passes/bind/host_addresses.hpp"
 #include "passes/bind/open_libraries.hpp"
 #include "passes/bind/trim_copies.hpp"
@@ -225,6 +226,7 @@ void bind_captures(Builder& build, Kernel& kernel) {
   open_closures(build, *kernel.item);
   convert_size_asserts(build, kernel);
   trim_copies(build, kernel);
+  compare_identities(build, kernel, captures);
   const Assembled assembled = choose_arguments(build, kernel, captures);
   if (kernel.heap.is_allowed) use_host_addresses(build, kernel, assembled);
 }

@@ -99,7 +99,11 @@ void other_spellings(numbers from, numbers to) {
       for (int k = 0; k < 3; ++k) to[i] += from[i + offsets[k]];
     });
   });
-  print_error([&] { clk::iota(9) | clk::for_each([=](int i) { to[i] = from[i + 1]; }); });
+  const auto pull_next = [=](int i) { return (to[i] = from[i + 1]) > 1; };
+  print_error([&] { clk::iota(9) | clk::for_each(pull_next); });
+  print_error([&] { std::ignore = clk::iota(9) | clk::transform(pull_next) | clk::sum(); });
+  print_error([&] { std::ignore = clk::iota(9) | clk::filter(pull_next) | clk::to_vector(); });
+  print_error([&] { std::ignore = clk::iota(9) | clk::any_of(pull_next); });
 }
 
 void overlapping_ranges() {
@@ -116,7 +120,7 @@ void overlapping_ranges() {
   print_error([&] { transpose(100, all, all); });
   // CHECK-NEXT: aliases.cpp:30: {{.*}}'c' and 'b' overlap
   print_error([&] { multiply(30, others, all, all); });
-  // CHECK-COUNT-12: overlap, so work-items race
+  // CHECK-COUNT-15: overlap, so work-items race
   print_error([&] { shift_rows(90, all.subspan(1), all); });
   print_error([&] { shift_rows(90, all, all.subspan(1)); });
   print_error([&] { move_one(9000, 777, all, all); });
@@ -150,6 +154,50 @@ void identities() {
     seen[i] = (&bodies[i] == &sun) + 2 * (&sun == &star) + 4 * (&sun == &moon);
   });
   expect_values(seen, {2, 2, 3, 2});
+}
+
+struct grid {
+  std::vector<int> cells;
+  [[nodiscard]] bool is(const grid& other) const { return this == &other; }
+};
+
+template <class T>
+int likeness(const T& a, const T& b) {
+  const clk::buffer<int> seen(1);
+  clk::parallel_for(1, [&](int i) {
+    const T* const chosen = i == 0 ? &b : &a;
+    const std::less<const void*> less;
+    seen[i] = (&a == &b) + 2 * (chosen == &a) + 4 * !(less(&a, &b) || less(&b, &a));
+  });
+  return seen[0];
+}
+
+int level = 0;
+
+void identities_of_copies() {
+  const std::vector<int> rows[3];
+  const clk::buffer<int> seen(4), handle = seen;
+  expect(likeness(rows[0], rows[0]) == 7 && likeness(rows[0], rows[1]) == 0);
+  expect(likeness(seen, seen) == 7 && likeness(seen, handle) == 0);
+
+  const grid one, &same = one;
+  const std::vector<int>&cells = one.cells, &last = rows[2];
+  const int& named = ++level;
+  clk::parallel_for(1, [&](int) {
+    seen[0] = one.is(same);
+    seen[1] = &cells == &same.cells;
+    seen[2] = static_cast<int>(&last - &rows[0]);
+    seen[3] = &named == &level;
+  });
+  expect_values(seen, {1, 1, 2, 1});
+}
+
+// Each input's function runs once for each element, however many pairs that is in.
+void effects_in_a_product() {
+  const clk::buffer<int> calls(3);
+  const auto counted = clk::iota(3) | clk::transform([=](int i) { return ++calls[i]; });
+  expect((clk::cartesian_product(counted, clk::iota(4)) | clk::count()) == 12);
+  expect_values(calls, {1, 1, 1});
 }
 
 void references_into_ranges() {
@@ -188,6 +236,8 @@ void references_into_ranges() {
 int main() {
   overlapping_ranges();
   identities();
+  identities_of_copies();
+  effects_in_a_product();
   references_into_ranges();
   return failures;
 }

@@ -1,0 +1,14 @@
+// Lets a kernel tell whether two of its references lead to one object, as in `&from == &to`.
+//
+// A container, a class with pointers or a global crosses as a copy, one for each way to reach it.
+// So where pointers to such copies are compared, the host's addresses are compared instead.
+#pragma once
+
+#include "analysis/captures.hpp"
+#include "ir/builder.hpp"
+
+namespace clkc::passes {
+
+void compare_identities(ir::Builder& build, ir::Kernel& kernel, analysis::Captures& captures);
+
+}  // namespace clkc::passes
