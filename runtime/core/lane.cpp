@@ -7,6 +7,7 @@
 #include <optional>
 #include <thread>
 
+#include "core/stdpar_calls.hpp"
 #include "support/arithmetic.hpp"
 #include "support/own_allocations.hpp"
 #include "support/process.hpp"
@@ -357,6 +358,7 @@ void lane::retire(operation& work, std::uint64_t finished) {
     }
   }
 
+  if (failure && work.is_fatal) end_program(*failure);
   for (const operation::use& use : work.uses) work.failures.inherit(use.target->failures);
   if (failure) work.failures.add(std::move(*failure), work.from);
   for (const operation::use& use : work.uses) {

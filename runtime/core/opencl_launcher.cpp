@@ -9,6 +9,7 @@
 #include "core/kernel_command.hpp"
 #include "core/schedule_choice.hpp"
 #include "core/spare_memory.hpp"
+#include "core/stdpar_calls.hpp"
 #include "opencl/loop_check.hpp"
 #include "support/own_allocations.hpp"
 #include "support/text.hpp"
@@ -216,9 +217,11 @@ operation_ptr opencl_launcher::run(const box& part) {
     if (reaches_host) reach_host_memory();
     // A touch of resident memory waits, so the program cannot tell that the kernel is still
     // running.
-    const bool seems_done = managed_ && managed_->is_resident() &&
-                            launch_.args.waits_only_for_host_ranges() &&
-                            !opencl::can_fault(traits, launch_.args.proved);
+    const bool stays =
+        managed_ && managed_->is_resident() && launch_.args.waits_only_for_host_ranges();
+    const bool can_fault = opencl::can_fault(traits, launch_.args.proved);
+    work->is_fatal = stays && can_fault && may_fail_later(launch_.kernel);
+    const bool seems_done = stays && (!can_fault || work->is_fatal);
     const bool is_awaited = (launch_.args.must_wait() && !seems_done) || traits.uses_printf;
     const std::optional<step> fusable = is_awaited ? std::nullopt : as_step();
     locked_uses(launch_.args.buffers)

@@ -73,6 +73,7 @@ struct operation_details {
   int rank = 0;
   std::unique_ptr<index_space> space;   // of a placed launch that can fault
   opencl::fault_log* faults = nullptr;  // null if it cannot fault
+  bool is_fatal = false;                // nothing waits to be thrown its failure
   std::string_view label;               // what it is, if not a kernel
   std::uint64_t bytes = 0;
   profile_clock::time_point enqueued;  // only when profiling

@@ -1,5 +1,6 @@
 // Where a call of a standard algorithm is quickest.
 #include <omp.h>
+#include <unistd.h>
 
 #include <charconv>
 #include <clk/detail/thread_context.hpp>
@@ -10,6 +11,7 @@
 #include "core/devices.hpp"
 #include "core/managed_memory.hpp"
 #include "core/range_observer.hpp"
+#include "core/stdpar_calls.hpp"
 #include "host/parallel.hpp"
 #include "support/kernel_info.hpp"
 #include "support/process.hpp"
@@ -17,6 +19,8 @@
 
 namespace clk::detail::stdpar {
 namespace {
+
+constinit thread_local bool is_in_call = false;
 
 /// So many short steps take a core about as long as a launch takes.
 std::size_t read_least_work() {
@@ -93,10 +97,15 @@ void throw_short_range(const kernel_desc& call, std::size_t size, std::size_t ro
   throw error(info_for(call).about(concat("index ", size - 1, " is out of range for size ", room)));
 }
 
-host_device_scope::host_device_scope()
-    : earlier_(exchange_thread_choice(&properties_of(host_device()))) {}
+call_scope::call_scope(venue chosen) : was_in_call_(std::exchange(is_in_call, true)) {
+  if (chosen == venue::host_device)
+    earlier_ = exchange_thread_choice(&properties_of(host_device()));
+}
 
-host_device_scope::~host_device_scope() { exchange_thread_choice(earlier_); }
+call_scope::~call_scope() {
+  if (earlier_) exchange_thread_choice(*earlier_);
+  is_in_call = was_in_call_;
+}
 
 pieces::pieces(std::size_t size, std::size_t shortest)
     : size_(size), count_(std::clamp<std::size_t>(size / shortest, 1, host::thread_count() * 16)) {}
@@ -108,3 +117,17 @@ void pieces::run(const std::function<void(std::size_t, std::size_t, std::size_t)
 }
 
 }  // namespace clk::detail::stdpar
+
+bool clk::detail::may_fail_later(kernel_info& kernel) {
+  constexpr int most_awaited = 8;
+  const auto is_index = [](const kernel_info::site& each) { return each.message.empty(); };
+  if (!stdpar::is_in_call || !std::ranges::all_of(kernel.sites, is_index)) return false;
+  return kernel.awaited_launches.load(std::memory_order_relaxed) >= most_awaited ||
+         ++kernel.awaited_launches > most_awaited;
+}
+
+void clk::detail::end_program(const std::string& failure) {
+  const std::string message = concat("clk: a standard algorithm has failed: ", failure, "\n");
+  std::ignore = write(STDERR_FILENO, message.data(), message.size());
+  std::abort();
+}

@@ -51,6 +51,7 @@ struct kernel_info {
   // What launches have shown: see `operation::quiet`.
   std::atomic<bool> has_run{false};
   mutable std::atomic<bool> needs_events{false};
+  std::atomic<int> awaited_launches{0};  // see `may_fail_later`
 
   std::mutex slots_mutex;                           // for adding one
   std::atomic<opencl::build_slot*> slots{nullptr};  // a list of the variants asked for so far

@@ -89,8 +89,7 @@ bool try_compose([[maybe_unused]] std::size_t work, [[maybe_unused]] const Probe
   if constexpr (FitsDevice && requires { binding<kernel_key<Probe, std::size_t>>::desc; }) {
     const venue chosen = choose_venue(kernel_for<Probe, std::size_t>(), &probe, work, wants_checks);
     if (chosen == venue::this_thread) return false;
-    std::optional<host_device_scope> scope;
-    if (chosen == venue::host_device) scope.emplace();
+    const call_scope scope(chosen);
     stdpar::offload<Probe>(composition);
     wait_if_long(work);
   } else {

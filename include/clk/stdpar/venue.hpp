@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 namespace clk::detail::stdpar {
 
@@ -34,15 +35,16 @@ extent extent_around(const volatile void* pointer);
 /// `call` is the probe of a call whose range has `room` elements, and needs `size`.
 [[noreturn]] void throw_short_range(const kernel_desc& call, std::size_t size, std::size_t room);
 
-/// Sends this thread's launches to the host device while it lives.
-class host_device_scope {
+/// While it lives, this thread's launches are those of a standard algorithm, and go to its venue.
+class call_scope {
  public:
-  host_device_scope();
-  host_device_scope(const host_device_scope&) = delete;
-  ~host_device_scope();
+  explicit call_scope(venue chosen);
+  call_scope(const call_scope&) = delete;
+  ~call_scope();
 
  private:
-  device_properties* earlier_;
+  bool was_in_call_;
+  std::optional<device_properties*> earlier_;
 };
 
 /// The indexes up to `size`, cut into several pieces for each of the host's cores.
