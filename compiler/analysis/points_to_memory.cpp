@@ -239,15 +239,16 @@ void PointsTo::check_write(Target target, bool is_only_target, bool is_atomic) {
     refuse("captured-write", "a kernel cannot write to " + name + ", which it has by copy",
            "pass it by reference or as a std::span");
   }
-  if (argument != nullptr && !is_range && is_in_global(argument->path)) {
+  const bool is_in_place = argument != nullptr && argument->kind == Argument::Kind::host_object;
+  if (argument != nullptr && !is_range && !is_in_place && is_in_global(argument->path)) {
     refuse("mutable-global", "a kernel cannot change the global variable " + name,
            "a launch brings only its value; write through a captured std::span of it, or to a "
            "clk::buffer");
     return;
   }
   const bool is_writable =
-      is_range || (argument != nullptr && argument->kind == Argument::Kind::host_object &&
-                   (is_atomic || memory_.is_in_array(target) || runs_algorithm(kernel_)));
+      is_range ||
+      (is_in_place && (is_atomic || memory_.is_in_array(target) || runs_algorithm(kernel_)));
   if (!is_writable) {
     refuse(
         "captured-write", "a kernel cannot change the captured variable " + name,

@@ -20,6 +20,7 @@
 #include "passes/bind/bind_captures.hpp"
 #include "passes/bind/infer_spaces.hpp"
 #include "passes/checks/check_alignment.hpp"
+#include "passes/checks/check_atomic_order.hpp"
 #include "passes/checks/check_pointers.hpp"
 #include "passes/checks/check_refusals.hpp"
 #include "passes/checks/find_footprint.hpp"
@@ -141,6 +142,8 @@ const std::vector<Pass>& all_passes() {
       {"expand_array_copies", may_refuse, on_module(expand_array_copies)},
       {"check_alignment", may_refuse, on_kernels(check_alignment)},
       {"infer_spaces", may_refuse, infer_spaces},
+      {"check_atomic_order", may_refuse, on_kernels(check_atomic_order)},
+      {"drop_atomic_order", may_refuse, on_module(drop_atomic_order)},
       {"find_races", may_refuse, check_races},
       {"prove_bounds", optional, prove_and_remark},
       {"find_outputs", optional, on_kernels(find_outputs)},

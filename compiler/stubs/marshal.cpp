@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "analysis/pointees.hpp"
+#include "frontend/lower/read_only_statics.hpp"
 #include "ir/constants.hpp"
 #include "opencl/print/entry.hpp"
 #include "opencl/print/text.hpp"
@@ -104,6 +105,15 @@ std::string pass_owner(const ir::Argument& argument, const std::string& address)
 
 std::string hash_of(const std::string& text) {
   return llvm::utohexstr(llvm::xxh3_64bits(text), true);
+}
+
+/// After this declaration, the end of the file can name a local class as `local_type(id)`.
+std::string announce_local(const std::string& id, const std::string& name) {
+  return "static_assert(sizeof(::clk::detail::names_local<" + id + ", " + name + ">) != 0);";
+}
+
+std::string local_type(const std::string& id) {
+  return "std::remove_pointer_t<decltype(pointer_to_local(local_name<" + id + ">{}))>";
 }
 
 }  // namespace
@@ -212,6 +222,16 @@ std::string MarshalWriter::global_address(const ir::Variable* variable) {
   if (const frontend::VtableAddress* vtable = hierarchy_.address_in(variable))
     return vtable_pointer(*vtable);
   const clang::VarDecl* global = constants_.source_of(variable);
+  if (global->isStaticLocal()) {
+    const std::string id =
+        "0x" + hash_of(file_mark() + std::to_string(global->getLocation().getRawEncoding()));
+    const std::string type = "clk_static_" + id;
+    sites_.add_statement(frontend::statement_of(global),
+                         "struct " + type +
+                             " { static auto* clk_get() { return __builtin_addressof(" +
+                             global->getNameAsString() + "); } }; " + announce_local(id, type));
+    return local_type(id) + "::clk_get()";
+  }
   Pattern pattern(context_);
   const std::string address = pattern.address(global);
   if (!pattern.is_exact() || isa<clang::VarTemplateSpecializationDecl>(global)) {
@@ -262,9 +282,8 @@ std::string MarshalWriter::hold(const ir::Argument& argument, const ir::Kernel& 
   if (!pattern.is_exact() && is_plain_local_class(record)) {
     const std::string id =
         "0x" + hash_of(file_mark() + std::to_string(record->getLocation().getRawEncoding()));
-    sites_.add_member(record, "static_assert(sizeof(::clk::detail::names_local<" + id + ", " +
-                                  record->getNameAsString() + ">) != 0);");
-    type = "std::remove_pointer_t<decltype(pointer_to_local(local_name<" + id + ">{}))>";
+    sites_.add_member(record, announce_local(id, record->getNameAsString()));
+    type = local_type(id);
   } else if (!pattern.is_exact()) {
     context_.refuse(frontend::source_location(kernel.location), "captured-pointer",
                     "a launch cannot ask for the elements behind '" + name +

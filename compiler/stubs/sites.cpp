@@ -196,6 +196,11 @@ void Sites::add_member(const clang::CXXRecordDecl* record, const std::string& te
     rewriter_.insert_before(closing_brace(record), " " + text + " ");
 }
 
+void Sites::add_statement(const clang::DeclStmt* after, const std::string& text) {
+  if (members_.emplace(after->getEndLoc(), text).second)
+    rewriter_.insert_after(after->getEndLoc(), " " + text + " ");
+}
+
 void Sites::befriend(const clang::CXXRecordDecl* record) {
   add_member(record, "friend struct ::clk::detail::stubs;");
 }

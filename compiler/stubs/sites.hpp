@@ -33,6 +33,7 @@ class Sites {
 
   void befriend(const clang::CXXRecordDecl* record);
   void add_member(const clang::CXXRecordDecl* record, const std::string& text);
+  void add_statement(const clang::DeclStmt* after, const std::string& text);
 
   /// Names of captures that a macro would hide.
   [[nodiscard]] const std::set<std::string>& hidden_names() const { return hidden_names_; }

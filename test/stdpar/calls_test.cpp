@@ -162,6 +162,53 @@ TEST(Calls, Atomics) {
   EXPECT_EQ(shuffled, numbers);
 }
 
+TEST(Calls, AtomicsWhoseOrderCannotMatter) {
+  std::atomic<int> count = 0;
+  std::vector<int> even(size / 2);
+  EXPECT_LAUNCH(std::for_each_n(ex::par, counter(0), size, [&](int i) {
+    if (i % 2 == 0) even[count++] = i / 2;
+  }));
+  EXPECT_EQ(std::reduce(even.begin(), even.end()), size * (size - 2) / 8);
+
+  EXPECT_LAUNCH(std::for_each_n(ex::par, counter(0), size, [&](int i) {
+    for (int seen = count; seen < i && !count.compare_exchange_weak(seen, i);) {
+    }
+  }));
+  EXPECT_EQ(count, size - 1);
+
+  std::atomic<bool> changed = false;
+  EXPECT_LAUNCH(std::for_each(ex::par, even.begin(), even.end(), [&](int& x) {
+    if (std::exchange(x, 0) == 7) changed = true;
+  }));
+  EXPECT_TRUE(changed);
+}
+
+int global_numbers[size];
+
+TEST(Calls, GlobalsAndStaticsMayBeWritten) {
+  static std::vector<int> kept(size);
+  static int steps[2] = {1, 1};
+  steps[1] = 3;
+  EXPECT_LAUNCH(std::for_each_n(ex::par, counter(0), size, [](int i) {
+    global_numbers[i] = i;
+    global_numbers[i] *= 2;
+    kept[i] = global_numbers[i] / 2 * steps[i >= 0 ? 1 : 0];
+  }));
+  EXPECT_TRUE(std::ranges::equal(global_numbers, counting_up(2)));
+  EXPECT_EQ(kept, counting_up(3));
+}
+
+TEST(Calls, PointersMayBeSortedAndSelected) {
+  const std::vector<int> numbers = counting_up(-1);
+  std::vector<const int*> places(size);
+  for (int i = 0; i < size; ++i) places[i] = &numbers[i];
+  EXPECT_LAUNCH(std::sort(ex::par, places.begin(), places.end(),
+                          [](const int* left, const int* right) { return *left < *right; }));
+  for (int i = 0; i < size; ++i) ASSERT_EQ(places[i], &numbers[size - 1 - i]);
+  EXPECT_LAUNCH(places.erase(std::remove(ex::par, places.begin(), places.end(), &numbers.back())));
+  EXPECT_EQ(places.front(), &numbers[size - 2]);
+}
+
 TEST(Calls, AnotherThreadMayUpdateTheSameAtomic) {
   std::atomic<long> count = 0;
   long own = 0;

@@ -1,11 +1,12 @@
 // `std::atomic` and `std::atomic_ref`, in the functions of standard algorithms.
 //
-// A device's atomics order no other access. So a call must ask for relaxed order, or be an update
-// whose result is unused: if no item learns anything from an atomic, none can rely on its order.
-// That is checked where the program calls the library, whose own code is then lowered as it is.
+// A device's atomics order no other access. That suits a call that asks for relaxed order, or is an
+// update whose result is unused. Any other is marked for `check_atomic_order`, where the program
+// calls the library, whose own code is then lowered as it is.
 #include <llvm/ADT/StringSwitch.h>
 
 #include "frontend/lower/function_lowering.hpp"
+#include "ir/algorithm_kernel.hpp"
 
 namespace clkc::frontend {
 namespace {
@@ -26,9 +27,14 @@ bool is_relaxed(const clang::ASTContext& ast, const clang::CallExpr* node) {
   return names_order;
 }
 
+bool is_store(const clang::FunctionDecl* callee) {
+  return callee->getOverloadedOperator() == clang::OO_Equal ||
+         llvm::StringRef(callee->getNameAsString()).ends_with("store");
+}
+
 bool is_update(const clang::FunctionDecl* callee) {
   return callee->isOverloadedOperator()
-             ? callee->getOverloadedOperator() != clang::OO_Equal
+             ? !is_store(callee)
              : llvm::StringRef(callee->getNameAsString()).contains("fetch_");
 }
 
@@ -76,9 +82,10 @@ FunctionLowering::Value FunctionLowering::atomic_call(const clang::CallExpr* nod
   }
   const bool is_blind = discarded_ == node && is_update(callee);
   if (!is_blind && !is_relaxed(context_.ast, node)) {
-    context_.refuse(node->getExprLoc(), "unsupported",
-                    "a device's atomics order no other access, as this one must",
-                    "pass std::memory_order_relaxed, if that is enough");
+    const ir::Builtin mark{.name = is_store(callee) ? ir::ordered_store : ir::ordered_access,
+                           .pure = false};
+    emit_call(build_.builtin(context_.module.add(mark), build_.types.void_type(), {},
+                             context_.locate(node->getExprLoc())));
   }
   return nullptr;
 }
@@ -111,7 +118,8 @@ FunctionLowering::Value FunctionLowering::atomic(const clang::AtomicExpr* node) 
   if (!name.consume_front("__atomic_") || !is_of_atomics(plain_name(declaration_)))
     refuse_atomic(node);
   const ir::Type* type = types_.lower(node->getValueType());
-  if (!type->is_number() || type->size < 4)
+  const bool is_flag = type->is_bool() && (name == "load_n" || name == "store_n");
+  if (!is_flag && (!type->is_number() || type->size < 4))
     context_.unsupported(node->getExprLoc(), "an atomic that is not a number of 32 or 64 bits");
   Value pointer = save(value(node->getPtr()), "p");
   if (name.contains("fetch")) return atomic_fetch(name, pointer, value(node->getVal1()));
@@ -122,8 +130,11 @@ FunctionLowering::Value FunctionLowering::atomic(const clang::AtomicExpr* node) 
   const auto behind = [&](Node address) {
     return pinned(build_.deref(value(address), locate(node)));
   };
+  const auto as = [&](const ir::Type* to, Value from) {
+    return is_flag ? build_.cast(to, from) : build_.bit_cast(to, from);
+  };
   const auto given = [&](Node operand) {
-    return build_.bit_cast(bits, by_value ? value(operand) : behind(operand));
+    return as(bits, by_value ? value(operand) : behind(operand));
   };
   if (name == "compare_exchange") {
     Value expected = behind(node->getVal1());
@@ -132,10 +143,9 @@ FunctionLowering::Value FunctionLowering::atomic(const clang::AtomicExpr* node) 
     store(expected, build_.bit_cast(type, seen));
     return build_.binary(ir::Op::equal, seen, old);
   }
-  Value old = build_.bit_cast(
-      type, name == "load"
-                ? atomic_builtin("load" + width, bits, {pointer})
-                : atomic_builtin("xchg" + width, bits, {pointer, given(node->getVal1())}));
+  Value old = as(type, name == "load" ? atomic_builtin("load" + width, bits, {pointer})
+                                      : atomic_builtin("xchg" + width, bits,
+                                                       {pointer, given(node->getVal1())}));
   if (!by_value && name != "store")
     store(behind(name == "load" ? node->getVal1() : node->getVal2()), old);
   return old;

@@ -159,6 +159,7 @@ const ir::Expr* ConstantLowering::at_launch(const clang::VarDecl* variable, clan
     if (!is_constant || made.type->holds_pointers) {
       made.storage = ir::Variable::Storage::captured;
       made.space = ir::Space::private_;
+      made.may_change = !is_constant && context_.module.is_managed;
     }
     known = context_.module.add(std::move(made));
     late_tables_[known] = variable;
@@ -199,13 +200,16 @@ const ir::Expr* ConstantLowering::global(const clang::ValueDecl* variable,
     context_.refuse(where, "mutable-global",
                     "a kernel cannot use the volatile or thread-local variable " + name, advice);
   }
-  if (value == nullptr && declared->isStaticLocal() && !is_constant) {
+  // A launch can bring only one that the host has initialised, and that a stub can name.
+  const bool is_out_of_reach =
+      declared->isStaticLocal() && (where == declared->getLocation() || !statement_of(declared));
+  if (value == nullptr && is_out_of_reach && !is_constant) {
     context_.refuse(where, "mutable-global",
                     "a kernel cannot use the mutable static variable " + name,
                     "if the kernel only reads it, declare it outside the function");
   }
   if (value == nullptr &&
-      (declared->isStaticLocal() || type->isReferenceType() || type->isIncompleteType())) {
+      (is_out_of_reach || type->isReferenceType() || type->isIncompleteType())) {
     context_.refuse(where, "mutable-global",
                     "the value of the global " + name + " is not known at compile time", advice);
   }

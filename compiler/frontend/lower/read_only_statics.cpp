@@ -29,7 +29,33 @@ bool only_reads(const clang::Stmt* node, const clang::VarDecl* variable,
                       [&](const auto* child) { return only_reads(child, variable, reads); });
 }
 
+const clang::DeclStmt* find_in_blocks(const clang::Stmt* node, const clang::VarDecl* variable) {
+  if (node == nullptr) return nullptr;
+  for (const clang::Stmt* child : node->children()) {
+    const auto* found = dyn_cast_or_null<clang::DeclStmt>(child);
+    if (found == nullptr || !llvm::is_contained(found->decls(), variable)) {
+      found = find_in_blocks(child, variable);
+    } else if (!isa<clang::CompoundStmt>(node)) {
+      return nullptr;
+    }
+    if (found != nullptr) return found;
+  }
+  return nullptr;
+}
+
 }  // namespace
+
+const clang::DeclStmt* statement_of(const clang::VarDecl* variable) {
+  const auto* function = dyn_cast<clang::FunctionDecl>(variable->getDeclContext());
+  if (function == nullptr || isa<clang::DecompositionDecl>(variable) ||
+      function->getASTContext().getSourceManager().isInSystemHeader(variable->getLocation()))
+    return nullptr;
+  for (const clang::DeclContext* outer = function; outer != nullptr; outer = outer->getParent()) {
+    const auto* around = dyn_cast<clang::FunctionDecl>(outer);
+    if (around != nullptr && around->isTemplateInstantiation()) return nullptr;
+  }
+  return find_in_blocks(function->getBody(), variable);
+}
 
 bool is_read_only_static(const clang::VarDecl* variable) {
   const auto* function = dyn_cast<clang::FunctionDecl>(variable->getDeclContext());

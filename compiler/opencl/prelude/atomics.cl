@@ -54,6 +54,11 @@
 #define clk_atomic_load32_global(p) clk_atomic_load(atomic_add, (volatile global uint*)(p))
 #define clk_atomic_load32_local(p) clk_atomic_load(atomic_add, (volatile local uint*)(p))
 
+//# clk_atomic_load8_global clk_atomic_xchg8_global
+// For a std::atomic<bool>, which is only loaded and stored. A byte is always whole.
+#define clk_atomic_load8_global(p) (*(volatile global uchar*)(p))
+#define clk_atomic_xchg8_global(p, v) (*(volatile global uchar*)(p) = (v))
+
 //# clk_int64_base
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 

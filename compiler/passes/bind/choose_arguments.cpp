@@ -112,7 +112,8 @@ class Chooser {
           if (object == nullptr) return;
           if (access == Access::address) addressed_.insert(key_of(object));
           if (access == Access::address) pointees_[key_of(object)].insert(place->type);
-          if (access == Access::write && runs_algorithm(kernel_)) assigned_.insert(key_of(object));
+          if (access == Access::write && (runs_algorithm(kernel_) || contains_array(object->type)))
+            assigned_.insert(key_of(object));
           objects.push_back(object);
         });
       });
@@ -243,7 +244,11 @@ class Chooser {
                       .variable = variable_for(object),
                       .is_referenced = root_of(object)->variable->may_change};
     argument.is_referenced |= is_in_global(argument.path);
-    const bool could_be_written = contains_array(type) || assigned_.contains(key_of(object)) ||
+    // A small global table is quicker as a parameter, and is seldom written through a pointer.
+    const bool is_table = is_in_global(argument.path) &&
+                          (type->size <= largest_parameter || !addressed_.contains(key_of(object)));
+    const bool could_be_written = (contains_array(type) && !is_table) ||
+                                  assigned_.contains(key_of(object)) ||
                                   (has_atomics_ && addressed_.contains(key_of(object)));
     // Two references may lead to one object, or into a range, which a copy would not show.
     const bool needs_identity =

@@ -47,11 +47,21 @@ struct function_constant {
   }
 };
 
+#ifdef CLK_MANAGED
+constexpr bool keeps_host_addresses = true;
+#else
+constexpr bool keeps_host_addresses = false;
+#endif
+
+template <class T>
+inline constexpr bool leads_elsewhere =
+    std::is_pointer_v<T> || std::ranges::enable_borrowed_range<T>;
+
 /// Whether a type can cross as bytes, as far as C++ can tell; clkc checks the members of structs.
 template <class T>
 inline constexpr bool plain_data =
-    std::is_trivially_destructible_v<T> && !std::is_polymorphic_v<T> && !std::is_pointer_v<T> &&
-    !std::ranges::enable_borrowed_range<T>;
+    std::is_trivially_destructible_v<T> && !std::is_polymorphic_v<T> &&
+    (keeps_host_addresses || !leads_elsewhere<T>);
 template <class... Fields>
 inline constexpr bool plain_data<std::tuple<Fields...>> =
     std::conjunction_v<std::bool_constant<plain_data<Fields>>...>;

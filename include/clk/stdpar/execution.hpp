@@ -17,6 +17,13 @@
 #include <memory>
 #include <numeric>
 
+// Programs rely on these, which come with oneTBB's headers.
+#include <mutex>
+#include <thread>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace std {
 
 using __pstl::execution::is_execution_policy;

@@ -2,9 +2,45 @@
 #pragma once
 
 #include <bit>
+#include <clk/stdpar/reductions.hpp>
 #include <clk/stdpar/selections.hpp>
 
 namespace clk::detail::stdpar {
+
+template <class Sequence, class Less>
+struct compares_at {
+  Sequence elements;
+  tests<Less> base;
+
+  bool operator()(std::size_t i, std::size_t j) const { return base(*elements(i), *elements(j)); }
+};
+
+template <class Sequence>
+struct permuted {
+  Sequence elements;
+  device_scratch<std::size_t> order;
+
+  auto operator()(std::size_t i) const { return elements(*order(i)); }
+};
+
+/// Scratch memory that has at least the `count` least of the elements, in order.
+template <class Value, class On, class Sequence, class Less>
+auto sorted_copy(On on, const Sequence& elements, std::size_t size, std::size_t count,
+                 const Less& less) {
+  if constexpr (std::is_same_v<On, on_device> && leads_elsewhere<Value> &&
+                std::is_same_v<Value, std::remove_cvref_t<decltype(*elements(0))>>) {
+    // The host follows pointers again whenever they have moved, which would be after each pass.
+    on.require(size, elements);
+    const auto order = on.template store<std::size_t>(size, own_index{});
+    on.sort(order, compares_at<Sequence, Less>{elements, {less}});
+    return on.template store<Value>(count,
+                                    stdpar::values<Value>(permuted<Sequence>{elements, order}));
+  } else {
+    auto scratch = on.template store<Value>(size, stdpar::values<Value>(elements));
+    on.sort(scratch, less);
+    return scratch;
+  }
+}
 
 /// Writes the `count` least of the elements, in order.
 template <class Sequence, class Out, class Less>
@@ -16,8 +52,7 @@ bool try_sort(const Sequence& elements, std::size_t size, Out out, std::size_t c
       stdpar::zip(stdpar::holds(less), sorted, stdpar::backwards(sorted, count)));
   const std::size_t work = size * std::bit_width(count) / 2;
   return stdpar::try_compose<is_plain<value>>(work, probe, false, [&](auto on) {
-    const auto scratch = on.template store<value>(size, stdpar::values<value>(elements));
-    on.sort(scratch, less);
+    const auto scratch = stdpar::sorted_copy<value>(on, elements, size, count, less);
     on.each(count, stdpar::copying(sorted, stdpar::moving(scratch)));
   });
 }

@@ -5,10 +5,12 @@
 // RUN: not --crash %t 100000 2>&1 | FileCheck %s --check-prefix=INDEX
 // RUN: not --crash %t 100000 short 2>&1 | FileCheck %s --check-prefix=SHORT
 // RUN: not --crash %t 2000 short 2>&1 | FileCheck %s --check-prefix=SHORT
+// RUN: env CLK_EMULATE_GPU=1 not --crash %t 100000 late in loop 2>&1 | FileCheck %s --check-prefix=LATE
 // RUN: not %clkc --stdpar %s -- %flags -DRACES 2>&1 | FileCheck %s --check-prefix=RACE
 #include <algorithm>
 #include <atomic>
 #include <cassert>
+#include <cstdlib>
 #include <execution>
 #include <list>
 #include <mutex>
@@ -26,8 +28,19 @@ Number sum_of_squares(const std::vector<int>& numbers) {
                                [](int x) { return Number(x) * x; });
 }
 
+void go_wrong_late(std::vector<int>& v) {
+  std::vector<int> places(v.size());
+  std::iota(places.begin(), places.end(), 0);
+  for (int step = 0; step < 30; ++step) {
+    // LATE: stdpar_diagnostics.cpp:[[@LINE+1]]: {{.*}}index 100000
+    std::for_each(par, places.begin(), places.end(), [&v, step](int i) { v[i + step / 20] = 1; });
+  }
+  std::_Exit(v[0] - 1);
+}
+
 int main(int count, char** words) {
   std::vector<int> v(count > 1 ? std::stoi(words[1]) : 50000);
+  if (count == 5) go_wrong_late(v);
   const auto all = std::views::iota(0, static_cast<int>(v.size()));
   // SHORT: stdpar_diagnostics.cpp:[[@LINE+1]]: {{.*}}index
   if (count == 3) std::copy(par, all.begin(), all.end(), std::vector<int>(1000).begin());
@@ -61,8 +74,11 @@ int main(int count, char** words) {
   std::vector<int> arrivals(v.size());
   std::atomic<int> next = 0;
   // CHECK: [[@LINE+1]]:3: warning: 'std::for_each' runs on the host: {{.*}} order no other access
-  std::for_each(par, v.begin(), v.end(), [&](int x) { arrivals[next++] = x; });
-  assert(next == 50000);
+  std::for_each(par, v.begin(), v.end(), [&](int& x) {
+    arrivals[&x - v.data()] = 1;
+    if (++next == 50000) total = arrivals[0] + arrivals[49999];
+  });
+  assert(total == 2);
 
   std::vector<std::string> texts(v.size());
   // CHECK: [[@LINE+1]]:3: warning: 'std::transform' runs on the host: {{.*}} [on-host]
