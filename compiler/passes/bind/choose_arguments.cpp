@@ -8,6 +8,7 @@
 #include "analysis/usage.hpp"
 #include "ir/algorithm_kernel.hpp"
 #include "ir/walk.hpp"
+#include "passes/bind/compare_identities.hpp"
 
 namespace clkc::passes {
 
@@ -258,6 +259,9 @@ class Chooser {
     if (root_of(object)->variable->may_change && (could_be_written || needs_identity)) {
       argument.kind = Argument::Kind::host_object;
       argument.variable->may_change = true;
+    } else if (needs_identity && is_in_global(argument.path) && !needs_assembly(type) &&
+               std::ranges::any_of(kernel_.arguments, borrows_host_memory)) {
+      argument.kind = Argument::Kind::host_object;
     } else if (type->size > largest_parameter || needs_assembly(type)) {
       argument.kind = Argument::Kind::large_value;
     } else if (type->is_array()) {

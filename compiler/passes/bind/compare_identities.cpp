@@ -11,6 +11,23 @@ using namespace ir;
 
 namespace {
 
+bool relates_pointers(const Expr* node) {
+  return (node->is_comparison() || node->op == Op::pointer_difference) &&
+         node->operand()->type->is_pointer();
+}
+
+/// The variable that the pointer is computed from, or that it leads into; else null.
+const Variable* source_of(const Expr* pointer) {
+  while (pointer->op == Op::cast || pointer->op == Op::pointer_add) pointer = pointer->operand();
+  if (pointer->op != Op::address) {
+    const bool is_given =
+        pointer->op == Op::variable && pointer->variable->storage == Variable::Storage::captured;
+    return is_given ? pointer->variable : nullptr;
+  }
+  const Expr* root = root_of(pointer->operand());
+  return root->op == Op::deref ? source_of(root->operand()) : root->variable;
+}
+
 class IdentityComparer {
  public:
   IdentityComparer(Builder& build, Kernel& kernel, Captures& captures)
@@ -18,8 +35,10 @@ class IdentityComparer {
 
   void run() {
     const std::vector<Function*> functions = reachable_functions({kernel_.item});
-    for (const Function* function : functions)
+    for (const Function* function : functions) {
+      for_each_statement(function->body, [&](const Stmt& statement) { check_tables(statement); });
       for_each_node(function->body, [&](const Expr* node) { note(node); });
+    }
     if (objects_.size() < 2) return;
     for (Function* function : functions)
       build_.rewrite(function->body, [&](const Expr* node, bool) { return as_on_host(node); });
@@ -31,6 +50,32 @@ class IdentityComparer {
     bool is_copied;
     const Expr* host_address = nullptr;
   };
+
+  [[nodiscard]] bool may_be_constant(const Variable* given) const {
+    return given->may_change || std::ranges::any_of(kernel_.arguments, [&](const Argument& each) {
+             return each.variable == given && borrows_host_memory(each) &&
+                    each.type->range->read_only;
+           });
+  }
+
+  /// Libraries compare to find overlaps, and then give the same result either way.
+  void check_tables(const Stmt& statement) const {
+    if (statement.location.in_library) return;
+    for_each_node(statement.value, [&](const Expr* node) {
+      if (!relates_pointers(node)) return;
+      for (const std::size_t side : {0, 1}) {
+        const Variable* table = source_of(node->operand(side));
+        const Variable* given = source_of(node->operand(1 - side));
+        if (table == nullptr || given == nullptr || table->storage != Variable::Storage::table ||
+            !may_be_constant(given))
+          continue;
+        throw UserError({"unsupported",
+                         "a kernel cannot compare a pointer from the host with one into '" +
+                             table->name + "', of which a device has its own copy",
+                         "compare them on the host, and capture the result", statement.location});
+      }
+    });
+  }
 
   void note(const Expr* node) {
     if (node->op != Op::address || !captures_.is_captured(node->operand())) return;
@@ -87,9 +132,9 @@ class IdentityComparer {
   }
 
   const Expr* as_on_host(const Expr* node) {
-    const bool is_number = node->op == Op::cast && node->type->is_integer();
-    if ((!is_number && !node->is_comparison() && node->op != Op::pointer_difference) ||
-        !node->operand()->type->is_pointer() || node->operands.back()->is_literal() ||
+    const bool is_number =
+        node->op == Op::cast && node->type->is_integer() && node->operand()->type->is_pointer();
+    if ((!is_number && !relates_pointers(node)) || node->operands.back()->is_literal() ||
         std::ranges::none_of(node->operands, [&](auto* each) { return may_lead_to_copy(each); }))
       return node;
     const Identity left = identity_of(node->operand());
@@ -115,6 +160,11 @@ class IdentityComparer {
 };
 
 }  // namespace
+
+bool borrows_host_memory(const Argument& argument) {
+  return argument.kind == Argument::Kind::range &&
+         argument.type->range->kind == Range::Kind::host && !argument.type->range->owning;
+}
 
 void compare_identities(Builder& build, Kernel& kernel, Captures& captures) {
   IdentityComparer(build, kernel, captures).run();

@@ -75,6 +75,13 @@ void names(const clk::buffer<std::size_t>& out) {
   });
 }
 
+constexpr int weights[] = {1, 2, 1};
+
+void own_copy(const clk::buffer<long>& out, std::span<const int> given) {
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: a kernel cannot compare a pointer {{.*}} 'weights'
+  clk::parallel_for(1, [=](int i) { out[0] = &given[i] - weights; });
+}
+
 struct tagged {
   unsigned id : 5;
   unsigned long serial : 40;

@@ -173,6 +173,7 @@ int likeness(const T& a, const T& b) {
 }
 
 int level = 0;
+int levels[4];
 
 void identities_of_copies() {
   const std::vector<int> rows[3];
@@ -190,6 +191,10 @@ void identities_of_copies() {
     seen[3] = &named == &level;
   });
   expect_values(seen, {1, 1, 2, 1});
+
+  const std::span<int> upper(levels + 2, 2);
+  clk::parallel_for(2, [=](int i) { seen[i] = static_cast<int>(&upper[i] - levels); });
+  expect_values(seen, {2, 3, 2, 1});
 }
 
 // Each input's function runs once for each element, however many pairs that is in.

@@ -98,6 +98,11 @@ int main(int count, char**) {
   // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
   attempt([=](int) { reinterpret_cast<char*>(x.data())[4 * four] = 1; });
 
+  // A captured reference means one object.
+  const int& front = vector.front();
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 1
+  attempt([&](int) { out[0] = (&front)[four]; });
+
   // Rare spellings.
   // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
   attempt([=](int) { four[x.data()] = 1; });
