@@ -93,6 +93,37 @@ bool has_absorbed_part(Expression node, const clang::ASTContext& ast) {
   });
 }
 
+/// Whether the test holds for the formula or for one inside it, outside any call.
+bool any_operation(Expression formula,
+                   const std::function<bool(const clang::BinaryOperator*)>& test) {
+  formula = formula->IgnoreParenCasts();
+  if (const auto* unary = dyn_cast<clang::UnaryOperator>(formula))
+    return unary->isArithmeticOp() && any_operation(unary->getSubExpr(), test);
+  const auto* binary = dyn_cast<clang::BinaryOperator>(formula);
+  return binary != nullptr && !binary->isLogicalOp() && !binary->isAssignmentOp() &&
+         (test(binary) || any_operation(binary->getLHS(), test) ||
+          any_operation(binary->getRHS(), test));
+}
+
+/// What is left after taking off operations that may do nothing but change a sign, as `1 * x`.
+Expression without_identities(Expression node, const clang::ASTContext& ast) {
+  node = node->IgnoreParenCasts();
+  if (const auto* unary = dyn_cast<clang::UnaryOperator>(node))
+    return unary->isArithmeticOp() ? without_identities(unary->getSubExpr(), ast) : node;
+  const auto* binary = dyn_cast<clang::BinaryOperator>(node);
+  if (binary == nullptr || binary->isAssignmentOp()) return node;
+  const auto is_neutral = [&](Expression operand) {
+    clang::Expr::EvalResult constant;
+    if (!operand->EvaluateAsInt(constant, ast)) return false;
+    const llvm::APInt& number = constant.Val.getInt();
+    if (binary->isMultiplicativeOp()) return number.isOne() || number.isAllOnes();
+    return binary->getOpcode() == clang::BO_And ? number.isAllOnes() : number.isZero();
+  };
+  if (binary->isCommaOp() || is_neutral(binary->getLHS()))
+    return without_identities(binary->getRHS(), ast);
+  return is_neutral(binary->getRHS()) ? without_identities(binary->getLHS(), ast) : node;
+}
+
 bool is_unconverted(Expression node, const clang::ASTContext& ast) {
   const auto* conversion = dyn_cast<clang::CastExpr>(node->IgnoreParens());
   return conversion == nullptr ||
@@ -315,6 +346,11 @@ bool EvaluationOrder::takes_right_first(const clang::BinaryOperator* node) {
                      is_unconverted(left, context_.ast);
   if (!swaps) pin(left);
   if (!named_.conflict(left, right)) return swaps;
+  // g++ moves the left side of a comma, or of a shift whose count has effects, ahead of all else.
+  const auto is_hoisted = [&](const clang::BinaryOperator* part) {
+    return part->isCommaOp() || (part->isShiftOp() && has_effects(part->getRHS()));
+  };
+  if (any_operation(right, is_hoisted)) refuse(node);
   if (variable != nullptr && (swaps != commutes || has_movable_sign(right, false))) refuse(node);
   if (!swaps) check_regrouping(node);
   return swaps;
@@ -327,7 +363,6 @@ void EvaluationOrder::check_regrouping(const clang::BinaryOperator* node) {
   const bool is_integer = node->getType()->isIntegerType();
   check_variables({left, right});
   const auto is_changed_variable = [&](Expression term) {
-    if (is_negation(term)) term = cast<clang::UnaryOperator>(term)->getSubExpr();
     return plain_variable(term) != nullptr && named_.conflict(term, right);
   };
   const auto is_common_factor = [&](Expression term) {
@@ -335,9 +370,9 @@ void EvaluationOrder::check_regrouping(const clang::BinaryOperator* node) {
              return plain_variable(other) == plain_variable(term);
            });
   };
-  const bool is_formula =
-      isa<clang::BinaryOperator>(left->IgnoreParenCasts()) || is_negation(left->IgnoreParenCasts());
-  if ((is_formula && !has_effects(left) && any_term(left, is_changed_variable)) ||
+  Expression core = without_identities(left, context_.ast);
+  if ((core != left->IgnoreParenCasts() &&
+       (is_changed_variable(core) || (is_integer && node->isAdditiveOp()))) ||
       (node->isRelationalOp() && left->getType()->isSignedIntegerType() &&
        as_arithmetic(right) != nullptr) ||
       (node->getOpcode() == clang::BO_Mul && is_integer && is_scaled(right, context_.ast)) ||
@@ -353,6 +388,9 @@ void EvaluationOrder::check_regrouping(const clang::BinaryOperator* node) {
 }
 
 void EvaluationOrder::check_negation(Expression negated) {
+  const auto* plus = dyn_cast<clang::UnaryOperator>(negated->IgnoreParenCasts());
+  if (plus != nullptr && plus->getOpcode() == clang::UO_Plus)
+    return check_negation(plus->getSubExpr());
   const auto* binary = dyn_cast<clang::BinaryOperator>(negated->IgnoreParenCasts());
   if (binary == nullptr || !context_.options.host_is_gcc || !has_effects(binary)) return;
   if ((binary->isAdditiveOp() || binary->getOpcode() == clang::BO_Xor) &&

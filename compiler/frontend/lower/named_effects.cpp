@@ -45,6 +45,9 @@ NamedEffects::Name NamedEffects::name_of(const clang::Expr* place) {
     if (isa<clang::CXXThisExpr>(whole->IgnoreParenImpCasts())) return {member->getMemberDecl()};
     return joined(member->isArrow() ? pointee_of(whole) : name_of(whole), member->getMemberDecl());
   }
+  if (const auto* pair = dyn_cast<clang::BinaryOperator>(place);
+      pair != nullptr && pair->isCommaOp())
+    return name_of(pair->getRHS());
   if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(place))
     return pointee_of(element->getBase());
   if (const auto* element = dyn_cast<clang::CXXOperatorCallExpr>(place))
@@ -118,6 +121,7 @@ bool NamedEffects::conflict(const clang::Expr* left, const clang::Expr* right) {
   Names second;
   add(left, first);
   add(right, second);
+  if (left->isGLValue()) first.used.insert(name_of(left));
   const auto changes = [](const Names& one, const Names& other) {
     return llvm::any_of(one.changed, [&](const Name& name) {
       return llvm::any_of(other.used, [&](const Name& used) { return share_memory(name, used); });

@@ -48,6 +48,12 @@ void order(const clk::buffer<int>& out) {
   clk::parallel_for(1, [=](int i) { out[0] = -next(i) + next(i); });
   // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the result depends on an order
   clk::parallel_for(1, [=](int i) { out[0] = -(next(i) - next(i)); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the result depends on an order
+  clk::parallel_for(1, [=](int i) { out[0] = next(i) - (next(i), i); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the result depends on an order
+  clk::parallel_for(1, [=](int i) { out[0] = next(i) - (i << next(i)); });
+  // CHECK-DAG: [[@LINE+1]]:{{.*}} error: the result depends on an order
+  clk::parallel_for(1, [=](int i) { out[0] = 1 * i + next(i); });
 }
 
 template <class T>
