@@ -67,7 +67,8 @@ struct count_end : query_end {
       return detail::fold_all(pipeline, count_fold<char>{});
     } else {
       if constexpr (P::calls.any) {
-        if (detail::has_effects(pipeline))
+        const bool may_fail = !kernel_for<effect_probe<P>, std::size_t>().fault_sites.empty();
+        if (may_fail || detail::has_effects(pipeline))
           clk::parallel_for(pipeline.size(), effect_probe<P>{pipeline}).wait();
       }
       return pipeline.size();

@@ -205,6 +205,15 @@ void effects_in_a_product() {
   expect_values(calls, {1, 1, 1});
 }
 
+// A failure is an effect too, so counting does not skip the function.
+void failure_in_a_count() {
+  // CHECK-NEXT: the kernel threw
+  print_error([] {
+    std::ignore =
+        clk::iota(3) | clk::transform([](int i) { return i < 2 ? i : throw i; }) | clk::count();
+  });
+}
+
 void references_into_ranges() {
   clk::buffer<int> seen(3), held(4, 1);
   std::vector<int> values(4, 1);
@@ -243,6 +252,7 @@ int main() {
   identities();
   identities_of_copies();
   effects_in_a_product();
+  failure_in_a_count();
   references_into_ranges();
   return failures;
 }
