@@ -130,7 +130,8 @@ def main() -> None:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("build", type=Path, help="a build folder with the tests")
     parser.add_argument("suite", type=Path, help="the folder to make")
-    parser.add_argument("--csmith", type=int, default=300, help="how many csmith programs")
+    parser.add_argument("--csmith", type=int, default=360,
+                        help="how many csmith programs; one in seven never ends, and is left out")
     parser.add_argument("--loops", type=int, default=1000, help="how many loop kernels")
     parser.add_argument("--nests", type=int, default=120, help="how many regular loop nests")
     parser.add_argument("--seed", type=int, default=1, help="of the first of each")

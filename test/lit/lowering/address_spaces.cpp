@@ -23,3 +23,13 @@ void launch(const clk::buffer<int>& in, const clk::buffer<int>& out) {
 // CHECK-DAG: static int sum{{.*}}(const int* values, int count) {
 // CHECK-DAG: static int sum{{.*}}(ulong values, int count) {
 // CHECK-DAG: i > 0 ? clk_from_private(own) : clk_from_global(in)
+
+// A store through a tagged pointer counts, or the parameter would be `const` as well as `restrict`.
+// CHECK-DAG: global int* CLK_RESTRICT maybe
+void store(const clk::buffer<int>& maybe) {
+  clk::parallel_for(2, [=](int i) {
+    int own = 0;
+    int* const targets[] = {&own, &maybe[i]};
+    *targets[i] = 1;
+  });
+}
