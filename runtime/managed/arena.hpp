@@ -37,6 +37,7 @@ enum page_flag : std::uint8_t {
   has_home_pages = 2,
   known_to_device = 4,
   is_small_array = 8,  // it counts towards their limit
+  has_wide_room = 16,  // likewise
 };
 
 struct arena_layout {

@@ -46,6 +46,10 @@ constexpr std::size_t smallest_huge = 16 << 20;
 constexpr std::size_t smallest_array = 256;
 std::atomic<int> small_arrays_left{512};
 
+// A few arrays that `realloc` has had to move get so many addresses that they seldom move again.
+constexpr std::size_t smallest_with_wide_room = 4 << 20;
+std::atomic<int> wide_rooms_left{8};
+
 constinit std::array<std::uint16_t, smallest_large / granule> block_sizes{};
 std::atomic<bool> has_inner_pointers{false};
 
@@ -92,6 +96,7 @@ void release_pages(interval pages) {
   const std::uint8_t flags = arena.flags_of(pages.begin).load(std::memory_order_relaxed);
   if ((flags & known_to_device) != 0) forget(pages, false);
   if ((flags & is_small_array) != 0) ++small_arrays_left;
+  if ((flags & has_wide_room) != 0) ++wide_rooms_left;
   std::fill_n(&arena.entry_of(pages.begin), pages.size() / page_bytes, page_entry{});
   if (pages.size() >= smallest_returned)
     madvise(pointer_to(pages.begin), pages.size(), MADV_DONTNEED);
@@ -153,7 +158,7 @@ void* allocate_pages(std::size_t bytes, std::size_t room, std::size_t alignment,
   return memory;
 }
 
-void* take_cached_pages(std::size_t bytes) {
+[[gnu::always_inline]] inline void* take_cached_pages(std::size_t bytes) {
   const std::size_t count = page_count(bytes);
   void* const memory = count <= thread_cache::most_pages ? cache->runs[count].pop() : nullptr;
   if (memory == nullptr) return nullptr;
@@ -215,6 +220,8 @@ void* allocate_array(std::size_t bytes, std::size_t alignment) {
   return __libc_malloc(bytes);
 }
 
+bool is_c_library(const void* caller) { return holds(arena.c_library_code, number_of(caller)); }
+
 /// The C library hands its own buffers to the system, in calls that cannot be wrapped. A kernel
 /// never uses those, but a stale pointer may make it seem to.
 bool may_be_io_buffer(std::size_t bytes) {
@@ -224,7 +231,7 @@ bool may_be_io_buffer(std::size_t bytes) {
 [[gnu::noinline]] void* allocate_large(std::size_t bytes, const void* caller) {
   if (!uses_arena()) return __libc_malloc(bytes);
   void* memory = nullptr;
-  const bool is_for_libc = holds(arena.c_library_code, number_of(caller));
+  const bool is_for_libc = is_c_library(caller);
   if (is_for_libc && may_be_io_buffer(bytes)) {
     memory = allocate_pages(bytes, bytes, granule, 0);
     keep_home(memory, bytes);
@@ -236,8 +243,11 @@ bool may_be_io_buffer(std::size_t bytes) {
 }
 
 [[gnu::always_inline]] inline void* allocate(std::size_t bytes, const void* caller = nullptr) {
-  if (bytes >= smallest_array) [[unlikely]]
-    return allocate_large(bytes, caller);
+  if (bytes >= smallest_array) [[unlikely]] {
+    const bool is_usual = !has_own_allocations && !has_spares && !is_c_library(caller);
+    void* const memory = is_usual ? take_cached_pages(bytes) : nullptr;
+    return memory != nullptr ? memory : allocate_large(bytes, caller);
+  }
   void* const memory = !has_own_allocations ? take_cached_block(bytes) : nullptr;
   return memory != nullptr ? memory : allocate_small(bytes);
 }
@@ -327,6 +337,19 @@ void move_contents(std::byte* to, std::byte* from, std::size_t bytes) {
   std::memcpy(to + done, from + done, bytes - done);
 }
 
+/// Room to grow keeps many small steps from copying everything each time.
+void* allocate_with_room(std::size_t bytes) {
+  const std::size_t wide = arena.bytes / 64;
+  if (bytes >= smallest_with_wide_room && bytes < wide / 4 && wide_rooms_left > 0) {
+    if (void* const memory = allocate_pages(bytes, wide, granule, has_wide_room)) {
+      --wide_rooms_left;
+      return memory;
+    }
+  }
+  return allocate_pages(bytes, bytes >= smallest_with_wide_room ? 4 * bytes : bytes + bytes / 2,
+                        granule, 0);
+}
+
 void* resize(void* memory, std::size_t bytes) {
   const std::uintptr_t first = number_of(memory);
   if (memory == nullptr) return allocate(bytes);
@@ -337,10 +360,7 @@ void* resize(void* memory, std::size_t bytes) {
   }
   const block whole = block_of(first);
   if (resize_in_place(whole, first, bytes)) return memory;
-  // Room to grow keeps many small steps from copying everything each time.
-  const std::size_t room = bytes >= smallest_huge / 4 ? 4 * bytes : bytes + bytes / 2;
-  void* moved =
-      bytes >= smallest_large && uses_arena() ? allocate_pages(bytes, room, granule, 0) : nullptr;
+  void* moved = bytes >= smallest_large && uses_arena() ? allocate_with_room(bytes) : nullptr;
   if (moved == nullptr) moved = allocate(bytes);
   if (moved == nullptr) return nullptr;
   if (whole.owns_pages && (arena.flags_of(first) & known_to_device) != 0)
@@ -423,5 +443,20 @@ std::size_t malloc_usable_size(void* memory) noexcept {
   return next(memory);
 }
 }
+
+// The C++ library's own would come to the same, by way of two more calls.
+void* operator new(std::size_t bytes) {
+  for (;;) {
+    void* const memory = heap::arena.bytes != 0 ? heap::allocate(bytes) : std::malloc(bytes);
+    if (memory != nullptr) return memory;
+    const std::new_handler handler = std::get_new_handler();
+    if (handler == nullptr) throw std::bad_alloc();
+    handler();
+  }
+}
+void operator delete(void* memory) noexcept {
+  heap::arena.bytes != 0 ? heap::release(memory) : std::free(memory);
+}
+void operator delete(void* memory, std::size_t) noexcept { ::operator delete(memory); }
 #pragma GCC visibility pop
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
