@@ -122,7 +122,7 @@ SAME(GenerateWithState, std::generate(par..., ALL(numbers), [n = 0]() mutable { 
 SAME(Replace, std::replace(par..., ALL(a), some, item{-1, 1}), 0)
 SAME(ReplaceCopy, std::replace_copy(par..., ALL(a), out.begin(), some, item{}) - out.begin())
 SAME(SwapRanges, std::swap_ranges(par..., ALL(a), out.begin()) - out.begin())
-SAME(Reverse, std::reverse(par..., ALL(a)), 0)
+SAME(Reverse, std::reverse(par..., ALL(a)), std::reverse(par..., ALL(b)), 0)
 SAME(ReverseCopy, std::reverse_copy(par..., ALL(a), out.begin()) - out.begin())
 SAME(Rotate, std::rotate(par..., a.begin(), third, a.end()) - a.begin())
 SAME(RotateCopy, std::rotate_copy(par..., a.begin(), third, a.end(), out.begin()) - out.begin())

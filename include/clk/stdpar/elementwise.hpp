@@ -84,6 +84,16 @@ swaps<First, Second> swapping(First first, Second second) {
   return {first, second};
 }
 
+/// Takes the step at two places that are far apart.
+template <class Step>
+struct twice {
+  Step base;
+  std::size_t distance;
+
+  void operator()(std::size_t i) const { base(i), base(i + distance); }
+  [[nodiscard]] std::size_t room() const { return base.room() - std::min(base.room(), distance); }
+};
+
 }  // namespace clk::detail::stdpar
 
 namespace std {
@@ -245,12 +255,18 @@ __par::result<Policy, Other> swap_ranges(Policy&&, It first, It last, Other othe
 }
 
 template <class Policy, class It>
-__par::result<Policy> reverse(Policy&&, It first, It last) {
+__par::result<Policy> reverse(Policy&& policy, It first, It last) {
   if constexpr (__par::parallel<Policy, It>()) {
     const size_t size = __par::length(first, last);
-    const auto elements = __par::from(first);
-    if (__par::try_each(size / 2, __par::swapping(elements, __par::backwards(elements, size))))
-      return;
+    const auto pairs =
+        __par::swapping(__par::from(first), __par::backwards(__par::from(first), size));
+    // A core keeps memory busier with four streams than with two that run opposite ways.
+    if (__par::try_each(size / 4, __par::twice<remove_const_t<decltype(pairs)>>{pairs, size / 4})) {
+      if (size % 4 < 2) return;
+      const It inner = __par::after(first, size / 4 * 2);
+      return void(std::swap_ranges(policy, inner, __par::after(inner, 1),
+                                   __par::after(inner, size % 4 - 1)));
+    }
   }
   std::reverse(first, last);
 }
