@@ -58,12 +58,26 @@ Question::Side reaching(const Access& access) {
   return {access.reach.condition, access.reach.is_defined};
 }
 
+/// Before `views::iota`, a standard algorithm got its indexes from a vector of them, which all
+/// differ.
+bool walks_index_list(const ir::Kernel& kernel) {
+  const auto is_sequence = [](const ir::Step& step) {
+    return step.from != nullptr && step.from->in_library && step.from->name.starts_with("pointed");
+  };
+  return std::ranges::any_of(kernel.arguments, [&](const ir::Argument& each) {
+    return each.kind == ir::Argument::Kind::range && !each.written &&
+           each.type->range->element->is_integer() && each.type->range->element->size >= 4 &&
+           std::ranges::any_of(each.path, is_sequence);
+  });
+}
+
 /// Judges one launch of one kernel.
 class Judge {
  public:
   Judge(const ir::Module& module, const ir::Kernel& kernel, const ir::LaunchShape& shape,
         Terms& terms, Solver& solver)
       : module_(module),
+        walks_index_list_(walks_index_list(kernel)),
         launch_(terms, kernel, shape),
         trace_(Executor(kernel, launch_).run()),
         search_(solver, launch_, trace_) {}
@@ -239,7 +253,8 @@ class Judge {
       return pair ? std::optional(describe_race(module_, write, write, *pair, false))
                   : std::nullopt;
     }
-    if (!write.place.is_loaded || write.place.has_own_part) return std::nullopt;
+    if (!write.place.is_loaded || write.place.has_own_part || walks_index_list_)
+      return std::nullopt;
     const bool is_shared =
         write.place.choices.empty()
             ? search_.find({{reaching(write), reaching(write)}, groups_for(write, write)})
@@ -293,6 +308,7 @@ class Judge {
   }
 
   const ir::Module& module_;
+  bool walks_index_list_;
   Launch launch_;
   Trace trace_;
   WitnessSearch search_;

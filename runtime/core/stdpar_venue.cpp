@@ -12,6 +12,7 @@
 #include "core/managed_memory.hpp"
 #include "core/range_observer.hpp"
 #include "core/stdpar_calls.hpp"
+#include "core/storage.hpp"
 #include "host/parallel.hpp"
 #include "support/kernel_info.hpp"
 #include "support/process.hpp"
@@ -54,6 +55,30 @@ bool uses_resident_memory(const kernel_desc& desc, const void* kernel) {
   return resident.found;
 }
 
+/// Counts what lies outside the heap, and so would be copied for each launch.
+class copy_counter final : public range_observer {
+ public:
+  void buffer(const void*, std::size_t, access) override {}
+  void host_range(const void* first, std::size_t count, std::size_t size, access how,
+                  std::size_t) override {
+    if (how == access::none) return;
+    const bool can_stay = extent_around(first).after != SIZE_MAX || storage::containing(first);
+    (can_stay ? staying : copied) += count * size;
+  }
+
+  std::size_t staying = 0;
+  std::size_t copied = 0;
+};
+
+/// A short step takes a core less time than its data take to reach a device.
+bool mostly_copies(const kernel_desc& desc, const void* kernel, std::size_t work) {
+  opencl::device* const device = current_lane().driver();
+  if (!desc.traits.light || device == nullptr || device->shares_host_memory()) return false;
+  copy_counter bytes;
+  desc.marshal(kernel, bytes);
+  return bytes.copied > std::max(bytes.staying, work) && !uses_resident_memory(desc, kernel);
+}
+
 /// A device may work on a copy of an atomic object, which would lose another thread's updates.
 bool may_share_atomics() {
   const managed_memory* const memory = managed;
@@ -75,6 +100,8 @@ venue choose_venue(const kernel_desc& desc, const void* probe, std::size_t work,
   if (work < (desc.traits.light ? least_work : least_work / steps_in_a_loop) &&
       !uses_resident_memory(desc, probe))
     return desc.traits.light && !wants_checks ? venue::this_thread : venue::host_device;
+  if (least_work != 0 && work >= least_work && mostly_copies(desc, probe, work))
+    return venue::host_device;
   if (desc.traits.uses_double && !current_device().has_double()) return venue::host_device;
   if (desc.traits.uses_atomics && may_share_atomics()) return venue::host_device;
   return venue::current_device;
@@ -120,10 +147,11 @@ void pieces::run(const std::function<void(std::size_t, std::size_t, std::size_t)
 
 bool clk::detail::may_fail_later(kernel_info& kernel) {
   constexpr int most_awaited = 8;
+  if (!stdpar::is_in_call) return false;
+  if (kernel.awaited_launches.load(std::memory_order_relaxed) >= most_awaited) return true;
   const auto is_index = [](const kernel_info::site& each) { return each.message.empty(); };
-  if (!stdpar::is_in_call || !std::ranges::all_of(kernel.sites, is_index)) return false;
-  return kernel.awaited_launches.load(std::memory_order_relaxed) >= most_awaited ||
-         ++kernel.awaited_launches > most_awaited;
+  if (std::ranges::all_of(kernel.sites, is_index)) ++kernel.awaited_launches;
+  return false;
 }
 
 void clk::detail::end_program(const std::string& failure) {

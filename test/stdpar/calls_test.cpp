@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <boost/iterator/transform_iterator.hpp>
 #include <clk/statistics.hpp>
 #include <cstdlib>
 #include <deque>
@@ -113,6 +114,9 @@ TEST(Calls, ViewsAndMoveIterators) {
   EXPECT_LAUNCH(std::copy(ex::par, std::make_move_iterator(numbers.begin()),
                           std::make_move_iterator(numbers.end()), copied.begin()));
   EXPECT_EQ(copied, numbers);
+  const auto negated = boost::make_transform_iterator(numbers.begin(), std::negate<int>());
+  EXPECT_LAUNCH(std::copy_n(ex::par, negated, size, copied.begin()));
+  EXPECT_EQ(copied, counting_up(-1));
 }
 
 TEST(Calls, ViewsWhoseFunctionsCapture) {
@@ -144,9 +148,12 @@ TEST(Calls, Atomics) {
   std::atomic<int> largest = 0;
   std::atomic<float> total = 0;
   double last = 0;
+  long balance = 0;
   std::vector<int> shuffled(size);
   EXPECT_LAUNCH(std::for_each(ex::par, numbers.begin(), numbers.end(), [&](int x) {
     ++bins[x % 10];
+    __atomic_add_fetch(&balance, 3, __ATOMIC_SEQ_CST);
+    __sync_fetch_and_sub(&balance, 1);
     total -= 0.5F;
     shuffled[next.fetch_add(1, relaxed)] = x;
     std::atomic_ref(last).store(2.5, relaxed);
@@ -157,6 +164,7 @@ TEST(Calls, Atomics) {
   for (const unsigned count : bins) EXPECT_EQ(count, size / 10U);
   EXPECT_EQ(total, -0.5F * size);
   EXPECT_EQ(last, 2.5);
+  EXPECT_EQ(balance, 2 * size);
   EXPECT_EQ(largest, size - 1);
   std::ranges::sort(shuffled);
   EXPECT_EQ(shuffled, numbers);

@@ -159,8 +159,10 @@ std::vector<AlgorithmCalls::HostCall> AlgorithmCalls::host_calls() const {
     if (!offload.refusal) continue;
     for (const ir::InlinedCall& call : offload.calls) all.push_back({call, *offload.refusal});
   }
+  // A call in a template may have another cause in each instance.
   const auto place = [](const HostCall& each) {
-    return each.call.location.token != 0 ? each.call.location.token : each.reason.location.token;
+    const std::uint32_t cause = each.reason.location.token;
+    return std::pair(each.call.location.token != 0 ? each.call.location.token : cause, cause);
   };
   std::ranges::stable_sort(all, {}, place);
   all.erase(std::ranges::unique(all, {}, place).begin(), all.end());

@@ -1,4 +1,4 @@
-// `std::atomic` and `std::atomic_ref`, in the functions of standard algorithms.
+// `std::atomic`, `std::atomic_ref` and GCC's built-ins, in the functions of standard algorithms.
 //
 // A device's atomics order no other access. That suits a call that asks for relaxed order, or is an
 // update whose result is unused. Any other is marked for `check_atomic_order`, where the program
@@ -15,13 +15,46 @@ bool is_of_atomics(llvm::StringRef name) {
   return name.starts_with("std::atomic") || name.starts_with("std::__atomic");
 }
 
+/// Only an algorithm can go to the host when other threads may be using the same object.
+bool is_in_algorithm(const Context& context) {
+  return llvm::any_of(context.calls, [](const ir::InlinedCall& call) {
+    return call.callee.starts_with("clk::detail::stdpar::");
+  });
+}
+
+const ir::Expr* order_mark(Context& context, const clang::Expr* node, bool is_store) {
+  const ir::Builtin mark{.name = is_store ? ir::ordered_store : ir::ordered_access, .pure = false};
+  return context.build.builtin(context.module.add(mark), context.build.types.void_type(), {},
+                               context.locate(node->getExprLoc()));
+}
+
+/// For a name such as fetch_add or add_fetch.
+bool is_device_update(llvm::StringRef name) {
+  return (name.consume_front("fetch_") || name.consume_back("_fetch")) &&
+         llvm::is_contained({"add", "sub", "and", "or", "xor"}, name);
+}
+
+/// Such a name for one of GCC's older built-ins, as Clang has sized it; else empty.
+std::string sync_update(llvm::StringRef name) {
+  if (!name.consume_front("__sync_") || !(name.consume_back("_4") || name.consume_back("_8")))
+    return "";
+  const std::string update = name.consume_front("fetch_and_")  ? "fetch_" + name.str()
+                             : name.consume_back("_and_fetch") ? name.str() + "_fetch"
+                                                               : "";
+  return is_device_update(update) ? update : "";
+}
+
+bool is_relaxed_order(const clang::ASTContext& ast, const clang::Expr* order) {
+  clang::Expr::EvalResult known;
+  return order->EvaluateAsInt(known, ast) && known.Val.getInt() == 0;
+}
+
 bool is_relaxed(const clang::ASTContext& ast, const clang::CallExpr* node) {
   bool names_order = false;
   for (const clang::Expr* argument : node->arguments()) {
     const clang::TagDecl* type = argument->getType()->getAsTagDecl();
     if (type == nullptr || plain_name(type) != "std::memory_order") continue;
-    clang::Expr::EvalResult order;
-    if (!argument->EvaluateAsInt(order, ast) || order.Val.getInt() != 0) return false;
+    if (!is_relaxed_order(ast, argument)) return false;
     names_order = true;
   }
   return names_order;
@@ -68,25 +101,22 @@ FunctionLowering::Value FunctionLowering::atomic_update(std::string name, Value 
 FunctionLowering::Value FunctionLowering::atomic_call(const clang::CallExpr* node,
                                                       const clang::FunctionDecl* callee) {
   const std::string name = plain_name(callee);
+  if (const std::string update = sync_update(name); !update.empty()) {
+    if (!is_in_algorithm(context_)) refuse_atomic(node);
+    const Values arguments = evaluate_arguments(node, {node->getArgs(), 2});
+    if (discarded_ != node) emit_call(order_mark(context_, node, false));
+    return atomic_fetch(update, arguments[0], arguments[1]);
+  }
   if (!is_of_atomics(name)) return nullptr;
   if (name.ends_with("_flt")) {  // libstdc++ would compare and swap in a loop
     const Values arguments = evaluate_arguments(node, {node->getArgs(), 2});
     return atomic_fetch(callee->getName().drop_front(2).drop_back(4), arguments[0], arguments[1]);
   }
   if (is_of_atomics(plain_name(declaration_))) return nullptr;
-  // Only an algorithm can go to the host when other threads may be using the same object.
-  if (llvm::none_of(context_.calls, [](const ir::InlinedCall& call) {
-        return call.callee.starts_with("clk::detail::stdpar::");
-      })) {
-    refuse_atomic(node);
-  }
+  if (!is_in_algorithm(context_)) refuse_atomic(node);
   const bool is_blind = discarded_ == node && is_update(callee);
-  if (!is_blind && !is_relaxed(context_.ast, node)) {
-    const ir::Builtin mark{.name = is_store(callee) ? ir::ordered_store : ir::ordered_access,
-                           .pure = false};
-    emit_call(build_.builtin(context_.module.add(mark), build_.types.void_type(), {},
-                             context_.locate(node->getExprLoc())));
-  }
+  if (!is_blind && !is_relaxed(context_.ast, node))
+    emit_call(order_mark(context_, node, is_store(callee)));
   return nullptr;
 }
 
@@ -115,8 +145,13 @@ FunctionLowering::Value FunctionLowering::atomic_fetch(llvm::StringRef name, Val
 /// One of GCC's built-ins. Those without `_n` or `fetch` pass their values through pointers.
 FunctionLowering::Value FunctionLowering::atomic(const clang::AtomicExpr* node) {
   llvm::StringRef name = node->getOpAsString();
-  if (!name.consume_front("__atomic_") || !is_of_atomics(plain_name(declaration_)))
+  const bool is_programs_own = !is_of_atomics(plain_name(declaration_));
+  if (!name.consume_front("__atomic_") || (is_programs_own && !is_in_algorithm(context_)) ||
+      (name.contains("fetch") && !is_device_update(name)))
     refuse_atomic(node);
+  const bool is_blind = discarded_ == node && name.contains("fetch");
+  if (is_programs_own && !is_blind && !is_relaxed_order(context_.ast, node->getOrder()))
+    emit_call(order_mark(context_, node, name.starts_with("store")));
   const ir::Type* type = types_.lower(node->getValueType());
   const bool is_flag = type->is_bool() && (name == "load_n" || name == "store_n");
   if (!is_flag && (!type->is_number() || type->size < 4))

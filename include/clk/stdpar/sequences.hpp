@@ -14,16 +14,22 @@
 #include <type_traits>
 #include <vector>
 
+namespace boost::iterators {
+struct random_access_traversal_tag;
+}
+
 namespace clk::detail::stdpar {
 
 template <class It>
 using value_of = typename std::iterator_traits<It>::value_type;
 
 /// Views meet the concept without the tag, and older iterators have the tag without the concept.
-template <class It>
-concept random_access = std::random_access_iterator<It> ||
-                        std::derived_from<typename std::iterator_traits<It>::iterator_category,
-                                          std::random_access_iterator_tag>;
+/// Those of Boost that give values, not references, have a tag of their own.
+template <class It, class Category = typename std::iterator_traits<It>::iterator_category>
+concept random_access =
+    std::random_access_iterator<It> ||
+    std::derived_from<Category, std::random_access_iterator_tag> ||
+    std::is_convertible_v<Category*, boost::iterators::random_access_traversal_tag*>;
 
 template <class It>
 concept writes_bits = std::is_same_v<std::iter_reference_t<It>, std::vector<bool>::reference>;

@@ -28,14 +28,18 @@ Number sum_of_squares(const std::vector<int>& numbers) {
                                [](int x) { return Number(x) * x; });
 }
 
+int fixed[100000];
+
 void go_wrong_late(std::vector<int>& v) {
   std::vector<int> places(v.size());
   std::iota(places.begin(), places.end(), 0);
+  std::for_each(par, std::begin(fixed), std::end(fixed), [](int& x) { ++x; });
+  assert(fixed[9] == 1 && clk::statistics().bytes_to_device == 0);
   for (int step = 0; step < 30; ++step) {
     // LATE: stdpar_diagnostics.cpp:[[@LINE+1]]: {{.*}}index 100000
-    std::for_each(par, places.begin(), places.end(), [&v, step](int i) { v[i + step / 20] = 1; });
+    std::for_each(par, places.begin(), places.end(), [&v, step](int i) { v[i + step / 20] += 1; });
   }
-  std::_Exit(v[0] - 1);
+  std::_Exit(v[0]);
 }
 
 int main(int count, char** words) {
