@@ -61,14 +61,11 @@ bool binds_reference(const Variable* variable) {
 }
 
 Pointer PointsTo::with_extent(Pointer address, Variable* variable, const Argument* range) {
-  // A captured reference may lead into an array, of which the device has only that element.
-  const auto is_referent = [&](const Argument& each) {
-    return each.variable == variable && each.is_referenced && !each.type->is_empty;
-  };
-  const bool is_checked = range != nullptr
-                              ? is_users(*range)
-                              : holds_users_array(variable->type) ||
-                                    std::ranges::any_of(kernel_.arguments, is_referent);
+  // A captured object may have neighbours on the host, which the device does not get.
+  const bool is_captured =
+      variable->storage == Variable::Storage::captured && !variable->type->is_empty;
+  const bool is_checked =
+      range != nullptr ? is_users(*range) : is_captured || holds_users_array(variable->type);
   const bool points_to_range = range == nullptr && extent_numbers_.contains(variable) &&
                                extents_[extent_numbers_[variable]].range != nullptr;
   if (tracing_ <= Tracing::addresses || points_to_range ||

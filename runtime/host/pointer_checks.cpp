@@ -170,7 +170,8 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
   // A captured array crosses as one object.
   const bool is_whole =
       extent.is_value || (extent.count == 1 && size < extent.bytes && extent.bytes % size == 0);
-  const auto stride = static_cast<std::int64_t>(is_whole ? size : extent.element_bytes);
+  const auto stride =
+      static_cast<std::int64_t>(is_whole ? std::min(size, extent.bytes) : extent.element_bytes);
   const std::int64_t index =
       (offset < 0 ? offset - stride + 1 : offset + static_cast<std::int64_t>(size) - 1) / stride;
   throw_bad_index(index, true, extent.bytes / stride, where.file, where.line, where.unwinds);

@@ -12,6 +12,14 @@ const char* compilers_own(const clang::Stmt* node) {
                ? "__PRETTY_FUNCTION__"
                : nullptr;
   }
+  if (const auto* place = dyn_cast<clang::SourceLocExpr>(node)) {
+    // g++ adds the template's arguments.
+    const auto* function = dyn_cast_or_null<clang::FunctionDecl>(place->getParentContext());
+    return place->getIdentKind() == clang::SourceLocIdentKind::Function && function != nullptr &&
+                   function->isFunctionTemplateSpecialization()
+               ? "__builtin_FUNCTION()"
+               : nullptr;
+  }
   const auto* member = dyn_cast<clang::MemberExpr>(node);
   const auto* method =
       dyn_cast_or_null<clang::CXXMethodDecl>(member != nullptr ? member->getMemberDecl() : nullptr);

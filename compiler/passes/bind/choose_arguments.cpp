@@ -90,7 +90,8 @@ class Chooser {
           access == Access::address && object == place && place->op == Op::member &&
           is_base(*place->field) &&
           (may_be_downcast(place->type) || is_called_virtually(place->type));
-      if (whole->is_union || may_go_outwards ||
+      const bool may_walk = access == Access::address && object == place && whole->is_array();
+      if (whole->is_union || may_go_outwards || may_walk ||
           (is_plain && (whole->is_array() || may_step || is_small)))
         object = place->operand();
     }

@@ -197,6 +197,18 @@ void identities_of_copies() {
   expect_values(seen, {2, 3, 2, 1});
 }
 
+// A pointer to an array's first container leads on to the others.
+void arrays_of_containers() {
+  const grid grids[] = {{{1}}, {{2, 3}}};
+  const std::array fields = {clk::buffer<int>(1), clk::buffer<int>(1)};
+  clk::parallel_for(1, [&](int i) {
+    for (const clk::buffer<int>& field : fields) {
+      for (const grid& each : grids) field[i] += each.cells.back();
+    }
+  });
+  expect(fields[0][0] == 4 && fields[1][0] == 4);
+}
+
 // Each input's function runs once for each element, however many pairs that is in.
 void effects_in_a_product() {
   const clk::buffer<int> calls(3);
@@ -251,6 +263,7 @@ int main() {
   overlapping_ranges();
   identities();
   identities_of_copies();
+  arrays_of_containers();
   effects_in_a_product();
   failure_in_a_count();
   references_into_ranges();
