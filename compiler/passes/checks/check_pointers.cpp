@@ -234,6 +234,28 @@ class FrameChecker {
     return build_.deref(checked, location);
   }
 
+  /// An element of a flexible array member, which ends with the memory that its struct is in.
+  const Expr* flexible_element(const Expr* root, const Expr* element, Location location) {
+    const Expr* pointer = build_.address(element);
+    changed_ = true;
+    if (is_hosts(root))
+      return build_.deref(checked_host_pointer(build_, pointer, origins_, here_), here_);
+    if (!build_.module.checks_bounds) return element;
+    std::vector<Elements> extents;
+    if (root->op == Op::variable) extents.push_back({build_.address(root), nullptr});
+    for (const Target& target :
+         note_targets(root->op == Op::deref ? root->operand() : nullptr, location)) {
+      shared_.lacks_extent |= target.extent == 0;
+      if (target.extent == 0) return element;
+      if (const Elements elements = elements_of(target.extent); elements.first != nullptr)
+        extents.push_back(elements);
+      solution_.push_back(target.extent);
+    }
+    if (extents.empty()) return element;
+    note({.has_check = true}, location);
+    return build_.deref(checked_pointer(build_, pointer, extents, false, location), location);
+  }
+
   /// Whether the pointer can only be null, unset, or read from a union that holds a number. The
   /// access may never run, so it is no error yet.
   bool leads_nowhere(const Expr* access) {
@@ -261,12 +283,9 @@ class FrameChecker {
     const Expr* whole = place(node->operand(), is_used);
     if (node->op == Op::member) return build_.refold(node, {whole});
     const Expr* position = value(node->operand(1));
-    if (is_used && whole->type->count == 0 &&
-        is_hosts(root_of(node))) {  // it ends with its allocation
-      const Expr* element = build_.address(build_.refold(node, {whole, position}));
-      changed_ = true;
-      return build_.deref(checked_host_pointer(build_, element, origins_, here_), here_);
-    }
+    const Location location = node->location.token != 0 ? node->location : here_;
+    if (is_used && whole->type->count == 0 && (is_hosts(root_of(node)) || !location.in_library))
+      return flexible_element(root_of(node), build_.refold(node, {whole, position}), location);
     const bool needs_check = is_used && build_.module.checks_bounds &&
                              position->op != Op::bounded && !node->location.in_library &&
                              largest_value(position) >= whole->type->count &&
@@ -438,8 +457,10 @@ void find_null_checks(Module& module) {
     for (const Function* function : reachable_functions({kernel.entry})) {
       for_each_node(function->body, [&](const Expr* node) {
         if (node->op != Op::bounded) return;
+        const bool counts_objects =
+            node->operands.size() == 2 || node->operand(2)->op == Op::pointer_difference;
         const bool is_of_null =
-            node->operand()->is_literal(0) &&
+            counts_objects && node->operand()->is_literal(0) &&
             (node->operand(1)->is_literal(0) || tells_null(kernel, node->operand(1)->variable));
         (is_of_null ? kernel.null_checks : of_indexes).insert(node->location.token);
       });

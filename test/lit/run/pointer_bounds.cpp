@@ -33,6 +33,12 @@ struct halves {
   std::array<int, 4> high;
 };
 
+#pragma GCC diagnostic ignored "-Wpedantic"
+struct counted {
+  int count;
+  int values[];
+};
+
 constexpr int primes[] = {2, 3, 5, 7};
 
 const int* squares() {
@@ -102,6 +108,10 @@ int main(int count, char**) {
   const int& front = vector.front();
   // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 1
   attempt([&](int) { out[0] = (&front)[four]; });
+
+  // A flexible array member ends with the memory around it.
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([=](int) { reinterpret_cast<counted*>(x.data())->values[four - 1] = 1; });
 
   // Rare spellings.
   // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
