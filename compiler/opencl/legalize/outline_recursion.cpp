@@ -7,10 +7,28 @@ namespace clkc::opencl {
 
 using namespace ir;
 
+namespace {
+
+/// A library's function that follows stored pointers in many places, as a sort does.
+bool is_long_walk(Function& function) {
+  constexpr int most_inlined_lookups = 64;
+  if (!function.location.in_library) return false;
+  int lookups = 0;
+  for (const Function* each : reachable_functions({&function})) {
+    if (!each->location.in_library) continue;
+    for_each_node(each->body, [&](const Expr* node) {
+      lookups += node->op == Op::builtin && analysis::uses_heap(*node->builtin) ? 1 : 0;
+    });
+  }
+  return lookups > most_inlined_lookups;
+}
+
+}  // namespace
+
 void outline_recursion(Builder& build) {
   constexpr std::size_t heaviest_inlined = 40;
   std::vector<Function*> copies = build.module.functions();
-  std::erase_if(copies, [](const Function* each) { return !each->is_recursive; });
+  std::erase_if(copies, [](Function* each) { return !each->is_recursive && !is_long_walk(*each); });
   for (Function* function : reachable_functions(copies)) {
     function->is_recursive |= weight_of(function->body) > heaviest_inlined;
     build.rewrite(function->body, [&](const Expr* node, bool) {

@@ -1,5 +1,5 @@
 // Keeps a driver from inlining code into each of the copies that stand for a recursion's depths,
-// which would take it minutes.
+// which would take it minutes. The same goes for the lookups in a library's long walks.
 #pragma once
 
 #include "ir/builder.hpp"
