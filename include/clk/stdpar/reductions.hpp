@@ -103,7 +103,8 @@ __par::result<Policy, Value> reduce(Policy&& policy, In first, In last, Value in
 }
 
 template <class Policy, class In>
-__par::result<Policy, __par::value_of<In>> reduce(Policy&& policy, In first, In last) {
+__par::result<Policy, typename iterator_traits<In>::value_type> reduce(Policy&& policy, In first,
+                                                                       In last) {
   return std::reduce(policy, first, last, __par::value_of<In>{}, plus<>());
 }
 

@@ -20,8 +20,11 @@ struct random_access_traversal_tag;
 
 namespace clk::detail::stdpar {
 
+/// In strict mode, a 64-bit iota's traits are those of an output iterator, whose values are void.
 template <class It>
-using value_of = typename std::iterator_traits<It>::value_type;
+using value_of = typename std::conditional_t<
+    std::indirectly_readable<It> && std::is_void_v<typename std::iterator_traits<It>::value_type>,
+    std::indirectly_readable_traits<It>, std::iterator_traits<It>>::value_type;
 
 /// Views meet the concept without the tag, and older iterators have the tag without the concept.
 /// Those of Boost that give values, not references, have a tag of their own.

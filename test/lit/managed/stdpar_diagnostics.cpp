@@ -96,6 +96,11 @@ int main(int count, char** words) {
   const int sum = std::reduce(par, list.begin(), list.end());
   assert(sum == 6 && clk::statistics().launches == 3);
 
+  // Strict C++20 gives these iterators the traits of an output iterator.
+  const auto wide = std::views::iota(0L, 50000L);
+  const long largest = *std::max_element(par, wide.begin(), wide.end());
+  assert(largest == 49999 && clk::statistics().launches > 3);
+
 #ifdef RACES
   // RACE-DAG: [[@LINE+1]]:{{.*}} error: data race
   std::for_each(par, v.begin(), v.end(), [&](int x) { total += x; });
