@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <clk/error.hpp>
 #include <cstring>
+#include <functional>
 
 #include "core/managed_memory.hpp"
 #include "core/outputs.hpp"
@@ -14,9 +15,10 @@ namespace {
 /// Whether two of `uses` overlap, and one of those is written.
 template <class Uses, class Overlap>
 bool has_conflict(const Uses& uses, Overlap overlap) {
-  for (auto first = uses.begin(); first != uses.end(); ++first) {
-    for (auto second = uses.begin(); second != first; ++second) {
-      if ((writes(first->how) || writes(second->how)) && overlap(*first, *second)) return true;
+  for (const auto& written : uses) {
+    if (!writes(written.how)) continue;
+    for (const auto& other : uses) {
+      if (&other != &written && overlap(written, other)) return true;
     }
   }
   return false;
@@ -158,7 +160,11 @@ void arguments::output(std::size_t position, const own_element& where) {
 
 void arguments::own(std::size_t position, const own_element& where) {
   if (!for_device_ || !stays_within(where, request_.shape, list[position].size)) return;
-  auto known = std::ranges::find(own_elements_, where);
+  // The array's own == would call memcmp.
+  auto known = std::ranges::find_if(own_elements_, [&](const own_element& each) {
+    return each.first == where.first &&
+           std::ranges::equal(each.strides, where.strides, std::equal_to());
+  });
   if (known == own_elements_.end()) {
     if (own_elements_.size() == own_elements_.capacity() || !is_injective(where, request_.shape))
       return;

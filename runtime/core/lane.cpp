@@ -6,6 +6,7 @@
 #include <clk/error.hpp>
 #include <optional>
 #include <thread>
+#include <utility>
 
 #include "core/stdpar_calls.hpp"
 #include "support/arithmetic.hpp"
@@ -25,6 +26,7 @@ struct known_lanes {
 };
 
 std::atomic<std::uint64_t> last_queue_number{0};
+std::atomic<std::uint64_t> last_keeper{0};
 std::atomic<int> lanes_loading_code{0};
 
 /// The program waits for this launch while later ones run, and will probably do so again.
@@ -38,6 +40,13 @@ std::vector<lane*>::iterator find_on(std::vector<lane*>& lanes, const device_pro
 }
 
 }  // namespace
+
+void kept_resources::add(std::span<const operation::use> uses) {
+  if (all_.empty()) number_ = ++last_keeper;
+  for (const operation::use& use : uses) {
+    if (std::exchange(use.target->keeper, number_) != number_) all_.push_back(use.target->share());
+  }
+}
 
 lane::lane(device_properties& device, std::string name)
     : device_(device), name_(std::move(name)), queue_number_(++last_queue_number) {
@@ -132,6 +141,7 @@ command_target lane::prepare(operation& work) {
     if (is_held || !work.quiet) chain_.is_holding() ? void(last.quiet = false) : mark_last();
   }
   work.serial = submitted_ + 1;
+  kept_for(work.serial).make_room(work.uses.size());
   if (profiling()) work.enqueued = profile_clock::now();
   wait_list_.clear();
   for (const operation_ptr& earlier : work.awaited) {
@@ -187,6 +197,12 @@ bool lane::end_stalled_chain() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (lock) chain_.end_if_stalled();
   return !lock || chain_.is_holding();
+}
+
+operation_ptr lane::unretired(std::uint64_t serial) {
+  if (serial <= retired_) return {};
+  const std::scoped_lock lock(mutex_);
+  return serial <= retired_ ? operation_ptr() : at(serial);
 }
 
 void lane::flush() { opencl::check(clFlush(queue_), "clFlush"); }
@@ -326,8 +342,11 @@ void lane::retire_through(std::uint64_t serial) {
   while (retired_ < serial) {
     if (operation& next = *at(retired_ + 1); next.awaited.empty()) {
       retire(next, serial);
-      in_flight_[++retired_ % capacity] = {};
-      if (retired_ == loads_code_through_) --lanes_loading_code;
+      const std::uint64_t done = next.serial;
+      retired_.store(done, std::memory_order_release);
+      in_flight_[done % capacity] = {};
+      if (done == submitted_ || done % batch == batch - 1) kept_for(done).clear();
+      if (done == loads_code_through_) --lanes_loading_code;
       continue;
     }
     // Failures pass through buffers, so what it waited for on other lanes has to retire first.

@@ -3,11 +3,13 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <clk/device.hpp>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,20 @@
 namespace clk::detail {
 
 using opencl::command_target;
+
+/// The resources of some consecutive operations, which so share one reference to each.
+class kept_resources {
+ public:
+  /// After this, adding so many cannot fail.
+  void make_room(std::size_t count) { all_.reserve(std::bit_ceil(all_.size() + count)); }
+  /// The caller has locked the resources.
+  void add(std::span<const operation::use> uses);
+  void clear() { all_.clear(); }
+
+ private:
+  std::vector<std::shared_ptr<resource>> all_;
+  std::uint64_t number_ = 0;  // new each time that it starts to fill
+};
 
 /// An operation is submitted, finishes on the device, and is then retired by whichever thread next
 /// waits or polls: that reads its faults and lets go of its buffers. Lanes are never destroyed.
@@ -59,6 +75,7 @@ class lane {
     fusable != nullptr ? chain_.make_way_for(*fusable) : chain_.end();
     const command_target to = prepare(work);
     if (fusable == nullptr || !chain_.add(work, *fusable)) enqueue(to);
+    kept_for(work.serial).add(work.uses);
     in_flight_[++submitted_ % capacity] = operation_ptr(work);
   }
 
@@ -81,6 +98,9 @@ class lane {
 
   /// For the chains' watcher. Says whether launches may still be held back.
   bool end_stalled_chain();
+
+  /// The operation with this serial; null if it is retired.
+  operation_ptr unretired(std::uint64_t serial);
 
   /// Makes sure that what has been submitted starts without further calls.
   void flush();
@@ -111,6 +131,7 @@ class lane {
   [[nodiscard]] const operation_ptr& at(std::uint64_t serial) const {
     return in_flight_[serial % capacity];
   }
+  kept_resources& kept_for(std::uint64_t serial) { return kept_[serial / batch % kept_.size()]; }
   [[nodiscard]] operation_ptr first_with_event(std::uint64_t serial) const;
   void give_last_an_event();
   /// The same for a caller that goes on with the chain, which must hold nothing back.
@@ -123,6 +144,7 @@ class lane {
   void retire(operation& work, std::uint64_t finished);
 
   static constexpr std::size_t capacity = opencl::fault_log::slots;
+  static constexpr std::size_t batch = 16;
 
   device_properties& device_;
   std::string name_;
@@ -134,7 +156,8 @@ class lane {
   std::mutex mutex_;
   std::array<operation_ptr, capacity> in_flight_;  // by serial, modulo the capacity
   std::uint64_t submitted_ = 0;
-  std::uint64_t retired_ = 0;
+  std::atomic<std::uint64_t> retired_ = 0;  // changed only with the lock
+  std::array<kept_resources, capacity / batch + 1> kept_;
   std::uint64_t loads_code_through_ = 0;
   bool timed_ = false;
   chain chain_{*this};

@@ -21,9 +21,14 @@ namespace clk::detail {
 class lane;
 class operation;
 
-/// Something that operations keep alive, and that passes failures from its writers to its readers.
+/// Something that a lane keeps alive for its operations, and that passes failures from its writers
+/// to its readers.
 struct resource {
+  virtual ~resource() = default;
+  virtual std::shared_ptr<resource> share() = 0;
+
   failure_list failures;
+  std::uint64_t keeper = 0;  // the number of the last `kept_resources` that it joined
 };
 
 /// Shares an operation. Operations are recycled, so that a warm launch allocates nothing.
@@ -110,7 +115,7 @@ class operation : public operation_details {
   void release() noexcept;
 
   struct use {
-    std::shared_ptr<resource> target;
+    resource* target;
     bool written;
   };
   std::vector<use> uses;               // emptied when it retires

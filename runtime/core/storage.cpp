@@ -138,9 +138,12 @@ void storage::download(const opencl::memory& from, interval range) {
 }
 
 void storage::bring_to(lane& target, interval range) {
-  catch_up_with_other_code(&target);
+  if (exposed_) catch_up_with_other_code(&target);
   replica& copy = replica_on(*target.driver());
-  if (valid_in(copy).contains(range)) return;
+  if (!valid_in(copy).contains(range)) update(target, copy, range);
+}
+
+void storage::update(lane& target, replica& copy, interval range) {
   begin_epoch();
   if (copy.memory.is_host_memory()) {
     fetch(range);
@@ -181,7 +184,8 @@ void storage::fill_with_zeroes(lane& target, replica& copy, interval range) {
 
 const opencl::memory& storage::memory_on(opencl::device& device) {
   replica& copy = replica_on(device);
-  if (!guard_ || !guard_->is_aside()) return copy.memory;
+  if (!guard_ || !guard_->is_aside()) [[likely]]
+    return copy.memory;
   if (!copy.aside) copy.aside.emplace(opencl::memory::in_place(device, guard_->aside(), size_));
   return *copy.aside;
 }
@@ -190,6 +194,10 @@ storage::replica& storage::replica_on(opencl::device& device) {
   for (replica& copy : replicas_) {
     if (&copy.memory.owner() == &device) return copy;
   }
+  return add_replica(device);
+}
+
+storage::replica& storage::add_replica(opencl::device& device) {
   const bool in_place = device.shares_host_memory() &&
                         reinterpret_cast<std::uintptr_t>(host) % device.base_alignment == 0;
   if (in_place) block_->note_touched();
@@ -210,20 +218,21 @@ void storage::make_only_copy(interval_set& valid, interval range) {
 }
 
 bool storage::is_busy(access how) const {
-  const auto is_running = [](const operation_ptr& work) { return work && !work->is_retired(); };
-  return is_running(last_write_) || (writes(how) && std::ranges::any_of(reads_, is_running));
+  const auto is_running = [](const read& each) { return static_cast<bool>(each.unretired()); };
+  return (last_write_ && !last_write_->is_retired()) ||
+         (writes(how) && std::ranges::any_of(reads_, is_running));
 }
 
 void storage::wait_for_users(access how) {
   wait_for(last_write_);
   last_write_ = {};
   if (!writes(how)) return;
-  for (const operation_ptr& read : reads_) wait_for(read);
+  for (const read& each : reads_) wait_for(each.unretired());
   reads_.clear();
 }
 
 void storage::order(operation& work, access how) {
-  work.uses.push_back({shared_from_this(), writes(how) && !is_scratch});
+  work.uses.push_back({this, writes(how) && !is_scratch});
   order_after_users(work, how);
 }
 
@@ -239,7 +248,10 @@ void storage::order_after_users(operation& work, access how) {
     }
   };
   come_after(last_write_);
-  if (writes(how)) std::ranges::for_each(reads_, come_after);
+  if (!writes(how)) return;
+  for (const read& each : reads_) {
+    if (each.owner != work.owner) come_after(each.unretired());
+  }
 }
 
 void storage::record(operation& work, interval range, access how) {
@@ -254,10 +266,9 @@ void storage::note_user(operation& work, access how) {
     reads_.clear();
     return;
   }
-  std::erase_if(reads_, [&](const operation_ptr& read) {
-    return read->owner == work.owner || read->is_retired();
-  });
-  reads_.emplace_back(work);
+  auto own = std::ranges::find(reads_, work.owner, &read::owner);
+  if (own == reads_.end()) own = reads_.insert(own, {work.owner, 0});
+  own->serial = work.serial;
 }
 
 /// Other code may have put anything on the queues it holds, so each counts as having written.

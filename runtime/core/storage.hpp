@@ -24,14 +24,16 @@ inline bool writes(access how) { return how == access::write || how == access::r
 
 /// Copies are tracked byte by byte, so that a slice moves only itself. Order is kept for the
 /// storage as a whole: each use comes after the last write, and a write also after the reads since.
-class storage : public storage_header,
-                public resource,
-                public std::enable_shared_from_this<storage> {
+class storage final : public storage_header,
+                      public resource,
+                      public std::enable_shared_from_this<storage> {
  public:
   storage(std::size_t bytes, std::size_t alignment, bool zeroed);
   storage(const storage&) = delete;
   storage& operator=(const storage&) = delete;
-  ~storage();
+  ~storage() override;
+
+  std::shared_ptr<resource> share() override { return shared_from_this(); }
 
   /// The storage whose host memory holds `address`, or null.
   static std::shared_ptr<storage> containing(const void* address);
@@ -104,11 +106,22 @@ class storage : public storage_header,
     std::optional<opencl::memory> aside = {};  // for when the host's pages are
   };
 
+  /// It names an operation without counting as a reference, which would slow each launch.
+  struct read {
+    lane* owner;
+    std::uint64_t serial;
+
+    [[nodiscard]] operation_ptr unretired() const { return owner->unretired(serial); }
+  };
+
   /// The mutex keeps other writers out.
   void begin_epoch() {
     epoch.store(epoch.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
   replica& replica_on(opencl::device& device);
+  // A warm launch needs neither of these two, and is quicker if they are not inlined.
+  [[gnu::noinline]] replica& add_replica(opencl::device& device);
+  [[gnu::noinline]] void update(lane& target, replica& copy, interval range);
   interval_set& valid_in(replica& copy) {
     return copy.memory.is_host_memory() ? on_host_ : copy.valid;
   }
@@ -149,7 +162,7 @@ class storage : public storage_header,
   bool guards_in_place_ = false;
 
   operation_ptr last_write_;
-  std::vector<operation_ptr> reads_;  // the latest on each lane
+  std::vector<read> reads_;  // the latest on each lane
 };
 
 }  // namespace clk::detail

@@ -7,7 +7,9 @@ namespace clk::detail {
 
 // Every thread locks in order of address, so none can hold what another waits for.
 locked_uses::locked_uses(std::span<const storage_use> uses) : uses_(uses) {
-  for (const storage_use& use : uses) locked_.push_back(use.target.get());
+  locked_.resize(uses.size(), boost::container::default_init);
+  std::ranges::transform(uses, locked_.data(),
+                         [](const storage_use& use) { return use.target.get(); });
   std::sort(locked_.begin(), locked_.end(), std::less<>());
   locked_.erase(std::unique(locked_.begin(), locked_.end()), locked_.end());
   for (storage* each : locked_) each->mutex.lock();
@@ -68,7 +70,7 @@ void locked_uses::prepare(operation& work, bool is_awaited) const {
     if (use.how != access::none) {
       use.target->order(work, use.how);
     } else {
-      work.uses.push_back({use.target, false});
+      work.uses.push_back({use.target.get(), false});
     }
   }
 }

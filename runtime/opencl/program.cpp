@@ -214,18 +214,30 @@ std::unique_ptr<program> program::build(const kernel_info& kernel, device& targe
 void program::binder::pointer(const memory* target) {
   const std::uint64_t identity = target != nullptr ? target->identity() : 0;
   const cl_mem handles[] = {target != nullptr ? target->get() : nullptr};
-  set(next_++, &identity, sizeof identity, static_cast<const void*>(handles), sizeof handles);
+  set_memory(identity, static_cast<const void*>(handles), sizeof handles);
 }
 
-void program::binder::set(cl_uint index, const void* key, std::size_t key_size, const void* bytes,
-                          std::size_t size) {
-  auto& keys = program_.argument_keys_;
-  if (index >= keys.size()) keys.resize(index + 1);
-  const std::string_view current(static_cast<const char*>(key), key_size);
-  if (keys[index] == current) return;
-  keys[index].clear();
+program::last_value& program::binder::last(cl_uint index) {
+  if (index >= program_.last_values_.size()) program_.last_values_.resize(index + 1);
+  return program_.last_values_[index];
+}
+
+void program::binder::set_bytes(cl_uint index, const void* bytes, std::size_t size) {
+  std::string& known = last(index).bytes;
+  const std::string_view current(static_cast<const char*>(bytes), size);
+  if (known == current) return;
+  known.clear();
   check(clSetKernelArg(program_.kernel(), index, size, bytes), "clSetKernelArg");
-  keys[index] = current;
+  known = current;
+}
+
+void program::binder::set_memory(std::uint64_t identity, const void* handle, std::size_t size) {
+  const cl_uint index = next_++;
+  std::uint64_t& known = last(index).memory;
+  if (known == identity + 1) return;
+  known = 0;
+  check(clSetKernelArg(program_.kernel(), index, size, handle), "clSetKernelArg");
+  known = identity + 1;
 }
 
 }  // namespace clk::detail::opencl

@@ -50,6 +50,11 @@ void build_into_cache(const kernel_info& kernel, device& target, const variant& 
 
 /// One variant of a kernel. variants.hpp decides which are built, and when.
 class program {
+  struct last_value {
+    std::string bytes;         // of a value
+    std::uint64_t memory = 0;  // one more than the identity of a buffer, or a local size
+  };
+
  public:
   /// Null if the cache has none.
   static std::unique_ptr<program> load(const kernel_info& kernel, device& target, variant wanted);
@@ -75,15 +80,16 @@ class program {
     explicit binder(program& bound) : program_(bound), lock_(bound.arguments_mutex_) {}
 
     /// The first parameter, which may be set at any time.
-    void launch(const void* bytes, std::size_t size) { set(0, bytes, size, bytes, size); }
-    void value(const void* bytes, std::size_t size) { set(next_++, bytes, size, bytes, size); }
+    void launch(const void* bytes, std::size_t size) { set_bytes(0, bytes, size); }
+    void value(const void* bytes, std::size_t size) { set_bytes(next_++, bytes, size); }
 
     void pointer(const memory* target);
-    void local(std::size_t bytes) { set(next_++, &bytes, sizeof bytes, nullptr, bytes); }
+    void local(std::size_t bytes) { set_memory(bytes, nullptr, bytes); }
 
    private:
-    void set(cl_uint index, const void* key, std::size_t key_size, const void* bytes,
-             std::size_t size);
+    last_value& last(cl_uint index);
+    void set_bytes(cl_uint index, const void* bytes, std::size_t size);
+    void set_memory(std::uint64_t identity, const void* handle, std::size_t size);
 
     program& program_;
     std::scoped_lock<std::mutex> lock_;
@@ -99,7 +105,7 @@ class program {
   std::size_t static_local_bytes_;
 
   std::mutex arguments_mutex_;
-  std::vector<std::string> argument_keys_;  // the bytes that stand for each argument's last value
+  std::vector<last_value> last_values_;  // of each argument
   std::vector<grid_kind> grids_;
 };
 
