@@ -4,6 +4,7 @@
 #include <array>
 #include <clk/clk.hpp>
 #include <cstdint>
+#include <cstdlib>
 #include <span>
 #include <vector>
 
@@ -133,6 +134,19 @@ void expect_ordered_collectives(std::initializer_list<std::size_t> group_sizes) 
 }
 
 TEST(Collectives, KeepOrderForAnyGroupSize) { expect_ordered_collectives<digest<2>>({1, 33, 601}); }
+
+TEST(Collectives, UseSubGroups) {
+  if (std::getenv("HAS_SUB_GROUPS") == nullptr) GTEST_SKIP();
+  const clk::buffer<unsigned> width(1);
+  clk::parallel_for(clk::groups(64, 64), [=](clk::item<1> it) {
+    unsigned lanes = 0;
+#ifdef __CLKC__
+    lanes = clk::detail::cl::clk_shuffle_width();
+#endif
+    if (it.global_id() == 0) width[0] = lanes;
+  });
+  EXPECT_THAT(width[0], AllOf(testing::Gt(1), testing::Lt(64)));
+}
 
 TEST(Collectives, TakeLargeTypes) { expect_ordered_collectives<digest<150>>({37}); }
 

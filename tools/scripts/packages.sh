@@ -60,3 +60,11 @@ install_newest_toolchain() {
   micromamba create --quiet --yes --prefix "$(realpath -m "$1")" --channel conda-forge \
     gxx=16 'cmake>=3.30'
 }
+
+# Intel's OpenCL runtime for CPUs, from conda-forge. Without it, sub-groups are not tested.
+install_intel_runtime() {
+  if [[ -d $1/lib/intel-ocl-cpu || $(uname -m) != x86_64 ]] || ! command -v micromamba >/dev/null; then
+    return
+  fi
+  micromamba create --quiet --yes --prefix "$(realpath -m "$1")" --channel conda-forge intel-opencl-rt
+}
