@@ -50,7 +50,11 @@ class Chooser {
                                                  .result = build_.types.void_type()});
     setup_ = &entry->body;
     for (Function* function : functions_) {
-      build_.rewrite(function->body, [&](const Expr* node, bool) { return on_device(node); });
+      build_.rewrite(function->body, [&](const Expr* node, bool is_value) {
+        // Inlining may have laid a captured pointer bare since it was bound.
+        const bool is_pointer = is_value && node->type->is_pointer() && captures_.is_captured(node);
+        return is_pointer ? value_of(node) : on_device(node);
+      });
     }
     std::vector<const Expr*> indexes;
     indexes.reserve(kernel_.item->parameters.size());
@@ -222,16 +226,18 @@ class Chooser {
     return place->is_part() && (place->operand()->type->range || is_in_range(place->operand()));
   }
 
+  const Expr* value_of(const Expr* leaf) {
+    const Expr* value = stand_in(leaf);
+    if (value == nullptr) return add_argument(leaf);
+    return build_.rewrite(value, true, [&](const Expr* node, bool) { return on_device(node); });
+  }
+
   const Expr* assemble(const Expr* object) {
     Variable* variable = kernel_.assembled.emplace_back(variable_for(object));
     assembled_[variable] = captures_.path_of(object);
     const Expr* whole = replacements_[key_of(object)] = build_.variable(variable);
     for_each_leaf(object, [&](const Expr* leaf) {
-      const Expr* value = stand_in(leaf);
-      value = value == nullptr ? add_argument(leaf)
-                               : build_.rewrite(value, true, [&](const Expr* node, bool) {
-                                   return on_device(node);
-                                 });
+      const Expr* value = value_of(leaf);
       const Expr* target = build_.rewrite(
           leaf, false, [&](const Expr* node, bool) { return same(node, object) ? whole : node; });
       setup_->push_back(assign(target, value, kernel_.location));
