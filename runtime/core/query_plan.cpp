@@ -1,5 +1,6 @@
 // The choices that queries make for a device: which algorithms, and how to share out the work.
 #include <algorithm>
+#include <bit>
 #include <clk/device.hpp>
 #include <clk/error.hpp>
 #include <clk/query/index_fold.hpp>
@@ -8,6 +9,7 @@
 #include <clk/query/probes.hpp>
 #include <clk/query/results.hpp>
 #include <cstdlib>
+#include <limits>
 #include <optional>
 #include <string>
 
@@ -121,23 +123,37 @@ index_space next_box(const index_space& whole, std::uint64_t done) {
   return box;
 }
 
-std::size_t dimension_of_strips(const index_space& box) {
-  constexpr std::uint64_t long_run = 16;
-  int best = 0;
-  double best_share = 0;
+strip_plan plan_strips(const index_space& box, lane* queue) {
+  constexpr std::uint64_t batch = 8;      // of loads in flight; those left over go one by one
+  constexpr std::uint64_t long_run = 16;  // of items that read neighbouring values
+  const std::uint64_t enough_strips = current_lane(queue).device().compute_units * 2048UL;
+  std::uint64_t volume = 1;
+  for (int d = 0; d < box.rank; ++d) volume *= box.extent[d];
+  const auto length = std::clamp<std::uint64_t>(std::bit_floor(volume / enough_strips), 1, 32);
+
+  strip_plan best{};
+  double least_cost = std::numeric_limits<double>::infinity();
+  const auto consider = [&](int d, std::uint64_t step, std::uint64_t inner) {
+    const std::uint64_t extent = box.extent[d];
+    const std::uint64_t whole = extent / (step * length) * step;
+    const std::uint64_t rest = extent % (step * length);
+    const std::uint64_t partial = std::min(rest, step);
+    const auto waits = [&](std::uint64_t values) { return 1 + values / batch + values % batch; };
+    const std::uint64_t run = std::min(inner * std::min(extent, step), long_run);
+    const double cost =
+        static_cast<double>(whole * waits(length) + partial * waits(divide_up(rest, step))) /
+        static_cast<double>(extent * run);
+    if (cost * 1.1 > least_cost) return;
+    best = {static_cast<std::size_t>(d), static_cast<int>(step),
+            static_cast<std::uint32_t>(step * length), whole + partial};
+    least_cost = cost;
+  };
+  // Of those that cost about the same, the earlier is the faster.
   std::uint64_t inner = 1;
-  for (int d = box.rank - 1; d >= 0; --d) {
-    const std::uint64_t strips = divide_up(box.extent[d], strip_length);
-    const std::uint64_t run = std::min(d == box.rank - 1 ? strips : inner, long_run);
-    const double share = static_cast<double>(box.extent[d] * run) / static_cast<double>(strips);
-    // An outer index costs more arithmetic for each value.
-    if (share > 1.25 * best_share) {
-      best = d;
-      best_share = share;
-    }
-    inner *= box.extent[d];
-  }
-  return static_cast<std::size_t>(best);
+  for (int d = box.rank - 2; d >= 0; --d) consider(d, 1, inner *= box.extent[d + 1]);
+  consider(0, warp_size, inner);
+  consider(box.rank - 1, warp_size, 1);
+  return best;
 }
 
 std::size_t next_wave_size(std::size_t done, bool in_host_memory) {

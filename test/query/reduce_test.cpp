@@ -188,6 +188,15 @@ TEST(Histogram, CountsInFewBinsAndInMany) {
   }
 }
 
+TEST(Histogram, CountsBytes) {
+  const auto values = generate(9001, [](std::uint64_t bits) { return std::uint8_t(bits); });
+  const clk::buffer<std::uint8_t> bytes(values);
+  std::vector<std::uint64_t> expected(256);
+  for (const std::uint8_t value : std::span(values).subspan(1)) ++expected[value];
+  EXPECT_TRUE(same(bytes.slice(1, 9000) | clk::histogram(256), expected));
+  EXPECT_THROW((bytes | clk::histogram(255)).to_vector(), clk::error);
+}
+
 TEST(HugeQuery, CountsBeyond32BitsInOneBin) {
   const std::uint64_t size = (std::uint64_t{1} << 32) + 5;
   const auto counts =

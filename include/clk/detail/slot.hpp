@@ -1,6 +1,7 @@
 // Storage for plain data whose type may have constructors.
 #pragma once
 
+#include <cstdint>
 #include <new>
 #include <type_traits>
 
@@ -23,6 +24,15 @@ struct slot<T> {
 
   void set(const T& new_value) { value = new_value; }
   [[nodiscard]] const T& get() const { return value; }
+};
+
+/// A value as 32-bit words. With `memcpy`, NVIDIA's compiler would take it apart byte by byte.
+template <class T>
+union as_words {
+  static constexpr unsigned count = (sizeof(T) + 3) / 4;
+
+  std::uint32_t words[count];
+  slot<T> whole;
 };
 
 }  // namespace clk::detail

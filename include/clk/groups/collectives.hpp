@@ -8,8 +8,6 @@
 
 #include <clk/detail/slot.hpp>
 #include <clk/groups/work_item.hpp>
-#include <cstdint>
-#include <cstring>
 
 namespace clk::detail {
 
@@ -88,14 +86,11 @@ scanned<T> scan_through_local_memory(group_member self, const slot<T>& value, co
 #ifdef __CLKC__
 template <class T>
 slot<T> shuffle_up(unsigned lanes, const slot<T>& value, unsigned distance) {
-  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
-  std::memcpy(words, &value, sizeof(T));
-  for (unsigned i = 0; i < (sizeof(T) + 3) / 4; ++i) {
-    words[i] = cl::clk_warp_shuffle_up(lanes, words[i], distance);
-  }
-  slot<T> result;
-  std::memcpy(&result, words, sizeof(T));
-  return result;
+  as_words<T> moved{};
+  moved.whole = value;
+  for (unsigned i = 0; i < moved.count; ++i)
+    moved.words[i] = cl::clk_warp_shuffle_up(lanes, moved.words[i], distance);
+  return moved.whole;
 }
 
 template <class T, class Op>

@@ -66,7 +66,8 @@ template <class P, class Fold>
 struct fold_tiles {
   using state = typename Fold::state;
   using element = typename Fold::element;
-  using tile = large_tile<element, P::filtered>;
+  using largest = large_tile<element, P::filtered>;
+  using tile = tile_shape<largest::items, smaller(largest::per_item, reads_many<P> ? 7 : 31)>;
 
   P pipeline;
   Fold fold;

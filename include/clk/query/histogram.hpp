@@ -21,9 +21,10 @@
 namespace clk {
 namespace detail {
 
-template <class P, bool Tiled>
+/// If every value of the type `HasBin`, it cannot fail, and a wait need not ask whether it did.
+template <class P, bool Tiled, bool HasBin>
 struct count_bins {
-  using tile = tile_of<std::uint32_t>;
+  using tile = tile_shape<256, 16>;
   static constexpr unsigned items = Tiled ? tile::items : 1;
 
   P pipeline;
@@ -41,7 +42,7 @@ struct count_bins {
     bool out_of_range = false;
     const auto count_one = [&](const auto& value) {
       const auto bin = static_cast<std::size_t>(+value);  // negative values become huge
-      if (bin < local_counts.size()) {
+      if (HasBin || bin < local_counts.size()) {
         if constexpr (Tiled) {
           atomic_ref(own[bin]).fetch_add(1);
         } else {
@@ -57,8 +58,8 @@ struct count_bins {
       local_barrier();
       for (std::size_t first = split.begin(it.group_id()); first < end; first += tile::size) {
         const auto count = static_cast<unsigned>(smaller(end - first, tile::size));
-        detail::visit_tile<tile>(pipeline, first, count, id,
-                                 [&](unsigned, const auto& value) { count_one(value); });
+        detail::visit_tile<tile, per_load<P>>(
+            pipeline, first, count, id, [&](unsigned, const auto& value) { count_one(value); });
       }
       local_barrier();
     } else {
@@ -70,7 +71,9 @@ struct count_bins {
     for (std::size_t bin = id; bin < local_counts.size(); bin += items) {
       if (own[bin] != 0) add_to_result(bin, own[bin]);
     }
-    if (out_of_range) CLK_THROW("clk::histogram met a value outside [0, bins)");
+    if constexpr (!HasBin) {
+      if (out_of_range) CLK_THROW("clk::histogram met a value outside [0, bins)");
+    }
   }
 
   /// Adds to each half of the count by itself, since some devices have no 64-bit atomics.
@@ -85,11 +88,11 @@ struct count_bins {
   }
 };
 
-template <bool Tiled, class P>
+template <bool Tiled, bool HasBin = false, class P>
 void launch_count_bins(const P& pipeline, const buffer<std::uint64_t>& counts) {
-  using kernel = count_bins<P, Tiled>;
+  using kernel = count_bins<P, Tiled, HasBin>;
   const partition split =
-      Tiled ? split_into_tiles(pipeline.size(), kernel::tile::size, parts_per_unit::read_by_host)
+      Tiled ? split_into_tiles(pipeline.size(), kernel::tile::size, parts_per_unit::summed_by_host)
             : split_into_chunks(pipeline.size());
   const local_buffer<std::uint32_t> local_counts(local_bin_count(counts.size(), split));
   clk::parallel_for(groups(split.parts * kernel::items, kernel::items),
@@ -108,8 +111,13 @@ struct histogram_end : query_end {
     if constexpr (valid) {
       auto counts =
           use_tiles() ? zeroed_by_kernel<std::uint64_t>(bins) : buffer<std::uint64_t>(bins);
-      if (!try_tiles([&] { launch_count_bins<true>(pipeline, counts); }))
-        launch_count_bins<false>(pipeline, counts);
+      const auto in_tiles = [&] {
+        using T = typename P::value_type;
+        constexpr bool is_byte = std::is_unsigned_v<T> && sizeof(T) == 1;
+        bins >= 256 ? launch_count_bins<true, is_byte>(pipeline, counts)
+                    : launch_count_bins<true>(pipeline, counts);
+      };
+      if (!try_tiles(in_tiles)) launch_count_bins<false>(pipeline, counts);
       return counts;
     } else {
       return mistake{};

@@ -12,6 +12,7 @@
 #include <clk/race_free.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -54,12 +55,17 @@ struct box_axis {
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 
-/// How many values along one dimension an item of a GPU adds up, which share the work of finding
+/// An item of a GPU adds up a strip of values along one dimension, which share the work of finding
 /// their other indexes.
-inline constexpr std::uint32_t strip_length = 16;
+struct strip_plan {
+  std::size_t dimension;
+  int step;             // 1, or `warp_size` if the strips of neighbouring items interleave
+  std::uint32_t reach;  // from a strip's first index to its end
+  std::uint64_t count;  // along the dimension
+};
 
-/// The dimension whose strips keep most items busy, and neighbouring items at neighbouring values.
-std::size_t dimension_of_strips(const index_space& box);
+/// Only the first and the last dimension have strips that interleave, and the last has no others.
+strip_plan plan_strips(const index_space& box, lane* queue);
 
 namespace cl {
 void clk_note_position(std::uint32_t position);
@@ -76,25 +82,52 @@ inline void note_position(std::uint32_t position) {
 }
 
 /// clkc names the kernels of this pipeline after `Body`. If a dimension is `Stripped`, an element
-/// is the sum of a strip of values along it. Those are neighbours, except in the last dimension,
-/// where the strips interleave.
-template <class Body, class T, class Index, std::size_t Rank, std::size_t Stripped = Rank>
+/// is the fold of a strip along it.
+template <class Body, class Fold, class Index, std::size_t Rank, std::size_t Stripped = Rank,
+          int Step = 1>
 struct body_values {
+  using T = typename Fold::element;
   using value_type = T;
   static constexpr bool filtered = false;
   static constexpr bool reads_singly = true;
   static constexpr bool reads_many = Stripped < Rank;
   static constexpr std::size_t rank = Rank;
 
+  /// A strip that must stay in order is a few neighbours in the last dimension. More would spread
+  /// the items' loads over too many cache lines.
+  static constexpr int ordered_length = smaller(16 / sizeof(T), 4);
+  struct ordered_strip {
+    slot<T> values[ordered_length > 0 ? ordered_length : 1];
+  };
+
+  /// In the body's own type, a compiler can step its addresses along.
+  template <std::size_t Dimension>
+  using along =
+      std::conditional_t<limits_of<Body, Rank>[Dimension].greatest <= INT32_MAX, int, std::int64_t>;
+
   Body base;  // so named since clkc leaves that word out of the names of captures
   box_axis axes[Rank];
   std::size_t count;
   const index_space* box;  // for the runtime's messages
+  Fold fold;
   box_axis strips = {0, 1};
+  std::uint32_t reach = 0;  // of a strip
 
   [[nodiscard]] std::size_t size() const { return count; }
-  [[nodiscard]] T read(std::size_t i) const { return at<Rank>(static_cast<std::uint32_t>(i)); }
+  [[nodiscard]] auto read(std::size_t i) const { return at<Rank>(static_cast<std::uint32_t>(i)); }
   void feed(std::size_t, const T& raw, const auto& sink) const { sink(raw); }
+
+  /// A tile starts the loads of all its strips before it joins any.
+  void feed(std::size_t i, const ordered_strip& raw, const auto& sink) const {
+    const std::uint32_t start = strips.remainder(static_cast<std::uint32_t>(i)) * ordered_length;
+    slot<T> joined = raw.values[0];
+    CLK_EACH_ROW
+    for (int k = 1; k < ordered_length; ++k) {
+      if (start + k <= axes[Rank - 1].last_count)
+        joined.set(fold.combine(joined.get(), raw.values[k].get()));
+    }
+    sink(joined.get());
+  }
 
   [[nodiscard]] T in_row(std::uint32_t row, std::int64_t column) const {
     return at<Rank - 1>(row, axes[Rank - 1].first + column);
@@ -102,16 +135,16 @@ struct body_values {
 
   /// `position` counts through the first `Open` dimensions, and the later indexes are given.
   template <std::size_t Open>
-  [[nodiscard]] T at([[maybe_unused]] std::uint32_t position, auto... later) const {
+  [[nodiscard]] auto at([[maybe_unused]] std::uint32_t position, auto... later) const {
     if constexpr (Open == 0 && reads_many) {  // NOLINT(bugprone-branch-clone): discarded
-      return sum_of_strip(std::make_index_sequence<Rank>(), later...);
+      return strip_at(std::make_index_sequence<Rank>(), later...);
     } else if constexpr (Open == 0) {
       return value_at(std::make_index_sequence<Rank>(), later...);
     } else {
       constexpr std::size_t d = Open - 1;
       const box_axis& counter = d == Stripped ? strips : axes[d];
       std::uint32_t own = d == 0 ? counter.limited(position) : counter.remainder(position);
-      if constexpr (d == Stripped && Open < Rank) own = axes[d].limited(own * strip_length);
+      if constexpr (d == Stripped) own = axes[d].limited(own / Step * reach + own % Step);
       return at<d>(counter.quotient(position), axes[d].first + own, later...);
     }
   }
@@ -126,31 +159,29 @@ struct body_values {
     return value;
   }
 
-  /// All loads start before the first addition.
   template <std::size_t... Each>
-  [[nodiscard]] T sum_of_strip(std::index_sequence<Each...> dimensions, auto... indexes) const {
-    // In the body's own type, a compiler can step its addresses along.
-    using along = std::conditional_t<limits_of<Body, Rank>[Stripped].greatest <= INT32_MAX, int,
-                                     std::int64_t>;
-    using plus = plus_fold<T>;
-    const along step = Stripped == Rank - 1 ? strips.last_count + 1 : 1;
-    const along start = ((Each == Stripped ? indexes : 0) + ...);
-    const along stop = axes[Stripped].first + (axes[Stripped].last_count + 1 - step);
-    typename plus::partial terms[strip_length];
-    CLK_EACH_ROW
-    for (std::uint32_t k = 1; k < strip_length; ++k) terms[k] = plus::zero;
-    terms[0] = plus::term(value_at(dimensions, indexes...));
-    CLK_EACH_ROW
-    for (int k = 1; k < int{strip_length}; ++k) {
-      const along before = start + (k - 1) * step;
-      if (before >= stop) break;
-      terms[k] = plus::term(value_at(dimensions, (Each == Stripped ? before + step : indexes)...));
+  [[nodiscard]] auto strip_at(std::index_sequence<Each...> dimensions, auto... indexes) const {
+    const box_axis& axis = axes[Stripped];
+    const std::int64_t start = ((Each == Stripped ? indexes : 0) + ...);
+    const along<Stripped> end = smaller(start + reach, axis.first + axis.last_count + 1);
+    if constexpr (Fold::additive) {
+      using plus = plus_fold<T>;
+      typename plus::partial sum = plus::zero;
+#pragma GCC unroll 8  // so that the loads overlap
+      for (along<Stripped> i = start; i < end; i += Step)
+        sum += plus::term(value_at(dimensions, (Each == Stripped ? i : indexes)...));
+      return static_cast<T>(sum);
+    } else {
+      ordered_strip strip;
+      strip.values[0].set(value_at(dimensions, indexes...));
+      CLK_EACH_ROW
+      for (int k = 1; k < ordered_length; ++k) {
+        const along<Stripped> i = static_cast<along<Stripped>>(start) + k;
+        if (i >= end) break;
+        strip.values[k].set(value_at(dimensions, (Each == Stripped ? i : indexes)...));
+      }
+      return strip;
     }
-    typename plus::partial sum = plus::zero;
-    CLK_EACH_ROW
-    for (std::uint32_t k = 0; k < strip_length; ++k)  // NOLINT(modernize-loop-convert): registers
-      sum += terms[k];
-    return static_cast<T>(sum);
   }
 };
 
@@ -225,27 +256,46 @@ struct fold_rows {
   }
 };
 
-template <class T, class Index, class Body, class Fold, std::size_t... Each>
-typename Fold::state fold_box(lane* queue, const index_space& box, const Body& body,
-                              const Fold& fold, std::index_sequence<Each...>) {
-  constexpr std::size_t rank = sizeof...(Each);
-  using P = body_values<Body, T, Index, rank>;
-  const P values{
-      body, {box_axis(box.first[Each], box.extent[Each])...}, (box.extent[Each] * ...), &box};
-  typename Fold::state total = fold.empty();
-  if constexpr (Fold::additive && rank >= 2) {
-    const std::size_t chosen = dimension_of_strips(box);
-    const std::uint64_t strips = (box.extent[chosen] + strip_length - 1) / strip_length;
-    const std::size_t count = values.count / box.extent[chosen] * strips;
-    const auto sum_strips = [&]<std::size_t Dimension>() {
-      const body_values<Body, T, Index, rank, Dimension> sums{
-          body, {values.axes[Each]...}, count, &box, box_axis(0, strips)};
-      return detail::try_fold_in_tiles(sums, fold, total, queue);
-    };
-    if (((Each == chosen && sum_strips.template operator()<Each>()) || ...)) return total;
+/// For GPUs. False if the device or the box calls for chunks.
+template <class Body, class Fold, class Index, std::size_t Rank, std::size_t... Each>
+bool try_fold_strips(const body_values<Body, Fold, Index, Rank>& values,
+                     typename Fold::state& total, lane* queue, std::index_sequence<Each...>) {
+  using P = body_values<Body, Fold, Index, Rank>;
+  const index_space& box = *values.box;
+  const auto fold_if = [&]<std::size_t Dimension, int Step>(const strip_plan& plan) {
+    // The loop over a strip steps past the dimension's end, which must not overflow.
+    const std::int64_t end =
+        box.first[Dimension] + static_cast<std::int64_t>(box.extent[Dimension]);
+    if (plan.dimension != Dimension || plan.step != Step ||
+        end > std::numeric_limits<typename P::template along<Dimension>>::max() - 4096)
+      return false;
+    const std::size_t count = values.count / box.extent[Dimension] * plan.count;
+    const body_values<Body, Fold, Index, Rank, Dimension, Step> strips{
+        values.base, {values.axes[Each]...},  count,     &box,
+        values.fold, box_axis(0, plan.count), plan.reach};
+    return detail::try_fold_in_tiles(strips, values.fold, total, queue);
+  };
+  if constexpr (Rank == 1 || (!Fold::additive && P::ordered_length < 2)) {
+    return detail::try_fold_in_tiles(values, values.fold, total, queue);
+  } else if constexpr (Fold::additive) {
+    const strip_plan plan = plan_strips(box, queue);
+    return (fold_if.template operator()<Each, (Each == Rank - 1 ? warp_size : 1)>(plan) || ...) ||
+           fold_if.template operator()<0, warp_size>(plan);
   } else {
-    if (detail::try_fold_in_tiles(values, fold, total, queue)) return total;
+    constexpr std::uint32_t length = P::ordered_length;
+    return fold_if.template operator()<Rank - 1, 1>(
+        {Rank - 1, 1, length, (box.extent[Rank - 1] + length - 1) / length});
   }
+}
+
+template <class Index, class Body, class Fold, std::size_t... Each>
+typename Fold::state fold_box(lane* queue, const index_space& box, const Body& body,
+                              const Fold& fold, std::index_sequence<Each...> dimensions) {
+  using P = body_values<Body, Fold, Index, sizeof...(Each)>;
+  const P values{
+      body, {box_axis(box.first[Each], box.extent[Each])...}, (box.extent[Each] * ...), &box, fold};
+  typename Fold::state total = fold.empty();
+  if (detail::try_fold_strips(values, total, queue, dimensions)) return total;
   const partition split = split_into_chunks(values.size(), queue);
   const buffer<typename Fold::state> states(split.parts, uninitialized);
   detail::launch_parts(split, 1, parts_per_unit::read_by_host,
@@ -253,13 +303,13 @@ typename Fold::state fold_box(lane* queue, const index_space& box, const Body& b
   return detail::join_all(fold, states.read());
 }
 
-template <class T, class Index, class Body, class Fold, std::size_t... Each>
+template <class Index, class Body, class Fold, std::size_t... Each>
 typename Fold::state fold_space(lane* queue, const index_space& whole, const Body& body,
                                 const Fold& fold, std::index_sequence<Each...> dimensions) {
   typename Fold::state total = fold.empty();
   for (std::uint64_t done = 0; done < (whole.extent[Each] * ...);) {
     const index_space box = next_box(whole, done);
-    total = fold.join(total, detail::fold_box<T, Index>(queue, box, body, fold, dimensions));
+    total = fold.join(total, detail::fold_box<Index>(queue, box, body, fold, dimensions));
     done += (box.extent[Each] * ...);
   }
   return total;
@@ -311,8 +361,7 @@ struct reduction<Shape, Init, Body, std::index_sequence<Each...>> {
                   "and a lambda or a function object that joins two values of it");
     const index_space space = detail::checked_space<type>(shape, body);
     const auto fold_with = [&](const auto& fold) {
-      return detail::fold_space<type, index>(queue, space, body, fold,
-                                             std::index_sequence<Each...>());
+      return detail::fold_space<index>(queue, space, body, fold, std::index_sequence<Each...>());
     };
     if constexpr (adds_numbers<Op, type>) {
       using plus = plus_fold<type>;

@@ -15,7 +15,6 @@
 #include <clk/query/partition.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 namespace clk::detail {
 
@@ -37,14 +36,15 @@ tile_board borrow_tile_board(std::size_t words);
 /// Whether a group on the current device may wait for those before it.
 bool groups_start_in_order();
 
-/// For totals of type `T`, and groups of `Items`.
-template <class T, unsigned Items>
+/// For totals of type `T`, and groups of `Items`. Each word of an entry makes a tile wait longer,
+/// so the board may hold a narrower type. No entry stands for more than 2^31 elements.
+template <class T, unsigned Items, class Posted = T>
 struct look_back {
   static constexpr unsigned level_bits = Items >= 256 ? 6 : Items >= 64 ? 3 : 2;
   static constexpr unsigned block = 1U << level_bits;
   static constexpr std::size_t most_tiles = std::size_t{1}
                                             << smaller(Items / (block - 1) * level_bits, 23);
-  static constexpr unsigned words = (sizeof(T) + 3) / 4;
+  static constexpr unsigned words = as_words<Posted>::count;
 
   tile_board board;
   unsigned tiles = 0;
@@ -125,32 +125,37 @@ struct look_back {
     return own;
   }
 
+  /// Items that fetch neighbouring entries read neighbouring words.
+  [[nodiscard]] std::uint64_t* word_of(unsigned place, unsigned word) const {
+    return board.words.data() + std::size_t{entries_for(tiles)} * word + place;
+  }
+
   void post(unsigned level, unsigned index, const slot<T>& total) const {
-    std::uint64_t* const entry = board.words.data() + std::size_t{place_of(level, index)} * words;
-    std::uint32_t parts[words] = {};
-    std::memcpy(parts, &total, sizeof(T));
+    const unsigned place = place_of(level, index);
+    as_words<Posted> parts{};
+    parts.whole.set(static_cast<Posted>(total.get()));
     for (unsigned i = 0; i < words; ++i) {
 #ifdef __CLKC__
-      cl::clk_post_word(entry + i, std::uint64_t{board.tag} << 32 | parts[i]);
+      cl::clk_post_word(word_of(place, i), std::uint64_t{board.tag} << 32 | parts.words[i]);
 #else
-      entry[i] = std::uint64_t{board.tag} << 32 | parts[i];
+      *word_of(place, i) = std::uint64_t{board.tag} << 32 | parts.words[i];
 #endif
     }
   }
 
   [[nodiscard]] slot<T> fetch(unsigned place) const {
-    const std::uint64_t* const entry = board.words.data() + std::size_t{place} * words;
-    std::uint32_t parts[words];
+    as_words<Posted> parts{};
 #ifdef __CLKC__
     std::uint64_t seen[words];  // so that the loads overlap
-    for (unsigned i = 0; i < words; ++i) seen[i] = cl::clk_peek_word(entry + i);
+    for (unsigned i = 0; i < words; ++i) seen[i] = cl::clk_peek_word(word_of(place, i));
     for (unsigned i = 0; i < words; ++i)
-      parts[i] = cl::clk_await_word(entry + i, seen[i], board.tag);
+      parts.words[i] = cl::clk_await_word(word_of(place, i), seen[i], board.tag);
 #else
-    for (unsigned i = 0; i < words; ++i) parts[i] = static_cast<std::uint32_t>(entry[i]);
+    for (unsigned i = 0; i < words; ++i)
+      parts.words[i] = static_cast<std::uint32_t>(*word_of(place, i));
 #endif
     slot<T> total;
-    std::memcpy(&total, parts, sizeof(T));
+    total.set(parts.whole.get());
     return total;
   }
 };

@@ -1,8 +1,8 @@
 // A stable sort for any comparator: each pass merges pairs of runs into runs twice as long.
 //
 // A pass is shared out in pieces of its output, so it stays parallel when only two runs are left.
-// Where runs are longer than pieces, it first finds the cuts that give each piece its inputs. A
-// tile's first launch does all the passes that stay within it.
+// Where runs are longer than pieces, it first finds the cuts that give each piece its inputs. The
+// first launch does all the passes that stay within a piece.
 //
 // A comparator that is no ordering can make searches disagree. So the cuts, and those within each
 // tile, are checked before anything moves. If they would lose an element, the inputs keep their
@@ -86,24 +86,48 @@ struct check_cuts {
   }
 };
 
+template <class Arrays, class Less>
+void merge_between(const Arrays& from, const Arrays& to, const Less& less,
+                   const run_pair<std::size_t>& runs, std::size_t first) {
+  const auto* const keys = from.keys.data();
+  detail::merge_runs(
+      runs, first,
+      [&](std::size_t i, std::size_t j) { return static_cast<bool>(less(keys[i], keys[j])); },
+      [&](std::size_t output, std::size_t input) { to.set(output, from, input); });
+}
+
+/// Its passes go there and back, so it leaves the elements in `pass.from`.
 template <class Pass>
-struct merge_chunks {
+struct sort_within_chunks {
   Pass pass;
 
   void operator()(item<1> it) const {
     const std::size_t first = it.group_id() * pass.piece_size;
     const std::size_t last = smaller(first + pass.piece_size, pass.size());
-    const auto move = [&](std::size_t output, std::size_t input) {
-      pass.to.set(output, pass.from, input);
-    };
-    for (std::size_t start = first; start < last; start += 2 * pass.width) {
-      const std::size_t middle = smaller(start + pass.width, last);
-      const typename Pass::runs whole{start, middle, middle, smaller(middle + pass.width, last)};
-      detail::merge_runs(pass.width < pass.piece_size
-                             ? whole
-                             : pass.inputs_of(it.group_id(), *pass.crossing.data() != 0),
-                         start, pass, move);
+    for (std::size_t width = 1; width < last - first; width *= 4) {
+      merge_all(pass.from, pass.to, first, last, width);
+      merge_all(pass.to, pass.from, first, last, 2 * width);
     }
+  }
+
+  void merge_all(const auto& from, const auto& to, std::size_t first, std::size_t last,
+                 std::size_t width) const {
+    for (std::size_t start = first; start < last; start += 2 * width) {
+      const std::size_t middle = smaller(start + width, last);
+      detail::merge_between(from, to, pass.less,
+                            {start, middle, middle, smaller(middle + width, last)}, start);
+    }
+  }
+};
+
+template <class Pass>
+struct merge_chunks {
+  Pass pass;
+
+  void operator()(item<1> it) const {
+    detail::merge_between(pass.from, pass.to, pass.less,
+                          pass.inputs_of(it.group_id(), *pass.crossing.data() != 0),
+                          it.group_id() * pass.piece_size);
   }
 };
 
@@ -195,8 +219,9 @@ template <class Pass>
 void merge_in_chunks(Pass& pass) {
   constexpr std::size_t shortest = 2048;  // that pays for the launches that cut it
   pass.piece_size = std::bit_ceil(round_up(split_into_chunks(pass.size()).part_size, shortest));
-  for (pass.width = 1; pass.width < pass.size(); pass.width *= 2) {
-    if (pass.width >= pass.piece_size) detail::cut_into_pieces(pass, 0);
+  clk::parallel_for(groups(pass.pieces(), 1), sort_within_chunks<Pass>{pass});
+  for (pass.width = pass.piece_size; pass.width < pass.size(); pass.width *= 2) {
+    detail::cut_into_pieces(pass, 0);
     clk::parallel_for(groups(pass.pieces(), 1), merge_chunks<Pass>{pass});
     std::swap(pass.from, pass.to);
   }

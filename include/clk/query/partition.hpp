@@ -14,6 +14,7 @@
 #include <cstddef>
 #include <memory>
 #include <type_traits>
+#include <utility>
 
 // The first is for a loop over an item's rows, whose arrays then stay in a GPU's registers. The
 // second is for a loop whose copies would only take longer to build.
@@ -145,6 +146,16 @@ struct tile_of {
   static constexpr unsigned per_item = odd_run(sizeof(T), sizeof(T) <= 8 ? 60 : 80, 15);
   static constexpr unsigned size = items * per_item;
 };
+
+/// Whether each of a pipeline's elements takes several loads, so that a tile needs fewer elements.
+template <class P>
+concept reads_many = requires { requires P::reads_many; };
+
+/// How many neighbouring elements of a pipeline one wide load can fetch.
+template <class P>
+inline constexpr unsigned per_load = sizeof(decltype(std::declval<P>().read(0))) <= 4   ? 4
+                                     : sizeof(decltype(std::declval<P>().read(0))) <= 8 ? 2
+                                                                                        : 1;
 
 /// Visits this item's share of the `count` positions from `first`, and calls `sink(row, element)`
 /// for the element at `first + row * Tile::items + id`. With a longer `Run`, each item takes that

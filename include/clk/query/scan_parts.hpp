@@ -106,10 +106,12 @@ template <scan_kind Kind, class P, class Fold, class Output>
 struct scan_tiles {
   using state = typename Fold::state;
   using element = typename Fold::element;
-  using tile = large_tile<element, P::filtered>;
+  static constexpr bool only_counts = std::is_same_v<Fold, count_fold<element>>;
+  using tile = large_tile<element, P::filtered, only_counts>;
   /// Without a filter no tile is empty, and each knows its position.
   using total = std::conditional_t<P::filtered, state, element>;
-  using chain = look_back<total, tile::items>;
+  using chain = look_back<total, tile::items,
+                          std::conditional_t<only_counts && P::filtered, std::uint32_t, total>>;
 
   P pipeline;
   Fold fold;

@@ -39,7 +39,8 @@ struct search_wave {
 
 template <class P>
 struct search_chunks {
-  static constexpr std::size_t block_size = 256;
+  static constexpr std::size_t block_size =
+      4096 / smaller(sizeof(decltype(std::declval<P>().read(0))), 16);
 
   search_wave<P> wave;
   partition split;
@@ -49,16 +50,16 @@ struct search_chunks {
     for (std::size_t start = split.begin(it.group_id()); start < end; start += block_size) {
       if (wave.has_match_before(static_cast<std::uint32_t>(start))) return;
       detail::prefetch_block(wave.matches, wave.first + start, block_size);
-      // A loop that cannot end early vectorises.
-      const std::size_t stop = smaller(start + block_size, end);
-      std::uint32_t earliest = no_match;
-      for (std::size_t i = start; i < stop; ++i) {
-        std::uint32_t offset = no_match;
-        detail::visit_element(wave.matches, wave.first + i,
-                              [&](const auto&) { offset = static_cast<std::uint32_t>(i); });
+      // A loop that cannot end early vectorises, and the better for narrow offsets.
+      const std::size_t count = smaller(end - start, block_size);
+      std::uint16_t earliest = block_size;
+      for (std::size_t i = 0; i < count; ++i) {
+        std::uint16_t offset = block_size;
+        detail::visit_element(wave.matches, wave.first + start + i,
+                              [&](const auto&) { offset = static_cast<std::uint16_t>(i); });
         earliest = smaller(earliest, offset);
       }
-      if (earliest != no_match) return wave.report(earliest);
+      if (earliest != block_size) return wave.report(static_cast<std::uint32_t>(start + earliest));
     }
   }
 };

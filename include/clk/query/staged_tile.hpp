@@ -16,9 +16,14 @@
 namespace clk::detail {
 
 /// Barriers and waiting cost a group the same for any size of tile, so this one takes nearly all of
-/// 32 KiB. A filter needs more of that for its counts.
-template <class T, bool Filtered>
-using large_tile = tile_shape<tile_of<T>::items, odd_run(sizeof(T), Filtered ? 92 : 108, 31)>;
+/// 32 KiB. A filter needs more of that for its counts, and more again if it also scans its
+/// elements.
+template <class T, bool Filtered, bool OnlyCounts = false>
+using large_tile = tile_shape<tile_of<T>::items, odd_run(sizeof(T),
+                                                         !Filtered    ? 108
+                                                         : OnlyCounts ? 104
+                                                                      : 92,
+                                                         31)>;
 
 /// Which lanes of item `id`'s warp have each bit of `votes`. The whole group must make one and ask
 /// it, with a barrier between one and the next.

@@ -6,7 +6,6 @@
 #include <clk/query/folds.hpp>
 #include <clk/query/partition.hpp>
 #include <cstddef>
-#include <utility>
 
 namespace clk::detail {
 
@@ -84,13 +83,11 @@ struct sum_chunks {
 template <class P, class Fold>
 struct sum_tiles {
   using state = typename Fold::state;
-  static constexpr std::size_t read_bytes = sizeof(decltype(std::declval<P>().read(0)));
-  static constexpr unsigned per_load = read_bytes <= 4 ? 4 : read_bytes <= 8 ? 2 : 1;
-  static constexpr unsigned run = requires { P::reads_singly; } ? 1 : per_load;
+  static constexpr unsigned run = requires { P::reads_singly; } ? 1 : per_load<P>;
 
   struct tile {
     static constexpr unsigned items = 256;
-    static constexpr unsigned per_item = requires { requires P::reads_many; } ? 1 : 4 * per_load;
+    static constexpr unsigned per_item = reads_many<P> ? 1 : 4 * per_load<P>;
     static constexpr unsigned size = items * per_item;
   };
 

@@ -61,6 +61,14 @@ void sums_of_blocks(int planes, int rows, int columns) {
   expect(std::ranges::count(visits, 1) == std::ssize(visits));
 }
 
+/// A loop that stepped past the last index would overflow.
+void at_the_end_of_int() {
+  const clk::range last(INT32_MAX - 9000, std::int64_t{INT32_MAX} + 1);
+  const auto distance = [](int, int b) { return INT32_MAX - b; };
+  expect(clk::parallel_reduce({2, last}, 0, std::plus{}, distance) == 9000 * 9001);
+  expect(clk::parallel_reduce({2, last}, 0, std::bit_or{}, distance) == 16383);
+}
+
 /// Boxes cover more indexes than 32 bits count, in order and each once.
 void boxes() {
   const clk::detail::index_space whole{{-1, 0, 5}, {2, 3, 3'000'000'000}, 3};
@@ -111,16 +119,18 @@ void errors() {
 int main() {
   const clk::queue queue;
   for (const auto [planes, rows, columns] :
-       {std::array{1, 1, 1}, {3, 0, 5}, {7, 11, 3}, {2, 9, 1031}, {300, 70, 1}}) {
+       {std::array{1, 1, 1}, {3, 0, 5}, {7, 11, 3}, {2, 9, 1031}, {300, 70, 1}, {1, 3, 9001}}) {
     in_order(queue, planes, rows, columns);
     sums(planes * rows, columns);
   }
   in_order(clk::queue(clk::host_device()), 3, 4, 5);
-  for (const int many : {1, 17, 64, 1100}) {
+  for (const int many : {1, 17, 1100, 9001}) {
     sums_of_blocks(many, 3, 5);
     sums_of_blocks(3, many, 5);
     sums_of_blocks(3, 5, many);
+    sums_of_blocks(many * 4, 1, 2);
   }
+  at_the_end_of_int();
   boxes();
   errors();
   return failures != 0;
