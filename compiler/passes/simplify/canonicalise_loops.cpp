@@ -228,6 +228,49 @@ bool isolate_counter(Builder& build, const Stmt* before, Stmt& loop, const LazyU
   return true;
 }
 
+/// `for (short k = 0; k < n; ++k)` counts in an `int`, if no `n` of its type could make `k` wrap.
+bool widen_counter(Builder& build, Stmt* before, Stmt& loop, const LazyUsage& usage) {
+  const Expr* test = loop.head.front().value;
+  if (test->op != Op::less || test->operand()->op != Op::cast || loop.other.size() != 1)
+    return false;
+  const Expr* wide = test->operand();
+  const Expr* narrow = wide->operand();
+  Variable* counter = narrow->variable;
+  if (counter == nullptr || !narrow->type->is_integer() || narrow->type->size >= 4 ||
+      wide->type != build.types.i32() || !declares(before, counter) || has_jump_target(loop.body))
+    return false;
+  const Expr* limit = test->operand(1);
+  const bool fits = limit->op == Op::cast
+                        ? preserves_value(limit->operand()->type, narrow->type)
+                        : same(build.cast(wide->type, build.cast(narrow->type, limit)), limit);
+  const Expr* next = build.binary(Op::add, wide, build.literal(wide->type, 1));
+  const Uses all = usage().of(counter);
+  if (!fits || !same(loop.other.front().target, narrow) ||
+      !same(loop.other.front().value, build.cast(narrow->type, next)) || all.writes != 1 ||
+      all.addresses != 0 || all.reads != Usage({loop}).of(counter).reads)
+    return false;
+
+  before->variable = build.module.add(Variable(*counter));
+  before->variable->type = wide->type;
+  before->value = build.cast(wide->type, before->value);
+  const Expr* widened = build.variable(before->variable);
+  loop.other = {assign(widened, next, loop.other.front().location)};
+  const std::function<const Expr*(const Expr*)> replaced = [&](const Expr* node) {
+    if (node == nullptr) return node;
+    const bool is_converted = node->op == Op::cast && node->operand()->variable == counter;
+    if (is_converted || node->variable == counter) return build.cast(node->type, widened);
+    std::vector<const Expr*> operands = node->operands;
+    std::ranges::transform(operands, operands.begin(), replaced);
+    return build.with_operands(node, std::move(operands));
+  };
+  for (Block* part : {&loop.head, &loop.body, &loop.other}) {
+    for_each_statement(*part, [&](Stmt& each) {
+      each.target = replaced(each.target), each.value = replaced(each.value);
+    });
+  }
+  return true;
+}
+
 /// `n > k` is `k < n`.
 bool put_counter_first(Builder& build, Stmt& loop) {
   const Expr*& test = loop.head.front().value;
@@ -277,7 +320,8 @@ bool canonicalise_loops(Builder& build, Function& function) {
       if (sole_condition(loop.head) == nullptr) continue;
       changed |= take_steps_from_body(loop, usage);
       if (before != nullptr && !loop.other.empty()) scope_to_loop(*before, loop, usage);
-      if (put_counter_first(build, loop) || isolate_counter(build, before, loop, usage))
+      if (put_counter_first(build, loop) || isolate_counter(build, before, loop, usage) ||
+          widen_counter(build, before, loop, usage))
         changed = true, known.reset();
     }
   });
