@@ -36,6 +36,13 @@ static bool clk_bad_index(clk_fault* fault, uint site, ulong index, ulong size) 
   return true;
 }
 
+//# CLK_TRIES_FIRST
+#ifdef CLK_CPU
+#define CLK_TRIES_FIRST false
+#else  // loads overlap only in a loop that has no way out
+#define CLK_TRIES_FIRST true
+#endif
+
 //# clk_strays
 // For the first try at a loop, which only notes that something was wrong.
 static bool clk_strays(uchar* strayed, ulong index, ulong size) {

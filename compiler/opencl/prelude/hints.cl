@@ -32,16 +32,21 @@
 #define CLK_UNROLL_IF_FIXED
 #endif
 
-//# CLK_WIDE_VECTORS CLK_WIDE_REGISTERS
-#if defined(CLK_LANES) && defined(__AVX512F__)  // of which PoCL would use half the width
-#define CLK_WIDE_VECTORS _Pragma("clang loop vectorize_width(16)")
-#define CLK_WIDE_REGISTERS __attribute__((min_vector_width(512)))
-#elif defined(CLK_LANES) && defined(__AVX2__)  // where it would rather branch than gather
-#define CLK_WIDE_VECTORS _Pragma("clang loop vectorize_width(8)")
+//# CLK_WIDE_REGISTERS
+// LLVM's tuning for Intel's cores, which PoCL takes for any with AVX-512, uses half the width.
+#if defined(CLK_X86) && defined(__AVX512F__) && __clang_major__ >= 12
+#define CLK_WIDE_REGISTERS __attribute__((target("tune=x86-64")))
+#else
 #define CLK_WIDE_REGISTERS
+#endif
+
+//# CLK_WIDE_VECTORS
+#if defined(CLK_LANES) && defined(__AVX512F__)  // PoCL would rather branch than gather
+#define CLK_WIDE_VECTORS _Pragma("clang loop vectorize_width(16)")
+#elif defined(CLK_LANES) && defined(__AVX2__)
+#define CLK_WIDE_VECTORS _Pragma("clang loop vectorize_width(8)")
 #else
 #define CLK_WIDE_VECTORS
-#define CLK_WIDE_REGISTERS
 #endif
 
 //# CLK_KEEP_ORDER

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/cost.hpp"
 #include "ir/walk.hpp"
 #include "opencl/print/statements.hpp"
 #include "opencl/print/text.hpp"
@@ -35,15 +36,12 @@ class EntryPrinter {
 
     const SourceLine where = declarations_.options.locate(kernel_.location);
     const std::string file = where.file.substr(where.file.find_last_of('/') + 1);
-    const bool has_vectors = any_code([](const Block& code) {
-      return any_statement(code,
-                           [](const Stmt& each) { return each.loop_kind == LoopKind::vector; });
-    });
     return "// " + commented(kernel_.display_name.substr(0, 200) + ", " + file) + ":" +
            std::to_string(where.line) + "\n" +
            wrapped((kernel_.chooses_private_pointers ? prelude("CLK_NO_VECTORS") + " " : "") +
-                       (has_vectors ? prelude("CLK_WIDE_REGISTERS") + " " : "") + "kernel void " +
-                       declarations_.name_of(kernel_.entry) + "(" + joined(parameters_) + ") {",
+                       (computes_much() ? prelude("CLK_WIDE_REGISTERS") + " " : "") +
+                       "kernel void " + declarations_.name_of(kernel_.entry) + "(" +
+                       joined(parameters_) + ") {",
                    0) +
            body_ + "}\n";
   }
@@ -80,6 +78,13 @@ class EntryPrinter {
   [[nodiscard]] bool any_code(const Test& test) const {
     return std::ranges::any_of(reachable_functions(kernel_.top_functions()),
                                [&](const Function* each) { return test(each->body); });
+  }
+
+  /// Otherwise it only waits for memory, or its vectors are the driver's own affair.
+  [[nodiscard]] bool computes_much() const {
+    constexpr std::size_t highest_small_cost = 8;
+    return !kernel_.grouped &&
+           (!kernel_.is_light || analysis::cost_of(kernel_.item->body) > highest_small_cost);
   }
 
   /// All that comes before the call of the item.

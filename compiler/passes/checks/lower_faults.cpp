@@ -5,6 +5,7 @@
 #include <ranges>
 #include <unordered_set>
 
+#include "analysis/checks.hpp"
 #include "analysis/loops.hpp"
 #include "analysis/usage.hpp"
 #include "ir/clone.hpp"
@@ -200,10 +201,6 @@ class FaultLowering {
     return location.in_library ? prelude("clk_in_library", module_.types.u32(), {number}) : number;
   }
 
-  const Expr* unchecked(const Expr* expression) {
-    return build_.rewrite(expression, true, without_check);
-  }
-
   template <class Change>
   const Expr* with_each_operand(const Expr* node, const Change& change) {
     std::vector<const Expr*> operands = node->operands;
@@ -270,26 +267,16 @@ class FaultLowering {
   }
 
   /// `passed` holds the checks that have already been made, and cannot have changed since.
-  void hoist_checks(const Expr* node, const Expr* guard, std::vector<const Expr*>& passed,
-                    Location location, Block& out) {
-    if (node == nullptr) return;
-    const bool branches = node->is_conditional();
-    for (std::size_t i = 0; i < node->operands.size(); ++i) {
-      const Expr* inner = guard;
-      if (branches && i > 0 && any_node(node->operand(i), is_check)) {
-        const Expr* test = unchecked(node->operand(0));
-        if (i == 2 || node->op == Op::logical_or) test = build_.unary(Op::logical_not, test);
-        inner = build_.binary(Op::logical_and, guard, test);
-      }
-      hoist_checks(node->operand(i), inner, passed, location, out);
-    }
-    if (!is_check(node) ||
-        std::ranges::any_of(passed, [&](const Expr* earlier) { return same(earlier, node); }))
-      return;
-    if (guard->is_literal()) passed.push_back(node);
-    const Expr* bad = fails(with_each_operand(node, &FaultLowering::unchecked));
-    out.push_back(
-        if_then(build_.binary(Op::logical_and, guard, bad), {give_up(location)}, {}, location));
+  void hoist_checks(const Expr*& value, std::vector<const Expr*>& passed, Location location,
+                    Block& out) {
+    for_each_check(build_, value, [&](const Expr* guard, const Expr* check) {
+      if (std::ranges::any_of(passed, [&](const Expr* earlier) { return same(earlier, check); }))
+        return;
+      if (guard->is_literal()) passed.push_back(check);
+      out.push_back(if_then(build_.binary(Op::logical_and, guard, fails(check)),
+                            {give_up(location)}, {}, location));
+    });
+    value = unchecked(build_, value);
   }
 
   /// The place without the checks on its own indexes; `bad` gathers those.
@@ -382,6 +369,7 @@ class FaultLowering {
   }
 
   /// Runs a loop with no way out and nothing to record, and again with both if an index strayed.
+  /// A CPU predicts the way out, and goes straight to the second form.
   void try_first(Stmt loop, const std::vector<const Expr*>& passed, Block& out) {
     const Location location = loop.location;
     loop.is_tried_first = false;
@@ -396,13 +384,14 @@ class FaultLowering {
     lower(again, passed);
 
     strayed_ = module_.temporary(module_.types.boolean(), "strayed");
-    out.push_back(declare(strayed_, build_.boolean(false), location));
+    const Expr* tries = prelude("CLK_TRIES_FIRST", module_.types.boolean(), {});
+    out.push_back(declare(strayed_, build_.unary(Op::logical_not, tries), location));
     for_each_block(loop.body, [&](Block& block) {
       Block guarded;
       for (Stmt& each : block) run_on(std::move(each), guarded);
       block = std::move(guarded);
     });
-    out.push_back(std::move(loop));
+    out.push_back(if_then(tries, {std::move(loop)}, {}, location));
     out.push_back(
         if_then(build_.variable(std::exchange(strayed_, nullptr)), std::move(again), {}, location));
   }
@@ -429,10 +418,8 @@ class FaultLowering {
       if (!passed.empty() && is_jump_target(statement)) passed.clear();
       if (!runs_on_) {
         name_long_indexes(statement, out);
-        hoist_checks(statement.value, build_.boolean(true), passed, location, out);
-        hoist_checks(statement.target, build_.boolean(true), passed, location, out);
-        statement.value = unchecked(statement.value);
-        statement.target = unchecked(statement.target);
+        hoist_checks(statement.value, passed, location, out);
+        hoist_checks(statement.target, passed, location, out);
         keep_lasting(passed);
         if (statement.is(Kind::evaluate) && !has_side_effects(statement.value)) continue;
       }

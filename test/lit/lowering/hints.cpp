@@ -55,7 +55,7 @@ CLK_KERNEL void tiled(clk::item<1> it, std::span<float> out) {
 // CHECK-LABEL: static void choosing_item(
 // CHECK: CLK_KEEP_ORDER
 // CHECK-NEXT: for (
-// CHECK: CLK_NO_VECTORS kernel void choosing(
+// CHECK: CLK_NO_VECTORS CLK_WIDE_REGISTERS kernel void choosing(
 CLK_KERNEL void choosing(int i, std::span<const float> in, std::span<float> out) {
   float even = 0, odd = 0;
   float* chosen = i % 2 == 0 ? &even : &odd;
