@@ -33,7 +33,7 @@ Span SymbolicBounds::of_type(const Type* type) {
   const bounds::number high =
       type->is_bool() ? 1 : low_mask(type->bits() - (type->is_signed ? 1 : 0));
   return {constant({type->is_signed ? -high - 1 : 0, high}).node, !type->is_signed,
-          type->size == 1};
+          type->is_bool()};
 }
 
 std::optional<SymbolicBounds::Interval> SymbolicBounds::constant_value(Span span) const {

@@ -102,7 +102,7 @@ void IndexSpace::each_row_of_chunk(const std::function<void(const Point&, Value)
   for (int d = 0; d <= last(); ++d) {
     const Value chunk =
         out_.builtin("clk_chunk", out_.build.types.launch_index(), {out_.number(d)});
-    at.push_back(out_.let(name(d, "first"), begin(d) + id("get_global_id", d) * chunk));
+    at.push_back(out_.let(name(d, "first"), begin(d) + id("get_group_id", d) * chunk));
     ends.push_back(out_.let(name(d, "end"),
                             out_.builtin("clk_chunk_end", at[d]->type, {out_.number(d), at[d]})));
   }

@@ -43,7 +43,8 @@ class IndexSpace {
   };
   void each_tile(const Tiling& tiling, const Visit& whole, const Visit& visit);
 
-  /// A contiguous chunk. `row` gets the indexes of each row's start, and its end.
+  /// The contiguous chunk of the work-item's group. `row` gets the indexes of each row's start, and
+  /// its end.
   void each_row_of_chunk(const std::function<void(const Point& first, Value end)>& row);
   void each_in_chunk(ir::LoopKind kind, const Visit& visit);
 

@@ -23,6 +23,9 @@ struct Lanes {
 
   /// Shared variables whose declarations narrow the rest of their blocks to some lanes.
   std::unordered_map<const ir::Variable*, LaneRange> narrowings = {};
+
+  /// The trip count of a loop that gains only if it is long, when no other loop gains.
+  const ir::Expr* long_row = nullptr;
 };
 
 }  // namespace clkc::schedule

@@ -23,6 +23,9 @@ namespace {
 /// Enough to keep a few vectors in flight.
 constexpr std::uint16_t fewest_lanes = 32;
 
+/// A core overlaps shorter rows by itself.
+constexpr std::int64_t shortest_long_row = 96;
+
 /// Takes a range's start out of `int x = start + counter`, so that the first lane can have it.
 /// Drivers lose track of `start + (first + lane)`, and make slower vectors.
 const Expr* take_start(Function& item) {
@@ -73,7 +76,7 @@ void map_to_lanes(Writer& out, Block& block, const Lanes& lanes, LaneRange range
 struct Together {
   Function* function = nullptr;
   const Expr* start = nullptr;  // what the first lane's index must have added
-  Limit limit = {};
+  std::array<Limit, 2> limits = {};
   const char* obstacle = nullptr;
 };
 
@@ -93,12 +96,14 @@ Together in_lockstep(Table& table, const Function& nest, bool transposes) {
   const std::optional<Limit> fits =
       transposes ? transpose_reused_rows(table, flat, lanes) : Limit();
   if (!fits) return {};
-  if (!plan_lockstep(build, flat, lanes)) {
+  if (!plan_lockstep(build, table.kernel, flat, lanes)) {
     return {.obstacle =
                 "vectors would not gain, since items walk memory of their own, take costly "
                 "branches, or "
                 "store or divide in a loop that they leave at different times"};
   }
+
+  const std::optional<Limit> is_long = lanes.long_row != nullptr ? table.limit_on(lanes.long_row, shortest_long_row, INT32_MAX) : std::nullopt;
 
   Writer out(build, table.kernel.location);
   const Uniformity uniformity(flat.body, lanes.given);
@@ -115,7 +120,7 @@ Together in_lockstep(Table& table, const Function& nest, bool transposes) {
   map_to_lanes(out, flat.body, lanes, lanes.all, false);
   flat.parameters.back() = first;
   flat.parameters.push_back(count);
-  return {as_item(build, table.kernel, std::move(flat), "in_lockstep"), start, *fits};
+  return {as_item(build, table.kernel, std::move(flat), "in_lockstep"), start, {*fits, is_long.value_or(Limit())}};
 }
 
 /// `arguments` are those before the lanes' own.
@@ -158,7 +163,7 @@ const char* try_lockstep(Table& table, const Function& nest, std::uint8_t needs,
   Use use{.name = transposes ? "lockstep_transposed" : "lockstep",
           .layout = grid::chunks,
           .limits = {extent_from(space.last(), fewest_lanes), items_per_unit(fewest_lanes),
-                     whole.limit}};
+                     whole.limits[0], whole.limits[1]}};
   use.tile[space.last()] = fewest_lanes;
   table.add({.description = "run its loops in lockstep, as vectors of items",
              .code = tidied(table.build, out.block([&] { space.each_row_of_chunk(write_row); })),

@@ -8,6 +8,7 @@
 #include "analysis/loops.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "schedule/if_conversion.hpp"
 #include "schedule/lockstep_prefetch.hpp"
 #include "schedule/lockstep_rounds.hpp"
 
@@ -59,12 +60,17 @@ bool branches_cheaply(const Block& block, const Uniformity& uniformity) {
 
 class Planner {
  public:
-  Planner(Builder& build, Function& flat, Lanes& lanes)
-      : build_(build), flat_(flat), lanes_(lanes), index_type_(lanes.lane->type) {}
+  Planner(Builder& build, const Kernel& kernel, Function& flat, Lanes& lanes)
+      : build_(build),
+        forms_(build, kernel, flat, false),
+        flat_(flat),
+        lanes_(lanes),
+        index_type_(lanes.lane->type) {}
 
   bool run() {
-    return plan(flat_.body, lanes_.all, 0) && !loses_ &&
-           still_stands(flat_.body, Uniformity(flat_.body, lanes_.given));
+    const bool gains = plan(flat_.body, lanes_.all, 0);
+    if (has_vectors_) lanes_.long_row = nullptr;
+    return gains && !loses_ && still_stands(flat_.body, Uniformity(flat_.body, lanes_.given));
   }
 
  private:
@@ -108,6 +114,7 @@ class Planner {
     if (is_innermost) {
       loses_ |= !branches_cheaply(statement.body, uniformity);
       const std::vector<const Expr*> rows = scattered_pointers(statement.body);
+      has_vectors_ |= rows.empty();
       return rows.empty() || take_few_rows(block, at, range, rows);
     }
     const bool body_gains = plan(statement.body, range, guards);
@@ -156,6 +163,7 @@ class Planner {
     const LaneRange part{new_index("from", true), new_index("to")};
     std::optional<Block> rounds = rounds_in_lockstep(build_, block[at], part, lanes_);
     if (!rounds) return false;
+    has_vectors_ = true;
     const Expr* full = plus(part.from, lanes_of_a_round);
     const Expr* end = build_.select(build_.binary(Op::less, full, range.to), full, range.to);
     rounds->insert(rounds->begin(), narrow_to(part, end, block[at].location));
@@ -183,6 +191,11 @@ class Planner {
     if (!prefetches) return false;
 
     const Location location = block[at].location;
+    Writer out(build_, location);
+    Block without_branches = block[at].body;
+    if (is_cheap) without_branches = if_converted(out, forms_, without_branches);
+    has_vectors_ |= !is_cheap || weight_of(without_branches) != weight_of(block[at].body);
+    lanes_.long_row = forms_.of(out.of(counted->limit) - alone.front().value);
     const Expr* from = new_index("from", true);
     const Expr* full = plus(from, rows_at_a_time);
     // The hardware cannot follow several short rows at once.
@@ -193,6 +206,7 @@ class Planner {
                               build_.binary(Op::less_equal, next_full, range.to));
     Block together = alone;
     Block& body = together.back().body;
+    body = std::move(without_branches);
     body.insert(body.begin(), if_then(is_due, std::move(*prefetches), {}, location));
     together = clone(build_, together);
     Block& ahead = together.back().body.front().body;
@@ -249,17 +263,19 @@ class Planner {
   }
 
   Builder& build_;
+  ClosedForms forms_;
   Function& flat_;
   Lanes& lanes_;
   const Type* index_type_;
   int plans_left_ = most_plans;
-  bool loses_ = false;  // whatever other loops gain
+  bool has_vectors_ = false;  // or another gain that does not rest on long rows
+  bool loses_ = false;        // whatever other loops gain
 };
 
 }  // namespace
 
-bool plan_lockstep(Builder& build, Function& flat, Lanes& lanes) {
-  return Planner(build, flat, lanes).run();
+bool plan_lockstep(Builder& build, const Kernel& kernel, Function& flat, Lanes& lanes) {
+  return Planner(build, kernel, flat, lanes).run();
 }
 
 }  // namespace clkc::schedule

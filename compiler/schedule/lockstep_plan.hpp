@@ -12,6 +12,6 @@
 namespace clkc::schedule {
 
 /// Adds the code for these to `flat`. False if lockstep would not gain.
-bool plan_lockstep(ir::Builder& build, ir::Function& flat, Lanes& lanes);
+bool plan_lockstep(ir::Builder& build, const ir::Kernel& kernel, ir::Function& flat, Lanes& lanes);
 
 }  // namespace clkc::schedule

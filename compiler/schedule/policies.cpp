@@ -7,7 +7,9 @@
 #include "analysis/loops.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "schedule/defer_checks.hpp"
 #include "schedule/delinearise.hpp"
+#include "schedule/flatten.hpp"
 #include "schedule/index_space.hpp"
 #include "schedule/jam_items.hpp"
 #include "schedule/lockstep.hpp"
@@ -23,6 +25,7 @@
 #include "schedule/stage_tiles.hpp"
 #include "schedule/streams.hpp"
 #include "schedule/table.hpp"
+#include "schedule/vector_chunks.hpp"
 #include "schedule/widen_rows.hpp"
 
 namespace clkc::schedule {
@@ -85,7 +88,7 @@ class Mappings {
         [&](const IndexSpace::Visit& visit) { space_.each_in_chunk(kind, visit); });
   }
 
-  void add_fours(const std::optional<ShortLoops>& short_loops) {
+  void add_fours(Function* item, const std::optional<ShortLoops>& short_loops) {
     const bool is_line = kernel_.rank == 1;
     const int apart = is_line ? group_size : 1;
     Use use{.name = "fours",
@@ -103,7 +106,7 @@ class Mappings {
     add("give each work-item four indexes, whose loads overlap",
         short_loops && short_loops->gains() ? short_loops->with_fixed_sizes({use})
                                             : std::vector{use},
-        kernel_.item, map);
+        item, map);
   }
 
   /// Each of these work-items can keep a cache line of a few ranges in NVIDIA's first cache.
@@ -172,18 +175,21 @@ class Policies {
  public:
   explicit Policies(Table& table) : kernel_(table.kernel), table_(table) {
     if (!kernel_.is_light || kernel_.rank > 1 || any_function(kernel_, has_atomics) ||
-        any_function(kernel_, scales_integers))
+        any_function(kernel_, scales_integers) || may_fail_when_proved(*kernel_.item))
       nest_ = make_nest(table_);
     if (!nest_.flat) return;
     kernel_.crosses_rows = kernel_.rank > 1 && crosses_rows(*nest_.flat);
     if (nest_.has_effects) return;
     promoted_ = clone(table.build, *nest_.flat);
     promote_stores(table.build, kernel_, *promoted_);
+    failing_ = promoted_;
+    if (nest_.may_fail && !nest_.fails_otherwise)
+      table.deferred = defer_checks(table.build, kernel_, *promoted_);
     has_long_loops_ = any_statement(promoted_->body, is_long_loop);
   }
 
   void run() {
-    if (kernel_.rank == 1 && can_run_together()) schedule_by_rows();
+    if (kernel_.rank == 1 && promoted_ && !nest_.may_fail) schedule_by_rows();
     schedule_for_gpus();
     schedule_for_cpus();
   }
@@ -213,10 +219,10 @@ class Policies {
     std::optional<ShortLoops> short_loops;
     if (can_run_together()) short_loops.emplace(table_, *marked);
     add_atomics();
+    if (failing_ && has_long_loops_ && kernel_.rank == 1) add_ragged_rows(table_, *failing_);
     if (can_run_together() && has_long_loops_) add_split_loops(table_, *promoted_);
     if (can_run_together() && has_long_loops_ && !add_staged_tiles(table_, *promoted_))
       add_shared_rows(table_, *promoted_);
-    if (promoted_ && has_long_loops_ && kernel_.rank == 1) add_ragged_rows(table_, *promoted_);
     if (can_run_together()) add_staged_records(table_, *promoted_);
     if (can_run_together() && !kernel_.is_light && kernel_.rank > 1)
       add_jammed_items(table_, *marked, *short_loops);
@@ -230,18 +236,25 @@ class Policies {
     // A driver cannot tell that one row's store leaves the next row's loads alone.
     const auto is_updated = [](const Argument& each) { return each.read && each.written; };
     if (kernel_.is_light &&
-        (kernel_.rank == 1 || std::ranges::none_of(kernel_.arguments, is_updated)))
-      mappings_.add_fours(short_loops);
+        (kernel_.rank == 1 || std::ranges::none_of(kernel_.arguments, is_updated))) {
+      if (table_.deferred) {
+        mappings_.add_fours(as_item(table_.build, kernel_, *marked, "deferred"), short_loops);
+      }
+      mappings_.add_fours(kernel_.item, short_loops);
+    }
   }
 
   void schedule_for_cpus() {
     table_.is_for_cpus = true;
     add_atomics();
     if (can_run_together() && has_long_loops_) add_staged_tiles(table_, *promoted_);
+    const bool has_widened =
+        can_run_together() && widen_addresses(table_.build, kernel_, *promoted_);
     if (any_function(kernel_, [](const Block& body) { return any_statement(body, is_long_loop); }))
       add_lanes();
     if (can_run_together() && !has_long_loops_) add_peeled_edges(table_, *promoted_);
     add_streams(table_);
+    if (can_run_together()) add_vector_chunks(table_, *promoted_, has_widened || table_.deferred);
     mappings_.add_chunks();
   }
 
@@ -264,19 +277,22 @@ class Policies {
 
   /// Lockstep alone also serves ranges that overlap, unless it gains from promoted stores.
   void add_lanes() {
-    const bool has_promoted =
+    const bool has_changed =
         can_run_together() && weight_of(promoted_->body) != weight_of(nest_.flat->body);
-    add_lockstep(table_, has_promoted ? Nest{.flat = promoted_} : nest_,
-                 has_promoted ? needs::distinct_ranges : 0);
+    add_lockstep(table_, has_changed ? Nest{.flat = promoted_} : nest_,
+                 has_changed ? needs::distinct_ranges : 0);
   }
 
-  [[nodiscard]] bool can_run_together() const { return promoted_ && !nest_.may_fail; }
+  [[nodiscard]] bool can_run_together() const {
+    return promoted_ && (!nest_.may_fail || table_.deferred);
+  }
 
   Kernel& kernel_;
   Table& table_;
   Mappings mappings_{table_};
   Nest nest_;
   std::optional<Function> promoted_;  // for launches whose ranges are distinct
+  std::optional<Function> failing_;   // the same before its checks were deferred
   bool has_long_loops_ = false;
 };
 

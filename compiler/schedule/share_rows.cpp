@@ -27,6 +27,7 @@ constexpr int most_elements = 4096;  // items times iterations
 constexpr int shortest_block = 32;
 constexpr int padding = 4;  // keeps neighbouring rows in different banks, and aligned
 constexpr int fold_unroll = 16;
+constexpr std::int64_t shortest_gathering_row = 256;
 constexpr std::size_t heaviest_iteration = 400;
 constexpr std::size_t highest_cheap_fold = 12;
 constexpr std::size_t most_distances = 1;
@@ -117,12 +118,13 @@ class RowSharer {
     for_each_node(split.map, [&](const Expr* node) {
       const auto moves = [&](const Strides& strides) { return strides.of(node) != 0; };
       loads_columns_ |= node->op == Op::deref && moves(between_items) && moves(along_loop);
+      gathers_ |= node->op == Op::deref && along_loop.is_irregular(node);
       if (node->op != Op::deref || !between_items.is_far(node) || !moves(along_loop) ||
           along_loop.is_far(node) || !std::ranges::all_of(outer, moves))
         return;
       walks_rows_ = true;
       const Argument* range = forms_.range_of(node->operand());
-      loads_rows_ |= range != nullptr && range->read;
+      loads_rows_ |= range != nullptr && range->read && !between_items.is_irregular(node);
     });
   }
 
@@ -130,6 +132,10 @@ class RowSharer {
     std::vector<Use> all;
     const auto add = [&](const char* name, int depth, std::array<std::int64_t, 2> trips,
                          Limit items) {
+      // Neighbouring items often gather from the same cache lines, which counts for more than how
+      // short rows are loaded.
+      if (gathers_) trips[0] = std::max(trips[0], shortest_gathering_row);
+      if (trips[0] > trips[1]) return;
       std::optional<Limit> length = table_.limit_on(trips_, trips[0], trips[1]);
       if (!length && trips[1] != INT32_MAX) return;
       if (!length && is_triangular_)
@@ -365,6 +371,7 @@ class RowSharer {
   bool loads_rows_ = false;
   bool stores_rows_ = false;
   bool loads_columns_ = false;
+  bool gathers_ = false;
   bool maps_much_ = false;
   const Expr* trips_ = nullptr;  // of the first loop
   Location location_;

@@ -111,13 +111,15 @@ ShortLoops::ShortLoops(Table& table, Function& flat) {
   gains_ = !table.kernel.fixed_sizes.empty();
   for (const Expr* stride : finder.sizes_used(true)) table.fix_sizes_in(stride);
   has_sizes_ = !table.kernel.fixed_sizes.empty();
+  gains_ |= has_sizes_ && !loops.empty();
   for (const Candidate& each : loops) {
     std::optional<Limit> limit =
         table.limit_on(each.trips, 1, loops.size() == 1 ? longest_alone : longest_in_a_pair);
     if (!limit || !gains_) break;
     limit->is_required = true;  // or the driver would unroll it all the same
     limits_.push_back(*limit);
-    each.loop->loop_kind = LoopKind::unrolled_if_fixed;
+    const bool is_always_short = limit->what == Limit::of::nothing;
+    each.loop->loop_kind = is_always_short ? LoopKind::unrolled : LoopKind::unrolled_if_fixed;
   }
 }
 

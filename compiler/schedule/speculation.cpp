@@ -40,7 +40,8 @@ bool can_speculate(const ClosedForms& forms, const Expr* value) {
   return !any_node(value, [&](const Expr* node) {
     if (node->op != Op::deref) return node->op != Op::bounded && may_harm(node);
     const Argument* range = forms.range_of(node->operand());
-    return range == nullptr || start_of(node->operand())->variable != range->variable;
+    return range == nullptr || range->size == nullptr ||
+           start_of(node->operand())->variable != range->variable;
   });
 }
 

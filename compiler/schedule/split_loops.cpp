@@ -158,7 +158,10 @@ class LoopSplitter {
                                           loops_.begin());
         };
         const bool is_counter = &each != &block.back() && number(&each + 1) < loops_.size();
-        const bool stores = each.target != nullptr && is_global_access(root_of(each.target));
+        const Variable* stored = stored_by(each);
+        const bool stores =
+            each.is(Kind::assign) &&
+            (stored != nullptr ? !stored->is_automatic() : is_global_access(root_of(each.target)));
         if (number(&each) < loops_.size()) {
           write(number(&each));
         } else if (!is_counter && (keeps_stores || !stores)) {

@@ -24,6 +24,7 @@ constexpr int workers_across = 16;  // a GPU's group is a square of them
 constexpr int most_per_worker = 8;  // items, along each side
 constexpr int gpu_depth = 8;
 constexpr int cpu_side = 64;  // also the iterations that it stages
+constexpr int cpu_vector = 16;
 constexpr int cpu_rows_at_once = 4;
 constexpr std::uint64_t widest_load = 16;
 constexpr std::size_t heaviest_nest = 500;  // what is outside the loops is copied for each item
@@ -96,7 +97,9 @@ class Tiler {
 
   [[nodiscard]] std::vector<Use> cpu_uses() const {
     const int columns = widest_operand_ > 4 ? cpu_side / 2 : cpu_side;
-    return {use_of("tiles", cpu_side, columns, cpu_side * columns / 2)};
+    Use narrow = use_of("tiles_narrow", cpu_side, cpu_vector, cpu_side * cpu_vector / 2);
+    narrow.limits.front().least = cpu_vector;  // of rows, or staging is most of the work
+    return {use_of("tiles", cpu_side, columns, cpu_side * columns / 2), narrow};
   }
 
   /// A work-item has about 64 registers for its items. Small tiles spread a small launch.

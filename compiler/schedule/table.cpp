@@ -6,6 +6,7 @@
 #include "analysis/terms.hpp"
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
+#include "schedule/index_space.hpp"
 
 namespace clkc::schedule {
 
@@ -55,7 +56,25 @@ Limit items_per_unit(std::int32_t least, std::int32_t most) {
   return {.what = Limit::of::items_per_unit, .least = least, .most = most};
 }
 
+void Table::add_deferred_checks(Entry& entry, const DeferredChecks& checks) {
+  const auto marks = [&](const Expr* node) {
+    return node->variable == checks.mark ||
+           (node->op == Op::call && mentions(node->callee->body, checks.mark));
+  };
+  if (!any_node(entry.code, marks)) return;
+  Writer out(build, kernel.location);
+  IndexSpace space(out, kernel);
+  entry.code = out.block([&] {
+    const Value mark = out.let(checks.mark, build.zero(checks.mark->type));
+    out.add(std::move(entry.code));
+    out.when(mark > 0,
+             [&] { space.each_in_chunk(LoopKind::serial, space.calling(checks.checker)); });
+  });
+  entry.needs |= needs::distinct_ranges;
+}
+
 void Table::add(Entry entry) {
+  if (deferred) add_deferred_checks(entry, *deferred);
   Schedule schedule{.description = entry.description};
   if (!entry.uses.empty()) schedule.description.insert(0, is_for_cpus ? "CPUs " : "GPUs ");
   if (!shape.lengths.empty()) {

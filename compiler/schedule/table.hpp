@@ -32,6 +32,12 @@ struct Use {
 Limit extent_from(int dimension, std::int32_t least);
 Limit items_per_unit(std::int32_t least, std::int32_t most = INT32_MAX);
 
+/// What is left of the checks of a nest that no longer fails.
+struct DeferredChecks {
+  ir::Variable* mark;     // of a work-item, one of whose items would have
+  ir::Function* checker;  // an item that only checks
+};
+
 class Table {
  public:
   Table(ir::Builder& build, ir::Kernel& kernel, ir::Remarks& remarks)
@@ -46,7 +52,8 @@ class Table {
     std::vector<const ir::Expr*> lengths = {};  // of all dimensions but the slowest
     const ir::Expr* start = nullptr;            // a captured number that must be 0
   };
-  Shape shape;  // likewise
+  Shape shape;                             // likewise
+  std::optional<DeferredChecks> deferred;  // they follow all code that may set the mark
 
   /// Whether it is one of the integers that a launch is given.
   [[nodiscard]] bool is_given(const ir::Expr* place) const;
@@ -76,6 +83,7 @@ class Table {
   void fix_sizes_in(const ir::Expr* value);
 
  private:
+  void add_deferred_checks(Entry& entry, const DeferredChecks& checks);
   std::optional<std::uint8_t> number_of(const ir::Expr* size);
 
   ir::Remarks& remarks_;

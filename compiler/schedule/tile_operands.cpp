@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "analysis/accesses.hpp"
-#include "analysis/cost.hpp"
 #include "analysis/loops.hpp"
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
+#include "schedule/if_conversion.hpp"
 #include "schedule/speculation.hpp"
 
 namespace clkc::schedule {
@@ -18,27 +18,7 @@ using Kind = Stmt::Kind;
 namespace {
 
 constexpr std::size_t most_operands = 6;
-constexpr std::size_t highest_unbranched_cost = 16;
 constexpr std::size_t heaviest_arithmetic = 120;  // it is copied for each item and iteration
-
-/// A work-item has dozens of items, and a branch for each would cost more than their arithmetic.
-void write_without_branches(Writer& out, const Block& block, Value is_active) {
-  for (Stmt each : block) {
-    if (each.is(Kind::if_) && cost_of(each.body) + cost_of(each.other) <= highest_unbranched_cost) {
-      const Value holds = out.let("holds", each.value);
-      write_without_branches(out, each.body, is_active.apply(Op::logical_and, holds));
-      write_without_branches(out, each.other, is_active.apply(Op::logical_and, !holds));
-    } else if (each.is(Kind::assign) && each.target->type->is_number() &&
-               !is_active->is_literal()) {
-      out.set(each.target, is_active.choose(out.let("next", each.value), each.target));
-    } else if (each.is(Kind::declare)) {
-      each.variable->loop_scoped &= is_active->is_literal();
-      out.add(std::move(each));
-    } else {
-      out.when(is_active, [&] { out.add(std::move(each)); });
-    }
-  }
-}
 
 class OperandFinder {
  public:
@@ -68,9 +48,8 @@ class OperandFinder {
         weight_of(body) > heaviest_arithmetic)
       return std::nullopt;
     Writer out(build_, loop_.statement.location);
-    return StagedBody{std::move(operands_), out.block([&] {
-                        write_without_branches(out, body, out.of(build_.boolean(true)));
-                      })};
+    // A work-item has dozens of items, and a branch for each would cost more than their arithmetic.
+    return StagedBody{std::move(operands_), if_converted(out, forms_, body)};
   }
 
  private:

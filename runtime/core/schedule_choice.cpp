@@ -12,6 +12,9 @@ namespace {
 
 using opencl::quirk;
 
+/// Even such rows save a CPU the divisions, which have no vector form.
+constexpr std::uint64_t shortest_row_on_cpus = 8;
+
 /// The start of the names of the only schedules to take, wherever they are right.
 std::string_view wanted_schedule() {
   static const std::string_view name = environment("CLK_SCHEDULE");
@@ -136,8 +139,9 @@ bool schedule_choice::suits(const schedule& each, std::size_t max_group_size, st
                             int slack) const {
   if (each.is_for_cpus != work_.target.is_cpu || (each.needs & ~met) != 0) return false;
   const std::optional<launch_shape> shape = shape_under(launch_, each);
-  if (!shape || (slack != 0 && shape->rank != work_.shape.rank &&
-                 shape->extent[shape->rank - 1] < row_length::shortest))
+  const std::uint64_t shortest = each.is_for_cpus ? shortest_row_on_cpus : row_length::shortest;
+  if (!shape ||
+      (slack != 0 && shape->rank != work_.shape.rank && shape->extent[shape->rank - 1] < shortest))
     return false;
   const auto is_kept = [&](const size_limit& limit) {
     return limit.what == size_limit::of::nothing || (!limit.is_required && slack == 0) ||

@@ -19,6 +19,18 @@ class Nest(Kernel):
         self.kind = kinds[seed % len(kinds)]
         self.has_rows = self.kind in (self.product, self.window, self.triangle, self.edges)
         self.shape = "grid" if self.has_rows and seed // len(kinds) % 2 == 0 else "line"
+        self.looks_up = seed % 3 == 2 and self.kind not in (self.sparse, self.atomics)
+
+    def start_of(self, row: str) -> str:
+        """An index from memory, which no launch can prove to be in range."""
+        return self.slip(f"starts[{row}]", f"(starts[{row}] - 1)", f"(starts[{row}] * 2)")
+
+    def look_up(self) -> None:
+        if self.looks_up and self.chance(0.5):
+            self.line("if (m > 3) " + self.pick(
+                f"h += a[{self.start_of('i')}];", "h ^= a[starts[i] + (h & 3)];",
+                f"h += i % 7 != 0 ? r[{self.start_of('i')}].key : 1;",
+                f"{{ if ({self.start_of('i')} > n * m) throw 1; }}"))
 
     def launch(self) -> tuple[str, str, str]:
         if self.shape == "line":
@@ -36,7 +48,9 @@ class Nest(Kernel):
             self.line(f"const int y = i / q, x = {self.pick('i % q', 'i - y * q')};")
         self.line("unsigned h = i;")
         self.line("float s = 0;")
+        self.look_up()
         self.kind()
+        self.look_up()
         if self.kind != self.atomics:
             self.line(f"out[i] {self.pick('=', '^=')} h ^ std::bit_cast<unsigned>(s);")
 
@@ -65,7 +79,8 @@ class Nest(Kernel):
             (f"for (int {k} = 1; {k} <= {end} - 1; {k} += {self.pick('1', '2')})", "", ""),
             (f"for (int {k} = {end}; {k}-- > 0;)", "", ""),
             (f"for (int {k} : std::views::iota(0, {end}))", "", ""),
-            (f"for (unsigned {k} = 0; {k} != unsigned({end}); ++{k})", "", ""),
+            (f"for (unsigned {k} = 0; {k} != unsigned({end}); ++{k})" if self.seed % 2 else
+             f"for (short {k} = 0; {k} < short({end}); ++{k})", "", ""),
             (f"while ({end} > {k})", f"int {k} = 0;", f"{k}++;"),
             (f"while ({k}-- > 0)", f"int {k} = {end};", ""),
             (f"while (--{k} >= 0)", f"int {k} = {end};", ""),
@@ -86,6 +101,11 @@ class Nest(Kernel):
             self.line(after)
 
     def fold_in(self, k: str, real: str, whole: str) -> None:
+        if self.looks_up and self.chance(0.7):
+            start = self.start_of(self.pick("y", "x") if self.has_rows else "i")
+            at = self.pick(f"{start} + {k}", f"{start} + {k}", f"{start} + m - {k}",
+                           f"unsigned({start}) + 2u * {k}", f"{start} + ({whole} & 3)")
+            real, whole = f"({real} + f[{at}])", self.pick(whole, f"({whole} + a[{at}])")
         for _ in range(self.random.randint(1, 2)):
             self.line(self.pick(
                 f"s += {real};", f"s += {real};", f"s = s * 0.5f + {real};",

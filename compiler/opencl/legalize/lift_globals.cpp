@@ -78,6 +78,11 @@ class Lifter {
       if (node->op == Op::address) addressed_.insert(root_of(node->operand())->variable);
       if (node->op == Op::call) std::ranges::for_each(used_[node->callee], add);
     });
+    for_each_statement(function.body, [&](const Stmt& each) {
+      if (each.is(Stmt::Kind::declare) && !each.variable->is_automatic() &&
+          each.variable->may_change)
+        addressed_.insert(each.variable);  // a schedule's own, which its items store to
+    });
     // A range's size goes beside its pointer, and the fault record last.
     std::unordered_map<std::string, std::size_t> first_use;
     const auto stem = [](const Variable* variable) {

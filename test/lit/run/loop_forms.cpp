@@ -1,6 +1,6 @@
 // However a product's loop or its indexes are spelt, it gets tiles, and computes what the C++ says.
 // RUN: %clkc %s --remarks -o %t.cpp -- %flags 2> %t.remarks
-// RUN: grep -c "CPUs .*(tiles)" %t.remarks | grep -x 10
+// RUN: grep -c "CPUs .*(tiles, " %t.remarks | grep -x 10
 // RUN: grep -c "CPUs take the index as 2, .*(lockstep)" %t.remarks | grep -x 2
 // RUN: not grep "checked as the kernel runs" %t.remarks
 // RUN: g++ %flags %t.cpp %link -o %t && CLK_SCHEDULE=tiles %t

@@ -2,7 +2,7 @@
 // although multiplications fuse.
 // RUN: %clkc %s --remarks -o %t.cpp -- %flags -I%S/../../../tools/bench 2> %t.remarks
 // RUN: grep -c "GPUs .*(tiles_large" %t.remarks | grep -x 10
-// RUN: grep -c "CPUs .*(tiles)" %t.remarks | grep -x 10
+// RUN: grep -c "CPUs .*(tiles, " %t.remarks | grep -x 10
 // RUN: grep -c "GPUs .*(plain_fixed" %t.remarks | grep -x 10
 // RUN: grep -c "GPUs .*(rows_short" %t.remarks | grep -x 10
 // RUN: grep -c "GPUs .*(ragged_rows" %t.remarks | grep -x 10
