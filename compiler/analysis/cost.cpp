@@ -36,10 +36,10 @@ bool has_vector_form(const Builtin& builtin) {
          (builtin.pure && builtin.name.starts_with("clk_") && builtin.name != "clk_fmod");
 }
 
-bool is_light(const Kernel& kernel) {
+bool is_light(Function& code) {
   constexpr std::size_t heaviest_light = 200;
   std::size_t weight = 0;
-  for (const Function* function : reachable_functions({kernel.entry})) {
+  for (const Function* function : reachable_functions({&code})) {
     if (has_statement(function->body, Stmt::Kind::loop)) return false;
     weight += weight_of(function->body);
     // A library's assertions repeat each other, and a launch usually proves them.

@@ -16,6 +16,6 @@ constexpr std::size_t highest_exact_cost = 150;
 bool has_vector_form(const ir::Builtin& builtin);
 
 /// Whether it is short and free of loops, and so waits for memory more than it computes.
-bool is_light(const ir::Kernel& kernel);
+bool is_light(ir::Function& code);
 
 }  // namespace clkc::analysis

@@ -65,28 +65,47 @@ bool Dependence::stays_at(const Stmt& loop, Variable* counter, const Expr* place
                              [&](const Expr* other) { return is_same_place(other, place); });
 }
 
+std::optional<Stretch> Dependence::stretch_in(const Block& block, const Argument* range,
+                                              const std::vector<ShortCounter>& counters) {
+  std::optional<Term> first;
+  std::int64_t low = INT64_MAX;  // of the bytes, from the first place
+  std::int64_t high = INT64_MIN;
+  for (const Expr* place : places_in(block, range)) {
+    std::optional<Term> address = address_of(place);
+    if (!address) return std::nullopt;
+    std::int64_t below = 0;
+    auto above = static_cast<std::int64_t>(place->type->size);
+    for (const auto& [counter, least, most] : counters) {
+      const std::optional<Terms::Linear> parts = terms.linear_in(*address, counter);
+      const std::optional<std::int64_t> step = parts ? parts->factor.constant() : std::nullopt;
+      if (!parts || !step || std::abs(*step) > INT32_MAX) return std::nullopt;
+      below += std::min(*step * least, *step * most);
+      above += std::max(*step * least, *step * most);
+      address = parts->rest;
+    }
+    if (!first) first = address;
+    const std::optional<std::int64_t> offset = (*address - *first).constant();
+    if (!offset || std::abs(*offset) > INT32_MAX) return std::nullopt;
+    low = std::min(low, *offset + below);
+    high = std::max(high, *offset + above);
+  }
+  return first ? Stretch{*first + constant_term(low), high - low} : Stretch();
+}
+
 const Expr* Dependence::distance_between_iterations(const Stmt& loop, Variable* counter,
                                                     const Argument* range) {
-  std::optional<Terms::Linear> first;
-  std::int64_t low = 0;  // of the bytes that one iteration touches, from the first place
-  std::int64_t high = 0;
-  for (const Expr* place : places_in(loop.body, range)) {
-    const std::optional<Term> address = address_of(place);
-    const auto parts = address ? terms.linear_in(*address, counter) : std::nullopt;
-    if (!parts || uses_inner_counter(loop, closed_place(place))) return nullptr;
-    if (!first) first = parts;
-    const std::optional<std::int64_t> offset = (parts->rest - first->rest).constant();
-    if (!offset || parts->factor != first->factor || std::abs(*offset) > INT32_MAX) return nullptr;
-    low = std::min(low, *offset);
-    high = std::max(high, *offset + static_cast<std::int64_t>(place->type->size));
-  }
+  const std::optional<Stretch> own = stretch_in(loop.body, range);
+  const auto parts = own ? terms.linear_in(own->start, counter) : std::nullopt;
+  if (!own || !parts || std::ranges::any_of(places_in(loop.body, range), [&](const Expr* place) {
+        return uses_inner_counter(loop, closed_place(place));
+      }))
+    return nullptr;
   const Type* type = build_.types.i64();
-  if (!first) return build_.literal(type, 1);
-  if (const std::optional<std::int64_t> step = first->factor.constant())
-    return *step >= high - low || *step <= low - high ? build_.literal(type, 1) : nullptr;
+  if (const std::optional<std::int64_t> step = parts->factor.constant())
+    return *step >= own->bytes || *step <= -own->bytes ? build_.literal(type, 1) : nullptr;
   const auto element = static_cast<std::int64_t>(range->variable->type->element->size);
-  const std::optional<Term> elements = first->factor.divided_by(element);
-  return elements && high - low <= element ? terms.as_expression(*elements, type) : nullptr;
+  const std::optional<Term> elements = parts->factor.divided_by(element);
+  return elements && own->bytes <= element ? terms.as_expression(*elements, type) : nullptr;
 }
 
 }  // namespace clkc::analysis

@@ -6,9 +6,16 @@
 #include <vector>
 
 #include "analysis/closed_forms.hpp"
+#include "analysis/loops.hpp"
 #include "analysis/terms.hpp"
 
 namespace clkc::analysis {
+
+/// Some bytes from an address on.
+struct Stretch {
+  Term start = {};
+  std::int64_t bytes = 0;
+};
 
 class Dependence {
  public:
@@ -28,6 +35,10 @@ class Dependence {
 
   /// Whether all that the loop does with the range of `place` is done to that one place.
   bool stays_at(const ir::Stmt& loop, ir::Variable* counter, const ir::Expr* place);
+
+  /// What holds all that a block touches of the range, whichever values the `counters` take.
+  std::optional<Stretch> stretch_in(const ir::Block& block, const ir::Argument* range,
+                                    const std::vector<ShortCounter>& counters = {});
 
   /// If no two iterations touch the same byte of the range, gives a number of elements: that holds
   /// whenever it is positive. Else null.

@@ -47,6 +47,25 @@ std::optional<std::int64_t> constant_trip_count(const Expr* first, const Counted
   return static_cast<std::int64_t>(end->bits - first->bits) + (loop.test == Op::less_equal ? 1 : 0);
 }
 
+std::vector<ShortCounter> short_counters_of(Block& body) {
+  const auto is_small = [](const Expr* end) {
+    return end != nullptr && end->is_literal() &&
+           end->signed_value() >= (end->type->is_signed ? -32 : 0) && end->signed_value() <= 32;
+  };
+  std::vector<ShortCounter> found;
+  for_each_block(body, [&](const Block& block) {
+    for (std::size_t at = 1; at < block.size(); ++at) {
+      const std::optional<CountedLoop> loop = as_counted_loop(block[at]);
+      const Expr* first = loop ? first_value(block[at - 1], *loop) : nullptr;
+      if (!is_small(first) || !is_small(loop->limit) || loop->counter->op != Op::variable) continue;
+      if (const std::int64_t trips = constant_trip_count(first, *loop).value_or(0); trips > 0)
+        found.push_back(
+            {loop->counter->variable, first->signed_value(), first->signed_value() + trips - 1});
+    }
+  });
+  return found;
+}
+
 std::optional<Induction> as_induction(const Stmt& statement) {
   if (!statement.is(Kind::assign) || statement.target->op != Op::variable) return std::nullopt;
   Variable* variable = statement.target->variable;

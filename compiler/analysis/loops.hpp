@@ -26,6 +26,15 @@ const ir::Expr* first_value(const ir::Stmt& statement, const CountedLoop& loop);
 /// Of a loop from a number to a number, or along a whole array.
 std::optional<std::int64_t> constant_trip_count(const ir::Expr* first, const CountedLoop& loop);
 
+/// The counter of a loop between small constants.
+struct ShortCounter {
+  ir::Variable* counter;
+  std::int64_t least;
+  std::int64_t most;
+};
+
+std::vector<ShortCounter> short_counters_of(ir::Block& body);
+
 /// An integer or pointer that a statement moves by `step`.
 struct Induction {
   ir::Variable* variable;

@@ -153,6 +153,7 @@ class Prover {
   void keep_to_strides(const ir::Stmt& loop, const ir::Stmt& step, const State& before,
                        const State& outside, State& inside);
   void bound_closing_ends(const ir::Stmt& loop, const State& before, State& inside);
+  void bound_positions(const ir::Stmt& loop, const State& before, State& inside, State& after);
   void run_loop(const ir::Stmt& loop, State& state);
   void run(const ir::Block& block, State& state);
 

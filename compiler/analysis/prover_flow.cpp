@@ -352,6 +352,31 @@ void Prover::bound_closing_ends(const Stmt& loop, const State& before, State& in
   for (const int i : {0, 1}) inside.variables[ends[i]] = bounds_.apply("add", guesses[i], error);
 }
 
+/// A variable that the body only ever sets to its counter, or the like: where the best so far is.
+void Prover::bound_positions(const Stmt& loop, const State& before, State& inside, State& after) {
+  const auto is_steady = [&](const Expr* value) {
+    return !any_node(value, [&](const Expr* node) {
+      return node->op == Op::call || any_statement(loop.body, [&](const Stmt& each) {
+               return node->variable != nullptr && stored_by(each) == node->variable;
+             });
+    });
+  };
+  const bool was_guessing = std::exchange(is_guessing_, true);
+  for (const Variable* variable : carried_by(loop.body)) {
+    if (!variable->type->is_integer() || !before.variables.contains(variable)) continue;
+    Span values = bounds_.fit(before.variables.at(variable), variable->type);
+    int stores = 0;
+    for_each_statement(loop.body, [&](const Stmt& each) {
+      if (stored_by(each) != variable || !is_steady(each.value)) return;
+      values = either(values, exact(each.value, inside), variable->type);
+      ++stores;
+    });
+    if (stores == stores_to(loop, variable) && values.low_known && values.high_known)
+      inside.variables[variable] = after.variables[variable] = values;
+  }
+  is_guessing_ = was_guessing;
+}
+
 void Prover::run_loop(const Stmt& loop, State& state) {
   const State before = state;
   for (const Block* part : {&loop.head, &loop.body, &loop.other}) state.forget_written(*part);
@@ -377,6 +402,7 @@ void Prover::run_loop(const Stmt& loop, State& state) {
       counter->second = with_polynomial(counter->second, counter->first->type);
   }
   bound_inductions(loop, before, outside, inside);
+  if (!has_jump_target(loop.body)) bound_positions(loop, before, inside, state);
   State at_step = inside;
   at_step.forget_written(loop.body);
   run(loop.body, inside);

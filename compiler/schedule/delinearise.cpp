@@ -142,12 +142,12 @@ Table::Shape candidates_in(Table& table, const Function& nest) {
 
 }  // namespace
 
-std::optional<Delinearised> delinearise(Table& table, const Function& nest) {
+std::optional<Reshaped> delinearise(Table& table, const Function& nest) {
   const Table::Shape candidates = candidates_in(table, nest);
-  std::optional<Delinearised> best;
+  std::optional<Reshaped> best;
   int most_removed = 0;
   const auto consider = [&](std::vector<const Expr*> lengths) {
-    const Table::Shape shape{std::move(lengths), candidates.start};
+    const Table::Shape shape{.lengths = std::move(lengths), .start = candidates.start};
     Digits digits(table, nest, shape);
     if (digits.divisions_removed <= most_removed) return;
     most_removed = digits.divisions_removed;

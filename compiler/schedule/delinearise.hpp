@@ -3,18 +3,12 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "schedule/table.hpp"
 
 namespace clkc::schedule {
 
-struct Delinearised {
-  ir::Function flat;
-  Table::Shape shape;
-};
-
 /// The result holds for launches whose size is a multiple of the rows' lengths.
-std::optional<Delinearised> delinearise(Table& table, const ir::Function& nest);
+std::optional<Reshaped> delinearise(Table& table, const ir::Function& nest);
 
 }  // namespace clkc::schedule

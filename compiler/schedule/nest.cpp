@@ -106,25 +106,6 @@ std::optional<NormalLoop> as_normal_loop(const Block& block, const Stmt& loop) {
   return NormalLoop{counted->counter->variable, first, counted->limit};
 }
 
-std::vector<ShortCounter> short_counters_of(Function& flat) {
-  const auto is_small = [](const Expr* end) {
-    return end != nullptr && end->is_literal() &&
-           end->signed_value() >= (end->type->is_signed ? -32 : 0) && end->signed_value() <= 32;
-  };
-  std::vector<ShortCounter> found;
-  for_each_block(flat.body, [&](const Block& block) {
-    for (std::size_t at = 1; at < block.size(); ++at) {
-      const std::optional<CountedLoop> loop = as_counted_loop(block[at]);
-      const Expr* first = loop ? first_value(block[at - 1], *loop) : nullptr;
-      if (!is_small(first) || !is_small(loop->limit) || loop->counter->op != Op::variable) continue;
-      if (const std::int64_t trips = constant_trip_count(first, *loop).value_or(0); trips > 0)
-        found.push_back(
-            {loop->counter->variable, first->signed_value(), first->signed_value() + trips - 1});
-    }
-  });
-  return found;
-}
-
 Function* as_item(Builder& build, const Kernel& kernel, Function flat, const char* suffix) {
   tidy_nest(build, flat);
   flat.name = kernel.name + "_" + suffix;

@@ -37,15 +37,6 @@ struct NormalLoop {
 /// The statement must be in the block.
 std::optional<NormalLoop> as_normal_loop(const ir::Block& block, const ir::Stmt& loop);
 
-/// The counter of a loop between small constants.
-struct ShortCounter {
-  const ir::Variable* counter;
-  std::int64_t least;
-  std::int64_t most;
-};
-
-std::vector<ShortCounter> short_counters_of(ir::Function& flat);
-
 /// Makes a changed copy of the nest a function of its own, which takes the item's place.
 ir::Function* as_item(ir::Builder& build, const ir::Kernel& kernel, ir::Function flat,
                       const char* suffix);

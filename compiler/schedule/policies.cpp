@@ -7,6 +7,7 @@
 #include "analysis/loops.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "schedule/collapse.hpp"
 #include "schedule/defer_checks.hpp"
 #include "schedule/delinearise.hpp"
 #include "schedule/flatten.hpp"
@@ -143,6 +144,10 @@ class Mappings {
         each_index());
   }
 
+  void add_collapsed() {
+    add("give each work-item one", {{.name = "collapsed"}}, kernel_.item, each_index());
+  }
+
   void add_plain() {
     if (!kernel_.grouped)
       return add("One index for each work-item", {}, kernel_.item, each_index());
@@ -189,26 +194,29 @@ class Policies {
   }
 
   void run() {
-    if (kernel_.rank == 1 && promoted_ && !nest_.may_fail) schedule_by_rows();
+    if (promoted_ && !nest_.may_fail && table_.shape.lengths.empty()) {
+      if (has_long_loops_) schedule_reshaped(collapse(table_, *nest_.flat), "collapsed");
+      if (kernel_.rank == 1) schedule_reshaped(delinearise(table_, *nest_.flat), "by_rows");
+    }
     schedule_for_gpus();
     schedule_for_cpus();
   }
 
  private:
   /// The kernel stands in for one of a higher rank meanwhile.
-  void schedule_by_rows() {
-    std::optional<Delinearised> split = delinearise(table_, *nest_.flat);
+  void schedule_reshaped(std::optional<Reshaped> split, const char* name) {
     if (!split) return;
-    Function* const item = as_item(table_.build, kernel_, std::move(split->flat), "by_rows");
+    Function* const item = as_item(table_.build, kernel_, std::move(split->flat), name);
     Function entry = clone(table_.build, Function{.parameters = item->parameters});
     const auto own = [&] {
       return std::tie(kernel_.rank, kernel_.item, kernel_.entry, kernel_.outputs,
-                      kernel_.crosses_rows, table_.shape);
+                      kernel_.crosses_rows, kernel_.is_light, table_.shape);
     };
-    const std::tuple<int, Function*, Function*, std::vector<Output>, bool, Table::Shape> saved =
-        own();
-    own() = std::tuple(static_cast<int>(item->parameters.size()), item, &entry,
-                       std::vector<Output>(), false, split->shape);
+    const std::tuple<int, Function*, Function*, std::vector<Output>, bool, bool, Table::Shape>
+        saved = own();
+    own() =
+        std::tuple(static_cast<int>(item->parameters.size()), item, &entry, std::vector<Output>(),
+                   false, kernel_.is_light || is_light(*item), split->shape);
     Policies(table_).run();
     own() = saved;
   }
@@ -242,6 +250,7 @@ class Policies {
       }
       mappings_.add_fours(kernel_.item, short_loops);
     }
+    if (table_.shape.is_of_loops) mappings_.add_collapsed();
   }
 
   void schedule_for_cpus() {
@@ -255,7 +264,8 @@ class Policies {
     if (can_run_together() && !has_long_loops_) add_peeled_edges(table_, *promoted_);
     add_streams(table_);
     if (can_run_together()) add_vector_chunks(table_, *promoted_, has_widened || table_.deferred);
-    mappings_.add_chunks();
+    // With the loops as they were written, a chunk is at least as fast.
+    if (!table_.shape.is_of_loops) mappings_.add_chunks();
   }
 
   /// As the index of a record does, or one that is split.
@@ -299,7 +309,7 @@ class Policies {
 }  // namespace
 
 void add_schedules(Builder& build, Kernel& kernel, Remarks& remarks) {
-  kernel.is_light = is_light(kernel);
+  kernel.is_light = is_light(*kernel.entry);
   if (kernel.grouped) return;
   Table table(build, kernel, remarks);
   Policies(table).run();

@@ -210,7 +210,7 @@ class RecordStager {
   Function flat_;
   ClosedForms forms_{build_, table_.kernel, flat_, false};
   Dependence dependence_{build_, forms_};
-  std::vector<ShortCounter> counters_ = short_counters_of(flat_);
+  std::vector<ShortCounter> counters_ = short_counters_of(flat_.body);
   std::vector<Records> ranges_;
   Value worker_ = out_.number(0);
   Value lane_ = worker_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "analysis/terms.hpp"
 #include "analysis/usage.hpp"
@@ -31,6 +32,22 @@ std::optional<given_size> as_given(const Kernel& kernel, const Expr* place) {
     }
   }
   return std::nullopt;
+}
+
+struct Sum {
+  const Expr* size;  // or null
+  std::int32_t constant;
+};
+
+std::optional<Sum> as_size_and_constant(Builder& build, const Expr* value) {
+  Terms terms(build, Terms::Width::of_indexes);
+  Term term = terms.of(value);
+  const auto constant = static_cast<std::int32_t>(term.factors[{}]);
+  term.factors.erase(Term::Product());
+  if (term.factors.empty()) return Sum{nullptr, constant};
+  const auto& [atoms, factor] = *term.factors.begin();
+  if (term.factors.size() != 1 || atoms.size() != 1 || factor != 1) return std::nullopt;
+  return Sum{terms.atom(atoms.front()), constant};
 }
 
 std::int32_t saturated(double value) {
@@ -78,21 +95,25 @@ void Table::add(Entry entry) {
   Schedule schedule{.description = entry.description};
   if (!entry.uses.empty()) schedule.description.insert(0, is_for_cpus ? "CPUs " : "GPUs ");
   if (!shape.lengths.empty()) {
-    schedule.description.insert(5, "take the index as " + std::to_string(kernel.rank) + ", and ");
+    const std::string rank = std::to_string(kernel.rank);
+    schedule.description.insert(5, shape.is_of_loops
+                                       ? "collapse its loops into " + rank + " indexes, and "
+                                       : "take the index as " + rank + ", and ");
+    if (shape.is_of_loops) entry.needs |= needs::distinct_ranges;
     entry.is_from_nest = true;
   }
   std::string names;
   if (entry.is_from_nest)
     entry.needs |= needs::narrow_indexes | (kernel.proof.checks.empty() ? 0 : needs::proof);
   for (Use& use : entry.uses) {
-    for (const Expr* size : entry.is_from_nest ? assumed_ : decltype(assumed_)()) {
-      use.limits.push_back(limit_on(size, 0, INT32_MAX - 1).value_or(items_per_unit(1, 0)));
+    const auto require = [&](const Expr* value, std::int64_t most) {
+      use.limits.push_back(limit_on(value, 0, most).value_or(items_per_unit(1, 0)));
       use.limits.back().is_required = true;
-    }
-    if (shape.start != nullptr) {
-      use.limits.push_back(limit_on(shape.start, 0, 0).value_or(items_per_unit(1, 0)));
-      use.limits.back().is_required = true;
-    }
+    };
+    for (const Expr* size : entry.is_from_nest ? assumed_ : decltype(assumed_)())
+      require(size, INT32_MAX - 1);
+    if (shape.start != nullptr) require(shape.start, 0);
+    for (const Expr* value : shape.not_negative) require(value, INT32_MAX);
     std::erase_if(use.limits, [](const Limit& each) { return each.what == Limit::of::nothing; });
     std::ranges::stable_partition(use.limits, &Limit::is_required);
     clk::detail::schedule row{.code = static_cast<std::uint8_t>(kernel.schedules.size() + 1),
@@ -107,10 +128,10 @@ void Table::add(Entry entry) {
                               .passes = use.passes,
                               .reorders_floats = use.reorders_floats};
     std::ranges::transform(shape.lengths, row.rows.begin(), [&](const Expr* length) {
-      return length->is_literal()
-                 ? clk::detail::row_length{.constant = static_cast<std::int32_t>(length->bits)}
-                 : clk::detail::row_length{
-                       .size = static_cast<std::uint8_t>(number_of(length).value() + 1)};
+      const auto [size, constant] = as_size_and_constant(build, length).value();
+      const int number = size != nullptr ? number_of(size).value() + 1 : 0;
+      return clk::detail::row_length{constant, static_cast<std::uint8_t>(number),
+                                     shape.is_of_loops};
     });
     // The last preferences give way if the row is full.
     while (use.limits.size() > row.limits.size() && !use.limits.back().is_required)
@@ -133,6 +154,13 @@ void Table::add(Entry entry) {
 }
 
 bool Table::is_given(const Expr* place) const { return as_given(kernel, place).has_value(); }
+
+bool Table::is_row_length(const Expr* length) const {
+  const std::optional<Sum> sum = as_size_and_constant(build, length);
+  return sum && (sum->size != nullptr
+                     ? is_given(sum->size)
+                     : std::cmp_greater_equal(sum->constant, clk::detail::row_length::shortest));
+}
 
 void Table::remark(Location where, const std::string& text) {
   remarks_.add(kernel, "schedule", where.token != 0 ? where : kernel.location, text);

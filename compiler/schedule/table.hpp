@@ -47,16 +47,21 @@ class Table {
   ir::Kernel& kernel;
   bool is_for_cpus = false;  // what is added from now on
 
-  /// How a launch's one index is taken as several.
+  /// How a launch's one index is taken as several, or the item's loops as further indexes.
   struct Shape {
-    std::vector<const ir::Expr*> lengths = {};  // of all dimensions but the slowest
-    const ir::Expr* start = nullptr;            // a captured number that must be 0
+    std::vector<const ir::Expr*> lengths = {};  // of the added dimensions
+    bool is_of_loops = false;
+    const ir::Expr* start = nullptr;                 // a captured number that must be 0
+    std::vector<const ir::Expr*> not_negative = {};  // closed forms that must be so
   };
   Shape shape;                             // likewise
   std::optional<DeferredChecks> deferred;  // they follow all code that may set the mark
 
   /// Whether it is one of the integers that a launch is given.
   [[nodiscard]] bool is_given(const ir::Expr* place) const;
+
+  /// Whether it is a constant, plus perhaps one of those.
+  [[nodiscard]] bool is_row_length(const ir::Expr* length) const;
 
   struct Entry {
     std::string description;  // to follow "CPUs" or "GPUs"
@@ -88,6 +93,12 @@ class Table {
 
   ir::Remarks& remarks_;
   std::vector<const ir::Expr*> assumed_;
+};
+
+/// An item that takes more indexes than its kernel has.
+struct Reshaped {
+  ir::Function flat;
+  Table::Shape shape;
 };
 
 }  // namespace clkc::schedule

@@ -20,6 +20,13 @@ namespace {
 constexpr std::size_t most_operands = 6;
 constexpr std::size_t heaviest_arithmetic = 120;  // it is copied for each item and iteration
 
+bool is_record_of_numbers(const Type* type) {
+  return type->is_record() && !type->is_union && !has_overlaid_data(type) &&
+         std::ranges::all_of(type->fields, [](const Field& field) {
+           return field.type->is_number() || is_record_of_numbers(field.type);
+         });
+}
+
 class OperandFinder {
  public:
   OperandFinder(Builder& build, const ClosedForms& forms, const JointLoops::Loop& loop,
@@ -62,7 +69,8 @@ class OperandFinder {
     }
   }
 
-  const Expr* taken(const Expr* node, bool is_conditional) {
+  /// A record that is loaded whole is taken member by member.
+  const Expr* taken(const Expr* node, bool is_conditional, bool is_whole = true) {
     if (node == nullptr || node->op == Op::address) return node;
     const Expr* formula =
         node->type->is_number() && !node->type->is_bool() ? forms_.of(node) : nullptr;
@@ -70,9 +78,17 @@ class OperandFinder {
         !(mentions(formula, tiled_[0]) && mentions(formula, tiled_[1])) &&
         (mentions(formula, loop_.ends.counter) || !is_constant_path(node)))
       return build_.variable(operand_for(formula, is_conditional).value);
+    if (is_whole && is_place(node) && is_global_access(root_of(node)) &&
+        is_record_of_numbers(node->type)) {
+      std::vector<const Expr*> members;
+      for (const Field& field : node->type->fields)
+        members.push_back(taken(build_.member(node, &field), is_conditional));
+      return build_.aggregate(node->type, std::move(members));
+    }
     std::vector<const Expr*> operands = node->operands;
     for (std::size_t i = 0; i < operands.size(); ++i)
-      operands[i] = taken(operands[i], is_conditional || (i > 0 && node->is_conditional()));
+      operands[i] =
+          taken(operands[i], is_conditional || (i > 0 && node->is_conditional()), !node->is_part());
     return build_.with_operands(node, std::move(operands));
   }
 

@@ -17,7 +17,9 @@ std::string row_of(const clk::detail::schedule& use) {
   }
   std::string rows;
   for (const clk::detail::row_length& length : use.rows) {
-    if (length.is_set()) rows += llvm::formatv("{{{0}, {1}}, ", length.constant, int{length.size});
+    if (length.is_set())
+      rows +=
+          llvm::formatv("{{{0}, {1}, {2}}, ", length.constant, int{length.size}, length.is_of_loop);
   }
   return llvm::formatv(
       "\n    {{\"{0}\", {1}, {2}, grid{{{3}}, {4}, {{{{{5}, {6}, {7}}}, {8}, {9}, {10}, {11},"

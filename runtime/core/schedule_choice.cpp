@@ -12,8 +12,8 @@ namespace {
 
 using opencl::quirk;
 
-/// Even such rows save a CPU the divisions, which have no vector form.
-constexpr std::uint64_t shortest_row_on_cpus = 8;
+/// So that a tile past its end is still counted in an `int`.
+constexpr std::int64_t longest_row = 1 << 30;
 
 /// The start of the names of the only schedules to take, wherever they are right.
 std::string_view wanted_schedule() {
@@ -85,14 +85,15 @@ bool schedule_choice::holds(const size_limit& limit, const launch_shape& shape, 
   const auto count = [](std::uint64_t value) {
     return static_cast<std::int64_t>(std::min<std::uint64_t>(value, INT32_MAX));
   };
+  const std::uint64_t items = std::max<std::uint64_t>(box{.end = shape.extent}.volume(), 1);
   const auto value = [&]() -> std::int64_t {
     switch (limit.what) {
       case size_limit::of::extent:
         return count(shape.extent[limit.first]);
       case size_limit::of::items_per_unit:
-        return count(work_.index_count() / work_.target.compute_units);
+        return count(items / work_.target.compute_units);
       case size_limit::of::reads_per_item:
-        return count(work_.lengths.longest_read / std::max<std::uint64_t>(work_.index_count(), 1));
+        return count(work_.lengths.longest_read / items);
       case size_limit::of::size:
         return size(limit.first);
       case size_limit::of::product:
@@ -125,11 +126,13 @@ std::optional<launch_shape> schedule_choice::shape_under(const checked_launch& l
   launch_shape shape = launch.request.shape;
   for (const row_length& row : each.rows) {
     if (!row.is_set()) break;
-    const std::int64_t length = row.size != 0 ? size_of(launch, row.size - 1) : row.constant;
+    const std::int64_t size = row.size != 0 ? within_32_bits(size_of(launch, row.size - 1)) : 0;
+    const std::int64_t length = size + row.constant;
     // The slices of a launch with options need not be whole rows.
-    if (length <= 0 || shape.extent[0] % length != 0 || launch.request.options != nullptr)
+    if (size < 0 || length <= 0 || length > longest_row || launch.request.options != nullptr ||
+        (!row.is_of_loop && shape.extent[0] % length != 0))
       return std::nullopt;
-    shape.extent[0] /= length;
+    if (!row.is_of_loop) shape.extent[0] /= length;
     shape.extent[shape.rank++] = length;
   }
   return shape;
@@ -139,7 +142,8 @@ bool schedule_choice::suits(const schedule& each, std::size_t max_group_size, st
                             int slack) const {
   if (each.is_for_cpus != work_.target.is_cpu || (each.needs & ~met) != 0) return false;
   const std::optional<launch_shape> shape = shape_under(launch_, each);
-  const std::uint64_t shortest = each.is_for_cpus ? shortest_row_on_cpus : row_length::shortest;
+  const std::uint64_t shortest =
+      each.is_for_cpus ? row_length::shortest_on_cpus : row_length::shortest;
   if (!shape ||
       (slack != 0 && shape->rank != work_.shape.rank && shape->extent[shape->rank - 1] < shortest))
     return false;

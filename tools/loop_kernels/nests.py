@@ -15,11 +15,12 @@ class Nest(Kernel):
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
         kinds = [self.product, self.rows, self.window, self.sparse, self.atomics, self.columns,
-                 self.totals, self.triangle, self.records, self.edges]
+                 self.totals, self.triangle, self.records, self.edges, self.spreads]
         self.kind = kinds[seed % len(kinds)]
         self.has_rows = self.kind in (self.product, self.window, self.triangle, self.edges)
         self.shape = "grid" if self.has_rows and seed // len(kinds) % 2 == 0 else "line"
-        self.looks_up = seed % 3 == 2 and self.kind not in (self.sparse, self.atomics)
+        self.stores_result = self.kind not in (self.atomics, self.spreads)
+        self.looks_up = seed % 3 == 2 and self.stores_result and self.kind != self.sparse
 
     def start_of(self, row: str) -> str:
         """An index from memory, which no launch can prove to be in range."""
@@ -51,7 +52,7 @@ class Nest(Kernel):
         self.look_up()
         self.kind()
         self.look_up()
-        if self.kind != self.atomics:
+        if self.stores_result:
             self.line(f"out[i] {self.pick('=', '^=')} h ^ std::bit_cast<unsigned>(s);")
 
     @contextmanager
@@ -120,7 +121,9 @@ class Nest(Kernel):
             for _ in range(self.random.choice([1, 1, 2])):
                 with self.counting("y") as (k, left):
                     at = self.pick(f"{k} * q + x", f"x * m + {k}")
-                    self.line(f"const float right = {self.pick(f'f[{at}]', f'r[{at}].weight')};")
+                    self.line(self.pick(
+                        f"const float right = f[{at}];", f"const float right = r[{at}].weight;",
+                        f"const record whole = r[{at}]; const float right = whole.weight;"))
                     self.fold_in(k, f"({left} {self.pick('*', '-')} right)",
                                  f"(a[y * m + {k}] ^ r[{at}].key)")
 
@@ -163,6 +166,46 @@ class Nest(Kernel):
                         f"h += {whole};", f"h = {whole} - h;", f"h ^= {whole};", f"h *= {whole} | 1;",
                         f"if ({real} > 0) h -= {whole}; else ++h;", f"if ({whole} < h) h = {whole};",
                         f"h = std::max(h, {whole});", f"h = (h + {whole}) * 3;"))
+
+    def spreads(self) -> None:
+        """Each item fills a row of results. Now and then its iterations depend on each other."""
+        first, end = self.random.choice([("0", "m"), ("0", "m"), ("1", "m - 1")])
+        along = f"for (int j = {first}; j < {end}; ++j)"
+        place = self.pick("i * m + j", "i * m + j", "j * n + i")
+        own = f"rows[{place}]"
+
+        def hazard() -> None:
+            self.line(self.pick(
+                *[""] * 14, f"h += {own};", f"if (a[{place}] % 64 == 0) break;",
+                f"if (a[{place}] % 64 == 0) return;", f"if (a[{place}] & 1) continue;",
+                f"{own} += rows[{place.replace('j', first)}];",
+                f"if (m < 40) {along.replace('j', 'l')} rows[{place.replace('j', 'l')}] += j;"))
+
+        self.line(f"if ({self.pick('m < 1', 'm < 1 || i % 3 == 1')}) return;")
+        self.line("h += a[i];")
+        form = self.pick("map", "inner", "outer", "plane")
+        if form == "plane":
+            with self.block("for (int p = 0; p < m / 3; ++p)" if self.chance(0.3) else
+                            "for (int p = 0; p < radius; ++p)"):
+                with self.block("for (int j = 0; j < q; ++j)"):
+                    step = self.pick("q", "q", "(q - 1)", "m / 3")
+                    self.line(f"if (p * {step} + j < m) rows[i * m + p * {step} + j] += h + a[j] * p;")
+            return
+        if form == "outer":
+            with self.block(along):
+                self.line(f"{own} = h;")
+            with self.block("for (int k = 0; k < q; ++k)"):
+                self.line("const unsigned left = a[i] + a[k];")
+                with self.block(along):
+                    hazard()
+                    self.line(f"{own} = {own} * 3 + left * r[{self.off('k * m + j')}].key;")
+            return
+        with self.block(along):
+            self.line("unsigned t = h;")
+            if form == "inner":
+                self.line("for (int k = 0; k < q; ++k) t = t * 3 + a[i / q * q + k] * a[k * m + j];")
+            hazard()
+            self.line(f"{own} {self.pick('=', '+=')} t ^ a[{self.off('i * m + j')}];")
 
     def records(self) -> None:
         length = self.pick("3", "4", "9")

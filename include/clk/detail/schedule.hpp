@@ -39,12 +39,14 @@ struct size_limit {
   std::int32_t most = INT32_MAX;
 };
 
-/// A constant, or one of the kernel's sizes.
+/// A constant, plus perhaps one of the kernel's sizes.
 struct row_length {
-  static constexpr std::uint64_t shortest = 32;  // that pays, for the fastest dimension
+  static constexpr std::uint64_t shortest = 32;         // that pays, for the fastest dimension
+  static constexpr std::uint64_t shortest_on_cpus = 8;  // which save the divisions at least
 
   std::int32_t constant = 0;
-  std::uint8_t size = 0;  // counting from 1
+  std::uint8_t size = 0;    // counting from 1
+  bool is_of_loop = false;  // in the item, so it multiplies the launch's indexes
 
   [[nodiscard]] constexpr bool is_set() const { return constant != 0 || size != 0; }
 };
@@ -80,8 +82,8 @@ struct schedule {
   std::uint32_t private_bytes = 0;  // beyond those of one item
   std::uint8_t passes = 1;          // each is an enqueue
   bool reorders_floats = false;     // so its results are its own
-  /// If it takes a launch's one index as two or three: the lengths of the faster ones. The tile and
-  /// the limits are then about those dimensions.
+  /// If it takes a launch's one index as two or three, or the item's loops as indexes: the lengths
+  /// of those faster ones. The tile and the limits are then about all dimensions.
   std::array<row_length, 2> rows{};
   std::array<size_limit, 6> limits{};
 

@@ -165,5 +165,13 @@ int main() {
     for (; k < in.b; k += 2) out[i] = 1;
     for (int left = in.b & 31; left != 0; --left) out[k + left] = 1;
   });
+  check([](int i, Inputs in, auto& out) {
+    int best = in.a;
+    for (int k = 1; k < 3 * in.b; ++k) {
+      if ((k * 7 + i) % 5 == 0) best = k;
+      if (k == i) best = k - static_cast<int>(in.c);
+    }
+    out[best] = 1;
+  });
   return failures;
 }
