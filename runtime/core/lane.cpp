@@ -200,9 +200,9 @@ bool lane::end_stalled_chain() {
 }
 
 operation_ptr lane::unretired(std::uint64_t serial) {
-  if (serial <= retired_) return {};
+  if (has_retired(serial)) return {};
   const std::scoped_lock lock(mutex_);
-  return serial <= retired_ ? operation_ptr() : at(serial);
+  return has_retired(serial) ? operation_ptr() : at(serial);
 }
 
 void lane::flush() { opencl::check(clFlush(queue_), "clFlush"); }

@@ -99,7 +99,8 @@ class lane {
   /// For the chains' watcher. Says whether launches may still be held back.
   bool end_stalled_chain();
 
-  /// The operation with this serial; null if it is retired.
+  [[nodiscard]] bool has_retired(std::uint64_t serial) const { return serial <= retired_; }
+  /// The operation with this serial; null if it is retired. It takes the lane's lock.
   operation_ptr unretired(std::uint64_t serial);
 
   /// Makes sure that what has been submitted starts without further calls.

@@ -218,7 +218,7 @@ void storage::make_only_copy(interval_set& valid, interval range) {
 }
 
 bool storage::is_busy(access how) const {
-  const auto is_running = [](const read& each) { return static_cast<bool>(each.unretired()); };
+  const auto is_running = [](const read& each) { return !each.owner->has_retired(each.serial); };
   return (last_write_ && !last_write_->is_retired()) ||
          (writes(how) && std::ranges::any_of(reads_, is_running));
 }
