@@ -8,9 +8,11 @@
 #include <clk/detail/abi.hpp>
 #include <clk/detail/slot.hpp>
 #include <clk/launch.hpp>
+#include <clk/query/partition.hpp>
 #include <clk/query/pipeline.hpp>
 #include <clk/query/sources.hpp>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <type_traits>
 
@@ -100,8 +102,11 @@ struct unrepeated<product_source<Outer, Inner>> {
 /// Throws if the functions' captures overlap so that their calls race.
 template <class P, class F, class Result>
 void check_overlaps([[maybe_unused]] const element_probe<P, F, Result>& probe) {
-  if constexpr (element_probe<P, F, Result>::may_race)
-    check_launch(detail::request_for(nullptr, one_dimension(probe.pipeline.size()), probe));
+  if constexpr (element_probe<P, F, Result>::may_race) {
+    // A search may have more elements than a launch can.
+    const std::size_t size = smaller<std::size_t>(probe.pipeline.size(), INT64_MAX);
+    check_launch(detail::request_for(nullptr, one_dimension(size), probe));
+  }
 }
 
 /// Whether a launch of the kernel could write to memory or print.
