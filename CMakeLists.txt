@@ -10,6 +10,7 @@ cmake_dependent_option(CLK_BUILD_SAMPLES "Build the samples, as the tests also d
                        "CLK_BUILD_COMPILER OR CLK_CLKC" OFF)
 option(CLK_BUILD_BENCHMARK "Build the benchmarks" OFF)
 option(CLK_INSTALL "Install clk, also from a parent project" ${PROJECT_IS_TOP_LEVEL})
+option(CLK_UNITY_BUILD "Compile several of clk's own sources at once" ON)
 option(CLK_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -18,6 +18,7 @@ function(clkc_library folder)
   list(FILTER sources EXCLUDE REGEX "/main.cpp$")
   add_library(clkc_${folder} STATIC ${sources})
   target_link_libraries(clkc_${folder} PUBLIC ${ARGN})
+  set_target_properties(clkc_${folder} PROPERTIES UNITY_BUILD ${CLK_UNITY_BUILD})
 endfunction()
 
 # Defines the string `name`, which the folder's embedded.hpp declares, as the text of the files.

@@ -79,7 +79,7 @@ TEST(RadixSort, TreatsZeroesAsEqualAndPutsNaNLast) {
 }
 
 /// A CPU starts with the highest digit only if that is evenly spread.
-TEST(RadixSort, SortsManyKeysWhateverTheirSpread) {
+TEST(LongQuery, SortsManyKeysWhateverTheirSpread) {
   for (const std::uint32_t varying : {0xff010101U, 0x00810301U}) {
     const auto keys = generate(70'001, [&](std::uint64_t bits) {
       return std::bit_cast<float>(static_cast<std::uint32_t>(bits >> 32) & varying);

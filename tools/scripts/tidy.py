@@ -31,11 +31,21 @@ class Unit:
     sources: list[Path] = field(default_factory=list)
 
 
+def sources_of(file: Path) -> list[Path]:
+    """Those that a file of a unity build includes, or else the file itself."""
+    if file.parent.name != "Unity":
+        return [file]
+    names = re.findall(r'^#include "(.*)"', file.read_text(encoding="utf-8"), re.M)
+    return [Path(name).resolve() for name in names]
+
+
 def units_in(build: Path, folders: list[Path]) -> list[Unit]:
     units: dict[tuple[str, tuple[str, ...]], Unit] = {}
     seen = set()
-    for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
-        source = Path(entry["file"]).resolve()
+    entries = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
+    compiled = [(entry, source) for entry in entries
+                for source in sources_of(Path(entry["file"]).resolve())]
+    for entry, source in compiled:
         is_wanted = any(source.is_relative_to(folder.resolve()) for folder in folders)
         is_generated = source.is_relative_to(build)
         if not is_wanted or is_generated or source.suffix != ".cpp" or source in seen:

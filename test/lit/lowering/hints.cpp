@@ -65,7 +65,7 @@ CLK_KERNEL void choosing(int i, std::span<const float> in, std::span<float> out)
 
 // CHECK-LABEL: static void spreading_item(
 // CHECK-NOT: CLK_KEEP_ORDER
-// CHECK: kernel void spreading(
+// CHECK: out[at] += 1
 CLK_KERNEL void spreading(int i, int width, std::span<float> out) {
   for (int k = 0; k < width; ++k) {
     const int at = i * width + k;
