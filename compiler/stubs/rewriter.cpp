@@ -168,7 +168,8 @@ void Rewriter::place_insertions() {
       invocations.insert(sources_.getExpansionLoc(token));
       continue;
     }
-    if (!insertion.before.empty()) replace(token, token).text += insertion.before;
+    // Without the space, it could join the token before it, as in `for (int x:v[i])`.
+    if (!insertion.before.empty()) replace(token, token).text += " " + insertion.before;
     const clang::SourceLocation end =
         clang::Lexer::getLocForEndOfToken(token, 0, sources_, context_.ast.getLangOpts());
     if (!insertion.after.empty()) replace(end, end).text += insertion.after;

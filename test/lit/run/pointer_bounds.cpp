@@ -290,5 +290,14 @@ int main(int count, char**) {
   });
   expect_values(next, {0, 0, 0, 0});
   expect_values(out, {27});
+
+  // The host's checks start with `::`, which must not join a colon before them.
+  // CHECK-NEXT: out of range
+  attempt([=](int) {
+    const int rows[2][1] = {{1}, {2}};
+    // clang-format off
+    for (const int each:rows[four / 4]) next[0] = four == 0 ?0:rows[each][0];
+    // clang-format on
+  });
   return failures;
 }
