@@ -310,7 +310,7 @@ const clang::CXXRecordDecl* probe_of_end(const clang::CallExpr* pipe) {
 /// A standard algorithm's sequence of integers, from an iota or a program's own counting iterator.
 bool is_counted_sequence(const clang::CXXRecordDecl* part) {
   if (plain_name(part) == "clk::detail::stdpar::counted") return true;
-  if (plain_name(part) != "clk::detail::stdpar::iterated") return false;
+  if (plain_name(part) != "clk::detail::stdpar::checked_iterator") return false;
   const clang::CXXRecordDecl* iterator = part->field_begin()->getType()->getAsCXXRecordDecl();
   return iterator != nullptr && iterator->getNumBases() == 0 &&
          llvm::hasSingleElement(iterator->fields()) &&

@@ -315,6 +315,24 @@ typename Fold::state fold_space(lane* queue, const index_space& whole, const Bod
   return total;
 }
 
+template <class T, class Index, class Init, class Op, class Body, class Dimensions>
+T reduce_space(lane* queue, const index_space& space, const Init& init, const Op& op,
+               const Body& body, Dimensions dimensions) {
+  const auto fold_with = [&](const auto& fold) {
+    return detail::fold_space<Index>(queue, space, body, fold, dimensions);
+  };
+  if constexpr (adds_numbers<Op, T>) {
+    using plus = plus_fold<T>;
+    using fold = std::conditional_t<std::is_integral_v<T>, plus, compensated_fold<T>>;
+    return plus::value(plus::join(plus::term(init), plus::term(fold::value(fold_with(fold{})))));
+  } else {
+    check_races<pair_probe<T, Op>>();
+    const auto rest = fold_with(ordered_fold<T, Op>{op});
+    const auto first = static_cast<T>(init);
+    return rest.count != 0 ? static_cast<T>(op(first, rest.joined.get())) : first;
+  }
+}
+
 /// Makes the checks of a launch of the body, and gives its indexes.
 template <class T, std::size_t Rank, class Body>
 index_space checked_space(const extents<Rank>& sizes, const Body& body) {
@@ -359,20 +377,8 @@ struct reduction<Shape, Init, Body, std::index_sequence<Each...>> {
     static_assert(plain_data<type> && operator_on<Op, type>,
                   "parallel_reduce needs init and the body's values to share a type of plain data, "
                   "and a lambda or a function object that joins two values of it");
-    const index_space space = detail::checked_space<type>(shape, body);
-    const auto fold_with = [&](const auto& fold) {
-      return detail::fold_space<index>(queue, space, body, fold, std::index_sequence<Each...>());
-    };
-    if constexpr (adds_numbers<Op, type>) {
-      using plus = plus_fold<type>;
-      using fold = std::conditional_t<std::is_integral_v<type>, plus, compensated_fold<type>>;
-      return plus::value(plus::join(plus::term(init), plus::term(fold::value(fold_with(fold{})))));
-    } else {
-      check_races<pair_probe<type, Op>>();
-      const auto rest = fold_with(ordered_fold<type, Op>{op});
-      const auto first = static_cast<type>(init);
-      return rest.count != 0 ? static_cast<type>(op(first, rest.joined.get())) : first;
-    }
+    return detail::reduce_space<type, index>(queue, detail::checked_space<type>(shape, body), init,
+                                             op, body, std::index_sequence<Each...>());
   }
 };
 

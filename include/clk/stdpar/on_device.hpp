@@ -3,11 +3,13 @@
 
 #include <clk/launch.hpp>
 #include <clk/query.hpp>
+#include <clk/query/index_fold.hpp>
 #include <clk/stdpar/steps.hpp>
 #include <cstddef>
 #include <new>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
 namespace clk::detail::stdpar {
 
@@ -188,7 +190,14 @@ struct on_device {
   template <class Value, class Op, class Step>
   Value reduce(std::size_t size, const Value& init, const Op& op, const Step& step) const {
     require(size, step);
-    return step_source<Value, Step>{step, size} | clk::reduce(init, stdpar::for_query<Value>(op));
+    const auto join = stdpar::for_query<Value>(op);
+    if constexpr (computes_elements<Step>) {
+      // A launch can prove the function's bounds in these kernels, and not in a query's.
+      return detail::reduce_space<Value, std::size_t>(nullptr, {.extent = {size}, .rank = 1}, init,
+                                                      join, step, std::index_sequence<0>());
+    } else {
+      return step_source<Value, Step>{step, size} | clk::reduce(init, join);
+    }
   }
 
   /// The index of the first of the least results.

@@ -62,6 +62,19 @@ zipped<Function, Sequences...> zip(Function function, Sequences... sequences) {
   return {std::move(function), std::move(sequences)...};
 }
 
+/// Whether a step or a sequence counts, or has an iterator that may, where others load elements.
+template <class Step>
+inline constexpr bool computes_elements = false;
+template <class Integer>
+inline constexpr bool computes_elements<counted<Integer>> = true;
+template <class It>
+inline constexpr bool computes_elements<checked_iterator<It>> = true;
+template <class Function, class Sequence>
+inline constexpr bool computes_elements<mapped<Function, Sequence>> = computes_elements<Sequence>;
+template <class Function, class... Sequences>
+inline constexpr bool computes_elements<zipped<Function, Sequences...>> =
+    (computes_elements<Sequences> || ...);
+
 // Functions of elements, for `zip`.
 
 /// A predicate or a comparison. It gets lvalues if it can, so that it moves from no element.

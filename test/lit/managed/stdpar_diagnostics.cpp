@@ -6,6 +6,8 @@
 // RUN: not --crash %t 100000 short 2>&1 | FileCheck %s --check-prefix=SHORT
 // RUN: not --crash %t 2000 short 2>&1 | FileCheck %s --check-prefix=SHORT
 // RUN: env CLK_EMULATE_GPU=1 not --crash %t 100000 late in loop 2>&1 | FileCheck %s --check-prefix=LATE
+// RUN: not --crash %t 50000 bad index in sum 2>&1 | FileCheck %s --check-prefix=SUM
+// RUN: %clkc --stdpar --remarks %s -o %t.cpp -- %flags 2>&1 | FileCheck %s --check-prefix=PROVED
 // RUN: not %clkc --stdpar %s -- %flags -DRACES 2>&1 | FileCheck %s --check-prefix=RACE
 #include <algorithm>
 #include <atomic>
@@ -30,6 +32,31 @@ Number sum_of_squares(const std::vector<int>& numbers) {
 
 int fixed[100000];
 
+struct counter {
+  using iterator_category = std::random_access_iterator_tag;
+  using value_type = int;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const int*;
+  using reference = int;
+
+  int now;
+
+  int operator*() const { return now; }
+  counter& operator++() { return ++now, *this; }
+  counter operator+(difference_type step) const { return {now + static_cast<int>(step)}; }
+  difference_type operator-(counter other) const { return now - other.now; }
+  bool operator==(const counter&) const = default;
+};
+
+// A launch can prove the bounds of a reduction over indexes, whatever counts them.
+// PROVED-NOT: cpp:[[@LINE+4]]:{{.*}} is checked as the kernel runs
+template <class It>
+long sum_at(It first, It last, const int* numbers) {
+  return std::transform_reduce(par, first, last, 1L, std::plus(),
+                               [=](int i) { return numbers[i]; });
+  // SUM: stdpar_diagnostics.cpp:[[@LINE-1]]: {{.*}}index
+}
+
 void go_wrong_late(std::vector<int>& v) {
   std::vector<int> places(v.size());
   std::iota(places.begin(), places.end(), 0);
@@ -45,6 +72,7 @@ void go_wrong_late(std::vector<int>& v) {
 int main(int count, char** words) {
   std::vector<int> v(count > 1 ? std::stoi(words[1]) : 50000);
   if (count == 5) go_wrong_late(v);
+  if (count == 6) sum_at(counter{1}, counter{50001}, v.data());
   const auto all = std::views::iota(0, static_cast<int>(v.size()));
   // SHORT: stdpar_diagnostics.cpp:[[@LINE+1]]: {{.*}}index
   if (count == 3) std::copy(par, all.begin(), all.end(), std::vector<int>(1000).begin());
@@ -101,7 +129,16 @@ int main(int count, char** words) {
   const long largest = *std::max_element(par, wide.begin(), wide.end());
   assert(largest == 49999 && clk::statistics().launches > 3);
 
+  const auto launches = clk::statistics().launches;
+  const auto halves = all | std::views::transform([p = v.data()](int i) { return p[i / 2]; });
+  assert(sum_at(counter{1}, counter{50000}, v.data()) == 225001);
+  assert(sum_at(all.begin() + 2, all.end(), v.data()) == 225000);
+  assert(std::reduce(par, halves.begin(), halves.end(), 1L) == 225001);
+  assert(clk::statistics().launches == launches + 3);
+
 #ifdef RACES
+  // RACE-DAG: [[@LINE+1]]:{{.*}} error: data race
+  std::for_each(par, counter{0}, counter{99}, [p = v.data()](int i) { p[i / 2] += i; });
   // RACE-DAG: [[@LINE+1]]:{{.*}} error: data race
   std::for_each(par, v.begin(), v.end(), [&](int x) { total += x; });
   // RACE-DAG: [[@LINE+1]]:{{.*}} error: data race
