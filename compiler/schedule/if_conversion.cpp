@@ -44,7 +44,8 @@ class IfConverter {
   [[nodiscard]] bool can_convert(const Stmt& branch) const {
     return cost_of(branch.body) + cost_of(branch.other) <= highest_unbranched_cost &&
            !any_statement({branch}, [&](const Stmt& each) {
-             return each.is_jump() || !can_speculate(forms_, each.value) || !is_harmless(each.target) ||
+             return each.is_jump() || !can_speculate(forms_, each.value) ||
+                    !is_harmless(each.target) ||
                     (each.target != nullptr && !root_of(each.target)->variable->is_automatic());
            });
   }

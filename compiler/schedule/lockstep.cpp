@@ -103,7 +103,9 @@ Together in_lockstep(Table& table, const Function& nest, bool transposes) {
                 "store or divide in a loop that they leave at different times"};
   }
 
-  const std::optional<Limit> is_long = lanes.long_row != nullptr ? table.limit_on(lanes.long_row, shortest_long_row, INT32_MAX) : std::nullopt;
+  const std::optional<Limit> is_long =
+      lanes.long_row != nullptr ? table.limit_on(lanes.long_row, shortest_long_row, INT32_MAX)
+                                : std::nullopt;
 
   Writer out(build, table.kernel.location);
   const Uniformity uniformity(flat.body, lanes.given);
@@ -120,7 +122,9 @@ Together in_lockstep(Table& table, const Function& nest, bool transposes) {
   map_to_lanes(out, flat.body, lanes, lanes.all, false);
   flat.parameters.back() = first;
   flat.parameters.push_back(count);
-  return {as_item(build, table.kernel, std::move(flat), "in_lockstep"), start, {*fits, is_long.value_or(Limit())}};
+  return {as_item(build, table.kernel, std::move(flat), "in_lockstep"),
+          start,
+          {*fits, is_long.value_or(Limit())}};
 }
 
 /// `arguments` are those before the lanes' own.

@@ -16,7 +16,7 @@ using namespace ir;
 
 namespace {
 
-constexpr std::uint64_t longest_record = 8;  // that LLVM's vectors take apart
+constexpr std::uint64_t longest_vector_record = 8;  // that LLVM's vectors take apart
 constexpr std::uint64_t longest_wide_record = 4;
 constexpr std::size_t cost_of_a_gather = 16;
 
@@ -49,7 +49,7 @@ std::string_view pragma_for(const Function& flat) {
       const Expr* place = each.target;
       const std::uint64_t length =
           place != nullptr && place->type->is_number() ? strides.of(place) / place->type->size : 0;
-      return length > longer_than && length <= longest_record;
+      return length > longer_than && length <= longest_vector_record;
     });
   };
   const auto scatters = [&](const Stmt& each) {
@@ -74,7 +74,7 @@ bool widen_addresses(Builder& build, const Kernel& kernel, Function& flat) {
     const Term element = terms.of(formula);
     const std::optional<Terms::Linear> parts = terms.linear_in(element, index);
     const std::uint64_t stride = parts ? parts->factor.constant().value_or(0) : 0;
-    const Expr* wide = stride > 1 && stride <= longest_record
+    const Expr* wide = stride > 1 && stride <= longest_vector_record
                            ? terms.as_expression(element, build.types.i64())
                            : nullptr;
     changed |= wide != nullptr;

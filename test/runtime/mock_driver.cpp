@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -231,22 +232,25 @@ cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, std::size_t f
                                         wait_list, event);
 }
 
+/// With `room_for_one`, others have the rest of the device's memory.
+std::atomic<cl_mem> large_buffer = nullptr;
+
+/// PoCL's own destructor callback may come later, from one of its threads.
+cl_int release_buffer(cl_mem buffer) {
+  if (large_buffer == buffer) large_buffer = nullptr;
+  return state.real.clReleaseMemObject(buffer);
+}
+
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host,
                      cl_int* status) {
   if (has_quirk("counts_in_31_bits")) size = 1;
-  // Others have the rest of this device's memory.
-  static cl_mem large = nullptr;
   const bool is_large = has_quirk("room_for_one") && size > 1 << 20;
-  if (is_large && large != nullptr) {
+  if (is_large && large_buffer != nullptr) {
     *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return nullptr;
   }
   cl_mem created = state.real.clCreateBuffer(context, flags, size, host, status);
-  if (is_large) {
-    large = created;
-    state.real.clSetMemObjectDestructorCallback(
-        created, [](cl_mem, void*) { large = nullptr; }, nullptr);
-  }
+  if (is_large) large_buffer = created;
   return created;
 }
 
@@ -307,6 +311,7 @@ void patch(cl_icd_dispatch& table) {
   table.clEnqueueFillBuffer = fill_buffer;
   table.clEnqueueCopyBuffer = copy_buffer;
   table.clCreateBuffer = create_buffer;
+  table.clReleaseMemObject = release_buffer;
   table.clCreateSubBuffer = create_sub_buffer;
   table.clGetEventInfo = get_event_info;
   table.clGetProgramInfo = get_program_info;

@@ -213,7 +213,8 @@ TEST(Calls, PointersMayBeSortedAndSelected) {
   EXPECT_LAUNCH(std::sort(ex::par, places.begin(), places.end(),
                           [](const int* left, const int* right) { return *left < *right; }));
   for (int i = 0; i < size; ++i) ASSERT_EQ(places[i], &numbers[size - 1 - i]);
-  EXPECT_LAUNCH(places.erase(std::remove(ex::par, places.begin(), places.end(), &numbers.back())));
+  EXPECT_LAUNCH(places.erase(std::remove(ex::par, places.begin(), places.end(), &numbers.back()),
+                             places.end()));
   EXPECT_EQ(places.front(), &numbers[size - 2]);
 }
 
