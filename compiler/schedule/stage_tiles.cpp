@@ -48,6 +48,9 @@ class Tiler {
         widest_operand_ = std::max(widest_operand_, each.value->type->size);
       is_plain_ &= cost_of(body->arithmetic) <= highest_cost_of_large &&
                    !any_node(body->arithmetic, std::mem_fn(&Expr::is_conditional));
+      divides_ |= any_node(body->arithmetic, [](const Expr* node) {
+        return node->is_division() && !node->type->is_integer();
+      });
       bodies_.emplace(&loop.statement, std::move(*body));
       trips_ = table_.limit_on(out_.of(loop.ends.limit) - loop.ends.first, fewest_trips, INT32_MAX);
       location_ = loop.statement.location;
@@ -109,7 +112,8 @@ class Tiler {
     // Longer arithmetic needs registers of its own.
     if (bytes <= 8 && is_plain_)
       uses.push_back(use_of("tiles_large", 128, bytes <= 4 ? 128 : 64, 24'576));
-    if (bytes <= 16) uses.push_back(use_of("tiles_medium", 64, 64, 4096));
+    // A division hides a branch, past which a work-item's items do not overlap. More groups do.
+    if (bytes <= 16) uses.push_back(use_of("tiles_medium", 64, 64, divides_ ? 24'576 : 4096));
     uses.push_back(use_of("tiles_small", 32, 32, 192));
     return uses;
   }
@@ -370,6 +374,7 @@ class Tiler {
   std::map<const Stmt*, StagedBody> bodies_;
   std::uint64_t widest_operand_ = 4;
   bool is_plain_ = true;  // the arithmetic
+  bool divides_ = false;
   std::optional<Limit> trips_;
   Location location_;
 

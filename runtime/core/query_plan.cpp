@@ -124,34 +124,35 @@ index_space next_box(const index_space& whole, std::uint64_t done) {
 }
 
 strip_plan plan_strips(const index_space& box, lane* queue) {
-  constexpr std::uint64_t batch = 8;      // of loads in flight; those left over go one by one
-  constexpr std::uint64_t long_run = 16;  // of items that read neighbouring values
+  constexpr std::uint64_t batch = strip_plan::batch;
+  constexpr std::uint64_t long_run = 32;  // of items that read neighbouring values
   const std::uint64_t enough_strips = current_lane(queue).device().compute_units * 2048UL;
   std::uint64_t volume = 1;
   for (int d = 0; d < box.rank; ++d) volume *= box.extent[d];
-  const auto length = std::clamp<std::uint64_t>(std::bit_floor(volume / enough_strips), 1, 32);
+  const auto longest = std::clamp<std::uint64_t>(std::bit_floor(volume / enough_strips), 1, 64);
 
   strip_plan best{};
   double least_cost = std::numeric_limits<double>::infinity();
   const auto consider = [&](int d, std::uint64_t step, std::uint64_t inner) {
+    // Items wait for their neighbours, so strips are about as long as each other.
     const std::uint64_t extent = box.extent[d];
-    const std::uint64_t whole = extent / (step * length) * step;
-    const std::uint64_t rest = extent % (step * length);
-    const std::uint64_t partial = std::min(rest, step);
-    const auto waits = [&](std::uint64_t values) { return 1 + values / batch + values % batch; };
+    const std::uint64_t even = divide_up(extent, step * divide_up(extent, step * longest));
+    const std::uint64_t batches = divide_up(even, batch);
+    const std::uint64_t reach = step * std::min(batches * batch, longest);
+    const std::uint64_t count = extent / reach * step + std::min(extent % reach, step);
     const std::uint64_t run = std::min(inner * std::min(extent, step), long_run);
+    // Finding a strip's indexes takes about as long as a batch.
     const double cost =
-        static_cast<double>(whole * waits(length) + partial * waits(divide_up(rest, step))) /
-        static_cast<double>(extent * run);
-    if (cost * 1.1 > least_cost) return;
-    best = {static_cast<std::size_t>(d), static_cast<int>(step),
-            static_cast<std::uint32_t>(step * length), whole + partial};
+        static_cast<double>(count * (1 + batches)) / static_cast<double>(extent * run);
+    if (cost * 1.25 > least_cost) return;
+    best = {static_cast<std::size_t>(d), static_cast<int>(step), static_cast<std::uint32_t>(reach),
+            count};
     least_cost = cost;
   };
-  // Of those that cost about the same, the earlier is the faster.
-  std::uint64_t inner = 1;
-  for (int d = box.rank - 2; d >= 0; --d) consider(d, 1, inner *= box.extent[d + 1]);
-  consider(0, warp_size, inner);
+  // Of those that cost about the same, the earlier reads longer runs of memory.
+  std::uint64_t inner = volume;
+  for (int d = 0; d < box.rank - 1; ++d) consider(d, 1, inner /= box.extent[d]);
+  consider(0, warp_size, volume / box.extent[0]);
   consider(box.rank - 1, warp_size, 1);
   return best;
 }

@@ -58,6 +58,8 @@ struct box_axis {
 /// An item of a GPU adds up a strip of values along one dimension, which share the work of finding
 /// their other indexes.
 struct strip_plan {
+  static constexpr int batch = 8;  // of values whose loads overlap
+
   std::size_t dimension;
   int step;             // 1, or `warp_size` if the strips of neighbouring items interleave
   std::uint32_t reach;  // from a strip's first index to its end
@@ -165,11 +167,13 @@ struct body_values {
     const std::int64_t start = ((Each == Stripped ? indexes : 0) + ...);
     const along<Stripped> end = smaller(start + reach, axis.first + axis.last_count + 1);
     if constexpr (Fold::additive) {
-      using plus = plus_fold<T>;
-      typename plus::partial sum = plus::zero;
-#pragma GCC unroll 8  // so that the loads overlap
-      for (along<Stripped> i = start; i < end; i += Step)
-        sum += plus::term(value_at(dimensions, (Each == Stripped ? i : indexes)...));
+      auto sum = plus_fold<T>::zero;
+      CLK_ROLLED
+      for (along<Stripped> i = start; i < end; i += strip_plan::batch * Step) {
+        sum += i + (strip_plan::batch - 1) * Step < end
+                   ? batch_at<true>(dimensions, i, end, indexes...)
+                   : batch_at<false>(dimensions, i, end, indexes...);
+      }
       return static_cast<T>(sum);
     } else {
       ordered_strip strip;
@@ -182,6 +186,25 @@ struct body_values {
       }
       return strip;
     }
+  }
+
+  /// Starts all its loads before it adds any, also where the strip ends first.
+  template <bool IsWhole, std::size_t... Each>
+  [[nodiscard]] auto batch_at(std::index_sequence<Each...> dimensions, auto first, auto end,
+                              auto... indexes) const {
+    using plus = plus_fold<T>;
+    typename plus::partial terms[strip_plan::batch];
+    CLK_EACH_ROW
+    for (int k = 0; k < strip_plan::batch; ++k) {
+      const auto i = first + k * Step;
+      terms[k] = plus::zero;
+      if (IsWhole || i < end)
+        terms[k] = plus::term(value_at(dimensions, (Each == Stripped ? i : indexes)...));
+    }
+    auto sum = plus::zero;
+    CLK_EACH_ROW
+    for (int k = 0; k < strip_plan::batch; ++k) sum += terms[k];
+    return sum;
   }
 };
 
