@@ -256,12 +256,15 @@ class RowSharer {
     Block code = out_.block([&] {
       Block rest;
       out_.add(for_each_item(out_.block([&] {
-        const Value at =
-            out_.let("at", (worker_ + out_.of(share) * group_size).as(build_.types.u32()));
-        const Value row =
-            out_.let("row", (walks_rows_ ? at / space_.depth() : at % rows).as(rows->type));
-        const Value step =
-            out_.let("step", (walks_rows_ ? at % space_.depth() : at / rows).as(rows->type));
+        // The sides are powers of two, so nothing carries. Taken apart like this, the shares'
+        // addresses visibly differ by a stride, and need no registers of their own.
+        const Value side = walks_rows_ ? space_.depth() : rows;
+        const Value own = worker_.as(build_.types.u32());
+        const Value past = out_.of(share) * group_size;
+        const Value line = (own / side).as(rows->type) + past / side;
+        const Value place = (own % side).as(rows->type) + past % side;
+        const Value row = out_.let("row", walks_rows_ ? line : place);
+        const Value step = out_.let("step", walks_rows_ ? place : line);
         Value is_inside =
             ragged_length ? row < rows_ && step < *ragged_length : out_.of(build_.boolean(true));
         if (pass.loop.is_guarded) is_inside = is_inside && pass.inputs.back()[row];
