@@ -302,6 +302,10 @@ void BoundsChecks::check_use(const clang::Expr* use, clang::SourceLocation site)
   }
   const auto* name = dyn_cast<clang::DeclRefExpr>(use);
   const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(use);
+  if (as_operator(use, clang::OO_Subscript) != nullptr &&
+      class_name(call->getArg(0)->getType()) == "std::ranges::view_interface" &&
+      can_bind(as_written(call->getArg(0))))
+    wrap(as_written(call->getArg(0)), "viewed", ", " + place(site, true));
   const bool is_reference =
       name != nullptr ? isa<clang::BindingDecl>(name->getDecl()) ||
                             name->getDecl()->getType()->isReferenceType()

@@ -177,8 +177,10 @@ class Chooser {
     if (!needs_assembly(type) || type->is_pointer() || type->is_union) return visit(object);
     if (type->range) {
       const Range& range = *type->range;
-      if (!used_fields_.contains(range.data.back()) &&
-          (range.size.empty() || !used_fields_.contains(range.size.back())))
+      const auto is_used = [&](const FieldPath& part) {
+        return !part.empty() && used_fields_.contains(part.back());
+      };
+      if (!is_used(range.data) && !is_used(range.size) && std::ranges::none_of(range.ends, is_used))
         return;
       visit(build_.member(object, range.data));
       if (!range.size.empty()) visit(build_.member(object, range.size));

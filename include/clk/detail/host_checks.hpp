@@ -379,6 +379,45 @@ constexpr decltype(auto) iterator(Type&& at, place where) {
   }
 }
 
+/// What is under all of an iterator's adaptors.
+constexpr auto innermost(const auto& at) {
+  if constexpr (requires { at.base(); }) {
+    return checks::innermost(at.base());
+  } else {
+    return at;
+  }
+}
+
+template <class View>
+struct checked_view {
+  View&& whole;
+  place where;
+
+  /// It lies between two positions, whichever way they run.
+  [[nodiscard]] constexpr auto source_of(long index) const {
+    const auto own = checks::innermost(whole.begin() + index);
+    const auto next = checks::innermost(whole.begin() + (index + 1));
+    return next < own ? own - 1 : own;
+  }
+
+  constexpr decltype(auto) operator[](auto index) const {
+    if (are_on()) check_bytes(source_of(index), sizeof *source_of(0), source_of(0), where);
+    return static_cast<View&&>(whole)[index];
+  }
+};
+
+/// For a view of `std::ranges` before `[]`, which may read its source and give another value.
+template <class Type>
+constexpr decltype(auto) viewed(Type&& view, place where) {
+  if constexpr (requires {
+                  static_cast<const volatile void*>(checks::innermost(view.begin() + 1));
+                }) {
+    return checked_view<Type>{static_cast<Type&&>(view), where};
+  } else {
+    return handed_on<Type>(view);
+  }
+}
+
 template <class Range, class Category>
 struct checked_range {
   Range whole;

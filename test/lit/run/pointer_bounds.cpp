@@ -140,6 +140,17 @@ int main(int count, char**) {
   attempt([=](int) { out[0] = std::accumulate(x.begin() + 3, x.begin() + four / 2, 0); });
   // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
   attempt([=](int) { std::memset(x.data() + 1, 0, four * sizeof(int)); });
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([&](int) { out[0] = (vector | std::views::drop(1))[four - 1]; });
+  // CHECK-NEXT: :[[@LINE+1]]: index -1 is out of range for size 4
+  attempt([&](int) { (vector | std::views::reverse)[four] = 1; });
+  // CHECK-NEXT: :[[@LINE+1]]: index 4 is out of range for size 4
+  attempt([&](int) { out[0] = std::views::transform(vector, [](int v) { return -v; })[four]; });
+  // CHECK-NEXT: no error
+  attempt([&](int) {
+    const auto backwards = vector | std::views::transform(std::negate()) | std::views::reverse;
+    next[0] = backwards[0] + backwards[four - 1] + std::views::iota(0, four)[0];
+  });
 
   // Parts of a span are checked against the span, not only against the memory behind it.
   // CHECK-NEXT: :[[@LINE+1]]: index 3 is out of range for size 3
