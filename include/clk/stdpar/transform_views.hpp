@@ -1,7 +1,8 @@
 // Takes apart an iterator of libstdc++'s `views::transform`.
 //
 // It reaches its function through private members, which a launch stub cannot name, and a stub
-// must name the way to a lambda's captures. Both classes' layouts are part of libstdc++'s ABI.
+// must name the way to a lambda's captures. The layouts differ between releases of libstdc++, so CI
+// tries the oldest and the newest.
 #pragma once
 
 #include <cstddef>
@@ -37,20 +38,33 @@ concept transform_iterator = requires(const It& it) {
   view_behind(view_finder<It>{});
 };
 
+/// The member that follows the iterator's base.
+template <class Member, class It>
+const Member& second_member(const It& it) {
+  struct [[gnu::may_alias]] iterator {
+    std::remove_cvref_t<decltype(it.base())> current;
+    Member second;
+  };
+  static_assert(sizeof(iterator) == sizeof(It));
+  return reinterpret_cast<const iterator&>(it).second;
+}
+
 template <class It, class Base, class Function>
 const Function& function_in(const It& it, const std::ranges::transform_view<Base, Function>* type) {
   struct [[gnu::may_alias]] view {
     Base base;
     [[no_unique_address]] std::ranges::__detail::__box<Function> function;
   };
-  struct iterator {
-    std::remove_cvref_t<decltype(it.base())> current;
-    const view* parent;
-  };
-  static_assert(sizeof(view) == sizeof(*type) && sizeof(iterator) == sizeof(It));
-  const view* parent = nullptr;
-  __builtin_memcpy(&parent, reinterpret_cast<const char*>(&it + 1) - sizeof parent, sizeof parent);
-  return *parent->function;
+  static_assert(sizeof(view) == sizeof(*type));
+  if constexpr (_GLIBCXX_RELEASE < 16) {
+    return *stdpar::second_member<const view*>(it)->function;
+  } else if constexpr (std::is_empty_v<Function>) {
+    return reinterpret_cast<const Function&>(it);
+  } else if constexpr (std::is_class_v<Function>) {
+    return *stdpar::second_member<const Function*>(it);
+  } else {
+    return stdpar::second_member<Function>(it);
+  }
 }
 
 template <transform_iterator It>
