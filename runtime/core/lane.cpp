@@ -175,11 +175,15 @@ cl_command_queue lane::timing_queue() {
   return timing_queue_.get();
 }
 
-opencl::fault_log& lane::fault_log(std::size_t sink_bytes) {
+opencl::fault_log& lane::fault_log(std::size_t sink_bytes, std::uint64_t items) {
+  const bool is_near_host =
+      driver()->create_nvidia_buffer != nullptr && sink_bytes == 0 && items <= 1 << 18;
   for (const auto& log : fault_logs_) {
-    if (log->sink_bytes() == sink_bytes) return *log;
+    if (log->sink_bytes() == sink_bytes && log->on_device().is_near_host() == is_near_host)
+      return *log;
   }
-  return *fault_logs_.emplace_back(std::make_unique<opencl::fault_log>(*driver(), sink_bytes));
+  return *fault_logs_.emplace_back(
+      std::make_unique<opencl::fault_log>(*driver(), sink_bytes, is_near_host));
 }
 
 void lane::note_loads_code(const operation& work) {

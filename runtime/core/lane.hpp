@@ -84,7 +84,7 @@ class lane {
 
   // These are only for use with the lane's lock.
   [[nodiscard]] cl_command_queue queue() const { return queue_; }
-  opencl::fault_log& fault_log(std::size_t sink_bytes);
+  opencl::fault_log& fault_log(std::size_t sink_bytes, std::uint64_t items);
   /// At least so many bytes, which one operation after another may use.
   const opencl::memory& scratch(std::size_t bytes);
   /// A second queue, whose commands are timed.

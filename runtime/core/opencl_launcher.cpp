@@ -285,7 +285,8 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& ind
   const kernel_traits& traits = launch_.kernel.traits;
   const bool can_fault = opencl::can_fault(traits, variant_.proved);
   const bool checks_loops = device_.has(quirk::cuts_loops_short);
-  if (can_fault || checks_loops) work.faults = &launch_.target.fault_log(traits.sink_bytes);
+  if (can_fault || checks_loops)
+    work.faults = &launch_.target.fault_log(traits.sink_bytes, indexes.volume());
 
   const schedule* const scheduled = variant_.scheduled;
   const bool is_reshaped = variant_.dimensions() != shape_.rank;

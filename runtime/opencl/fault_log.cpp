@@ -7,11 +7,11 @@
 
 namespace clk::detail::opencl {
 
-fault_log::fault_log(device& owner, std::size_t sink_bytes)
+fault_log::fault_log(device& owner, std::size_t sink_bytes, bool is_near_host)
     : sink_bytes_(sink_bytes),
       on_host_(bytes(), owner.base_alignment),
       memory_(owner.shares_host_memory() ? memory::in_place(owner, on_host_.data(), bytes())
-              : sink_bytes == 0          ? memory::allocate_for_host(owner, bytes())
+              : is_near_host             ? memory::allocate_for_host(owner, bytes())
                                          : memory::allocate(owner, bytes())) {
   on_host_.note_touched();
   std::memset(on_host_.data(), 0, bytes());

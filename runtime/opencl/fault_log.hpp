@@ -27,9 +27,8 @@ class fault_log {
     return serial % slots * sizeof(record) / sizeof(std::uint32_t);
   }
 
-  /// A wait reads a log sooner in host memory. One with a sink stays on the device, since failed
-  /// items may use that without end.
-  fault_log(device& owner, std::size_t sink_bytes);
+  /// A wait reads a log sooner if it `is_near_host`, but each item that fails then takes long.
+  fault_log(device& owner, std::size_t sink_bytes, bool is_near_host);
 
   [[nodiscard]] const memory& on_device() const { return memory_; }
   [[nodiscard]] std::size_t sink_bytes() const { return sink_bytes_; }

@@ -79,9 +79,6 @@ typedef struct {
 #define clk_report(fault, i0, i1, i2) clk_record(clk_faults, launch.fault_slot, fault, i0, i1, i2)
 static void clk_record(global clk_fault_log* log, ulong slot, clk_fault fault, ulong i0, ulong i1,
                        ulong i2) {
-#ifdef CLK_NVIDIA  // its log is in host memory, where each atomic takes a microsecond
-  if (log->records[slot].fault.site != 0) return;
-#endif
   if (atomic_cmpxchg(&log->records[slot].fault.site, 0u, fault.site) != 0) return;
   log->records[slot].fault.caller = fault.caller;
   log->records[slot].fault.index = fault.index;
