@@ -87,6 +87,8 @@ Words HostCompiler::flags_for_clang() const {
   }
   // From OpenMP 5 on, Clang's omp.h parses only with -fopenmp.
   if (defines("_OPENMP")) flags.emplace_back("-D_OPENMP=201511");
+  // The libraries do not see __OPTIMIZE__, without which libstdc++ 15 and later would assert.
+  if (defines("__OPTIMIZE__")) flags.emplace_back("-D_GLIBCXX_NO_ASSERTIONS");
   flags.emplace_back(defines("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char");
   return flags;
 }

@@ -27,7 +27,7 @@ find_program(CLK_NEWEST_GCC g++ PATHS ${PROJECT_BINARY_DIR}/newest/bin NO_DEFAUL
 if(CLK_NEWEST_GCC)
   add_lit_test(newest_gcc -Dgcc=${CLK_NEWEST_GCC} run/stand_ins.cpp run/evaluation_order.cpp
                run/explicit_this.cpp run/halves.cpp binding/mdspan.cpp binding/debug_mode.cpp
-               managed/stdpar_views.cpp
+               managed/stdpar_views.cpp lowering/library_assertions.cpp
                conformance/library/std_bit.hpp
                conformance/library/std_random_engines.hpp conformance/library/std_variant.hpp)
 endif()

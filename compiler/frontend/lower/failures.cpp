@@ -60,6 +60,9 @@ void FunctionLowering::fail(Node ending, const clang::Stmt* cause) {
     find_strings(cause, strings);
     if (isa<clang::CallExpr>(cause)) std::ranges::reverse(strings);
   }
+  if (const auto* called = dyn_cast<clang::CallExpr>(ending);
+      called != nullptr && plain_name(called->getDirectCallee()) == "std::__glibcxx_assert_fail")
+    std::ranges::reverse(strings);
   std::string message = describe_ending(context_, ending);
   if (!strings.empty()) message += ": " + strings.front().rtrim('\n').str();
   const auto* call = dyn_cast<clang::CallExpr>(cause);
