@@ -76,29 +76,51 @@ struct scan_chunks {
     } else {
       std::size_t position = fold.count(before);
       const std::size_t limit = position + fold.count(states.data()[part]);
-      for (std::size_t i = split.begin(part); i < end && position < limit; ++i) {
-        position += write_if_present(i, position, running);
+      if constexpr (Kind == scan_kind::compact && sizeof(element) <= 16) {
+        compact(split.begin(part), end, position, limit);
+      } else {
+        for (std::size_t i = split.begin(part); i < end && position < limit; ++i) {
+          detail::visit_element(pipeline, i, [&](const auto& value) {
+            slot<element> current;
+            current.set(static_cast<element>(value));
+            detail::scan_step<Kind>(fold, running, current);
+            output(position++, current.get());
+          });
+        }
       }
     }
   }
 
-  /// Gives the number of results that position `i` added, 0 or 1.
-  std::size_t write_if_present(std::size_t i, std::size_t position, state& running) const {
-    // A store that the next one overwrites is cheaper than a mispredicted branch.
-    constexpr bool always_store = Kind == scan_kind::compact && sizeof(element) <= 16;
-    if constexpr (always_store && requires { pipeline.keeps(i); }) {
-      output(position, pipeline.at(i));
-      return pipeline.keeps(i) ? 1 : 0;
+  /// A store that the next one overwrites is cheaper than a mispredicted branch.
+  void compact(std::size_t first, std::size_t end, std::size_t position, std::size_t limit) const {
+    if constexpr (requires { pipeline.keeps(first); }) {
+      for (std::size_t i = first; i < end && position < limit; ++i) {
+        output(position, pipeline.at(i));
+        position += pipeline.keeps(i) ? 1 : 0;
+      }
+    } else {
+      // Without AVX-512, only a vector can choose between floats without a branch.
+      constexpr std::size_t block_size = 128;
+      for (; first < end && position < limit; first += block_size) {
+        const std::size_t count = smaller(end - first, block_size);
+        slot<element> elements[block_size];
+        std::uint8_t kept[block_size];
+        for (std::size_t i = 0; i < count; ++i) {
+          slot<element> current{};
+          bool is_kept = false;
+          detail::visit_element(pipeline, first + i, [&](const auto& value) {
+            current.set(static_cast<element>(value));
+            is_kept = true;
+          });
+          elements[i] = current;
+          kept[i] = is_kept;
+        }
+        for (std::size_t i = 0; i < count && position < limit; ++i) {
+          output(position, elements[i].get());
+          position += kept[i];
+        }
+      }
     }
-    slot<element> current{};
-    std::size_t written = 0;
-    detail::visit_element(pipeline, i, [&](const auto& value) {
-      current.set(static_cast<element>(value));
-      detail::scan_step<Kind>(fold, running, current);
-      written = 1;
-    });
-    if (always_store || written != 0) output(position, current.get());
-    return written;
   }
 };
 

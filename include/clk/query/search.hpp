@@ -50,13 +50,13 @@ struct search_chunks {
     for (std::size_t start = split.begin(it.group_id()); start < end; start += block_size) {
       if (wave.has_match_before(static_cast<std::uint32_t>(start))) return;
       detail::prefetch_block(wave.matches, wave.first + start, block_size);
-      // A loop that cannot end early vectorises, and the better for narrow offsets.
+      // A loop that cannot end early vectorises.
       const std::size_t count = smaller(end - start, block_size);
-      std::uint16_t earliest = block_size;
+      std::uint32_t earliest = block_size;
       for (std::size_t i = 0; i < count; ++i) {
-        std::uint16_t offset = block_size;
+        std::uint32_t offset = block_size;
         detail::visit_element(wave.matches, wave.first + start + i,
-                              [&](const auto&) { offset = static_cast<std::uint16_t>(i); });
+                              [&](const auto&) { offset = static_cast<std::uint32_t>(i); });
         earliest = smaller(earliest, offset);
       }
       if (earliest != block_size) return wave.report(static_cast<std::uint32_t>(start + earliest));
