@@ -105,6 +105,7 @@ struct scan_chunks {
         const std::size_t count = smaller(end - first, block_size);
         slot<element> elements[block_size];
         std::uint8_t kept[block_size];
+#pragma GCC unroll 1  // or g++ 12 warns of copies that cannot run
         for (std::size_t i = 0; i < count; ++i) {
           slot<element> current{};
           bool is_kept = false;
