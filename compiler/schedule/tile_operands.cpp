@@ -81,6 +81,7 @@ class OperandFinder {
     if (is_whole && is_place(node) && is_global_access(root_of(node)) &&
         is_record_of_numbers(node->type)) {
       std::vector<const Expr*> members;
+      members.reserve(node->type->fields.size());
       for (const Field& field : node->type->fields)
         members.push_back(taken(build_.member(node, &field), is_conditional));
       return build_.aggregate(node->type, std::move(members));

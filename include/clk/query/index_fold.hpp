@@ -203,7 +203,7 @@ struct body_values {
     }
     auto sum = plus::zero;
     CLK_EACH_ROW
-    for (int k = 0; k < strip_plan::batch; ++k) sum += terms[k];
+    for (const auto term : terms) sum += term;
     return sum;
   }
 };
