@@ -25,7 +25,7 @@ using opencl::quirk;
 
 /// A loop that never waits is cut where it starts over, once the chain is this long.
 constexpr std::size_t long_chain = 8;
-constexpr std::size_t longest_chain = 16;
+constexpr std::size_t longest_chain = 32;
 // These bound what a lane learns, if its chains keep changing.
 constexpr std::size_t most_nodes = 4096;
 constexpr std::size_t most_programs = 128;
@@ -197,6 +197,8 @@ bool chain::add(operation& work, const step& next) {
   const bool is_held = (is_holding() || (length_ == 1 && expects_more)) &&
                        is_loaded(owner_, next.program, shape_, next.geometry);
   if (is_held) {
+    if (next.kernel.traits.faults_when_proved)
+      work.faults = &owner_.fault_log(0, box{.end = shape_.extent}.volume());
     held_.push_back(
         {operation_ptr(work), at, &next.program, next.geometry, next.args.outputs.first});
     if (length_ == 1) wake_chain_watcher();
@@ -301,10 +303,12 @@ void chain::run(std::span<const held_step> steps, const held_step& as,
   const bool wants_event = !std::ranges::all_of(steps, [](auto& each) { return each.work->quiet; });
   const auto enqueue = [&] {
     opencl::launch_parameter launch(built);
-    launch.set_fault_slot(0);
+    launch.set_fault_slot(steps.front().work->serial % opencl::fault_log::slots);
     launch.set_indexes(whole, as.geometry.per_group);
     if (built.needs(needs::large_outputs)) launch.set_own_element(as.output);
     opencl::program::binder bound(*as.program);
+    const auto logged = std::ranges::find_if(steps, [](auto& each) { return each.work->faults; });
+    if (logged != steps.end()) bound.pointer(&logged->work->faults->on_device());
     std::size_t next_range = 0;
     for (const std::uint16_t position : parameters) {
       const parameter& each = parameters_[position];

@@ -27,7 +27,8 @@ namespace clk::detail {
 class arguments;
 class managed_run;
 
-/// A launch that nothing waits for, that cannot fail, and that takes one enqueue of `program`.
+/// A launch that nothing waits for, that has proved all that it can, and that takes one enqueue of
+/// `program`.
 struct step {
   const kernel_info& kernel;
   const arguments& args;

@@ -251,7 +251,7 @@ std::optional<step> opencl_launcher::as_step() const {
   if (!may_be_step(launch_.kernel, launch_.args, shape_, device_) ||
       launch_.request.options != nullptr || !variant_.narrow_indexes ||
       variant_.needs(needs::fixed_sizes) || variant_.dimensions() != shape_.rank ||
-      trial_ != nullptr || opencl::can_fault(launch_.kernel.traits, variant_.proved)) {
+      trial_ != nullptr || (launch_.kernel.traits.has_proof && variant_.proved != proof::all)) {
     return std::nullopt;
   }
   const opencl::geometry geometry = opencl::choose_geometry(workload(), {.end = shape_.extent},

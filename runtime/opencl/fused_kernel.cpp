@@ -4,7 +4,9 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 
+#include "opencl/fault_log.hpp"
 #include "opencl/geometry.hpp"
 #include "support/text.hpp"
 
@@ -34,11 +36,13 @@ class entry_writer {
   }
 
   [[nodiscard]] std::uint32_t ranges() const { return ranges_; }
+  [[nodiscard]] bool can_fault() const { return can_fault_; }
 
   std::string write(fused_layout layout) {
     layout == fused_layout::chunks ? walk_chunk() : walk_tile(layout == fused_layout::fours);
     while (depth_ != 1) close();
-    return concat("kernel void clk_fused(clk_launch launch", parameters_, ") {\n", body_, "}\n");
+    return concat("kernel void clk_fused(clk_launch launch", can_fault_ ? " CLK_AND_FAULT_LOG" : "",
+                  parameters_, ") {\n", body_, "}\n");
   }
 
  private:
@@ -49,7 +53,18 @@ class entry_writer {
       if (step.parameters[i] == passed_.size()) add_parameter(step.kernel->step_parameters[i]);
       call += ", " + passed_[step.parameters[i]];
     }
-    calls_.push_back(call + ");");
+    call += ");";
+    calls_.push_back(step.kernel->traits.faults_when_proved ? with_report(call) : call);
+  }
+
+  /// Each step has its own record, and an item that fails goes on to the next step, as it would if
+  /// they ran apart.
+  std::string with_report(const std::string& call) {
+    if (!std::exchange(can_fault_, true)) line("clk_fault fault;");
+    std::string report = concat("clk_record(clk_faults, (launch.fault_slot + ", calls_.size(),
+                                ") % ", fault_log::slots, ", fault");
+    for (int d = 0; d < 3; ++d) report += d < rank_ ? concat(", clk_i", d) : ", 0";
+    return concat("fault = ", call, " if (fault.site != 0) ", report, ");");
   }
 
   void add_parameter(const step_parameter& parameter) {
@@ -116,6 +131,7 @@ class entry_writer {
 
   int rank_;
   std::uint32_t ranges_ = 0;
+  bool can_fault_ = false;
   std::size_t depth_ = 1;
   std::string parameters_;
   std::string body_;
@@ -142,6 +158,7 @@ kernel_info* fuse(std::span<const fused_step> steps, fused_layout layout) {
   traits.fast_math = first.traits.fast_math;
   traits.rank = first.traits.rank;
   traits.ranges = entry.ranges();
+  traits.takes_fault_log = traits.faults_when_proved = entry.can_fault();
   traits.light = std::ranges::all_of(steps, [](auto& each) { return each.kernel->traits.light; });
   const schedule scheduled = schedule_for(layout, traits.rank);
   const char* const pieces[] = {source.c_str()};

@@ -116,6 +116,36 @@ TEST(Fusion, KeepsApartWhatCrossesItems) {
   EXPECT_GT(clk::statistics().fused_launches, before);
 }
 
+TEST(Fusion, JoinsGathersAndFailsAsTheyWouldApart) {
+  constexpr int n = 30'000;
+  const clk::buffer<int> table(counting(n)), near(counting(n)), far(counting(n)), a(n), b(n), c(n);
+  std::array<clk::event, 3> done;
+  const int line = __LINE__;
+  const auto round = [&] {
+    done[0] = clk::parallel_for(n, [=](int i) { a[i] = table[near[i]]; });
+    done[1] = clk::parallel_for(n, [=](int i) { b[i] = 2 * table[far[i]]; });
+    done[2] = clk::parallel_for(n, [=](int i) { c[i] = a[i] + table[near[i]]; });
+  };
+  ASSERT_EQ(most_fused_in(round, 3), 3);
+  // The records of so many launches wrap round the end of the log.
+  for (int bad = 0, fused = 0; bad < 700 && fused < 3 * 180; ++bad) {
+    const std::uint64_t before = clk::statistics().fused_launches;
+    near[bad] = 7;
+    far[bad] = n + bad;
+    round();
+    ASSERT_THAT(error_from([&] { done[1].wait(); }),
+                AllOf(HasSubstr("fusion_test.cpp:" + std::to_string(line + 3)),
+                      HasSubstr("index " + std::to_string(n + bad) + " is out of range"),
+                      HasSubstr("work-item " + std::to_string(bad) + " ")));
+    ASSERT_NO_THROW(done[0].wait());
+    ASSERT_NO_THROW(done[2].wait());
+    ASSERT_EQ(c[bad], 14);
+    far[bad] = 0;
+    fused += static_cast<int>(clk::statistics().fused_launches - before);
+    ASSERT_GE(fused, bad / 2);
+  }
+}
+
 class KnownChain : public testing::Test {
  protected:
   void SetUp() override {

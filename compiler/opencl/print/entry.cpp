@@ -64,9 +64,16 @@ class EntryPrinter {
     }
     set_up();
     body_ += printer_.body(std::span(kernel_.entry->body).last(1));
+    std::string result = "void";
+    if (kernel_.faults_when_proved) {
+      for (const char* name : {"CLK_AND_FAULT_LOG", "clk_report"}) prelude(name);
+      result = prelude("clk_fault");
+      line("return " + printer_.expressions.names.at(kernel_.fault) + ";");
+    }
     printed.text =
-        wrapped("static void " + printed.function + "(" + joined(parameters_) + ") {", 0) + body_ +
-        "}\n\n";
+        wrapped("static " + result + " " + printed.function + "(" + joined(parameters_) + ") {",
+                0) +
+        body_ + "}\n\n";
     return printed;
   }
 
@@ -184,9 +191,9 @@ bool has_step(const Kernel& kernel) {
   const auto is_plain = [](const Argument& each) {
     return each.kind == Argument::Kind::value || each.kind == Argument::Kind::range;
   };
-  return !kernel.own_elements.empty() && !kernel.faults_when_proved && !kernel.crosses_rows &&
-         !kernel.chooses_private_pointers && kernel.sink == nullptr &&
-         kernel.group_variables.empty() && std::ranges::all_of(kernel.arguments, is_plain);
+  return !kernel.own_elements.empty() && !kernel.crosses_rows && !kernel.chooses_private_pointers &&
+         kernel.sink == nullptr && kernel.group_variables.empty() &&
+         std::ranges::all_of(kernel.arguments, is_plain);
 }
 
 PrintedStep print_step(Declarations& declarations, const Kernel& kernel) {

@@ -67,8 +67,8 @@ struct step_parameter {
 };
 
 /// An element-wise kernel as a step of a fused one. The last piece is a function that runs one
-/// work-item, if its checks are proved. It takes the indexes and then the kernel's arguments, with
-/// each range as a pointer and a count.
+/// work-item with `proof::all`. It takes the indexes and then the kernel's arguments, with each
+/// range as a pointer and a count. It gives a `clk_fault` if the kernel `faults_when_proved`.
 struct step_desc {
   std::span<const source_piece> source;  // empty if the kernel cannot be fused
   std::span<const step_parameter> parameters;
