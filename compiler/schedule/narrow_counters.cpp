@@ -1,5 +1,6 @@
 #include "schedule/narrow_counters.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -74,7 +75,39 @@ class Narrower {
   std::unordered_set<const Variable*> sizes_;
 };
 
+bool is_ring_operation(const Expr* node) {
+  return node->op == Op::add || node->op == Op::subtract || node->op == Op::multiply;
+}
+
+/// The value modulo 2^32.
+const Expr* low_half(Builder& build, const Expr* node) {
+  const Type* u32 = build.types.u32();
+  if (node->type->size != 8) return build.cast(u32, node);
+  if (node->op == Op::cast && node->operand()->type->is_integer())
+    return low_half(build, node->operand());
+  if (!is_ring_operation(node)) return build.cast(u32, node);
+  return build.binary(node->op, low_half(build, node->operand(0)),
+                      low_half(build, node->operand(1)));
+}
+
 }  // namespace
+
+void narrow_subscripts(Builder& build, const Kernel& kernel, Block& code) {
+  const auto is_product = [](const Expr* node) { return node->op == Op::multiply; };
+  build.rewrite(code, [&](const Expr* node, bool) {
+    if (node->op != Op::deref || node->operand()->op != Op::pointer_add) return node;
+    const Expr* range = node->operand()->operand(0);
+    const Expr* index = node->operand()->operand(1);
+    const auto is_it = [&](const Argument& each) {
+      return each.kind == Argument::Kind::range && each.variable == range->variable;
+    };
+    if (index->type->size != 8 || !any_node(index, is_product) ||
+        std::ranges::none_of(kernel.arguments, is_it))
+      return node;
+    const Expr* narrow = build.cast(build.types.i32(), low_half(build, index));
+    return build.with_operands(node, {build.pointer_add(range, narrow)});
+  });
+}
 
 void narrow_counters(Builder& build) {
   Narrower narrower(build);

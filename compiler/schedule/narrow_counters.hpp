@@ -10,4 +10,8 @@ namespace clkc::schedule {
 /// which it is one fold it again.
 void narrow_counters(ir::Builder& build);
 
+/// For code that runs only if all sizes fit in 31 bits: computes in 32 the 64-bit subscripts of
+/// ranges that have a product. A compiler keeps those in half the registers.
+void narrow_subscripts(ir::Builder& build, const ir::Kernel& kernel, ir::Block& code);
+
 }  // namespace clkc::schedule

@@ -14,6 +14,7 @@
 #include "schedule/index_space.hpp"
 #include "schedule/jam.hpp"
 #include "schedule/joint_loops.hpp"
+#include "schedule/narrow_counters.hpp"
 
 namespace clkc::schedule {
 
@@ -290,6 +291,7 @@ class RowSharer {
       }
       return node->variable == index_ ? own_index : node->variable == counter ? own_counter : node;
     });
+    narrow_subscripts(build_, table_.kernel, map);
     return map;
   }
 
