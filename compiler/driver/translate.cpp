@@ -60,7 +60,8 @@ opencl::Fusing fusing_of(const Pragmas& pragmas, const Job& job) {
 }
 
 void write_outputs(frontend::Program& program, const stubs::Preprocessing& preprocessing,
-                   const std::vector<frontend::KernelSource>& kernels, const Pragmas& pragmas,
+                   const std::vector<frontend::KernelSource>& kernels,
+                   const frontend::AlgorithmCalls& algorithms, const Pragmas& pragmas,
                    const Job& job, Outcome& outcome) {
   const clang::SourceManager& sources = program.context.ast.getSourceManager();
   const auto locate = [&](ir::Location location) {
@@ -76,8 +77,9 @@ void write_outputs(frontend::Program& program, const stubs::Preprocessing& prepr
                        ? opencl::joined(code.pieces, "")
                        : one_variant(program.context.module, code, job.inspection.variant);
   const bool fast_math = fusing == opencl::Fusing::by_driver;
-  stubs::HostSource host = stubs::write_host_source(program, preprocessing, kernels, code,
-                                                    {job.output, fast_math, job.stdpar});
+  stubs::HostSource host =
+      stubs::write_host_source(program, preprocessing, kernels, code,
+                               {job.output, fast_math, job.stdpar, algorithms.calls_that_share()});
   outcome.host_source = std::move(host.text);
   outcome.is_edited = host.is_edited;
 }
@@ -127,7 +129,8 @@ bool try_translate(clang::ASTContext& ast, const stubs::Preprocessing& preproces
     llvm::append_range(errors, passed.errors);
     outcome.ir = std::move(passed.dumps);
     remarks = std::move(passed.remarks);
-    if (errors.empty()) write_outputs(program, preprocessing, kernels, pragmas, job, outcome);
+    if (errors.empty())
+      write_outputs(program, preprocessing, kernels, *algorithms, pragmas, job, outcome);
   } catch (const ir::UserError& error) {
     errors.push_back(error.diagnostic);
   }

@@ -9,6 +9,7 @@
 #include "opencl/print/entry.hpp"
 #include "opencl/print/text.hpp"
 #include "stubs/bounds_checks.hpp"
+#include "stubs/call_sites.hpp"
 #include "stubs/declared_arrays.hpp"
 #include "stubs/endings.hpp"
 #include "stubs/execution_header.hpp"
@@ -275,6 +276,7 @@ HostSource write_host_source(frontend::Program& program, const Preprocessing& pr
     }
   }
   if (options.stdpar) include_execution_header(program.context, preprocessing, rewriter);
+  const bool has_call_sites = mark_call_sites(program.context, options.sharing_calls, rewriter);
   sites.finish();
   intercept_noreturn_calls(program.context, rewriter);
   defuse_oversized_locals(program, preprocessing, rewriter);
@@ -284,6 +286,7 @@ HostSource write_host_source(frontend::Program& program, const Preprocessing& pr
   if (!program.context.options.check_bounds)
     text += "#ifndef CLK_UNCHECKED\n#define CLK_UNCHECKED\n#endif\n";
   if (!kernels.empty()) text.append(assert_redirection).append("#include <clk/detail/tags.hpp>\n");
+  if (has_call_sites) text += "#include <clk/stdpar/call_site.hpp>\n";
   if (checks.are_used()) text += "#include <clk/detail/host_checks.hpp>\n";
   if (program.context.module.is_managed && !kernels.empty() &&
       announce_local_arrays(program.context, rewriter))

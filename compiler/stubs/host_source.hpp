@@ -14,6 +14,7 @@ struct Options {
   std::string output;  // where the file will be
   bool fast_math = false;
   bool stdpar = false;  // the host's compiler may not be told where STDPAR's <execution> is
+  std::vector<const clang::CallExpr*> sharing_calls = {};  // of standard algorithms
 };
 
 struct HostSource {

@@ -6,6 +6,7 @@
 #include <clk/detail/thread_context.hpp>
 #include <clk/error.hpp>
 #include <clk/managed.hpp>
+#include <clk/stdpar/call_site.hpp>
 #include <clk/stdpar/venue.hpp>
 
 #include "core/devices.hpp"
@@ -14,6 +15,7 @@
 #include "core/stdpar_calls.hpp"
 #include "core/storage.hpp"
 #include "host/parallel.hpp"
+#include "opencl/program.hpp"
 #include "support/kernel_info.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -22,6 +24,7 @@ namespace clk::detail::stdpar {
 namespace {
 
 constinit thread_local bool is_in_call = false;
+constinit thread_local call_site* latest_site = nullptr;
 
 /// So many short steps take a core about as long as a launch takes.
 std::size_t read_least_work() {
@@ -53,6 +56,27 @@ bool uses_resident_memory(const kernel_desc& desc, const void* kernel) {
   resident_finder resident;
   desc.marshal(kernel, resident);
   return resident.found;
+}
+
+class proof_finder final : public range_observer {
+ public:
+  explicit proof_finder(std::size_t size) : size_(size) {}
+
+  void buffer(const void*, std::size_t, access) override {}
+  void host_range(const void*, std::size_t, std::size_t, access, std::size_t) override {}
+  [[nodiscard]] std::uint64_t extent(int) const override { return size_; }
+  void prove(proof what) override { proved = what; }
+
+  proof proved = proof::none;
+
+ private:
+  std::size_t size_;
+};
+
+bool can_fail(const kernel_desc& desc, const void* kernel, std::size_t size) {
+  proof_finder found(size);
+  if (desc.traits.has_proof && !desc.traits.faults_when_proved) desc.marshal(kernel, found);
+  return opencl::can_fault(desc.traits, found.proved);
 }
 
 /// Counts what lies outside the heap, and so would be copied for each launch.
@@ -92,14 +116,16 @@ bool may_share_work() {
 }
 
 venue choose_venue(const kernel_desc& desc, const void* probe, std::size_t work,
-                   bool wants_checks) {
+                   bool may_be_short) {
   // A step that loops may take any time, so it needs only enough indexes to keep a device busy.
   constexpr std::size_t steps_in_a_loop = 64;
   static const std::size_t least_work = read_least_work();
   if (!may_share_work()) return venue::this_thread;
   if (work < (desc.traits.light ? least_work : least_work / steps_in_a_loop) &&
-      !uses_resident_memory(desc, probe))
-    return desc.traits.light && !wants_checks ? venue::this_thread : venue::host_device;
+      !uses_resident_memory(desc, probe)) {
+    const bool is_plain = desc.traits.light && !may_be_short && !can_fail(desc, probe, work);
+    return is_plain ? venue::this_thread : venue::host_device;
+  }
   if (least_work != 0 && work >= least_work && mostly_copies(desc, probe, work))
     return venue::host_device;
   if (desc.traits.uses_double && !current_device().has_double()) return venue::host_device;
@@ -120,8 +146,21 @@ extent extent_around(const volatile void* pointer) {
   return {address - whole.begin, whole.end - std::min(address, whole.end)};
 }
 
-void throw_short_range(const kernel_desc& call, std::size_t size, std::size_t room) {
-  throw error(info_for(call).about(concat("index ", size - 1, " is out of range for size ", room)));
+void throw_short_range(const kernel_desc& call, const char* location, std::size_t size,
+                       std::size_t room) {
+  throw error(info_for(call).about_item(location != nullptr ? location : call.location,
+                                        describe_bad_index(size - 1, false, room), {}));
+}
+
+call_site::call_site(const char* location) noexcept
+    : location_(location), outer_(std::exchange(latest_site, this)) {}
+
+call_site::~call_site() { latest_site = outer_; }
+
+const char* call_site::take() noexcept {
+  call_site* site = latest_site;
+  while (site != nullptr && site->location_ == nullptr) site = site->outer_;
+  return site != nullptr ? std::exchange(site->location_, nullptr) : nullptr;
 }
 
 call_scope::call_scope(venue chosen) : was_in_call_(std::exchange(is_in_call, true)) {

@@ -92,7 +92,11 @@ AlgorithmCalls::AlgorithmCalls(const Context& context) {
       if (!is_defined_by_clk(context, callee) || !callee->isInStdNamespace()) continue;
       const ir::InlinedCall site{plain_name(callee), context.locate(call->getBeginLoc())};
       const OwnCodeWalk walk(context, callee, offload_name);
-      for (const clang::FunctionDecl* each : walk.instances) offloads_[each].calls.push_back(site);
+      for (const clang::FunctionDecl* each : walk.instances) {
+        offloads_[each].calls.push_back(site);
+        const clang::QualType probe = each->getTemplateSpecializationArgs()->get(0).getAsType();
+        by_probe_[probe.getCanonicalType().getTypePtr()].emplace(call->getBeginLoc(), call);
+      }
       for (const auto& [parameter, argument] : llvm::zip(callee->parameters(), call->arguments())) {
         // A reference is a value to store or to look for.
         if (!walk.instances.empty() && !parameter->getType()->isReferenceType() &&
@@ -123,6 +127,15 @@ std::string AlgorithmCalls::with_function_objects(const clang::ASTContext& ast) 
     text.insert(sources.getFileOffset(first), "::clk::fn<(");
   }
   return text;
+}
+
+std::vector<const clang::CallExpr*> AlgorithmCalls::calls_that_share() const {
+  std::map<clang::SourceLocation, const clang::CallExpr*> sharing;
+  for (const auto& calls : llvm::make_second_range(by_probe_)) {
+    if (calls.size() > 1) sharing.insert(calls.begin(), calls.end());
+  }
+  const auto all = llvm::make_second_range(sharing);
+  return {all.begin(), all.end()};
 }
 
 const ir::InlinedCall* AlgorithmCalls::caller_of(const clang::FunctionDecl* kernel) const {

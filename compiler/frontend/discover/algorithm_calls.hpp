@@ -28,6 +28,9 @@ class AlgorithmCalls {
   /// must know from its type what it calls. Empty if there is none.
   [[nodiscard]] std::string with_function_objects(const clang::ASTContext& ast) const;
 
+  /// The calls whose probe is also that of a call elsewhere, and so cannot say where they are.
+  [[nodiscard]] std::vector<const clang::CallExpr*> calls_that_share() const;
+
   // A kernel is an instance of `clk::detail::call_kernel`.
 
   /// The first call that launches the kernel; null if none does. Its address is the kernel's own.
@@ -57,6 +60,9 @@ class AlgorithmCalls {
   llvm::MapVector<const clang::FunctionDecl*, Offload> offloads_;
   std::map<const clang::FunctionDecl*, Launched> kernels_;
   std::map<clang::SourceLocation, clang::SourceLocation> named_functions_;  // first and last token
+  /// By the type of their probe, and then by their first token.
+  llvm::MapVector<const clang::Type*, std::map<clang::SourceLocation, const clang::CallExpr*>>
+      by_probe_;
   std::vector<HostCall> unsuited_;  // those that the library itself keeps on the host
 };
 

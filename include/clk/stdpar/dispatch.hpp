@@ -7,6 +7,7 @@
 #pragma once
 
 #include <clk/detail/tags.hpp>
+#include <clk/stdpar/call_site.hpp>
 #include <clk/stdpar/on_cores.hpp>
 #include <clk/stdpar/on_device.hpp>
 #include <clk/stdpar/venue.hpp>
@@ -66,18 +67,36 @@ probe<Step, Key...> probe_of(Step step) {
   return {std::move(step)};
 }
 
+/// The same for an algorithm that joins the step's results, here with operands that could be any.
+template <class Step, class Value, class Op, class... Key>
+struct fold_probe {
+  static constexpr bool may_race = true;
+  using stored = std::conditional_t<is_plain<Value>, Value, char>;
+
+  Step base;
+  binary<Value, Op> join;
+  buffer<slot<stored>> results = {};
+
+  void operator()(std::size_t i) const {
+    slot<stored>* const own = results.data() + 3 * i;
+    own[0].set(static_cast<Value>(base(i)));
+    own[1].set(static_cast<Value>(join(own[1].get(), own[2].get())));
+  }
+};
+
 /// Every kernel that an instance of this reaches belongs to its call.
 template <class Probe, class Composition>
-void offload(const Composition& composition) {
+void offload(const Composition& composition, const char* location = nullptr) {
   detail::check_races<Probe>();
-  composition(on_device{kernel_for<Probe, std::size_t>()});
+  composition(on_device{kernel_for<Probe, std::size_t>(), location});
 }
 
 /// An exception ends the program, as the standard says. The rule of `kernel_for` holds here too.
-/// A call that `wants_checks` is not left to the serial algorithm, however small it is.
+/// A call with a range that `may_be_short` is not left to the serial algorithm, however small it
+/// is.
 template <bool FitsDevice, class Probe, class Composition>
 bool try_compose([[maybe_unused]] std::size_t work, [[maybe_unused]] const Probe& probe,
-                 [[maybe_unused]] bool wants_checks,
+                 [[maybe_unused]] bool may_be_short,
                  [[maybe_unused]] const Composition& composition) noexcept {
   if constexpr (!FitsDevice) stays_on_host("the values that it must hold are not plain data");
 #ifdef __CLKC__
@@ -85,12 +104,13 @@ bool try_compose([[maybe_unused]] std::size_t work, [[maybe_unused]] const Probe
   if constexpr (FitsDevice) static_cast<void>([&] { stdpar::offload<Probe>(composition); });
   return false;
 #else
+  [[maybe_unused]] const char* const location = call_site::take();
   if (work == 0) return false;
   if constexpr (FitsDevice && requires { binding<kernel_key<Probe, std::size_t>>::desc; }) {
-    const venue chosen = choose_venue(kernel_for<Probe, std::size_t>(), &probe, work, wants_checks);
+    const venue chosen = choose_venue(kernel_for<Probe, std::size_t>(), &probe, work, may_be_short);
     if (chosen == venue::this_thread) return false;
     const call_scope scope(chosen);
-    stdpar::offload<Probe>(composition);
+    stdpar::offload<Probe>(composition, location);
     wait_if_long(work);
   } else {
     if (!may_share_work()) return false;
@@ -103,9 +123,9 @@ bool try_compose([[maybe_unused]] std::size_t work, [[maybe_unused]] const Probe
 /// Gives `composition(on)`, or nothing if the call should be serial.
 template <class Result, bool FitsDevice = true, class Probe, class Composition>
 std::optional<Result> try_run(std::size_t work, const Probe& probe, const Composition& composition,
-                              bool wants_checks = false) {
+                              bool may_be_short = false) {
   std::optional<Result> outcome;
-  stdpar::try_compose<FitsDevice>(work, probe, wants_checks,
+  stdpar::try_compose<FitsDevice>(work, probe, may_be_short,
                                   [&](auto on) { outcome.emplace(composition(on)); });
   return outcome;
 }

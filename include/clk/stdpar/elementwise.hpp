@@ -5,26 +5,20 @@
 
 namespace clk::detail::stdpar {
 
-/// Only a function that captures something can have an index to get wrong.
-template <class Function>
-inline constexpr bool captures = !std::is_empty_v<Function>;
-template <class Value>
-inline constexpr bool captures<constant<Value>> = false;
-
 template <class Result, class Class, class... Parameter>
 void is_not_const(Result (Class::*)(Parameter...));
 
 /// Threads cannot share it, since it may change itself.
 template <class Function>
 concept is_mutable =
-    captures<Function> && requires { stdpar::is_not_const(&Function::operator()); };
+    !std::is_empty_v<Function> && requires { stdpar::is_not_const(&Function::operator()); };
 
 /// `Function` is the user's.
 template <class Function = std::identity, class Step>
 bool try_each(std::size_t size, Step step) {
   const each_element<Step> kernel{std::move(step)};
-  const bool wants_checks = captures<Function> || stdpar::room_in(kernel.base) < size;
-  return stdpar::try_compose<true>(size, kernel, wants_checks, [&]<class On>(On on) {
+  const bool may_be_short = stdpar::room_in(kernel.base) < size;
+  return stdpar::try_compose<true>(size, kernel, may_be_short, [&]<class On>(On on) {
     if constexpr (std::is_same_v<On, on_cores> && is_mutable<Function>) {
       for (std::size_t i = 0; i < size; ++i) kernel(i);
     } else {

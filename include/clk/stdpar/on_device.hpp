@@ -161,11 +161,12 @@ struct writes_within {
 
 struct on_device {
   const kernel_desc& call;
+  const char* location;  // see `throw_short_range`
 
   /// Ends the program unless there is memory for `size` indexes of each sequence or step.
   void require(std::size_t size, const auto&... sequences) const {
     const std::size_t room = stdpar::room_in(sequences...);
-    if (room < size) throw_short_range(call, size, room);
+    if (room < size) throw_short_range(call, location, size, room);
   }
 
   template <class Step>

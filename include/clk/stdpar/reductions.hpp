@@ -12,7 +12,7 @@ inline constexpr bool joins_on_device =
 
 template <class Value, class Op, class Step>
 std::optional<Value> try_reduce(std::size_t size, Value& init, const Op& op, Step step) {
-  const auto probe = stdpar::probe_of<Value, Op>(std::move(step));
+  const fold_probe<Step, Value, Op> probe{std::move(step), {op}};
   return stdpar::try_run<Value, joins_on_device<Value, Step>>(
       size, probe, [&](auto on) { return on.reduce(size, std::move(init), op, probe.base); },
       stdpar::room_in(probe.base) < size);
@@ -52,7 +52,9 @@ std::optional<Result> try_extremes(It first, std::size_t size, const Less& less,
   const auto elements = stdpar::from(first);
   const auto probe = stdpar::probe_of<own_index>(
       stdpar::zip(stdpar::holds(less), elements, stdpar::backwards(elements, size)));
-  return stdpar::try_run<Result>(size, probe, [&](auto on) { return composition(on, elements); });
+  return stdpar::try_run<Result>(
+      size, probe, [&](auto on) { return composition(on, elements); },
+      stdpar::room_in(elements) < size);
 }
 
 }  // namespace clk::detail::stdpar

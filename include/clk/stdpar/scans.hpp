@@ -10,14 +10,15 @@ template <bool Inclusive, class Value, class In, class Out, class Init, class Op
 std::optional<Out> try_scan(In first, In last, Out out, const Init& init, const Op& op,
                             const Function& function) {
   const std::size_t size = stdpar::length(first, last);
-  const auto probe = stdpar::probe_of<Value, Op, Out>(stdpar::zip(function, stdpar::from(first)));
-  return stdpar::try_run<Out, joins_on_device<Value, decltype(probe.base)>>(
+  using step = zipped<Function, decltype(stdpar::from(first))>;
+  const fold_probe<step, Value, Op, Out> probe{{function, stdpar::from(first)}, {op}};
+  return stdpar::try_run<Out, joins_on_device<Value, step>>(
       size, probe,
       [&](auto on) {
         on.template scan<Inclusive, Value>(size, init, op, probe.base, stdpar::from(out));
         return stdpar::after(out, size);
       },
-      stdpar::room_in(stdpar::from(out)) < size);
+      stdpar::room_in(probe.base, stdpar::from(out)) < size);
 }
 
 }  // namespace clk::detail::stdpar

@@ -53,7 +53,7 @@ std::optional<Result> try_verdicts(std::size_t size, Keep keep, const Compositio
         return on.with_verdicts(size, probe.base,
                                 [&](const auto& verdicts) { return composition(on, verdicts); });
       },
-      room < size);
+      std::min(room, stdpar::room_in(probe.base)) < size);
 }
 
 template <class In, class Keep, class Out>
@@ -112,7 +112,8 @@ std::optional<It> try_rearrange(It first, std::size_t size, const Place& place) 
   const auto probe =
       stdpar::probe_of<It>(stdpar::values<value>(stdpar::moving(stdpar::from(first))));
   return stdpar::try_run<It, is_plain<value>>(
-      size, probe, [&](auto on) { return place(on, on.template store<value>(size, probe.base)); });
+      size, probe, [&](auto on) { return place(on, on.template store<value>(size, probe.base)); },
+      stdpar::room_in(probe.base) < size);
 }
 
 template <class It>

@@ -51,7 +51,8 @@ bool try_sort(const Sequence& elements, std::size_t size, Out out, std::size_t c
   const auto probe = stdpar::probe_of<Sequence>(
       stdpar::zip(stdpar::holds(less), sorted, stdpar::backwards(sorted, count)));
   const std::size_t work = size * std::bit_width(count) / 2;
-  return stdpar::try_compose<is_plain<value>>(work, probe, false, [&](auto on) {
+  const bool is_short = stdpar::room_in(elements) < size || stdpar::room_in(sorted) < count;
+  return stdpar::try_compose<is_plain<value>>(work, probe, is_short, [&](auto on) {
     const auto scratch = stdpar::sorted_copy<value>(on, elements, size, count, less);
     on.each(count, stdpar::copying(sorted, stdpar::moving(scratch)));
   });

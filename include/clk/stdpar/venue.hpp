@@ -14,8 +14,9 @@ namespace clk::detail::stdpar {
 enum class venue : std::uint8_t { this_thread, host_device, current_device };
 
 /// Where a call that has kernels is quickest. Its probe takes the step of one of `work` indexes.
-/// `wants_checks` keeps it from running as plain C++, which checks no index.
-venue choose_venue(const kernel_desc& desc, const void* probe, std::size_t work, bool wants_checks);
+/// It runs as plain C++, which checks nothing, only if the probe cannot fail and no range
+/// `may_be_short`.
+venue choose_venue(const kernel_desc& desc, const void* probe, std::size_t work, bool may_be_short);
 
 /// A program that times a call has no other way to wait for it, and a long call loses little by
 /// that.
@@ -32,8 +33,10 @@ struct extent {
 
 extent extent_around(const volatile void* pointer);
 
-/// `call` is the probe of a call whose range has `room` elements, and needs `size`.
-[[noreturn]] void throw_short_range(const kernel_desc& call, std::size_t size, std::size_t room);
+/// `call` is the probe of a call whose range has `room` elements, and needs `size`. `location` is
+/// null unless it differs from the probe's.
+[[noreturn]] void throw_short_range(const kernel_desc& call, const char* location, std::size_t size,
+                                    std::size_t room);
 
 /// While it lives, this thread's launches are those of a standard algorithm, and go to its venue.
 class call_scope {
