@@ -20,6 +20,7 @@ config.environment.update(
     PATH=parameters["llvm_tools"] + os.pathsep + os.environ["PATH"],
     CLK_DEVICE="opencl",
     XDG_CACHE_HOME=os.path.join(parameters["scratch"], "cache"),
+    CLK_CACHE_MB="0",  # see tools/cmake/scratch_caches.cmake
 )
 
 if shutil.which("aarch64-linux-gnu-g++-12"):

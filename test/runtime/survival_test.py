@@ -23,7 +23,8 @@ class Case(unittest.TestCase):
 
     def start(self, *command, **settings):
         """A setting of None is removed from the environment."""
-        environment = {**os.environ, "CLK_DEVICE": "opencl", "OCL_ICD_VENDORS": "pocl.icd", **settings}
+        environment = {**os.environ, "CLK_DEVICE": "opencl", "OCL_ICD_VENDORS": "pocl.icd",
+                       "CLK_CACHE_MB": None, **settings}
         if "XDG_CACHE_HOME" in settings:  # PoCL's own cache goes with it
             environment["POCL_CACHE_DIR"] = None
         return subprocess.run(command, capture_output=True, text=True, timeout=120,

@@ -1,7 +1,8 @@
 // A hot kernel's schedules take turns at its launches, with the same results. A later run builds
 // nothing, and loads only the usual schedule and the winner.
 // RUN: %clkc %s -o %t.cpp -- %flags && g++ %flags %t.cpp %link -o %t
-// RUN: rm -rf %t.cache && export XDG_CACHE_HOME=%t.cache CLK_EMULATE_GPU=1 CLK_BUILD=wait
+// RUN: rm -rf %t.cache && export XDG_CACHE_HOME=%t.cache CLK_CACHE_MB=256
+// RUN: export CLK_EMULATE_GPU=1 CLK_BUILD=wait
 // RUN: CLK_TUNE=off %t | FileCheck %s --check-prefix=OFF
 // RUN: CLK_TUNE=eager %t | FileCheck %s --check-prefix=FIRST
 // RUN: CLK_TUNE=eager %t | FileCheck %s --check-prefix=LATER
