@@ -232,14 +232,17 @@ void BoundsChecks::check_null(const clang::Expr* use) {
            opencl::quoted(null_message));
 }
 
-/// A library walks a row or a block of a matrix unchecked, so all of it is checked beforehand.
+/// A library walks a view unchecked, so all of it is checked beforehand.
 void BoundsChecks::check_view(const clang::Expr* view, clang::SourceLocation site) {
   view = as_written(view);
-  if (!class_name(view->getType()).starts_with("Eigen::")) return;
-  const auto* method = dyn_cast<clang::CXXMemberCallExpr>(view);
-  if (llvm::is_contained({"Eigen::Block", "Eigen::VectorBlock"}, class_name(view->getType()))) {
-    if (isa<clang::CallExpr>(view)) wrap(view, "block", ", " + place(site, true));
-  } else if (method != nullptr) {
+  const std::string name = class_name(view->getType());
+  if (llvm::is_contained({"Eigen::Block", "Eigen::VectorBlock", "Eigen::Map", "Eigen::Ref",
+                          "std::basic_string_view"},
+                         name)) {
+    if (can_bind(view)) wrap(view, "whole", ", " + place(site, true));
+  } else if (!name.starts_with("Eigen::")) {
+    return;
+  } else if (const auto* method = dyn_cast<clang::CXXMemberCallExpr>(view)) {
     check_view(method->getImplicitObjectArgument(), site);
   }
   if (const auto* call = dyn_cast<clang::CallExpr>(view)) {
@@ -317,7 +320,6 @@ void BoundsChecks::check_use(const clang::Expr* use, clang::SourceLocation site)
 }
 
 void BoundsChecks::check_argument(const clang::Expr* argument, clang::SourceLocation site) {
-  check_view(argument, site);
   // As in `atomic_ref(p[k]) += 1`.
   const auto* made = dyn_cast<clang::CXXFunctionalCastExpr>(argument->IgnoreImplicit());
   if (const auto* construction =
@@ -335,7 +337,11 @@ void BoundsChecks::check_argument(const clang::Expr* argument, clang::SourceLoca
 
 /// A callee's accesses through its arguments count as the call's.
 void BoundsChecks::check_arguments(const clang::Expr* call) {
+  const bool gives_element = as_operator(call, clang::OO_Subscript) != nullptr ||
+                             (!call->getType()->isRecordType() &&
+                              (call->isGLValue() || as_operator(call, clang::OO_Call) != nullptr));
   const auto check_bound = [&](const clang::Expr* argument) {
+    if (!gives_element) check_view(argument, call->getExprLoc());
     check_argument(argument, call->getExprLoc());
   };
   if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(call))
@@ -355,6 +361,7 @@ void BoundsChecks::check_arguments(const clang::Expr* call) {
     return check_pointee(called->getArg(0), call->getExprLoc());
   check_algorithm(called);
   check_byte_count(called);
+  check_read_from(called);
 }
 
 void BoundsChecks::check_algorithm(const clang::CallExpr* call) {
@@ -403,6 +410,26 @@ void BoundsChecks::check_byte_count(const clang::CallExpr* call) {
       arguments += ", (" + rewriter_.text_of(pointer->getSourceRange()) + ")";
   }
   wrap(call->getArg(2), "bytes", arguments);
+}
+
+/// For functions that take a pointer alone, and read as far as their result or a string needs.
+void BoundsChecks::check_read_from(const clang::CallExpr* call) {
+  const std::string name = frontend::plain_name(call->getDirectCallee());
+  const std::string where = ", " + place(call->getExprLoc(), true);
+  if (call->getNumArgs() == 0 || !call->getArg(0)->getType()->isObjectPointerType()) return;
+  const clang::Expr* pointer = as_written(call->getArg(0));
+  if (!can_bind(pointer)) return;
+  if (llvm::is_contained({"strlen", "strrchr", "__builtin_strlen"}, name)) {
+    wrap(pointer, "terminated", where);
+  } else if (name.starts_with("glm::make_")) {
+    // The name ends with the sizes, as in make_vec3, make_mat4 and make_mat2x3.
+    const auto last = static_cast<int>(name.back() - '0');
+    const int count = name.ends_with("quat")              ? 4
+                      : name[name.size() - 2] == 'x'      ? last * (name[name.size() - 3] - '0')
+                      : name.starts_with("glm::make_mat") ? last * last
+                                                          : last;
+    wrap(pointer, "several", ", " + std::to_string(count) + where);
+  }
 }
 
 void BoundsChecks::check_declarations(const clang::DeclStmt* declarations,

@@ -8,9 +8,14 @@
 
 namespace clkc::stubs {
 
-/// A line for the top of the file. It sends every `assert`, in libraries too, through the runtime.
+/// For the top of the file. It sends every `assert`, and libstdc++'s own, through the runtime. A
+/// header that was forced in may have declared the latter already.
 inline constexpr const char* assert_redirection =
-    "#pragma redefine_extname __assert_fail clk_assert_fail\n";
+    R"(#pragma redefine_extname __assert_fail clk_assert_fail
+#ifndef _GLIBCXX_CXX_CONFIG_H
+#define __glibcxx_assert_fail clk_library_assert_fail
+#endif
+)";
 
 /// Puts the runtime ahead of each other noreturn call that a kernel reaches in the user's code.
 void intercept_noreturn_calls(const frontend::Context& context, Rewriter& rewriter);

@@ -3,6 +3,7 @@
 #include <clk/detail/host_context.hpp>
 #include <clk/detail/tags.hpp>
 #include <exception>
+#include <stdexcept>
 #include <utility>
 
 #include "support/kernel_info.hpp"
@@ -67,3 +68,15 @@ extern "C" [[noreturn]] void clk_assert_fail(const char* condition, const char* 
 }
 
 }  // namespace clk::detail
+
+/// The same for libstdc++'s function, which its headers declare in this namespace.
+namespace std {
+
+[[noreturn]] void clk_library_assert_fail(const char* file, int line, const char* function,
+                                          const char* condition) noexcept {
+  clk::detail::end_if_in_kernel(
+      [&] { return logic_error(clk::detail::concat("assertion failed: ", condition)); });
+  __assert_fail(condition, file, line, function);
+}
+
+}  // namespace std

@@ -287,19 +287,44 @@ constexpr Type&& non_null(Type&& pointer, const char* location, const char* mess
   return static_cast<Type&&>(pointer);
 }
 
-/// For a part of an Eigen matrix, whose corners bound it.
+/// For a view that a library is about to walk: a string view, or a map or a part of an
+/// Eigen matrix, whose corners bound it.
 template <class Type>
-constexpr decltype(auto) block(Type&& part, place where) {
-  if constexpr (requires { part.data() + part.innerStride() + part.outerStride(); }) {
-    if (are_on() && part.size() > 0) {
-      const auto* first = part.data();
+constexpr decltype(auto) whole(Type&& view, place where) {
+  if constexpr (requires { view.data() + view.innerStride() + view.outerStride(); }) {
+    if (are_on() && view.size() > 0) {
+      const auto* first = view.data();
       check_bytes(first, sizeof *first, nullptr, where);
-      check_bytes(first + (part.innerSize() - 1) * part.innerStride() +
-                      (part.outerSize() - 1) * part.outerStride(),
+      check_bytes(first + (view.innerSize() - 1) * view.innerStride() +
+                      (view.outerSize() - 1) * view.outerStride(),
                   sizeof *first, first, where);
     }
+  } else if constexpr (requires { view.substr(0).remove_prefix(0); }) {
+    if (are_on() && !view.empty())
+      check_bytes(view.data(), view.size() * sizeof *view.data(), view.data(), where);
   }
-  return handed_on<Type>(part);
+  return handed_on<Type>(view);
+}
+
+/// For a pointer from which a library reads `count` elements.
+template <class Type>
+constexpr decltype(auto) several(Type&& first, size_type count, place where) {
+  if constexpr (requires { static_cast<const volatile void*>(first), sizeof *first; }) {
+    if (are_on()) check_bytes(first, count * sizeof *first, first, where);
+  }
+  return handed_on<Type>(first);
+}
+
+/// For a string that a library reads to its end.
+template <class Type>
+constexpr decltype(auto) terminated(Type&& text, place where) {
+  if constexpr (requires { []<class Letter>(Letter*) {}(text); }) {
+    for (const auto* at = text; are_on(); ++at) {
+      check_bytes(at, sizeof *at, text, where);
+      if (*at == 0) break;
+    }
+  }
+  return handed_on<Type>(text);
 }
 
 /// For the last argument of `memcpy` and the like.
