@@ -72,6 +72,9 @@ clkc_embed(frontend twins_text ${support}/twins.inc)
 add_executable(clkc driver/main.cpp)
 add_executable(clk::clkc ALIAS clkc)
 target_link_libraries(clkc PRIVATE clkc_driver)
+if(CLK_MANAGED)  # so mimalloc is there, with which Clang takes 7% less time
+  target_link_libraries(clkc PRIVATE ${CLK_MIMALLOC_LIBRARY})
+endif()
 
 # clkc finds clk's headers beside its own folder, in the build tree as in an installation.
 set_target_properties(clkc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

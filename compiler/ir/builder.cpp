@@ -43,7 +43,7 @@ const Expr* Builder::make(Op op, const Type* type, std::vector<const Expr*> oper
 }
 
 const Expr* Builder::literal(const Type* type, std::uint64_t bits) {
-  return module.add(Expr{.type = type, .bits = type->is_integer() ? wrap(type, bits) : bits});
+  return module.literal(type, type->is_integer() ? wrap(type, bits) : bits);
 }
 
 const Expr* Builder::floating(const Type* type, double value) {
@@ -239,10 +239,10 @@ const Expr* Builder::bounded(const Expr* position, const Expr* size, Location lo
     return position;
   }
   return module.add(Expr{.op = Op::bounded,
+                         .is_of_view = is_of_view,
                          .type = position->type,
                          .operands = std::move(operands),
-                         .location = location,
-                         .is_of_view = is_of_view});
+                         .location = location});
 }
 
 const Expr* Builder::pointer_add(const Expr* pointer, const Expr* count) {

@@ -12,9 +12,15 @@ const Expr* Module::add(Expr expression) {
   expression.depth = 1;
   for (const Expr* operand : expression.operands) {
     expression.weight = std::min(expression.weight + operand->weight, heaviest);
-    expression.depth = std::max(expression.depth, operand->depth + 1);
+    expression.depth = std::clamp<int>(operand->depth + 1, expression.depth, UINT16_MAX);
   }
   return &expressions_.emplace_back(std::move(expression));
+}
+
+const Expr* Module::literal(const Type* type, std::uint64_t bits) {
+  const Expr*& known = literals_[{type, bits}];
+  if (known == nullptr) known = add(Expr{.type = type, .bits = bits});
+  return known;
 }
 
 std::vector<Function*> Module::functions() const {

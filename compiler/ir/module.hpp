@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -33,6 +34,7 @@ class Module {
   std::set<std::string, std::less<>> prelude_names;
 
   const Expr* add(Expr expression);
+  const Expr* literal(const Type* type, std::uint64_t bits);
   Variable* add(Variable variable) { return &variables_.emplace_back(std::move(variable)); }
   Function* add(Function function) { return &functions_.emplace_back(std::move(function)); }
   const Builtin* add(Builtin builtin) { return &builtins_.emplace_back(std::move(builtin)); }
@@ -55,6 +57,7 @@ class Module {
 
  private:
   std::deque<Expr> expressions_;
+  std::map<std::pair<const Type*, std::uint64_t>, const Expr*> literals_;
   std::deque<Variable> variables_;
   std::deque<Function> functions_;
   std::deque<Builtin> builtins_;

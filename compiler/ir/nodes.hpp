@@ -105,6 +105,10 @@ enum class Op : std::uint8_t {
 
 struct Expr {
   Op op = Op::literal;
+  bool proved_at_launch : 1 = false;  // of a check
+  bool is_of_view : 1 = false;        // of a check: a span claims that size, and may be wrong
+  std::uint16_t depth = 1;            // which stops at its largest value
+  std::uint32_t weight = 1;           // how many nodes it prints as
   const Type* type = nullptr;
   std::vector<const Expr*> operands = {};
   std::uint64_t bits = 0;  // of a literal: an integer extended by its sign, or a float's encoding
@@ -114,10 +118,6 @@ struct Expr {
   const Builtin* builtin = nullptr;
   std::string_view text = {};  // also the name that the user gave a literal
   Location location = {};  // of calls, dereferences and checks; other nodes use their statement's
-  bool proved_at_launch = false;  // of a check
-  bool is_of_view = false;        // of a check: a span claims that size, and may be wrong
-  std::uint32_t weight = 1;       // how many nodes it prints as
-  std::uint32_t depth = 1;
 
   [[nodiscard]] const Expr* operand(std::size_t position = 0) const { return operands[position]; }
   [[nodiscard]] bool is_literal() const { return op == Op::literal; }

@@ -131,24 +131,33 @@ std::size_t weight_of(const Block& block) {
   return weight;
 }
 
-std::vector<Function*> reachable_functions(const std::vector<Function*>& roots) {
+namespace {
+
+struct CallWalk {
   std::vector<Function*> order;
   std::unordered_set<const void*> seen;
-  std::function<void(Function*)> visit;
-  const std::function<void(const Expr*)> follow = [&](const Expr* node) {
-    if (node->callee != nullptr) visit(node->callee);
-    if (node->variable != nullptr && node->variable->initializer != nullptr &&
-        node->variable->type->holds_pointers && seen.insert(node->variable).second) {
-      for_each_node(node->variable->initializer, follow);
-    }
-  };
-  visit = [&](Function* function) {
+
+  void enter(Function* function) {
     if (!seen.insert(function).second) return;
-    for_each_node(function->body, follow);
+    for_each_node(function->body, [this](const Expr* node) { follow(node); });
     order.push_back(function);
-  };
-  for (Function* root : roots) visit(root);
-  return order;
+  }
+
+  void follow(const Expr* node) {
+    if (node->callee != nullptr) enter(node->callee);
+    const Variable* table = node->variable;
+    if (table != nullptr && table->initializer != nullptr && table->type->holds_pointers &&
+        seen.insert(table).second)
+      for_each_node(table->initializer, [this](const Expr* part) { follow(part); });
+  }
+};
+
+}  // namespace
+
+std::vector<Function*> reachable_functions(const std::vector<Function*>& roots) {
+  CallWalk walk;
+  for (Function* root : roots) walk.enter(root);
+  return std::move(walk.order);
 }
 
 Effects effects_of(const Block& body) {

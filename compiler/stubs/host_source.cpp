@@ -107,8 +107,9 @@ class FooterWriter {
                                : bind_object(source, description);
   }
 
-  std::string text() {
-    std::string text = footer_start;
+  /// Appends it to the rest of the file.
+  std::string text(std::string text) {
+    text += footer_start;
     for (const std::string& name : sites_.hidden_names()) text += "#undef " + name + "\n";
     text += "\nnamespace clk::detail {\nnamespace {\n\n";
     for (const auto& [number, piece] : llvm::enumerate(code_.pieces)) {
@@ -126,7 +127,7 @@ class FooterWriter {
               truth(site.signed_index) + "},\n";
     }
     if (!context_.module.fault_sites.empty()) text += "};\n";
-    return text + schedules_.text() + data_ + marshal_.tables() + matchers_.text +
+    return std::move(text) + schedules_.text() + data_ + marshal_.tables() + matchers_.text +
            "\n}  // namespace\n\nstruct stubs {\n" + marshal_.members() + "};\n\nnamespace {\n\n" +
            bindings_ + "}  // namespace\n\n" + functions_ + layouts_.text() +
            "\n}  // namespace clk::detail\n";
@@ -293,9 +294,9 @@ HostSource write_host_source(frontend::Program& program, const Preprocessing& pr
     text += "#include <clk/detail/declared_array.hpp>\n";
   text += rewriter.write((std::filesystem::current_path() / options.output).parent_path().string());
   if (kernels.empty()) return {text, has_host_loops};
-  return {text + "#line " + std::to_string(std::ranges::count(text, '\n') + 2) + " " +
-              opencl::quoted(options.output) + "\n" + footer.text(),
-          true};
+  text += "#line " + std::to_string(std::ranges::count(text, '\n') + 2) + " " +
+          opencl::quoted(options.output) + "\n";
+  return {footer.text(std::move(text)), true};
 }
 
 }  // namespace clkc::stubs
