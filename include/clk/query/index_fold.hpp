@@ -97,7 +97,7 @@ struct body_values {
 
   /// A strip that must stay in order is a few neighbours in the last dimension. More would spread
   /// the items' loads over too many cache lines.
-  static constexpr int ordered_length = smaller(16 / sizeof(T), 4);
+  static constexpr int ordered_length = sizeof(T) <= 8 ? smaller(32 / sizeof(T), 8) : 1;
   struct ordered_strip {
     slot<T> values[ordered_length > 0 ? ordered_length : 1];
   };
