@@ -11,6 +11,7 @@
 #include "schedule/lockstep_plan.hpp"
 #include "schedule/peel_edges.hpp"
 #include "schedule/transpose_rows.hpp"
+#include "schedule/unroll_and_jam.hpp"
 
 namespace clkc::schedule {
 
@@ -119,6 +120,7 @@ Together in_lockstep(Table& table, const Function& nest, bool transposes) {
                       {lane, most_lanes, {{index, (out.of(first) + lane).as(index->type)}}}))
     return {.obstacle =
                 "each item keeps large arrays or pointers to its own variables across a loop"};
+  unroll_and_jam(out, flat.body, lanes);
   map_to_lanes(out, flat.body, lanes, lanes.all, false);
   flat.parameters.back() = first;
   flat.parameters.push_back(count);
