@@ -1,6 +1,7 @@
 #include "analysis/polynomials.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace clkc::analysis {
 
@@ -39,6 +40,33 @@ std::size_t Polynomials::product(std::size_t left, std::size_t right) {
 
 bool Polynomials::is_multiple(std::size_t polynomial, std::int64_t divisor) const {
   return polynomial != 0 && polynomials_[polynomial].divided_by(divisor).has_value();
+}
+
+std::size_t Polynomials::in_terms_of(std::size_t polynomial, Span known) {
+  const Term whole = polynomials_[polynomial];
+  const Term part = polynomials_[known.polynomial];
+  for (const auto& [symbols, sign] : part.factors) {
+    if (symbols.size() != 1 || std::abs(sign) != 1 || bounds_.is_given(symbols_[symbols.front()]))
+      continue;
+    const auto has_it = [&](const auto& term) {
+      return std::ranges::count(term.first, symbols.front()) != 0;
+    };
+    if (std::ranges::count_if(part.factors, has_it) != 1 ||
+        std::ranges::none_of(whole.factors, has_it))
+      continue;
+    const std::size_t rest = add(part - Term{{{symbols, sign}}});
+    const std::size_t solved = product(sum(symbol(known), rest, -1), constant(sign));
+    std::size_t result = constant(0);
+    for (const auto& [others, factor] : whole.factors) {
+      std::size_t term = constant(factor);
+      for (const std::size_t each : others)
+        term = product(term, each == symbols.front() ? solved : add({{{{each}, 1}}}));
+      result = sum(result, term);
+    }
+    if (result != 0 && (part.factors.size() == 1 || term_count(result) < whole.factors.size()))
+      return result;
+  }
+  return 0;
 }
 
 Span Polynomials::values_of(std::size_t polynomial) {

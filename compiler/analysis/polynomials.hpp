@@ -26,6 +26,13 @@ class Polynomials {
   [[nodiscard]] bool is_multiple(std::size_t polynomial, std::int64_t divisor) const;
   Span values_of(std::size_t polynomial);
 
+  /// The same value with a new symbol for `known`, in place of one of its own. 0 unless that takes
+  /// fewer terms, or `known` is just one symbol.
+  std::size_t in_terms_of(std::size_t polynomial, Span known);
+  [[nodiscard]] std::size_t term_count(std::size_t polynomial) const {
+    return polynomials_[polynomial].factors.size();
+  }
+
  private:
   std::size_t add(Term term);
 

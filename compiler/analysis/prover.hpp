@@ -54,6 +54,9 @@ struct State {
 
   std::vector<Formula> formulas;  // the latest few that still hold
 
+  /// The sides of the guards passed, latest last. Their polynomials hold whatever is stored later.
+  std::vector<std::pair<const ir::Expr*, Span>> guarded;
+
   void forget(const ir::Variable* variable) {
     std::erase_if(formulas, [&](const Formula& formula) {
       return formula.variable == variable || ir::mentions(formula.value, variable);
@@ -130,6 +133,7 @@ class Prover {
   void learn_dividend(const ir::Variable* part, const State& before, State& state);
   void keep_formula(const ir::Stmt& declaration, State& state) const;
   Span narrowed(const ir::Variable* variable, Span value, const State& state);
+  Span within_guards(const ir::Expr* node, const State& state);
   const ir::Expr* predicate_of(const ir::Expr* call);
   bool is_settled(const ir::Expr* test, bool outcome, const State& state);
   State assuming(const ir::Expr* test, bool holds, State state);

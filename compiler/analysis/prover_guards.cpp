@@ -1,6 +1,7 @@
 // What the prover learns from a condition.
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "analysis/prover.hpp"
 #include "ir/constants.hpp"
@@ -56,6 +57,8 @@ bool Prover::is_stable(const Expr* node) const {
 void Prover::learn(const Expr* node, Op comparison, Span limit, const State& before, State& state) {
   if (node->is_literal() || !is_stable(node)) return;
   const Span refined = bounds_.refine(exact(node, before), comparison, limit);
+  if (refined.polynomial != 0 && node->type->is_integer() && state.guarded.size() < most_facts)
+    state.guarded.emplace_back(node, refined);
   if (node->op == Op::variable) {
     state.variables[node->variable] = refined;
     narrow_formulas(node->variable, state.formulas);
@@ -140,6 +143,32 @@ Span Prover::narrowed(const Variable* variable, Span value, const State& state) 
   if (formula == state.formulas.end() || !formula->is_narrowed) return value;
   return bounds_.refine(bounds_.fit(value, variable->type), Op::equal,
                         exact(formula->value, state));
+}
+
+/// As `evaluate`, but guards on `y + j` and `x + i` also narrow `y * width + x + j * width + i`.
+Span Prover::within_guards(const Expr* node, const State& state) {
+  Span value = evaluate(node, state);
+  if (value.polynomial == 0 || !node->type->is_integer() || node->type->size < 4) return value;
+  std::size_t polynomial = value.polynomial;
+  bool says_more = false;
+  for (const bool takes_sums : {true, false}) {
+    for (const auto& [side, known] : state.guarded | std::views::reverse) {
+      if ((polynomials_.term_count(known.polynomial) > 1) != takes_sums) continue;
+      const std::size_t simpler = polynomials_.in_terms_of(polynomial, known);
+      if (simpler == 0) continue;
+      polynomial = simpler;
+      says_more |=
+          takes_sums && !any_node(node, [&](const Expr* part) { return same(part, side); });
+    }
+    if (!says_more) return value;
+  }
+  // Two numbers that are equal modulo 2^32, and both that small, are equal.
+  const Span other = polynomials_.values_of(polynomial);
+  const Span small = bounds_.of_type(build_.types.i32());
+  const Span error = bounds_.apply("add", bounds_.apply("unless_within", value, small),
+                                   bounds_.apply("unless_within", other, small));
+  value.node = bounds_.apply("equal_to", value, bounds_.apply("assuming", other, error)).node;
+  return value;
 }
 
 /// What a call of a one-line test such as `inside(x, y)` says about its arguments; null if

@@ -160,8 +160,9 @@ Span Prover::arithmetic(const Expr* node, const State& state) {
 
 Span Prover::check(const Expr* node, const State& state) {
   const bool has_origin = node->operands.size() > 2;
-  const Span position =
-      has_origin ? evaluate(node->operand(0), state) : exact(node->operand(0), state);
+  const Expr* given = node->operand(0);
+  Span position = given->op == Op::cast ? evaluate(given, state) : within_guards(given, state);
+  if (!has_origin) position = bounds_.fit(position, given->type);
   if (is_guessing_) return position;
   Span index = position;
   if (has_origin) {
@@ -225,7 +226,8 @@ Span Prover::compute(const Expr* node, const State& state) {
   if (is_whole && node->is_binary() && node->op < Op::equal) return arithmetic(node, state);
   if (is_whole && node->op == Op::cast && is_whole_number(node->operand()->type)) {
     const bool widens = node->type->size > node->operand()->type->size;
-    Span value = widens ? exact(node->operand(), state) : evaluate(node->operand(), state);
+    Span value = within_guards(node->operand(), state);
+    if (widens) value = bounds_.fit(value, node->operand()->type);
     value.high_known &= value.low_known;  // a negative number may become a huge one
     if (node->type->size < 4) value.polynomial = 0;
     return value;

@@ -6,6 +6,7 @@
 #include "analysis/cost.hpp"
 #include "analysis/loops.hpp"
 #include "ir/clone.hpp"
+#include "ir/constants.hpp"
 #include "ir/walk.hpp"
 #include "schedule/speculation.hpp"
 
@@ -17,7 +18,7 @@ using namespace ir;
 namespace {
 
 constexpr int narrowest_edge = 2;
-constexpr std::size_t most_conditions = 24;
+constexpr std::size_t most_conditions = 32;
 constexpr std::uint32_t heaviest_condition = 2000;
 
 /// LLVM's vectors take records of up to 8 numbers apart. Longer ones they gather and scatter, which
@@ -58,6 +59,25 @@ const Expr* with_safe_divisors(Builder& build, const Expr* condition) {
   return are_positive && condition;
 }
 
+bool is_own(const Expr* node) {
+  return node->variable != nullptr && node->variable->is_automatic();
+}
+
+template <class Code>
+std::size_t accesses_in(const Code& code) {
+  std::size_t count = 0;
+  for_each_node(code, [&](const Expr* node) { count += is_global_access(node) ? 1 : 0; });
+  return count;
+}
+
+/// A guess at `index test end` in the interior. A size that is not known may be either end.
+bool outcome_inside(Op test, const Expr* end, bool if_unknown) {
+  if (test == Op::equal || test == Op::not_equal) return test == Op::not_equal;
+  if (!end->is_literal()) return if_unknown;
+  return (test == Op::greater || test == Op::greater_equal) ==
+         (end->signed_value() < Interior::shortest_row / 4);
+}
+
 }  // namespace
 
 Interior::Interior(Table& table, const Function& nest)
@@ -73,6 +93,12 @@ Interior::Interior(Table& table, const Function& nest)
     return formula != nullptr ? build_.with_operands(node, {node->operand(), straightened(formula)})
                               : node;
   });
+  const std::size_t without_guards = conditions_.size();
+  settle_guards(index_);
+  // Rows at the other edges then lose their interior, but a few branches would cost all rows
+  // theirs.
+  for (std::size_t d = 0; d + 1 < indexes_.size() && conditions_.size() > without_guards; ++d)
+    settle_guards(indexes_[d]);
   flat.parameters.insert(flat.parameters.begin(), first_);
   tidy_nest(build_, flat);
 }
@@ -80,9 +106,6 @@ Interior::Interior(Table& table, const Function& nest)
 void Interior::find_counters() {
   const auto shared = [&](const Expr* end) {
     const Expr* formula = end != nullptr ? forms_.of(end) : nullptr;
-    const auto is_own = [](const Expr* node) {
-      return node->variable != nullptr && node->variable->is_automatic();
-    };
     return formula != nullptr && is_harmless(formula) && !any_node(formula, is_own) ? formula
                                                                                     : nullptr;
   };
@@ -100,10 +123,10 @@ void Interior::find_counters() {
   });
 }
 
-/// 0 or 1, if the value rises by that with the index.
-std::optional<std::int64_t> Interior::slope_of(const Expr* value) {
+/// 0 or 1, if the value rises by that with the index, which is the last by default.
+std::optional<std::int64_t> Interior::slope_of(const Expr* value, Variable* index) {
   const auto parts = value->type->is_integer() && value->type->size >= 4
-                         ? terms_.linear_in(terms_.of(value), index_)
+                         ? terms_.linear_in(terms_.of(value), index != nullptr ? index : index_)
                          : std::nullopt;
   const std::optional<std::int64_t> slope = parts ? parts->factor.constant() : std::nullopt;
   return slope == 0 || slope == 1 ? slope : std::nullopt;
@@ -118,6 +141,15 @@ Value Interior::rises_evenly(const Expr* value) const {
   const Value length = Value(build_, build_.variable(last_)) - build_.variable(first_);
   return at(first_, value) <= at(last_, value) &&
          (at(last_, value).as(build_.types.i64()) - at(first_, value)).equals(length);
+}
+
+/// Whether its sides stand to each other at one end as they do at the other.
+Value Interior::keeps_order(const Expr* comparison) const {
+  const auto agrees = [&](Op order) {
+    const Expr* side = build_.binary(order, comparison->operand(0), comparison->operand(1));
+    return at(first_, side).equals(at(last_, side));
+  };
+  return agrees(Op::less) && agrees(Op::greater);
 }
 
 /// What must hold for a remainder or a choice to count up from end to end. Null if it cannot.
@@ -143,30 +175,88 @@ const Expr* Interior::condition_for(const Expr* node) {
     if (slope == 1 && std::ranges::none_of(seen, is_it))
       holds = holds && rises_evenly(seen.emplace_back(part));
   }
-  for (const Op order : {Op::less, Op::greater}) {
-    const Expr* side = build_.binary(order, test->operand(0), test->operand(1));
-    holds = holds && at(first_, side).equals(at(last_, side));
-  }
-  return holds && rises_evenly(node);
+  return holds && keeps_order(test) && rises_evenly(node);
+}
+
+bool Interior::can_try(const Expr* formula) const {
+  return formula != nullptr && !any_node(formula, [&](const Expr* node) {
+           return (forms_.is_counter(node->variable) &&
+                   std::ranges::count(loops_, node->variable, &NormalLoop::counter) == 0) ||
+                  node->op == Op::call || node->op == Op::index || node->op == Op::deref;
+         });
+}
+
+bool Interior::add_condition(const Expr* condition) {
+  if (condition == nullptr || condition->weight > heaviest_condition) return false;
+  if (std::ranges::any_of(conditions_, [&](const Expr* known) { return same(known, condition); }))
+    return true;
+  if (conditions_.size() == most_conditions) return false;
+  conditions_.push_back(condition);
+  return true;
 }
 
 const Expr* Interior::straightened(const Expr* formula) {
-  const auto cannot_try = [&](const Expr* node) {
-    return (forms_.is_counter(node->variable) &&
-            std::ranges::count(loops_, node->variable, &NormalLoop::counter) == 0) ||
-           node->op == Op::call || node->op == Op::index || node->op == Op::deref;
-  };
-  if (any_node(formula, cannot_try)) return formula;
+  if (!can_try(formula)) return formula;
   return build_.rewrite(formula, true, [&](const Expr* node, bool) -> const Expr* {
-    const Expr* condition =
-        node->type->is_integer() && mentions(node, index_) ? condition_for(node) : nullptr;
-    if (condition == nullptr || condition->weight > heaviest_condition) return node;
-    const auto is_it = [&](const Expr* known) { return same(known, condition); };
-    if (std::ranges::none_of(conditions_, is_it)) {
-      if (conditions_.size() == most_conditions) return node;
-      conditions_.push_back(condition);
-    }
+    if (!node->type->is_integer() || !mentions(node, index_) || !add_condition(condition_for(node)))
+      return node;
     return at(first_, node) + (Value(build_, build_.variable(index_)) - build_.variable(first_));
+  });
+}
+
+/// The test, with a guess for each comparison that looks for an end of the index. One with a
+/// counter or another index on its far side more likely looks for a diagonal. `wanted` is the
+/// outcome with which the item does more.
+const Expr* Interior::settled(const Expr* test, bool wanted, Variable* index) {
+  if (test->op == Op::logical_and || test->op == Op::logical_or || test->op == Op::logical_not) {
+    std::vector<const Expr*> operands = test->operands;
+    for (const Expr*& each : operands)
+      each = settled(each, wanted != (test->op == Op::logical_not), index);
+    return build_.refold(test, std::move(operands));
+  }
+  const Expr* formula = forms_.of(test);
+  if (!can_try(formula) || !mentions(formula, index)) return test;
+  if (test->op == Op::variable && formula->op != Op::variable)
+    return settled(formula, wanted, index);
+  if (!formula->is_comparison()) return test;
+  const bool is_left = mentions(formula->operand(0), index);
+  const Expr* moving = formula->operand(is_left ? 0 : 1);
+  const Expr* end = formula->operand(is_left ? 1 : 0);
+  if (slope_of(moving, index) != 1 || any_node(end, is_own) ||
+      (index != index_ && mentions(moving, index_)))
+    return test;
+  const Expr* outcome = build_.boolean(
+      outcome_inside(is_left ? formula->op : mirrored_comparison(formula->op), end, wanted));
+  Value holds = outcome->bits != 0 ? at(first_, formula) : !at(first_, formula);
+  if (index == index_) holds = rises_evenly(moving) && keeps_order(formula) && holds;
+  return add_condition(holds) ? outcome : test;
+}
+
+void Interior::settle_guards(Variable* index) {
+  for_each_block(flat.body, [&](Block& block) {
+    Block rest;
+    for (Stmt& each : block) {
+      const std::size_t then = accesses_in(each.body);
+      const std::size_t otherwise = accesses_in(each.other);
+      if (each.is(Stmt::Kind::if_) && then + otherwise != 0 &&
+          (index == index_ || !has_long_loop(each)))
+        each.value = settled(each.value, then >= otherwise, index);
+      if (each.is(Stmt::Kind::if_) && each.value->is_literal()) {
+        std::ranges::move(each.value->bits != 0 ? each.body : each.other, std::back_inserter(rest));
+      } else {
+        rest.push_back(std::move(each));
+      }
+    }
+    block = std::move(rest);
+  });
+  build_.rewrite(flat.body, [&](const Expr* node, bool) {
+    if (!node->is_conditional() || accesses_in(node) == accesses_in(node->operand())) return node;
+    std::vector<const Expr*> operands = node->operands;
+    const bool wanted = node->op == Op::select
+                            ? accesses_in(operands[1]) >= accesses_in(operands[2])
+                            : node->op == Op::logical_and;
+    operands.front() = settled(operands.front(), wanted, index);
+    return build_.refold(node, std::move(operands));
   });
 }
 
@@ -227,12 +317,13 @@ void add_peeled_edges(Table& table, const Function& flat) {
         },
         [&](Value from, Value to) { run(from, to, table.kernel.item, {}); });
   };
-  table.add({.description = "run each row's interior with indexes that neither wrap nor clamp",
-             .code = tidied(table.build, out.block([&] { space.each_row_of_chunk(write_row); })),
-             .uses = {{.name = "interior",
-                       .layout = grid::chunks,
-                       .limits = {extent_from(space.last(), Interior::shortest_row)}}},
-             .needs = needs::distinct_ranges});
+  table.add(
+      {.description = "run each row's interior apart, where no index wraps, clamps or is guarded",
+       .code = tidied(table.build, out.block([&] { space.each_row_of_chunk(write_row); })),
+       .uses = {{.name = "interior",
+                 .layout = grid::chunks,
+                 .limits = {extent_from(space.last(), Interior::shortest_row)}}},
+       .needs = needs::distinct_ranges});
 }
 
 }  // namespace clkc::schedule

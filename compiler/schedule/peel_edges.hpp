@@ -1,5 +1,6 @@
-// For CPUs: away from a row's ends, an index that wraps round or is clamped simply counts up. A
-// chunk checks that at both ends of its interior, and then loads by vectors instead of gathering.
+// For CPUs: away from a row's ends, an index that wraps round or is clamped simply counts up, and a
+// test for those ends has a known outcome. A chunk checks that at both ends of its interior,
+// and then loads by whole vectors instead of gathering or masking.
 #pragma once
 
 #include <functional>
@@ -30,11 +31,16 @@ class Interior {
 
  private:
   void find_counters();
-  std::optional<std::int64_t> slope_of(const ir::Expr* value);
+  std::optional<std::int64_t> slope_of(const ir::Expr* value, ir::Variable* index = nullptr);
   [[nodiscard]] Value at(ir::Variable* end, const ir::Expr* value) const;
   [[nodiscard]] Value rises_evenly(const ir::Expr* value) const;
+  [[nodiscard]] Value keeps_order(const ir::Expr* comparison) const;
   const ir::Expr* condition_for(const ir::Expr* node);
+  [[nodiscard]] bool can_try(const ir::Expr* formula) const;
+  bool add_condition(const ir::Expr* condition);
   const ir::Expr* straightened(const ir::Expr* formula);
+  const ir::Expr* settled(const ir::Expr* test, bool wanted, ir::Variable* index);
+  void settle_guards(ir::Variable* index);
   void require(Writer& out, Value holds, const ir::Expr* condition) const;
 
   ir::Builder& build_;

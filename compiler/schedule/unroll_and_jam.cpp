@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/closed_forms.hpp"
 #include "analysis/cost.hpp"
 #include "analysis/loops.hpp"
 #include "ir/clone.hpp"
@@ -29,6 +30,14 @@ bool is_worth_jamming(const Block& body, const Lanes& lanes) {
   const auto is_plain = [&](const Stmt& each) {
     return each.is(Kind::declare) && !lanes.narrowings.contains(each.variable);
   };
+  // A driver takes one branch round a load out of the items' loop, but not one for each iteration.
+  const auto guards_access = [](const Stmt& each) {
+    return any_node(each.body, is_global_access) || any_node(each.other, is_global_access) ||
+           any_node(each.value, [](const Expr* node) {
+             return node->op == Op::select && any_node(node, is_global_access);
+           });
+  };
+  if (any_statement(own, guards_access)) return false;
   // The later iterations' shared loads move ahead of the earlier ones' stores.
   return std::ranges::all_of(shared, is_plain) && cost_of(own) <= highest_jammed_cost &&
          !has_statement(own, Kind::loop) && !effects_of(own).may_fail &&

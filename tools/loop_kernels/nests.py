@@ -15,9 +15,11 @@ class Nest(Kernel):
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
         kinds = [self.product, self.rows, self.window, self.sparse, self.atomics, self.columns,
-                 self.totals, self.triangle, self.records, self.edges, self.spreads]
+                 self.totals, self.triangle, self.records,
+                 self.borders if seed // 22 % 3 != 0 else self.edges, self.spreads]
         self.kind = kinds[seed % len(kinds)]
-        self.has_rows = self.kind in (self.product, self.window, self.triangle, self.edges)
+        self.has_rows = self.kind in (self.product, self.window, self.triangle, self.edges,
+                                      self.borders)
         self.shape = "grid" if self.has_rows and seed // len(kinds) % 2 == 0 else "line"
         self.stores_result = self.kind not in (self.atomics, self.spreads)
         self.looks_up = seed % 3 == 2 and self.stores_result and self.kind != self.sparse
@@ -222,6 +224,31 @@ class Nest(Kernel):
                                "(x == 0 ? q - 1 : x - 1)", "(x + 70u) % q", "(x == 77 ? 0 : x)",
                                "std::min(x + 3 * d + 6, q - 1)")
             self.fold_in("d", f"f[y * q + {column}]", f"a[(y + 1) % (n / q) * q + {column}]")
+
+    def borders(self) -> None:
+        """A window that skips what lies outside the grid, or a part of the row."""
+        radius = self.pick("1", "radius", "radius", "(radius + 4)")
+        left = self.slip(self.pick("x + dx >= 0", "xx > -1", "x >= -dx"), "x + dx >= -1")
+        right = self.slip(self.pick("x + dx < q", "q > xx", "x + dx <= q - 1"), "xx <= q")
+        column = self.pick(f"{left} && {right}", f"{left} && {right}", "unsigned(xx) < unsigned(q)")
+        column += self.pick("", "", "", " && x != 77", " && xx < q / 2", " && x >= m", " && x > 9")
+        row = f"y + dy >= 0 && {self.slip('y + dy < n / q', 'y + dy <= n / q')}"
+        at = self.pick("(y + dy) * q + x + dx", "y * q + x + dy * q + dx", "(dy + y) * q + xx")
+        form = self.pick("if", "continue", "choice", "named")
+        with self.block(f"if (m > 0) for (int dy = -{radius}; dy <= {radius}; ++dy)"):
+            if form == "continue":
+                self.line(f"if (!({row})) continue;")
+            with self.block(f"for (int dx = -{radius}; dx <= {radius}; ++dx)"):
+                self.line("const int xx = x + dx;")
+                self.line(f"const bool inside = {row} && {column};")
+                if form == "choice":
+                    self.fold_in("dx", f"(inside ? f[{at}] : 0.5f)", f"(inside ? a[{at}] : 3u)")
+                    return
+                if form == "continue":
+                    self.line(f"if (!({column})) continue;")
+                test = {"if": f"{column} && {row}", "continue": "true", "named": "inside"}[form]
+                with self.block(f"if ({test})"):
+                    self.fold_in("dx", f"f[{at}]", f"a[{at}]")
 
     def triangle(self) -> None:
         first, end = self.random.choice([("0", "y + 1"), ("y", "n / q"), ("x", "y"), ("0", "x"),

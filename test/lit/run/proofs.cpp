@@ -78,6 +78,15 @@ int main() {
     }
   });
   check([](int i, Inputs in, auto& out) {
+    const int centre = 2 * in.b + i;
+    for (int down = -2; down <= 1; ++down) {
+      for (int d = -in.a; d <= in.a; ++d) {
+        if (2 + down >= 0 && i + d >= 0 && i + d < in.b) out[centre + down * in.b + d] = 1;
+        if (const int near = i - d; near >= 0 && near < 4) out[in.c * 4 + i - d] = 1;
+      }
+    }
+  });
+  check([](int i, Inputs in, auto& out) {
     for (int first = in.b; first < 3 * in.a; first += 4) out[first + i % 4] = 1;
     for (unsigned half = 4 * in.c; half > 0; half /= 2) out[half] = 1;
   });
