@@ -42,6 +42,22 @@ bool Polynomials::is_multiple(std::size_t polynomial, std::int64_t divisor) cons
   return polynomial != 0 && polynomials_[polynomial].divided_by(divisor).has_value();
 }
 
+std::size_t Polynomials::with(std::size_t polynomial, std::size_t symbol, std::size_t value) {
+  const auto& only = polynomials_[symbol].factors;
+  if (only.size() != 1 || only.begin()->first.size() != 1 || only.begin()->second != 1)
+    return polynomial;
+  const std::size_t replaced = only.begin()->first.front();
+  const Term whole = polynomials_[polynomial];
+  std::size_t result = constant(0);
+  for (const auto& [symbols, factor] : whole.factors) {
+    std::size_t term = constant(factor);
+    for (const std::size_t each : symbols)
+      term = product(term, each == replaced ? value : add({{{{each}, 1}}}));
+    result = sum(result, term);
+  }
+  return result;
+}
+
 std::size_t Polynomials::in_terms_of(std::size_t polynomial, Span known) {
   const Term whole = polynomials_[polynomial];
   const Term part = polynomials_[known.polynomial];
@@ -56,13 +72,7 @@ std::size_t Polynomials::in_terms_of(std::size_t polynomial, Span known) {
       continue;
     const std::size_t rest = add(part - Term{{{symbols, sign}}});
     const std::size_t solved = product(sum(symbol(known), rest, -1), constant(sign));
-    std::size_t result = constant(0);
-    for (const auto& [others, factor] : whole.factors) {
-      std::size_t term = constant(factor);
-      for (const std::size_t each : others)
-        term = product(term, each == symbols.front() ? solved : add({{{{each}, 1}}}));
-      result = sum(result, term);
-    }
+    const std::size_t result = with(polynomial, add({{{symbols, 1}}}), solved);
     if (result != 0 && (part.factors.size() == 1 || term_count(result) < whole.factors.size()))
       return result;
   }

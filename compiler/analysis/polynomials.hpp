@@ -26,6 +26,9 @@ class Polynomials {
   [[nodiscard]] bool is_multiple(std::size_t polynomial, std::int64_t divisor) const;
   Span values_of(std::size_t polynomial);
 
+  /// With `value` in place of `symbol`, a polynomial that is just one. Else it is left as it is.
+  std::size_t with(std::size_t polynomial, std::size_t symbol, std::size_t value);
+
   /// The same value with a new symbol for `known`, in place of one of its own. 0 unless that takes
   /// fewer terms, or `known` is just one symbol.
   std::size_t in_terms_of(std::size_t polynomial, Span known);

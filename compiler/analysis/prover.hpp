@@ -105,6 +105,7 @@ class Prover {
   Span unknown(const ir::Type* type);
   [[nodiscard]] std::optional<Origin> origin_of(const ir::Expr* place) const;
   std::optional<Span> captured(const ir::Expr* place);
+  std::optional<Span> small_constants(const ir::Expr* place);
   Span launch_query(const ir::Expr* node);
   Span exact(const ir::Expr* node, const State& state);
   const ir::Expr* as_remainder(const ir::Expr* difference, const State& state);
@@ -133,6 +134,7 @@ class Prover {
   void learn_dividend(const ir::Variable* part, const State& before, State& state);
   void keep_formula(const ir::Stmt& declaration, State& state) const;
   Span narrowed(const ir::Variable* variable, Span value, const State& state);
+  std::size_t with_dividends_split(std::size_t polynomial, const State& state);
   Span within_guards(const ir::Expr* node, const State& state);
   const ir::Expr* predicate_of(const ir::Expr* call);
   bool is_settled(const ir::Expr* test, bool outcome, const State& state);
@@ -172,9 +174,11 @@ class Prover {
   std::vector<State> switches_;
   std::unordered_map<const ir::Variable*, const ir::Expr*>
       conditions_;  // what named bools stand for
+  std::unordered_map<const ir::Variable*, const ir::Expr*> fixed_aggregates_;  // their initialisers
   std::vector<std::tuple<const ir::Expr*, std::size_t, std::size_t>> obligations_;
   std::int64_t budget_ = step_budget;
-  bool is_guessing_ = false;  // so no verdict counts
+  bool is_splitting_ = false;  // so a cast in a dividend starts no more of that
+  bool is_guessing_ = false;   // so no verdict counts
 };
 
 }  // namespace clkc::analysis

@@ -429,6 +429,9 @@ void Prover::run(const Block& block, State& state) {
         is_stable(statement.value)) {
       conditions_[variable] = statement.value;
     }
+    if (statement.is(Kind::declare) && variable->type->is_aggregate() &&
+        activation_->usage->is_fixed(variable) && !activation_->has_labels)
+      fixed_aggregates_[variable] = statement.value;
     if (statement.is(Kind::if_)) run_if(statement, state);
     if (statement.is(Kind::loop)) run_loop(statement, state);
     if (statement.is(Kind::loop_condition))

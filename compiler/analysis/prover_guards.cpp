@@ -145,11 +145,40 @@ Span Prover::narrowed(const Variable* variable, Span value, const State& state) 
                         exact(formula->value, state));
 }
 
+/// After `y = i / width` and `x = i % width`, `i` is `y * width + x`.
+std::size_t Prover::with_dividends_split(std::size_t polynomial, const State& state) {
+  const auto polynomial_of = [&](const Formula& formula) {
+    const auto known = state.variables.find(formula.variable);
+    return known != state.variables.end() ? known->second.polynomial : 0;
+  };
+  for (const Formula& column : state.formulas) {
+    const Expr* remainder =
+        column.value->op == Op::subtract ? as_remainder(column.value, state) : division_in(column);
+    if (remainder == nullptr || remainder->op != Op::remainder) continue;
+    for (const Formula& row : state.formulas) {
+      const Expr* quotient = division_in(row);
+      if (quotient == nullptr || quotient->op != Op::divide || quotient->type->size < 4 ||
+          !std::ranges::equal(quotient->operands, remainder->operands, same))
+        continue;
+      const std::size_t width = exact(quotient->operand(1), state).polynomial;
+      const std::size_t whole =
+          polynomials_.sum(polynomials_.product(polynomial_of(row), width), polynomial_of(column));
+      const std::size_t dividend = exact(quotient->operand(0), state).polynomial;
+      if (const std::size_t split = whole != 0 ? polynomials_.with(polynomial, dividend, whole) : 0)
+        polynomial = split;
+    }
+  }
+  return polynomial;
+}
+
 /// As `evaluate`, but guards on `y + j` and `x + i` also narrow `y * width + x + j * width + i`.
 Span Prover::within_guards(const Expr* node, const State& state) {
   Span value = evaluate(node, state);
   if (value.polynomial == 0 || !node->type->is_integer() || node->type->size < 4) return value;
-  std::size_t polynomial = value.polynomial;
+  if (state.guarded.empty() || is_splitting_) return value;
+  is_splitting_ = true;
+  std::size_t polynomial = with_dividends_split(value.polynomial, state);
+  is_splitting_ = false;
   bool says_more = false;
   for (const bool takes_sums : {true, false}) {
     for (const auto& [side, known] : state.guarded | std::views::reverse) {

@@ -48,6 +48,29 @@ std::optional<Span> Prover::captured(const Expr* place) {
   return named;
 }
 
+/// Of an element of a constant array, such as a stencil's offsets. Larger numbers are more often
+/// starts of rows, of which the least and the greatest say too little for a launch's proof.
+std::optional<Span> Prover::small_constants(const Expr* place) {
+  constexpr std::int64_t largest = 32;
+  constexpr std::uint64_t most_bytes = 1024;
+  const Variable* array = place->is_part() ? root_of(place)->variable : nullptr;
+  if (array == nullptr || array->type->size > most_bytes) return std::nullopt;
+  const auto local = fixed_aggregates_.find(array);
+  const Expr* elements = local != fixed_aggregates_.end() ? local->second : array->initializer;
+  if (elements == nullptr || array->may_change) return std::nullopt;
+  // An initialiser may leave out its last zeros.
+  SymbolicBounds::Interval values{0, 0};
+  const bool is_other = any_node(elements, [&](const Expr* node) {
+    if (node->op == Op::aggregate || node->op == Op::zero) return node->type->is_union;
+    values =
+        clk::detail::bounds::either(values, clk::detail::bounds::exactly(node->signed_value()));
+    return !node->is_literal() || node->type != place->type;
+  });
+  if (is_other || !values.within({place->type->is_signed ? -largest : 0, largest}))
+    return std::nullopt;
+  return bounds_.constant(values);
+}
+
 Span Prover::launch_query(const Expr* node) {
   const std::string& name = node->builtin->name;
   if (!kernel_.grouped || node->operands.size() != 1 || !node->operand()->is_literal() ||
@@ -254,6 +277,7 @@ Span Prover::compute(const Expr* node, const State& state) {
     return negated;
   }
   if (node->op == Op::builtin) return launch_query(node);
+  if (const std::optional<Span> constants = small_constants(node)) return *constants;
   return captured(node).value_or(unknown(node->type));
 }
 

@@ -6,6 +6,7 @@
 #include "analysis/usage.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "schedule/hoist_loads.hpp"
 #include "schedule/index_space.hpp"
 #include "schedule/jam.hpp"
 #include "schedule/lockstep_plan.hpp"
@@ -84,6 +85,7 @@ struct Together {
 Together in_lockstep(Table& table, const Function& nest, bool transposes) {
   Builder& build = table.build;
   Function flat = clone(build, nest);
+  if (!transposes) hoist_loads(build, table.kernel, flat);
   const Expr* start = take_start(flat);
   Variable* index = flat.parameters.back();
   const Type* index_type = build.types.launch_index();
@@ -145,10 +147,12 @@ void run_in_steps(Writer& out, const std::string& name, const Together& together
 /// Gives why not, if it does not apply.
 const char* try_lockstep(Table& table, const Function& nest, std::uint8_t needs, bool transposes) {
   const Together whole = in_lockstep(table, nest, transposes);
-  if (whole.function == nullptr) return whole.obstacle;
+  if (whole.function == nullptr && transposes) return whole.obstacle;
   const Interior interior(table, nest);
   const Together inner =
       interior.gains() && !transposes ? in_lockstep(table, interior.flat, false) : Together();
+  if (whole.function == nullptr && inner.function == nullptr) return whole.obstacle;
+  const Together& most = inner.function != nullptr && whole.function == nullptr ? inner : whole;
 
   Writer out(table.build, table.kernel.location);
   IndexSpace space(out, table.kernel);
@@ -156,7 +160,10 @@ const char* try_lockstep(Table& table, const Function& nest, std::uint8_t needs,
   const auto write_row = [&](const Point& at, Value end) {
     const std::vector<const Expr*> row(at.begin(), at.end() - 1);
     const auto outside = [&](Value from, Value to) {
-      run_in_steps(out, name, whole, row, from, to);
+      if (whole.function != nullptr) return run_in_steps(out, name, whole, row, from, to);
+      Point own = at;
+      out.count(name, from, to, LoopKind::serial,
+                [&](Value index) { own.back() = index, space.call(table.kernel.item, own); });
     };
     if (inner.function == nullptr) return outside(at.back(), end);
     const auto inside = [&](Value from, Value to) {
@@ -169,7 +176,7 @@ const char* try_lockstep(Table& table, const Function& nest, std::uint8_t needs,
   Use use{.name = transposes ? "lockstep_transposed" : "lockstep",
           .layout = grid::chunks,
           .limits = {extent_from(space.last(), fewest_lanes), items_per_unit(fewest_lanes),
-                     whole.limits[0], whole.limits[1]}};
+                     most.limits[0], most.limits[1]}};
   use.tile[space.last()] = fewest_lanes;
   table.add({.description = "run its loops in lockstep, as vectors of items",
              .code = tidied(table.build, out.block([&] { space.each_row_of_chunk(write_row); })),

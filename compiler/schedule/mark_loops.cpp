@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "analysis/loops.hpp"
@@ -97,9 +98,78 @@ void mark(Stmt& loop, const CountedLoop& counted, const Expr* first) {
   }
 }
 
+/// Unrolls a short nest whose inner loops end near outer counters, as in a small elimination.
+class Triangles {
+ public:
+  /// Gives the weight of the block unrolled, or nothing if it has another kind of loop.
+  std::optional<std::size_t> weigh(Block& block, std::size_t from, std::size_t to) {
+    std::size_t weight = 0;
+    for (std::size_t at = from; at < to; ++at) {
+      Stmt& each = block[at];
+      const std::optional<std::int64_t> trips = each.is(Kind::loop) ? enter(block, at) : 1;
+      const auto body = trips ? weigh(each.body, 0, each.body.size()) : std::nullopt;
+      const auto other = body ? weigh(each.other, 0, each.other.size()) : std::nullopt;
+      if (!other) return std::nullopt;
+      weight += *trips * (*body + (each.is(Kind::loop) ? 0 : *other));
+      if (each.is(Kind::declare) || each.is(Kind::assign) || each.is(Kind::evaluate))
+        weight += unrolled_weight({each});
+    }
+    return weight;
+  }
+
+  bool has_one = false;
+  std::vector<Stmt*> loops;
+
+ private:
+  using Values = std::pair<std::int64_t, std::int64_t>;
+
+  [[nodiscard]] std::optional<Values> values_of(const Expr* end) const {
+    if (end->is_literal() && end->bits <= most_trips) return Values(end->bits, end->bits);
+    if (const auto known = counters_.find(end->variable); known != counters_.end())
+      return known->second;
+    const auto start = end->op == Op::add && end->operand(1)->is_literal(1)
+                           ? values_of(end->operand())
+                           : std::nullopt;
+    return start ? std::optional(Values(start->first + 1, start->second + 1)) : std::nullopt;
+  }
+
+  /// Gives about the mean of its trip counts.
+  std::optional<std::int64_t> enter(Block& block, std::size_t at) {
+    const std::optional<CountedLoop> loop = at > 0 ? as_counted_loop(block[at]) : std::nullopt;
+    const Expr* start = loop ? first_value(block[at - 1], *loop) : nullptr;
+    if (start == nullptr || loop->counter->op != Op::variable || !block[at].text.empty())
+      return std::nullopt;
+    const std::optional<Values> first = values_of(start);
+    const std::optional<Values> limit = values_of(loop->limit);
+    if (!first || !limit) return std::nullopt;
+    const int extra = loop->test == Op::less_equal ? 1 : 0;
+    counters_[loop->counter->variable] = {first->first, limit->second + extra - 1};
+    has_one |= !start->is_literal() || !loop->limit->is_literal();
+    loops.push_back(&block[at]);
+    return std::max<std::int64_t>(
+        (limit->first + limit->second - first->first - first->second + 1) / 2 + extra, 1);
+  }
+
+  std::unordered_map<const Variable*, Values> counters_;
+};
+
+void mark_triangles(Block& block) {
+  for (std::size_t at = 0; at < block.size(); ++at) {
+    Triangles nest;
+    const auto weight = block[at].is(Kind::loop) ? nest.weigh(block, at, at + 1) : std::nullopt;
+    if (weight && nest.has_one && *weight <= 3 * heaviest_unrolled_loop &&
+        !effects_of(block[at].body).synchronises) {
+      for (Stmt* loop : nest.loops) loop->loop_kind = LoopKind::unrolled;
+    } else {
+      for (Block* nested : {&block[at].body, &block[at].other}) mark_triangles(*nested);
+    }
+  }
+}
+
 }  // namespace
 
 void mark_loops_of(Function& function) {
+  mark_triangles(function.body);
   for_each_block(function.body, [&](Block& block) {
     for (std::size_t i = 0; i < block.size(); ++i) {
       Stmt& loop = block[i];

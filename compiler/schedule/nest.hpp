@@ -48,6 +48,11 @@ void write_out_indexes(ir::Builder& build, const analysis::ClosedForms& forms, i
 ir::Function with_plain_addresses(ir::Builder& build, const ir::Kernel& kernel,
                                   const ir::Function& flat);
 
+/// Whether the node is a variable of the item, and not one that the launch gives.
+inline bool is_own(const ir::Expr* node) {
+  return node->variable != nullptr && node->variable->is_automatic();
+}
+
 /// Drops what changes have left unused.
 void tidy_nest(ir::Builder& build, ir::Function& flat);
 

@@ -119,6 +119,13 @@ class LoopNormaliser {
                                [&](const Variable* index) { return mentions(value, index); });
   }
 
+  /// Whether items, or those of a row, start at different places but go equally far.
+  [[nodiscard]] bool has_common_length(const Expr* first, const Expr* distance) const {
+    const Variable* last = flat_.parameters.back();
+    return distance != nullptr && ((varies(first) && !varies(distance)) ||
+                                   (mentions(first, last) && !mentions(distance, last)));
+  }
+
   /// How far the counter goes, if that has a closed form. It may be negative unless it can wrap.
   const Expr* distance_of(const Bounds& bounds, const Expr* first, const Expr* limit) {
     if (first == nullptr || limit == nullptr) return nullptr;
@@ -196,7 +203,7 @@ class LoopNormaliser {
     const bool is_plain = moving.size() == 1 && bounds->step == 1 && !outlives(bounds->counter) &&
                           bounds->first->op == Op::variable && bounds->first->type->is_integer() &&
                           at > 0 && block[at - 1].variable == bounds->counter &&
-                          (distance == nullptr || !varies(first) || varies(distance));
+                          !has_common_length(first, distance);
     if (is_plain && (bounds->test == Op::less || !bounds->may_wrap())) {
       const Value limit = out.of(bounds->limit) + (bounds->is_inclusive() ? 1 : 0);
       loop.head.front().value = out.of(bounds->first) < limit;

@@ -8,6 +8,7 @@
 #include "ir/clone.hpp"
 #include "ir/constants.hpp"
 #include "ir/walk.hpp"
+#include "schedule/normalise_loops.hpp"
 #include "schedule/speculation.hpp"
 
 namespace clkc::schedule {
@@ -59,10 +60,6 @@ const Expr* with_safe_divisors(Builder& build, const Expr* condition) {
   return are_positive && condition;
 }
 
-bool is_own(const Expr* node) {
-  return node->variable != nullptr && node->variable->is_automatic();
-}
-
 template <class Code>
 std::size_t accesses_in(const Code& code) {
   std::size_t count = 0;
@@ -93,13 +90,18 @@ Interior::Interior(Table& table, const Function& nest)
     return formula != nullptr ? build_.with_operands(node, {node->operand(), straightened(formula)})
                               : node;
   });
+  const bool has_own_ends = straighten_loop_ends();
   const std::size_t without_guards = conditions_.size();
   settle_guards(index_);
   // Rows at the other edges then lose their interior, but a few branches would cost all rows
   // theirs.
   for (std::size_t d = 0; d + 1 < indexes_.size() && conditions_.size() > without_guards; ++d)
     settle_guards(indexes_[d]);
+  load_narrow_elements_always();
   flat.parameters.insert(flat.parameters.begin(), first_);
+  tidy_nest(build_, flat);
+  if (!has_own_ends) return;
+  normalise_loops(build_, kernel_, flat);
   tidy_nest(build_, flat);
 }
 
@@ -123,13 +125,13 @@ void Interior::find_counters() {
   });
 }
 
-/// 0 or 1, if the value rises by that with the index, which is the last by default.
+/// -1, 0 or 1, if the value rises by that with the index, which is the last by default.
 std::optional<std::int64_t> Interior::slope_of(const Expr* value, Variable* index) {
   const auto parts = value->type->is_integer() && value->type->size >= 4
                          ? terms_.linear_in(terms_.of(value), index != nullptr ? index : index_)
                          : std::nullopt;
   const std::optional<std::int64_t> slope = parts ? parts->factor.constant() : std::nullopt;
-  return slope == 0 || slope == 1 ? slope : std::nullopt;
+  return slope && *slope >= -1 && *slope <= 1 ? slope : std::nullopt;
 }
 
 Value Interior::at(Variable* end, const Expr* value) const {
@@ -170,7 +172,9 @@ const Expr* Interior::condition_for(const Expr* node) {
   for (const Expr* part :
        {test->operand(0), test->operand(1), node->operand(1), node->operand(2)}) {
     const std::optional<std::int64_t> slope = slope_of(part);
-    if (!slope || (slope == 0 && mentions(part, index_))) return nullptr;
+    // A mirror image is never the choice, or the whole would not rise.
+    if (slope == -1 && part != test->operand(0) && part != test->operand(1)) continue;
+    if (!slope || slope == -1 || (slope == 0 && mentions(part, index_))) return nullptr;
     const auto is_it = [&](const Expr* known) { return same(known, part); };
     if (slope == 1 && std::ranges::none_of(seen, is_it))
       holds = holds && rises_evenly(seen.emplace_back(part));
@@ -202,6 +206,26 @@ const Expr* Interior::straightened(const Expr* formula) {
       return node;
     return at(first_, node) + (Value(build_, build_.variable(index_)) - build_.variable(first_));
   });
+}
+
+/// A window that is cut off at the row's ends has the same length for all items between them.
+bool Interior::straighten_loop_ends() {
+  bool changed = false;
+  for_each_block(flat.body, [&](Block& block) {
+    for (Stmt& loop : block) {
+      const std::optional<NormalLoop> ends = as_normal_loop(block, loop);
+      const Expr* first = ends && is_long_loop(loop) ? forms_.of(ends->first) : nullptr;
+      const Expr* limit = first != nullptr ? forms_.of(ends->limit) : nullptr;
+      if (limit == nullptr || !mentions(first, index_) || !mentions(limit, index_)) continue;
+      const Expr* new_first = straightened(first);
+      const Expr* new_limit = straightened(limit);
+      if (same(new_first, first) && same(new_limit, limit)) continue;
+      (&loop - 1)->value = new_first;
+      loop.head.front().value = Value(build_, build_.variable(ends->counter)) < new_limit;
+      changed = true;
+    }
+  });
+  return changed;
 }
 
 /// The test, with a guess for each comparison that looks for an end of the index. One with a
@@ -257,6 +281,43 @@ void Interior::settle_guards(Variable* index) {
                             : node->op == Op::logical_and;
     operands.front() = settled(operands.front(), wanted, index);
     return build_.refold(node, std::move(operands));
+  });
+}
+
+/// Before AVX-512, no vector loads only some of its bytes or shorts.
+void Interior::load_narrow_elements_always() {
+  const auto is_inside = [&](const Expr* load) {
+    const Expr* pointer = load->op == Op::deref ? forms_.of(load->operand()) : nullptr;
+    if (!load->type->is_number() || load->type->size >= 4 || !can_try(pointer) ||
+        pointer->op != Op::pointer_add || !can_speculate(forms_, load) ||
+        pointer->operand()->op != Op::variable || slope_of(pointer->operand(1)) != 1)
+      return false;
+    const Expr* index = pointer->operand(1);
+    const Value size(build_, build_.variable(forms_.range_of(pointer)->size));
+    return add_condition(rises_evenly(index) && size > at(first_, index) &&
+                         size > at(last_, index));
+  };
+  for_each_block(flat.body, [&](Block& block) {
+    Writer out(build_, block.front().location);
+    block = out.block([&] {
+      const std::function<const Expr*(const Expr*, bool)> loaded = [&](const Expr* node,
+                                                                       bool is_guarded) {
+        if (node == nullptr || node->op == Op::address) return node;
+        if (is_guarded && is_inside(node))
+          return static_cast<const Expr*>(
+              out.let("loaded", build_.deref(forms_.of(node->operand()))));
+        if (is_place(node)) return node;
+        std::vector<const Expr*> operands = node->operands;
+        for (std::size_t i = 0; i < operands.size(); ++i)
+          operands[i] = loaded(operands[i], is_guarded || (i > 0 && node->is_conditional()));
+        return operands != node->operands ? build_.with_operands(node, std::move(operands)) : node;
+      };
+      for (Stmt& each : block) {
+        if (!each.is(Stmt::Kind::loop_condition) && !(each.variable && each.variable->loop_scoped))
+          each.value = loaded(each.value, false);
+        out.add(std::move(each));
+      }
+    });
   });
 }
 

@@ -20,10 +20,6 @@ constexpr std::int64_t longest_alone = 64;
 constexpr std::int64_t longest_in_a_pair = 9;
 constexpr std::size_t heaviest_unrolled_body = 120;
 
-bool is_own(const Expr* node) {
-  return node->variable != nullptr && node->variable->is_automatic();
-}
-
 struct Candidate {
   Stmt* loop;
   const Expr* first;

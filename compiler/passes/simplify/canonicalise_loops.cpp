@@ -62,6 +62,29 @@ bool take_steps_from_body(Stmt& loop, const LazyUsage& usage) {
   return changed;
 }
 
+/// `for (...; before = k++) ...` is `for (...; ++k) { ...; before = k; }`.
+bool take_copy_from_step(Stmt& loop, const LazyUsage& usage) {
+  Block& step = loop.other;
+  const auto copies = [](const Stmt& each, const Variable* from) {
+    return from != nullptr && each.value != nullptr && each.value->variable == from &&
+           stored_by(each) != from && (each.is(Kind::declare) || each.target->op == Op::variable);
+  };
+  if (step.size() < 2 || !(step[0].is(Kind::declare) || step[0].is(Kind::assign)) ||
+      !copies(step[0], stepped_by(step[1])) || is_left_by(loop.body, Kind::continue_))
+    return false;
+  if (step[0].is(Kind::declare)) {
+    if (step.size() != 3 || !step[2].is(Kind::assign) || !copies(step[2], step[0].variable) ||
+        usage().of(step[0].variable).reads != 1 || mentions(step[1].value, stored_by(step[2])) ||
+        usage().is_memory(stored_by(step[2])))
+      return false;
+    step[0] = assign(step[2].target, step[0].value, step[2].location);
+    step.pop_back();
+  }
+  loop.body.push_back(std::move(step.front()));
+  step.erase(step.begin());
+  return true;
+}
+
 /// `for (k = n; k-- > 0;)` is `for (left = n; left > 0; --left) { k = left - 1; ... }`.
 bool take_step_from_test(Builder& build, Stmt& loop,
                          const std::function<bool(const Variable*)>& is_new,
@@ -318,6 +341,7 @@ bool canonicalise_loops(Builder& build, Function& function) {
           step_before_loop(build, before, loop) || test_first(build, before, loop, usage))
         changed = true, known.reset();
       if (sole_condition(loop.head) == nullptr) continue;
+      if (take_copy_from_step(loop, usage)) changed = true, known.reset();
       changed |= take_steps_from_body(loop, usage);
       if (before != nullptr && !loop.other.empty()) scope_to_loop(*before, loop, usage);
       if (put_counter_first(build, loop) || isolate_counter(build, before, loop, usage) ||
