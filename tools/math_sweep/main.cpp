@@ -297,6 +297,24 @@ int main(int argc, char** argv) try {
   SAMPLE(double, log, log, (x), 3);
   SAMPLE(double, log2, log2, (x), 3);
   SAMPLE(double, log10, log10, (x), 3);
+  SAMPLE(double, tan, tan, (x), 5);
+  SAMPLE(double, asin, asin, (x), 4);
+  SAMPLE(double, acos, acos, (x), 4);
+  SAMPLE(double, atan, atan, (x), 5);
+  SAMPLE(double, atan2, atan2, (x, y), 6);
+  SAMPLE(double, hypot, hypot, (x, y), 4);
+  SAMPLE(double, cbrt, cbrt, (x), 2);
+  SAMPLE(double, exp2, exp2, (x), 3);
+  SAMPLE(double, expm1, expm1, (x), 3);
+  SAMPLE(double, sinh, sinh, (x), 4);
+  SAMPLE(double, cosh, cosh, (x), 4);
+  SAMPLE(double, tanh, tanh, (x), 5);
+  SAMPLE(double, erf, erf, (x), 16);
+  SAMPLE(double, erfc, erfc, (x), 16);
+  SAMPLE(double, log1p, log1p, (x), 2);
+  SAMPLE(double, asinh, asinh, (x), 4);
+  SAMPLE(double, acosh, acosh, (x), 4);
+  SAMPLE(double, atanh, atanh, (x), 5);
   SAMPLE(double, pow, pow, (x, y), 16);
   return passed ? 0 : 1;
 } catch (const cl::Error& error) {

@@ -94,6 +94,15 @@
 #define sqrt __builtin_elementwise_sqrt
 #define trunc __builtin_elementwise_trunc
 #endif
+#elif defined(CLK_X86) && defined(__SSE4_1__) && __clang_major__ >= 14  // nor do PoCL's own
+#undef ceil
+#undef floor
+#undef rint
+#undef trunc
+#define ceil __builtin_elementwise_ceil
+#define floor __builtin_elementwise_floor
+#define rint __builtin_elementwise_roundeven
+#define trunc __builtin_elementwise_trunc
 #endif
 
 //# clk_fma : fma
