@@ -5,10 +5,12 @@
 #include "analysis/accesses.hpp"
 #include "analysis/cost.hpp"
 #include "analysis/loops.hpp"
+#include "analysis/usage.hpp"
 #include "ir/clone.hpp"
 #include "ir/constants.hpp"
 #include "ir/walk.hpp"
 #include "schedule/normalise_loops.hpp"
+#include "schedule/remove_branches.hpp"
 #include "schedule/speculation.hpp"
 
 namespace clkc::schedule {
@@ -97,7 +99,7 @@ Interior::Interior(Table& table, const Function& nest)
   // theirs.
   for (std::size_t d = 0; d + 1 < indexes_.size() && conditions_.size() > without_guards; ++d)
     settle_guards(indexes_[d]);
-  load_narrow_elements_always();
+  has_fewer_branches_ = remove_own_branches();
   flat.parameters.insert(flat.parameters.begin(), first_);
   tidy_nest(build_, flat);
   if (!has_own_ends) return;
@@ -194,7 +196,7 @@ bool Interior::add_condition(const Expr* condition) {
   if (condition == nullptr || condition->weight > heaviest_condition) return false;
   if (std::ranges::any_of(conditions_, [&](const Expr* known) { return same(known, condition); }))
     return true;
-  if (conditions_.size() == most_conditions) return false;
+  if (conditions_.size() >= most_conditions) return false;
   conditions_.push_back(condition);
   return true;
 }
@@ -284,41 +286,39 @@ void Interior::settle_guards(Variable* index) {
   });
 }
 
-/// Before AVX-512, no vector loads only some of its bytes or shorts.
-void Interior::load_narrow_elements_always() {
-  const auto is_inside = [&](const Expr* load) {
-    const Expr* pointer = load->op == Op::deref ? forms_.of(load->operand()) : nullptr;
-    if (!load->type->is_number() || load->type->size >= 4 || !can_try(pointer) ||
-        pointer->op != Op::pointer_add || !can_speculate(forms_, load) ||
-        pointer->operand()->op != Op::variable || slope_of(pointer->operand(1)) != 1)
-      return false;
-    const Expr* index = pointer->operand(1);
-    const Value size(build_, build_.variable(forms_.range_of(pointer)->size));
-    return add_condition(rises_evenly(index) && size > at(first_, index) &&
-                         size > at(last_, index));
+/// What must hold for each item's load to be inside its range. Null if that cannot be told.
+const Expr* Interior::condition_to_load(const Expr* load) {
+  const Expr* root = root_of(load);
+  const Expr* pointer = root->op == Op::deref ? forms_.of(root->operand()) : nullptr;
+  if (!can_try(pointer) || !has_constant_parts(load) || pointer->op != Op::pointer_add ||
+      pointer->operand()->op != Op::variable || !is_harmless(pointer))
+    return nullptr;
+  const Argument* range = forms_.range_of(pointer);
+  const Expr* index = pointer->operand(1);
+  const bool moves = mentions(index, index_);
+  if (range == nullptr || range->size == nullptr || (moves && slope_of(index) != 1)) return nullptr;
+  const Value size(build_, build_.variable(range->size));
+  return moves ? rises_evenly(index) && size > at(first_, index) && size > at(last_, index)
+               : size > index;
+}
+
+bool Interior::remove_own_branches() {
+  constexpr std::size_t room_for_one_branch = 8;
+  const auto can_be_sure = [&](const Expr* load) {
+    return conditions_.size() + room_for_one_branch <= most_conditions &&
+           condition_to_load(load) != nullptr;
   };
-  for_each_block(flat.body, [&](Block& block) {
-    Writer out(build_, block.front().location);
-    block = out.block([&] {
-      const std::function<const Expr*(const Expr*, bool)> loaded = [&](const Expr* node,
-                                                                       bool is_guarded) {
-        if (node == nullptr || node->op == Op::address) return node;
-        if (is_guarded && is_inside(node))
-          return static_cast<const Expr*>(
-              out.let("loaded", build_.deref(forms_.of(node->operand()))));
-        if (is_place(node)) return node;
-        std::vector<const Expr*> operands = node->operands;
-        for (std::size_t i = 0; i < operands.size(); ++i)
-          operands[i] = loaded(operands[i], is_guarded || (i > 0 && node->is_conditional()));
-        return operands != node->operands ? build_.with_operands(node, std::move(operands)) : node;
-      };
-      for (Stmt& each : block) {
-        if (!each.is(Stmt::Kind::loop_condition) && !(each.variable && each.variable->loop_scoped))
-          each.value = loaded(each.value, false);
-        out.add(std::move(each));
-      }
+  const auto make_sure = [&](const Expr* load) {
+    const Expr* condition = condition_to_load(load);
+    if (std::ranges::none_of(conditions_,
+                             [&](const Expr* known) { return same(known, condition); }))
+      conditions_.push_back(condition);
+    const Expr* root = root_of(load);
+    return build_.rewrite(load, true, [&](const Expr* node, bool) {
+      return node == root ? build_.deref(forms_.of(root->operand()), root->location) : node;
     });
-  });
+  };
+  return remove_branches(build_, flat, {can_be_sure, make_sure});
 }
 
 /// For each value of the counters in it.
@@ -336,7 +336,7 @@ void Interior::require(Writer& out, Value holds, const Expr* condition) const {
 void Interior::write_row(Writer& out, const Point& at, Value end, const Run& inside,
                          const Run& outside) const {
   const Value start = at.back();
-  if (!gains()) return inside(start, end);
+  if (conditions_.empty()) return inside(start, end);
   const Value from = out.let("inside", end);
   const Value to = out.let("outside", end);
   const Value edge = out.let("edge", out.number(narrowest_edge).as(end->type));

@@ -20,7 +20,7 @@ class Interior {
   /// The item for the interior. Before its indexes it takes the first of that.
   ir::Function flat;
 
-  [[nodiscard]] bool gains() const { return !conditions_.empty(); }
+  [[nodiscard]] bool gains() const { return !conditions_.empty() || has_fewer_branches_; }
 
   /// Writes the code for the items `[from, to)` of the row at hand.
   using Run = std::function<void(Value from, Value to)>;
@@ -42,7 +42,8 @@ class Interior {
   bool straighten_loop_ends();
   const ir::Expr* settled(const ir::Expr* test, bool wanted, ir::Variable* index);
   void settle_guards(ir::Variable* index);
-  void load_narrow_elements_always();
+  const ir::Expr* condition_to_load(const ir::Expr* load);
+  bool remove_own_branches();
   void require(Writer& out, Value holds, const ir::Expr* condition) const;
 
   ir::Builder& build_;
@@ -55,6 +56,7 @@ class Interior {
   analysis::Terms terms_{build_, analysis::Terms::Width::of_indexes};
   std::vector<NormalLoop> loops_;            // whose ends are the same for a whole launch
   std::vector<const ir::Expr*> conditions_;  // an inner one comes before those that rest on it
+  bool has_fewer_branches_ = false;
 };
 
 /// `flat` has no long loop, and cannot fail.

@@ -19,6 +19,7 @@
 #include "schedule/privatise_atomics.hpp"
 #include "schedule/promote_stores.hpp"
 #include "schedule/ragged_rows.hpp"
+#include "schedule/remove_branches.hpp"
 #include "schedule/share_rows.hpp"
 #include "schedule/short_loops.hpp"
 #include "schedule/split_loops.hpp"
@@ -180,7 +181,8 @@ class Policies {
  public:
   explicit Policies(Table& table) : kernel_(table.kernel), table_(table) {
     if (!kernel_.is_light || kernel_.rank > 1 || any_function(kernel_, has_atomics) ||
-        any_function(kernel_, scales_integers) || may_fail_when_proved(*kernel_.item))
+        any_function(kernel_, scales_integers) || any_function(kernel_, hinders_vectors) ||
+        may_fail_when_proved(*kernel_.item))
       nest_ = make_nest(table_);
     if (!nest_.flat) return;
     kernel_.crosses_rows = kernel_.rank > 1 && crosses_rows(*nest_.flat);

@@ -36,6 +36,7 @@ struct ranges {
   Range<unsigned> rows;
   Range<unsigned> out;
   Range<int> starts;  // of ragged rows
+  Range<unsigned char> codes;
 };
 
 template <class T>
@@ -64,7 +65,8 @@ inline vectors inputs(int n, int m, margins around) {
   const std::size_t size = std::size_t(n) * m + extra;
   vectors all{vector_of<unsigned>(size),         vector_of<float>(size),
               vector_of<record>(size),           vector_of<unsigned>(size, 5),
-              vector_of<unsigned>(n + extra, 9), vector_of<int>(n + 1 + extra)};
+              vector_of<unsigned>(n + extra, 9), vector_of<int>(n + 1 + extra),
+              vector_of<unsigned char>(size)};
   unsigned state = 1;
   const auto next = [&] { return (state = state * 1664525 + 1013904223) >> 8; };
   const auto real = [&] { return static_cast<float>(next() % 2001) / 1000 - 1; };
@@ -76,13 +78,15 @@ inline vectors inputs(int n, int m, margins around) {
     const int length = i == n / 2 ? n * m / 3 : static_cast<int>(next() % (m + 1));
     starts[i + 1] = std::min(starts[i] + length, n * m);
   }
+  std::ranges::generate(all.codes, [&] { return next() % 6; });
   if (n == 600) starts[300] = 1;  // so that rows overlap, and one ends before it starts
   return all;
 }
 
 template <class Ranges, class Whole, class Part>
 Ranges parts_of(Whole& all, const Part& part) {
-  return {part(all.a), part(all.f), part(all.r), part(all.rows), part(all.out), part(all.starts)};
+  return {part(all.a),   part(all.f),      part(all.r),    part(all.rows),
+          part(all.out), part(all.starts), part(all.codes)};
 }
 
 /// Gives the launch's error, or nothing.

@@ -383,5 +383,6 @@ class Kernel:
                          "each_index(n, [&](int i) {")
         return "\n".join([
             f"void kernel_{self.seed}({either(self.ranges, 'strict_ranges')}& all, int n, int m) {{",
-            *(f"  auto& {name} = all.{name};" for name in ("a", "f", "r", "rows", "out", "starts")),
+            *(f"  auto& {name} = all.{name};"
+              for name in ("a", "f", "r", "rows", "out", "starts", "codes")),
             f"  {opening}", *self.lines, "  });", "}", ""])

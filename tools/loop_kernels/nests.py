@@ -16,7 +16,8 @@ class Nest(Kernel):
         super().__init__(seed)
         kinds = [self.product, self.rows, self.window, self.sparse, self.atomics, self.columns,
                  self.totals, self.triangle, self.records,
-                 self.borders if seed // 22 % 3 != 0 else self.edges, self.spreads]
+                 self.borders if seed // 22 % 3 != 0 else self.edges,
+                 self.choices if seed // 22 % 2 != 0 else self.spreads]
         self.kind = kinds[seed % len(kinds)]
         self.has_rows = self.kind in (self.product, self.window, self.triangle, self.edges,
                                       self.borders)
@@ -222,12 +223,19 @@ class Nest(Kernel):
         with self.block("if (m > 0) for (int d = -2; d <= 2; ++d)"):
             column = self.pick("(x + d + q) % q", "((x + d) % q + q) % q", "std::clamp(x + d, 0, q - 1)",
                                "(x == 0 ? q - 1 : x - 1)", "(x + 70u) % q", "(x == 77 ? 0 : x)",
-                               "std::min(x + 3 * d + 6, q - 1)")
+                               "std::min(x + 3 * d + 6, q - 1)",
+                               "(x + d < 0 ? -x - d : x + d >= q ? 2 * q - 2 - x - d : x + d)")
             self.fold_in("d", f"f[y * q + {column}]", f"a[(y + 1) % (n / q) * q + {column}]")
 
     def borders(self) -> None:
         """A window that skips what lies outside the grid, or a part of the row."""
         radius = self.pick("1", "radius", "radius", "(radius + 4)")
+        if self.chance(0.25):
+            first = self.pick(f"std::max(x - {radius}, 0)", f"x > {radius} ? x - {radius} : 0")
+            end = self.pick("x", f"std::min(x + {radius}, {self.slip('q', 'q + 1')})")
+            with self.block(f"if (m > 0) for (int k = {first}; k < {end}; ++k)"):
+                self.fold_in("k", "f[y * q + k]", "a[y * q + k]")
+            return
         left = self.slip(self.pick("x + dx >= 0", "xx > -1", "x >= -dx"), "x + dx >= -1")
         right = self.slip(self.pick("x + dx < q", "q > xx", "x + dx <= q - 1"), "xx <= q")
         column = self.pick(f"{left} && {right}", f"{left} && {right}", "unsigned(xx) < unsigned(q)")
@@ -249,6 +257,48 @@ class Nest(Kernel):
                 test = {"if": f"{column} && {row}", "continue": "true", "named": "inside"}[form]
                 with self.block(f"if ({test})"):
                     self.fold_in("dx", f"f[{at}]", f"a[{at}]")
+
+    def choices(self) -> None:
+        """Branches on bytes and on constants, alone or in a loop."""
+        def code() -> str:
+            return self.pick("codes[i]", "codes[i]", "codes[i + n]", f"codes[i + {k}]", f"codes[{k}]",
+                             self.slip("codes[i + 1]", "codes[i - 1]", "codes[i + n * m - n + 1]"))
+
+        def test() -> str:
+            return self.pick(f"c == {self.random.randint(0, 5)}", f"{code()} > 2", "c == 1 || c == 4",
+                             f"c != 0 && {code()} == 3", f"i > 0 && codes[i - 1] == {code()}",
+                             "c != 0 && h / c % 2 == 0", "s > 0")
+
+        def arm(depth: int, stores: bool) -> None:
+            for _ in range(self.random.randint(0, 2)):
+                name = self.name("t")
+                self.line(self.pick(
+                    f"h += {code()};", f"s = s * 0.5f + f[i + {k}];", "c = (c + 1) % 6;",
+                    f"const unsigned {name} = h; h = c; c = {name} % 6;",
+                    f"h ^= {test()} ? {code()} : {test()} ? 7 : 9;"))
+            if depth < 2 and self.chance(0.5):
+                branch(depth + 1, stores)
+            elif stores and self.chance(0.9):
+                self.line(f"rows[i] = {self.pick('h', code(), 'rows[i] + c')};")
+
+        def branch(depth: int, stores: bool) -> None:
+            if self.chance(0.6):
+                for opening in (f"if ({test()})", "else"):
+                    with self.block(opening):
+                        arm(depth, stores)
+                return
+            with self.block(f"switch ({self.pick('c', code())})"):
+                for label in self.random.sample(["case 0:", "case 1: case 5:", "case 2:", "default:"], 3):
+                    with self.block(label):
+                        arm(2, stores)
+                    if self.chance(0.9):
+                        self.line("break;")
+
+        k = self.pick("0", "0", "k")
+        with self.block("if (m > 3)" if k == "0" else "if (m > 3) for (int k = 0; k < m; ++k)"):
+            self.line(f"int c = {code()};")
+            branch(0, k == "0" and self.chance(0.5))
+            self.line("h += c;")
 
     def triangle(self) -> None:
         first, end = self.random.choice([("0", "y + 1"), ("y", "n / q"), ("x", "y"), ("0", "x"),
