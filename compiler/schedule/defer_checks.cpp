@@ -159,7 +159,8 @@ class LoopCheckHoister {
 /// Writes each failure as a store to a flag, and what follows it under a test of that flag.
 class Skipper {
  public:
-  explicit Skipper(Writer& out) : out_(out), flag_type_(out.build.types.u8()) {}
+  Skipper(Writer& out, const Kernel& kernel)
+      : out_(out), kernel_(kernel), flag_type_(out.build.types.u8()) {}
 
   /// An iteration has a flag of its own, so that none depends on another.
   void write_with_flag(const Block& block, Value outer) {
@@ -170,6 +171,23 @@ class Skipper {
 
  private:
   static bool may_stray(const Stmt& statement) { return may_fail_when_proved(Block{statement}); }
+
+  bool is_harmless_check(const Stmt& statement) {
+    return statement.is(Kind::evaluate) && is_unproved(statement.value) &&
+           std::ranges::all_of(statement.value->operands, is_harmless);
+  }
+
+  /// This code runs only if the sizes of ranges fit in 31 bits, which no negative `int` does.
+  Value fails(const Expr* check) {
+    const Expr* element = checked_element(out_.build, check);
+    const Expr* size = check->operand(1);
+    const bool is_narrow =
+        element->op == Op::cast && element->operand()->type->is_integer() &&
+        element->operand()->type->size == 4 && size->variable != nullptr &&
+        std::ranges::count(kernel_.arguments, size->variable, &Argument::size) != 0;
+    return (is_narrow ? out_.of(element->operand()).as(out_.build.types.u32())
+                      : out_.of(element)) >= size;
+  }
 
   void write(std::span<const Stmt> block, Value flag) {
     auto rest = write_to_failure(block, flag);
@@ -192,8 +210,10 @@ class Skipper {
     if (each.is(Kind::fail)) {
       out_.set(flag, out_.build.literal(flag_type_, 1));
     } else if (each.is(Kind::evaluate)) {
-      out_.set(flag, (out_.of(checked_element(out_.build, each.value)) >= each.value->operand(1))
-                         .as(flag_type_));
+      Value strays = fails(each.value).as(flag_type_);
+      for (; block.size() > 1 && is_harmless_check(block[1]); block = block.subspan(1))
+        strays = strays.apply(Op::bit_or, fails(block[1].value));
+      out_.set(flag, strays);
     } else if (each.is(Kind::if_)) {
       out_.when(each.value, [&] { write(each.body, flag); }, [&] { write(each.other, flag); });
     } else {
@@ -215,6 +235,7 @@ class Skipper {
   }
 
   Writer& out_;
+  const Kernel& kernel_;
   const Type* flag_type_;
 };
 
@@ -242,7 +263,8 @@ std::optional<DeferredChecks> defer_checks(Builder& build, const Kernel& kernel,
                                              .storage = Variable::Storage::captured,
                                              .may_change = true});
   Writer out(build, kernel.location);
-  separated.body = out.block([&] { Skipper(out).write_with_flag(separated.body, out.of(mark)); });
+  separated.body =
+      out.block([&] { Skipper(out, kernel).write_with_flag(separated.body, out.of(mark)); });
   flat = std::move(separated);
   return DeferredChecks{mark, as_item(build, kernel, std::move(checker), "checks")};
 }

@@ -25,6 +25,8 @@ namespace {
 
 constexpr std::uint64_t term_bytes_of_a_group = 16 << 10;
 constexpr int most_elements = 4096;  // items times iterations
+constexpr int fewest_elements = 4 * group_size;
+constexpr std::uint64_t most_term_bytes = 25;  // three doubles and a test
 constexpr int shortest_block = 32;
 constexpr int padding = 4;  // keeps neighbouring rows in different banks, and aligned
 constexpr int fold_unroll = 16;
@@ -44,10 +46,10 @@ class RowSharer {
     if (!all_split || loops_.empty() || limits_.size() > most_distances ||
         (!walks_rows_ && !maps_much_))
       return;
-    elements_ = static_cast<int>(std::min<std::uint64_t>(
-        most_elements,
-        std::bit_floor(term_bytes_of_a_group / std::max<std::uint64_t>(term_bytes_, 1))));
-    if (elements_ < 4 * group_size) return;
+    if (term_bytes_ > most_term_bytes) return;
+    elements_ = static_cast<int>(std::clamp<std::uint64_t>(
+        std::bit_floor(term_bytes_of_a_group / std::max<std::uint64_t>(term_bytes_, 1)),
+        fewest_elements, most_elements));
 
     Block code = out_.block([&] { write_group(); });
     table_.add({.description = walks_rows_

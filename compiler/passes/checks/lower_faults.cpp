@@ -304,9 +304,41 @@ class FaultLowering {
     return node->operand();
   }
 
+  /// A gather from a range that takes the first element instead of a bad one; else null. A GPU then
+  /// has no branch to keep its loads from overlapping.
+  const Expr* with_safe_index(const Expr* load) {
+    const Expr* root = root_of(load);
+    const Expr* pointer = root->op == Op::deref ? root->operand() : nullptr;
+    if (pointer == nullptr || pointer->op != Op::pointer_add || !has_constant_parts(load))
+      return nullptr;
+    const Expr* check = pointer->operand(1);
+    const auto is_its_range = [&](const Kernel& kernel) {
+      return std::ranges::any_of(kernel.arguments, [&](const Argument& each) {
+        return each.size != nullptr && each.size == check->operand(1)->variable &&
+               each.variable == pointer->operand()->variable;
+      });
+    };
+    if (!is_unproved(check) || check->operands.size() > 2 ||
+        std::ranges::none_of(module_.kernels, is_its_range))
+      return nullptr;
+    check = with_each_operand(check, &FaultLowering::guarded);
+    const Expr* index =
+        check->operand()->op == Op::cast ? check->operand()->operand() : check->operand();
+    const Expr* safe = build_.select(fails(check), build_.zero(index->type), index);
+    if (std::ranges::none_of(gathered_sizes_,
+                             [&](auto* each) { return same(each, check->operand(1)); }))
+      gathered_sizes_.push_back(check->operand(1));
+    return build_.rewrite(load, true, [&](const Expr* node, bool) {
+      return node == pointer
+                 ? build_.pointer_add(pointer->operand(), build_.cast(check->type, safe))
+                 : node;
+    });
+  }
+
   /// The value, made harmless if one of its checks fails.
   const Expr* guarded(const Expr* node) {
     if (node == nullptr || !any_node(node, is_check)) return node;
+    if (const Expr* load = strayed_ != nullptr ? with_safe_index(node) : nullptr) return load;
     const bool is_address = node->op == Op::address || node->op == Op::pointer_add;
     if (node->is_part() || node->op == Op::deref ||
         (is_address && node->type->space == Space::global)) {
@@ -385,12 +417,15 @@ class FaultLowering {
 
     strayed_ = module_.temporary(module_.types.boolean(), "strayed");
     const Expr* tries = prelude("CLK_TRIES_FIRST", module_.types.boolean(), {});
-    out.push_back(declare(strayed_, build_.unary(Op::logical_not, tries), location));
     for_each_block(loop.body, [&](Block& block) {
       Block guarded;
       for (Stmt& each : block) run_on(std::move(each), guarded);
       block = std::move(guarded);
     });
+    for (const Expr* size : std::exchange(gathered_sizes_, {}))
+      tries = build_.binary(Op::logical_and, tries,
+                            build_.binary(Op::not_equal, size, build_.zero(size->type)));
+    out.push_back(declare(strayed_, build_.unary(Op::logical_not, tries), location));
     out.push_back(if_then(tries, {std::move(loop)}, {}, location));
     out.push_back(
         if_then(build_.variable(std::exchange(strayed_, nullptr)), std::move(again), {}, location));
@@ -473,7 +508,8 @@ class FaultLowering {
   Module& module_;
   Variable* fault_;
   Variable* sink_;
-  Variable* strayed_ = nullptr;  // while a loop is tried first
+  Variable* strayed_ = nullptr;              // while a loop is tried first
+  std::vector<const Expr*> gathered_sizes_;  // of the ranges whose first elements that may load
   Variable* noted_;
   Variable* position_ = nullptr;  // `noted_`, if the kernel reports that
   std::map<std::tuple<std::uint32_t, std::string_view, bool>, std::size_t> sites_;

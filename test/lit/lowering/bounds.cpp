@@ -49,7 +49,7 @@ CLK_KERNEL void bisect(int i, std::span<const float> table, std::span<int> out) 
 // CHECK-NEXT: clk_bad_index(fault, {{[0-9]+}}, k, columns_size)
 // CHECK-NEXT: clk_bad_index(fault, {{[0-9]+}}, k_end - 1, columns_size)
 // CHECK: for (; k < k_end; ++k) {
-// CHECK-NEXT: sum += clk_strays(&strayed, (ulong)columns[k], x_size) ? 0.0f : x[columns[k]];
+// CHECK-NEXT: sum += x[clk_strays(&strayed, (ulong)columns[k], x_size) ? 0 : columns[k]];
 // CHECK: if (strayed) {
 // CHECK: if (clk_bad_index(fault, {{[0-9]+}}, columns[k], x_size)) return;
 CLK_KERNEL void sparse(std::size_t row, std::span<const unsigned> starts,
