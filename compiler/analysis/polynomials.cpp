@@ -58,7 +58,17 @@ std::size_t Polynomials::with(std::size_t polynomial, std::size_t symbol, std::s
   return result;
 }
 
-std::size_t Polynomials::in_terms_of(std::size_t polynomial, Span known) {
+std::size_t Polynomials::unknowns_in(std::size_t polynomial) const {
+  std::set<std::size_t> all;
+  for (const auto& term : polynomials_[polynomial].factors)
+    all.insert(term.first.begin(), term.first.end());
+  return std::ranges::count_if(all, [&](std::size_t each) {
+    return !bounds_.is_given(symbols_[each]) && !stand_ins_.contains(each);
+  });
+}
+
+std::vector<std::size_t> Polynomials::in_terms_of(std::size_t polynomial, Span known) {
+  std::vector<std::size_t> found;
   const Term whole = polynomials_[polynomial];
   const Term part = polynomials_[known.polynomial];
   for (const auto& [symbols, sign] : part.factors) {
@@ -71,12 +81,14 @@ std::size_t Polynomials::in_terms_of(std::size_t polynomial, Span known) {
         std::ranges::none_of(whole.factors, has_it))
       continue;
     const std::size_t rest = add(part - Term{{{symbols, sign}}});
-    const std::size_t solved = product(sum(symbol(known), rest, -1), constant(sign));
+    stand_ins_.insert(symbols_.size());
+    symbols_.push_back(known);
+    const std::size_t stand_in = add({{{{symbols_.size() - 1}, 1}}});
+    const std::size_t solved = product(sum(stand_in, rest, -1), constant(sign));
     const std::size_t result = with(polynomial, add({{{symbols, 1}}}), solved);
-    if (result != 0 && (part.factors.size() == 1 || term_count(result) < whole.factors.size()))
-      return result;
+    if (result != 0) found.push_back(result);
   }
-  return 0;
+  return found;
 }
 
 Span Polynomials::values_of(std::size_t polynomial) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "analysis/symbolic_bounds.hpp"
@@ -29,9 +30,11 @@ class Polynomials {
   /// With `value` in place of `symbol`, a polynomial that is just one. Else it is left as it is.
   std::size_t with(std::size_t polynomial, std::size_t symbol, std::size_t value);
 
-  /// The same value with a new symbol for `known`, in place of one of its own. 0 unless that takes
-  /// fewer terms, or `known` is just one symbol.
-  std::size_t in_terms_of(std::size_t polynomial, Span known);
+  /// The same value with a new symbol for `known`, in place of each of its own that will do.
+  std::vector<std::size_t> in_terms_of(std::size_t polynomial, Span known);
+
+  /// How many of its symbols are neither given to the launch nor made by `in_terms_of`.
+  [[nodiscard]] std::size_t unknowns_in(std::size_t polynomial) const;
   [[nodiscard]] std::size_t term_count(std::size_t polynomial) const {
     return polynomials_[polynomial].factors.size();
   }
@@ -42,6 +45,7 @@ class Polynomials {
   SymbolicBounds& bounds_;
   std::vector<Term> polynomials_ = {{}};  // whose atoms are the symbols
   std::vector<Span> symbols_;
+  std::set<std::size_t> stand_ins_;                   // the symbols that `in_terms_of` has made
   std::map<std::size_t, std::size_t> given_symbols_;  // by node
 };
 

@@ -1,6 +1,7 @@
 // The interval analysis behind prove_bounds.
 #pragma once
 
+#include <array>
 #include <unordered_map>
 
 #include "analysis/loops.hpp"
@@ -45,6 +46,9 @@ struct Formula {
   bool is_narrowed = false;
 };
 
+/// The quotient or remainder that a variable was declared as, or null.
+const ir::Expr* division_in(const Formula& formula);
+
 /// What is known at one point of a function.
 struct State {
   std::unordered_map<const ir::Variable*, Span> variables;
@@ -56,6 +60,8 @@ struct State {
 
   /// The sides of the guards passed, latest last. Their polynomials hold whatever is stored later.
   std::vector<std::pair<const ir::Expr*, Span>> guarded;
+  /// Differences of values that move together, such as a counter and its ends.
+  std::vector<Span> distances;
 
   void forget(const ir::Variable* variable) {
     std::erase_if(formulas, [&](const Formula& formula) {
@@ -134,11 +140,18 @@ class Prover {
   void learn_dividend(const ir::Variable* part, const State& before, State& state);
   void keep_formula(const ir::Stmt& declaration, State& state) const;
   Span narrowed(const ir::Variable* variable, Span value, const State& state);
-  std::size_t with_dividends_split(std::size_t polynomial, const State& state);
-  Span within_guards(const ir::Expr* node, const State& state);
   const ir::Expr* predicate_of(const ir::Expr* call);
   bool is_settled(const ir::Expr* test, bool outcome, const State& state);
+  void keep_condition(const ir::Stmt& declaration, const ir::Block& block);
   State assuming(const ir::Expr* test, bool holds, State state);
+
+  // prover_relations.cpp
+  void note_distance(Span left, ir::Op comparison, Span right, State& state);
+  void note_arms(const ir::Variable* variable, const ir::Expr* choice, State& state);
+  std::size_t with_dividends_split(std::size_t polynomial, const State& state);
+  std::size_t with_guarded_sums(const ir::Expr* node, std::size_t polynomial, const State& state);
+  std::vector<std::size_t> with_distances(std::size_t polynomial, const State& state);
+  Span within_guards(const ir::Expr* node, const State& state);
 
   // prover_flow.cpp
   Span call(const ir::Function& function, const std::vector<Span>& arguments,
@@ -160,6 +173,7 @@ class Prover {
                        const State& outside, State& inside);
   void bound_closing_ends(const ir::Stmt& loop, const State& before, State& inside);
   void bound_positions(const ir::Stmt& loop, const State& before, State& inside, State& after);
+  void relate_counters(const ir::Stmt& loop, const State& before, State& inside);
   void run_loop(const ir::Stmt& loop, State& state);
   void run(const ir::Block& block, State& state);
 
@@ -172,8 +186,8 @@ class Prover {
   const ir::Type u64_{.kind = ir::Type::Kind::integer, .size = 8};
   Activation* activation_ = nullptr;
   std::vector<State> switches_;
-  std::unordered_map<const ir::Variable*, const ir::Expr*>
-      conditions_;  // what named bools stand for
+  /// What named bools imply when they are false, and when they are true.
+  std::array<std::unordered_map<const ir::Variable*, const ir::Expr*>, 2> conditions_;
   std::unordered_map<const ir::Variable*, const ir::Expr*> fixed_aggregates_;  // their initialisers
   std::vector<std::tuple<const ir::Expr*, std::size_t, std::size_t>> obligations_;
   std::int64_t budget_ = step_budget;

@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <functional>
 
 #include "analysis/prover.hpp"
+#include "analysis/reductions.hpp"
 
 namespace clkc::analysis {
 
@@ -377,6 +379,36 @@ void Prover::bound_positions(const Stmt& loop, const State& before, State& insid
   is_guessing_ = was_guessing;
 }
 
+/// The head's test was taken before the counters had polynomials.
+void Prover::relate_counters(const Stmt& loop, const State& before, State& inside) {
+  const Expr* test = sole_condition(loop.head);
+  if (test == nullptr || !is_stable(test)) return;
+  for (const Induction& each : inductions_of(loop)) {
+    const Type* type = each.variable->type;
+    if (!each.step->is_literal(1) || !before.variables.contains(each.variable) ||
+        !inside.variables.contains(each.variable) || !type->is_integer() || type->size < 4)
+      continue;
+    // An unsigned counter may wrap, unless the loop's own test stops it first.
+    if (type->is_signed || (test->op == (each.falls ? Op::greater : Op::less) &&
+                            test->operand()->variable == each.variable)) {
+      note_distance(bounds_.fit(inside.variables.at(each.variable), type),
+                    each.falls ? Op::less_equal : Op::greater_equal,
+                    bounds_.fit(before.variables.at(each.variable), type), inside);
+    }
+  }
+  const std::function<void(const Expr*)> relate = [&](const Expr* part) {
+    if (part->op == Op::logical_and) std::ranges::for_each(part->operands, relate);
+    if (!part->is_comparison() || !part->operand()->type->is_integer()) return;
+    const Expr* limit = part->operand(1);
+    const std::optional<Op> kept = extreme_of(limit);
+    const bool caps = part->op == Op::less || part->op == Op::less_equal;
+    const bool has_two = caps && kept == Op::less;
+    for (const Expr* end : has_two ? limit->operand()->operands : std::vector{limit})
+      note_distance(exact(part->operand(), inside), part->op, exact(end, inside), inside);
+  };
+  relate(test);
+}
+
 void Prover::run_loop(const Stmt& loop, State& state) {
   const State before = state;
   for (const Block* part : {&loop.head, &loop.body, &loop.other}) state.forget_written(*part);
@@ -401,6 +433,7 @@ void Prover::run_loop(const Stmt& loop, State& state) {
     if (counter != inside.variables.end())
       counter->second = with_polynomial(counter->second, counter->first->type);
   }
+  relate_counters(loop, before, inside);
   bound_inductions(loop, before, outside, inside);
   if (!has_jump_target(loop.body)) bound_positions(loop, before, inside, state);
   State at_step = inside;
@@ -419,15 +452,9 @@ void Prover::run(const Block& block, State& state) {
     if (variable != nullptr)
       set(variable, statement.value != nullptr ? value : unknown(variable->type), state);
     if (statement.is(Kind::declare) && statement.value != nullptr) keep_formula(statement, state);
-    if (statement.is(Kind::declare) && statement.value != nullptr && variable->type->is_bool() &&
-        activation_->usage->is_fixed(variable) &&
-        !any_node(statement.value,
-                  [&](const Expr* part) {
-                    return part->variable != nullptr &&
-                           !activation_->usage->is_fixed(part->variable);
-                  }) &&
-        is_stable(statement.value)) {
-      conditions_[variable] = statement.value;
+    if (statement.is(Kind::declare) && statement.value != nullptr) {
+      note_arms(variable, statement.value, state);
+      if (variable->type->is_bool()) keep_condition(statement, block);
     }
     if (statement.is(Kind::declare) && variable->type->is_aggregate() &&
         activation_->usage->is_fixed(variable) && !activation_->has_labels)

@@ -1,7 +1,6 @@
 // What the prover learns from a condition.
 #include <algorithm>
 #include <array>
-#include <ranges>
 
 #include "analysis/prover.hpp"
 #include "ir/constants.hpp"
@@ -26,12 +25,6 @@ void narrow_formulas(const Variable* guarded, std::vector<Formula>& formulas) {
   }
 }
 
-/// The quotient or remainder that a variable was declared as, or null.
-const Expr* division_in(const Formula& formula) {
-  const Expr* value = formula.value->op == Op::cast ? formula.value->operand() : formula.value;
-  return value->is_division() && value->type->is_integer() ? value : nullptr;
-}
-
 /// The operands of `test` under this comparison, as `a < b` or `a <= b`; else null.
 const Expr* as_ordering(Builder& build, Op comparison, const Expr* test) {
   if (comparison == Op::equal || comparison == Op::not_equal) return nullptr;
@@ -43,6 +36,11 @@ const Expr* as_ordering(Builder& build, Op comparison, const Expr* test) {
 }
 
 }  // namespace
+
+const Expr* division_in(const Formula& formula) {
+  const Expr* value = formula.value->op == Op::cast ? formula.value->operand() : formula.value;
+  return value->is_division() && value->type->is_integer() ? value : nullptr;
+}
 
 bool Prover::is_stable(const Expr* node) const {
   return !any_node(node, [&](const Expr* part) {
@@ -145,61 +143,6 @@ Span Prover::narrowed(const Variable* variable, Span value, const State& state) 
                         exact(formula->value, state));
 }
 
-/// After `y = i / width` and `x = i % width`, `i` is `y * width + x`.
-std::size_t Prover::with_dividends_split(std::size_t polynomial, const State& state) {
-  const auto polynomial_of = [&](const Formula& formula) {
-    const auto known = state.variables.find(formula.variable);
-    return known != state.variables.end() ? known->second.polynomial : 0;
-  };
-  for (const Formula& column : state.formulas) {
-    const Expr* remainder =
-        column.value->op == Op::subtract ? as_remainder(column.value, state) : division_in(column);
-    if (remainder == nullptr || remainder->op != Op::remainder) continue;
-    for (const Formula& row : state.formulas) {
-      const Expr* quotient = division_in(row);
-      if (quotient == nullptr || quotient->op != Op::divide || quotient->type->size < 4 ||
-          !std::ranges::equal(quotient->operands, remainder->operands, same))
-        continue;
-      const std::size_t width = exact(quotient->operand(1), state).polynomial;
-      const std::size_t whole =
-          polynomials_.sum(polynomials_.product(polynomial_of(row), width), polynomial_of(column));
-      const std::size_t dividend = exact(quotient->operand(0), state).polynomial;
-      if (const std::size_t split = whole != 0 ? polynomials_.with(polynomial, dividend, whole) : 0)
-        polynomial = split;
-    }
-  }
-  return polynomial;
-}
-
-/// As `evaluate`, but guards on `y + j` and `x + i` also narrow `y * width + x + j * width + i`.
-Span Prover::within_guards(const Expr* node, const State& state) {
-  Span value = evaluate(node, state);
-  if (value.polynomial == 0 || !node->type->is_integer() || node->type->size < 4) return value;
-  if (state.guarded.empty() || is_splitting_) return value;
-  is_splitting_ = true;
-  std::size_t polynomial = with_dividends_split(value.polynomial, state);
-  is_splitting_ = false;
-  bool says_more = false;
-  for (const bool takes_sums : {true, false}) {
-    for (const auto& [side, known] : state.guarded | std::views::reverse) {
-      if ((polynomials_.term_count(known.polynomial) > 1) != takes_sums) continue;
-      const std::size_t simpler = polynomials_.in_terms_of(polynomial, known);
-      if (simpler == 0) continue;
-      polynomial = simpler;
-      says_more |=
-          takes_sums && !any_node(node, [&](const Expr* part) { return same(part, side); });
-    }
-    if (!says_more) return value;
-  }
-  // Two numbers that are equal modulo 2^32, and both that small, are equal.
-  const Span other = polynomials_.values_of(polynomial);
-  const Span small = bounds_.of_type(build_.types.i32());
-  const Span error = bounds_.apply("add", bounds_.apply("unless_within", value, small),
-                                   bounds_.apply("unless_within", other, small));
-  value.node = bounds_.apply("equal_to", value, bounds_.apply("assuming", other, error)).node;
-  return value;
-}
-
 /// What a call of a one-line test such as `inside(x, y)` says about its arguments; null if
 /// unclear.
 const Expr* Prover::predicate_of(const Expr* call) {
@@ -234,6 +177,29 @@ bool Prover::is_settled(const Expr* test, bool outcome, const State& state) {
   return otherwise && otherwise->empty();
 }
 
+/// A flag that is only ever cleared still says what it began as for as long as it is set.
+void Prover::keep_condition(const Stmt& declaration, const Block& block) {
+  const Variable* flag = declaration.variable;
+  const Usage& usage = *activation_->usage;
+  const auto may_change = [&](const Expr* part) {
+    return part->variable != nullptr && !usage.is_fixed(part->variable);
+  };
+  if (usage.is_memory(flag) || any_node(declaration.value, may_change) ||
+      !is_stable(declaration.value))
+    return;
+  for (const bool holds : {false, true}) {
+    int harmless = 0;
+    for_each_statement(block, [&](const Stmt& each) {
+      if (!each.is(Stmt::Kind::assign) || each.target->variable != flag) return;
+      const Expr* next = each.value;
+      harmless += next->is_literal(holds ? 0 : 1) ||
+                  (next->op == (holds ? Op::logical_and : Op::logical_or) &&
+                   next->operand()->variable == flag);
+    });
+    if (harmless == usage.of(flag).writes) conditions_[holds ? 1 : 0][flag] = declaration.value;
+  }
+}
+
 State Prover::assuming(const Expr* test, bool holds, State state) {
   budget_ -= static_cast<std::int64_t>(state.variables.size() / 8);
   if (budget_ < 0 || activation_->has_labels) return state;
@@ -243,9 +209,9 @@ State Prover::assuming(const Expr* test, bool holds, State state) {
   }
   if (const Expr* inner = test->op == Op::call ? predicate_of(test) : nullptr)
     return assuming(inner, holds, std::move(state));
-  if (const auto named = conditions_.find(test->variable); named != conditions_.end()) {
+  const auto& implied = conditions_[holds ? 1 : 0];
+  if (const auto named = implied.find(test->variable); named != implied.end())
     return assuming(named->second, holds, std::move(state));
-  }
   if (!test->is_comparison() || test->operand()->type->is_floating() ||
       test->operand()->type->is_bool())
     return state;
@@ -258,9 +224,11 @@ State Prover::assuming(const Expr* test, bool holds, State state) {
   if (const Expr* ordering = as_ordering(build_, comparison, test);
       ordering != nullptr && is_stable(test) && refined.orderings.size() < most_facts)
     refined.orderings.push_back(ordering);
-  learn(test->operand(0), comparison, exact(test->operand(1), state), state, refined);
-  learn(test->operand(1), mirrored_comparison(comparison), exact(test->operand(0), state), state,
-        refined);
+  const Span right = exact(test->operand(1), state);
+  const Span left = exact(test->operand(0), state);
+  learn(test->operand(0), comparison, right, state, refined);
+  learn(test->operand(1), mirrored_comparison(comparison), left, state, refined);
+  if (test->operand()->type->is_integer()) note_distance(left, comparison, right, refined);
   return refined;
 }
 

@@ -210,7 +210,27 @@ const Expr* Interior::straightened(const Expr* formula) {
   });
 }
 
-/// A window that is cut off at the row's ends has the same length for all items between them.
+/// The same for a choice of which all items take the arm that does not move.
+const Expr* Interior::levelled(const Expr* formula) {
+  if (!can_try(formula)) return formula;
+  return build_.rewrite(formula, true, [&](const Expr* node, bool) -> const Expr* {
+    const Expr* test = node->op == Op::select ? node->operand() : nullptr;
+    if (test == nullptr || !test->is_comparison()) return node;
+    const bool is_first = !mentions(node->operand(1), index_);
+    const bool is_left = mentions(test->operand(0), index_);
+    const Expr* moving = test->operand(is_left ? 0 : 1);
+    if (is_first != mentions(node->operand(2), index_) || slope_of(moving) != 1 ||
+        mentions(test->operand(is_left ? 1 : 0), index_))
+      return node;
+    const Value outcome = is_first ? at(first_, test) : !at(first_, test);
+    return add_condition(rises_evenly(moving) && keeps_order(test) && outcome)
+               ? node->operand(is_first ? 1 : 2)
+               : node;
+  });
+}
+
+/// A window that is cut off at the row's ends has the same length for all items between them. Its
+/// counter is a place in the row, or an offset from the item's own.
 bool Interior::straighten_loop_ends() {
   bool changed = false;
   for_each_block(flat.body, [&](Block& block) {
@@ -218,9 +238,14 @@ bool Interior::straighten_loop_ends() {
       const std::optional<NormalLoop> ends = as_normal_loop(block, loop);
       const Expr* first = ends && is_long_loop(loop) ? forms_.of(ends->first) : nullptr;
       const Expr* limit = first != nullptr ? forms_.of(ends->limit) : nullptr;
-      if (limit == nullptr || !mentions(first, index_) || !mentions(limit, index_)) continue;
-      const Expr* new_first = straightened(first);
-      const Expr* new_limit = straightened(limit);
+      if (limit == nullptr) continue;
+      const bool is_offset = any_node(loop.body, [&](const Expr* node) {
+        return node->op == Op::pointer_add && mentions(node, ends->counter) &&
+               mentions(node, index_);
+      });
+      if (!is_offset && (!mentions(first, index_) || !mentions(limit, index_))) continue;
+      const Expr* new_first = is_offset ? levelled(first) : straightened(first);
+      const Expr* new_limit = is_offset ? levelled(limit) : straightened(limit);
       if (same(new_first, first) && same(new_limit, limit)) continue;
       (&loop - 1)->value = new_first;
       loop.head.front().value = Value(build_, build_.variable(ends->counter)) < new_limit;

@@ -39,6 +39,7 @@ class Interior {
   [[nodiscard]] bool can_try(const ir::Expr* formula) const;
   bool add_condition(const ir::Expr* condition);
   const ir::Expr* straightened(const ir::Expr* formula);
+  const ir::Expr* levelled(const ir::Expr* formula);
   bool straighten_loop_ends();
   const ir::Expr* settled(const ir::Expr* test, bool wanted, ir::Variable* index);
   void settle_guards(ir::Variable* index);

@@ -230,6 +230,12 @@ class Nest(Kernel):
     def borders(self) -> None:
         """A window that skips what lies outside the grid, or a part of the row."""
         radius = self.pick("1", "radius", "radius", "(radius + 4)")
+        if self.chance(0.15):
+            first = self.pick("0", "std::max(x - q + 9, 0)", "x + 9 > q ? x - q + 9 : 0")
+            last = self.slip(f"std::min(x, {radius})", radius)
+            with self.block(f"if (m > 0) for (int k = {first}; k <= {last}; ++k)"):
+                self.fold_in("k", "f[y * q + x - k]", "a[y * q + (x - k)]")
+            return
         if self.chance(0.25):
             first = self.pick(f"std::max(x - {radius}, 0)", f"x > {radius} ? x - {radius} : 0")
             end = self.pick("x", f"std::min(x + {radius}, {self.slip('q', 'q + 1')})")

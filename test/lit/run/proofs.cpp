@@ -87,6 +87,35 @@ int main() {
     }
   });
   check([](int i, Inputs in, auto& out) {
+    const int first = i >= in.a ? i - in.a + 1 : 0;
+    const int last = std::min(i, in.b + 3);
+    for (int k = first; k <= last; ++k) out[4 * (i - k)] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    for (int k = in.a; k < std::min(i + in.b, 7); ++k) out[2 * (i - k) + 6] = 1;
+    for (unsigned k = i; k > in.c && k + 3 > 2U * i; --k) out[i - k + in.c] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    bool goes_on = i > 1;
+    bool has_turned = i < in.a;
+    for (int k = 0; goes_on && k < 3; ++k) {
+      if (!has_turned) out[i - in.a + k] = 1;
+      if (k == in.b) goes_on = false;
+      has_turned = has_turned || k == 1;
+    }
+    if (in.c == 1) has_turned = false;
+    if (!has_turned) out[i - in.a] = 1;
+  });
+  check([](int i, Inputs in, auto& out) {
+    const int offsets[] = {1, -2, 0};
+    const int width = in.c + 1;
+    const int row = i / width, column = i % width;
+    for (int k = 0, before = 2; k < 3; before = k++) {
+      if (column + offsets[before] >= 0 && row + k > 0)
+        out[i + (k - 1) * width + offsets[before]] = 1;
+    }
+  });
+  check([](int i, Inputs in, auto& out) {
     for (int first = in.b; first < 3 * in.a; first += 4) out[first + i % 4] = 1;
     for (unsigned half = 4 * in.c; half > 0; half /= 2) out[half] = 1;
   });
