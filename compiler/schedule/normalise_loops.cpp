@@ -10,6 +10,7 @@
 #include "ir/walk.hpp"
 #include "schedule/flatten.hpp"
 #include "schedule/nest.hpp"
+#include "schedule/speculation.hpp"
 #include "schedule/writer.hpp"
 
 namespace clkc::schedule {
@@ -47,6 +48,7 @@ class LoopNormaliser {
   void run(Block& block) {
     for (std::size_t at = 0; at < block.size(); ++at) {
       if (is_long_loop(block[at])) {
+        join_limits(block[at]);
         if (Block normal = normalised(block, at); !normal.empty()) {
           const auto place = block.erase(block.begin() + static_cast<std::ptrdiff_t>(at));
           block.insert(place, normal.begin(), normal.end());
@@ -58,6 +60,24 @@ class LoopNormaliser {
   }
 
  private:
+  /// `k < a && k <= b` is `k < (b < a ? b + 1 : a)`.
+  void join_limits(Stmt& loop) const {
+    const Expr* test = sole_condition(loop.head);
+    if (test == nullptr || test->op != Op::logical_and) return;
+    const Expr* first = test->operand(0);
+    const Expr* second = test->operand(1);
+    if (first->op != Op::less) std::swap(first, second);
+    const auto is_limit = [&](const Expr* part) {
+      return (part->op == Op::less || part->op == Op::less_equal) && is_harmless(part) &&
+             part->operand()->type->is_integer() && is_invariant_in(loop, part->operand(1));
+    };
+    if (!is_limit(first) || !is_limit(second) || !same(first->operand(), second->operand())) return;
+    const Value a(build_, first->operand(1));
+    const Value b(build_, second->operand(1));
+    loop.head.front().value = build_.binary(
+        first->op, first->operand(), (b < a).choose(b + (first->op != second->op ? 1 : 0), a));
+  }
+
   /// The value with which the loop finds a variable: its initialiser, if only the loop moves it.
   const Expr* value_before(const Block& block, Variable* variable, const Usage& usage) const {
     const auto declared = std::ranges::find(block, variable, &Stmt::variable);

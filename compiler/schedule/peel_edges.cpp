@@ -12,6 +12,7 @@
 #include "schedule/normalise_loops.hpp"
 #include "schedule/remove_branches.hpp"
 #include "schedule/speculation.hpp"
+#include "schedule/unroll_lookups.hpp"
 
 namespace clkc::schedule {
 
@@ -80,7 +81,7 @@ bool outcome_inside(Op test, const Expr* end, bool if_unknown) {
 }  // namespace
 
 Interior::Interior(Table& table, const Function& nest)
-    : flat(clone(table.build, nest)),
+    : flat(with_lookups_unrolled(table.build, nest)),
       build_(table.build),
       kernel_(table.kernel),
       first_(build_.module.add(Variable{.name = index_->name + "_inside", .type = index_->type})),

@@ -232,7 +232,7 @@ class Nest(Kernel):
         radius = self.pick("1", "radius", "radius", "(radius + 4)")
         if self.chance(0.15):
             first = self.pick("0", "std::max(x - q + 9, 0)", "x + 9 > q ? x - q + 9 : 0")
-            last = self.slip(f"std::min(x, {radius})", radius)
+            last = self.slip(self.pick(f"std::min(x, {radius})", f"x && k < {radius}"), radius)
             with self.block(f"if (m > 0) for (int k = {first}; k <= {last}; ++k)"):
                 self.fold_in("k", "f[y * q + x - k]", "a[y * q + (x - k)]")
             return
@@ -241,6 +241,14 @@ class Nest(Kernel):
             end = self.pick("x", f"std::min(x + {radius}, {self.slip('q', 'q + 1')})")
             with self.block(f"if (m > 0) for (int k = {first}; k < {end}; ++k)"):
                 self.fold_in("k", "f[y * q + k]", "a[y * q + k]")
+            return
+        if self.chance(0.2):
+            self.line("const int across[] = {1, -1, 0, 0, 2}, down[] = {0, 0, 1, -1, -1};")
+            with self.block("if (m > 0) for (int k = 0; k < 5; ++k)"):
+                self.line("const int xx = x + across[k], yy = y + down[k];")
+                self.line(f"if (xx < 0 || yy < 0 || xx >= {self.slip('q', 'q + 1')} || yy >= n / q) continue;")
+                self.line(self.pick("", "if (codes[yy * q + xx] == 0) continue;"))
+                self.fold_in("k", "f[yy * q + xx]", "a[yy * q + xx]")
             return
         left = self.slip(self.pick("x + dx >= 0", "xx > -1", "x >= -dx"), "x + dx >= -1")
         right = self.slip(self.pick("x + dx < q", "q > xx", "x + dx <= q - 1"), "xx <= q")
