@@ -83,6 +83,9 @@ class LoadHoister {
     for (const auto& [known, value] : loaded_) {
       if (same(known, closed)) return value;
     }
+    // A driver uses again what each iteration has loaded anyway.
+    if (!is_guarded) made_.push_back(closed);
+    is_guarded &= std::ranges::none_of(made_, [&](const Expr* each) { return same(each, closed); });
     const bool moves = !is_invariant_in(loop_, pointer);
     const bool gains = !uniformity_.varies(pointer)
                            ? is_guarded
@@ -102,6 +105,7 @@ class LoadHoister {
   Stmt& loop_;
   VariableSet stored_;  // so far in the iteration
   std::vector<std::pair<const Expr*, const Expr*>> loaded_;
+  std::vector<const Expr*> made_;  // by every iteration
   Block once_;
   Block each_time_;
 };
