@@ -68,7 +68,8 @@ void map_to_lanes(Writer& out, Block& block, const Lanes& lanes, LaneRange range
                             : is_wide                               ? LoopKind::vector
                                                                     : LoopKind::serial;
       out.count(lanes.lane, out.of(range.from), range.to, kind,
-                [&](Value) { out.add(std::move(each.body)); });
+                [&](Value) { out.add(std::move(each.body)); })
+          .text = each.text;
     }
   });
 }

@@ -57,6 +57,7 @@ Stmt jammed(Writer& out, const Stmt& loop, const NormalLoop& ends) {
     std::move(copy.begin(), copy.end() - 1, std::back_inserter(shared));
   }
   shared.push_back(for_each_item(std::move(own)));
+  shared.back().text = "clang loop interleave_count(2)";  // an item's iterations form one chain
   const Type* distance = out.build.types.integer(counter->type->size, false);
   const Value has_room =
       counter < ends.limit && out.of(ends.limit).as(distance) - counter >= iterations_at_a_time;
