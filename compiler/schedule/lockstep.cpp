@@ -8,9 +8,9 @@
 #include "ir/walk.hpp"
 #include "schedule/hoist_loads.hpp"
 #include "schedule/index_space.hpp"
+#include "schedule/interior.hpp"
 #include "schedule/jam.hpp"
 #include "schedule/lockstep_plan.hpp"
-#include "schedule/peel_edges.hpp"
 #include "schedule/transpose_rows.hpp"
 #include "schedule/unroll_and_jam.hpp"
 
