@@ -162,9 +162,11 @@ class Nest(Kernel):
                     self.line(f"h = std::transform_reduce(all_{earlier}.begin(), all_{earlier}.end(), h, {fold}, "
                               f"[&](int k) {{ return a[k * n + i] ^ {earlier}; }});")
                     continue
-                with self.counting("i") as (k, real):
+                stores = self.chance(0.33)  # then a slip would race, as in `rows`
+                with self.counting("i", may_slip=not stores) as (k, real):
                     whole = f"(a[{self.pick(f'i * m + {k}', f'{k} * n + i')}] + {earlier})"
-                    self.line(self.pick("", "", f"rows[i * m + {k}] = {whole};"))
+                    if stores:
+                        self.line(f"rows[i * m + {k}] = {whole};")
                     self.line(self.pick(
                         f"h += {whole};", f"h = {whole} - h;", f"h ^= {whole};", f"h *= {whole} | 1;",
                         f"if ({real} > 0) h -= {whole}; else ++h;", f"if ({whole} < h) h = {whole};",
