@@ -1,5 +1,7 @@
 #include "stubs/bounds_checks.hpp"
 
+#include <llvm/ADT/StringSwitch.h>
+
 #include "frontend/discover/user_functions.hpp"
 #include "opencl/print/text.hpp"
 #include "stubs/access_forms.hpp"
@@ -28,6 +30,26 @@ bool is_range_algorithm(const clang::CallExpr* call) {
   return object.starts_with("std::ranges::") && object.ends_with("_fn") &&
          (result->isArithmeticType() || is_iterator(result) ||
           class_name(result) == "std::ranges::in_out_result");
+}
+
+/// The function of `checks::walks` that touches the same bytes, if it is one of the C library's.
+std::string walk_of(const clang::FunctionDecl* function) {
+  const std::string name = frontend::plain_name(function);
+  llvm::StringRef plain = name;
+  if (!plain.consume_front("__builtin_") && !function->isExternC() &&
+      !function->hasAttr<clang::AsmLabelAttr>())  // as glibc's overloads for `const` have
+    return {};
+  return llvm::StringSwitch<llvm::StringRef>(plain)
+      .Cases("strlen", "strnlen", "strchr", "memchr", "memrchr", "strspn", "strcspn", plain)
+      .Cases("strcmp", "strncmp", "strcasecmp", "strncasecmp", "strstr", "memmem", plain)
+      .Cases("strcpy", "strncpy", "strcat", "strncat", "memccpy", plain)
+      .Cases("atoi", "atol", "atoll", "atol")
+      .Case("strrchr", "strchr")
+      .Case("strcoll", "strcmp")
+      .Case("stpcpy", "strcpy")
+      .Case("strpbrk", "strcspn")
+      .Default("")
+      .str();
 }
 
 bool has_jumps(const clang::Stmt* node) {
@@ -139,6 +161,10 @@ void BoundsChecks::visit(const clang::Stmt* node, const clang::Stmt* parent) {
                (isa<clang::ArraySubscriptExpr>(node) && expression->getType()->isPointerType())) {
       if (!is_addressed) check_use(expression, expression->getExprLoc());
       check_arguments(expression);
+    } else if (const auto* call = dyn_cast<clang::CallExpr>(node);
+               call != nullptr && call->getDirectCallee() != nullptr) {
+      check_byte_count(call);
+      check_string_function(call);
     }
   }
   // A device follows a structured binding where it is used, but names the place of its declaration.
@@ -361,6 +387,7 @@ void BoundsChecks::check_arguments(const clang::Expr* call) {
     return check_pointee(called->getArg(0), call->getExprLoc());
   check_algorithm(called);
   check_byte_count(called);
+  check_string_function(called);
   check_read_from(called);
 }
 
@@ -401,35 +428,55 @@ void BoundsChecks::check_algorithm(const clang::CallExpr* call) {
 void BoundsChecks::check_byte_count(const clang::CallExpr* call) {
   using namespace clang::Builtin;
   const unsigned kind = call->getDirectCallee()->getMemoryFunctionKind();
-  if (!llvm::is_contained({BImemcpy, BImemmove, BImemset, BImemcmp}, kind)) return;
+  if (!llvm::is_contained({BImemcpy, BImempcpy, BImemmove, BImemset, BIbzero, BImemcmp, BIbcmp},
+                          kind))
+    return;
   std::string arguments = ", " + place(call->getExprLoc(), true);
-  for (unsigned i = 0; i < (kind == BImemset ? 1 : 2); ++i) {
+  for (unsigned i = 0; i < (kind == BImemset || kind == BIbzero ? 1 : 2); ++i) {
     const clang::Expr* pointer = call->getArg(i);
     // `data()` and the like only might have effects.
     if (!pointer->HasSideEffects(context_.ast, false) && pointer->getSourceRange().isValid())
       arguments += ", (" + rewriter_.text_of(pointer->getSourceRange()) + ")";
   }
-  wrap(call->getArg(2), "bytes", arguments);
+  wrap(call->getArg(call->getNumArgs() - 1), "bytes", arguments);
 }
 
-/// For functions that take a pointer alone, and read as far as their result or a string needs.
+void BoundsChecks::check_string_function(const clang::CallExpr* call) {
+  const std::string walk = walk_of(call->getDirectCallee());
+  const clang::SourceLocation first = call->getCallee()->getBeginLoc();
+  const clang::SourceLocation last = call->getCallee()->getEndLoc();
+  // A lambda's parameter would take a 0 for a number, and copy an object that converts.
+  const auto is_plain = [](const clang::Expr* argument) {
+    const clang::QualType written = argument->IgnoreUnlessSpelledInSource()->getType();
+    return written->isArrayType() ||
+           (argument->getType()->isPointerType() ? written->isPointerType()
+                                                 : written->isScalarType());
+  };
+  if (walk.empty() || !isa<clang::DeclRefExpr>(call->getCallee()->IgnoreImpCasts()) ||
+      !llvm::all_of(call->arguments(), is_plain) || !rewriter_.can_edit(first) ||
+      !rewriter_.can_edit(last) || !edited_.emplace(first, last, "walking").second)
+    return;
+  rewriter_.surround(first, last,
+                     std::string(checks) + "walking(" + checks + "walks::" + walk + ", " +
+                         place(call->getExprLoc(), true) + ", [](auto... clk_each) { return ",
+                     "(clk_each...); })");
+}
+
+/// For GLM's functions that take a pointer alone, and read as far as their result needs.
 void BoundsChecks::check_read_from(const clang::CallExpr* call) {
   const std::string name = frontend::plain_name(call->getDirectCallee());
-  const std::string where = ", " + place(call->getExprLoc(), true);
-  if (call->getNumArgs() == 0 || !call->getArg(0)->getType()->isObjectPointerType()) return;
+  if (!name.starts_with("glm::make_") || call->getNumArgs() == 0 ||
+      !call->getArg(0)->getType()->isObjectPointerType())
+    return;
   const clang::Expr* pointer = as_written(call->getArg(0));
   if (!can_bind(pointer)) return;
-  if (llvm::is_contained({"strlen", "strrchr", "__builtin_strlen"}, name)) {
-    wrap(pointer, "terminated", where);
-  } else if (name.starts_with("glm::make_")) {
-    // The name ends with the sizes, as in make_vec3, make_mat4 and make_mat2x3.
-    const auto last = static_cast<int>(name.back() - '0');
-    const int count = name.ends_with("quat")              ? 4
-                      : name[name.size() - 2] == 'x'      ? last * (name[name.size() - 3] - '0')
-                      : name.starts_with("glm::make_mat") ? last * last
-                                                          : last;
-    wrap(pointer, "several", ", " + std::to_string(count) + where);
-  }
+  // The name ends with the sizes, as in make_vec3, make_mat4 and make_mat2x3.
+  const auto last = static_cast<int>(name.back() - '0');
+  const int count = name.ends_with("quat")              ? 4
+                    : name[name.size() - 2] == 'x'      ? last * (name[name.size() - 3] - '0')
+                    : name.starts_with("glm::make_mat") ? last * last
+                                                        : last;
+  wrap(pointer, "several", ", " + std::to_string(count) + ", " + place(call->getExprLoc(), true));
 }
 
 void BoundsChecks::check_declarations(const clang::DeclStmt* declarations,

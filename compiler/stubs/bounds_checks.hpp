@@ -38,6 +38,7 @@ class BoundsChecks {
   void check_arguments(const clang::Expr* call);
   void check_algorithm(const clang::CallExpr* call);
   void check_byte_count(const clang::CallExpr* call);
+  void check_string_function(const clang::CallExpr* call);
   void check_read_from(const clang::CallExpr* call);
   void check_declarations(const clang::DeclStmt* declarations, const clang::Stmt* parent);
   bool wrap(const clang::Expr* node, const std::string& function, const std::string& arguments);

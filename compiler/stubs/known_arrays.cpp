@@ -137,6 +137,7 @@ void KnownArrays::note(const clang::Expr* node) {
 }
 
 bool KnownArrays::is_local(const ir::Variable& extent) const {
+  if (extent.name == text_name && !extent.is_automatic()) return false;  // it may be a literal
   return extent.storage != ir::Variable::Storage::captured && !ir::is_member_extent(extent) &&
          locals_.contains(extent.name) && !missed_locals_.contains(extent.name);
 }

@@ -7,3 +7,4 @@
 #include <clk/detail/checks/containers.hpp>
 #include <clk/detail/checks/known_arrays.hpp>
 #include <clk/detail/checks/pointers.hpp>
+#include <clk/detail/checks/strings.hpp>

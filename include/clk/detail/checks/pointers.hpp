@@ -71,18 +71,6 @@ constexpr decltype(auto) several(Type&& first, size_type count, place where) {
   return handed_on<Type>(first);
 }
 
-/// For a string that a library reads to its end.
-template <class Type>
-constexpr decltype(auto) terminated(Type&& text, place where) {
-  if constexpr (requires { []<class Letter>(Letter*) {}(text); }) {
-    for (const auto* at = text; are_on(); ++at) {
-      check_bytes(at, sizeof *at, text, where);
-      if (*at == 0) break;
-    }
-  }
-  return handed_on<Type>(text);
-}
-
 /// For the last argument of `memcpy` and the like.
 constexpr size_type bytes(size_type count, place where, const auto*... pointers) {
   if (are_on() && count != 0) (check_bytes(pointers, count, pointers, where), ...);
