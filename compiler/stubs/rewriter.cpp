@@ -248,13 +248,15 @@ std::string Rewriter::write_inlined(clang::FileID file, llvm::StringRef folder) 
   const std::string name = opencl::quoted(sources_.getPresumedLoc(start).getFilename());
   const bool is_system = sources_.isInSystemHeader(start);
   const auto marker = [&](const std::string& text) {
-    return "\n#ifdef __clang__\n#pragma clang diagnostic push\n#pragma clang diagnostic ignored "
-           "\"-Wgnu-line-marker\"\n" +
+    return "\n#ifdef __clang__\n#pragma clang diagnostic push\n"
+           "#if __has_warning(\"-Wgnu-line-marker\")\n"
+           "#pragma clang diagnostic ignored \"-Wgnu-line-marker\"\n#endif\n" +
            text + "\n#pragma clang diagnostic pop\n" + (is_system ? "#else\n" + text + "\n" : "") +
            "#endif\n";
   };
   return marker("# 1 " + name + (is_system ? " 1 3" : " 1")) + write_file(file, folder) +
-         marker("# 1 \"\" 2");
+         marker(sources_.isInSystemHeader(sources_.getIncludeLoc(file)) ? "# 1 \"\" 2 3"
+                                                                        : "# 1 \"\" 2");
 }
 
 std::string Rewriter::write_file(clang::FileID file, llvm::StringRef folder) {
