@@ -66,8 +66,7 @@ class LoadHoister {
   }
 
   const Expr* taken_out(const Expr* load, bool is_guarded) {
-    const Expr* root = root_of(load);
-    const Expr* pointer = forms_.with_indexes_written_out(root->operand());
+    const Expr* pointer = forms_.with_indexes_written_out(root_of(load)->operand());
     const auto is_unknown_at_start = [&](const Expr* node) {
       return is_place(node) && (node->variable == nullptr ? forms_.of(node) == nullptr
                                                           : stored_.contains(node->variable) ||
@@ -77,9 +76,7 @@ class LoadHoister {
     if (!has_constant_parts(load) || any_node(pointer, is_unknown_at_start) ||
         !is_harmless(pointer))
       return nullptr;
-    const Expr* closed = out_.build.rewrite(load, true, [&](const Expr* node, bool) {
-      return node == root ? out_.build.deref(pointer, root->location) : node;
-    });
+    const Expr* closed = load_through(out_.build, load, pointer);
     for (const auto& [known, value] : loaded_) {
       if (same(known, closed)) return value;
     }

@@ -165,10 +165,14 @@ bool Interior::can_try(const Expr* formula) const {
          });
 }
 
+bool Interior::has_condition(const Expr* condition) const {
+  return std::ranges::any_of(conditions_,
+                             [&](const Expr* known) { return same(known, condition); });
+}
+
 bool Interior::add_condition(const Expr* condition) {
   if (condition == nullptr || condition->weight > heaviest_condition) return false;
-  if (std::ranges::any_of(conditions_, [&](const Expr* known) { return same(known, condition); }))
-    return true;
+  if (has_condition(condition)) return true;
   if (conditions_.size() >= most_conditions) return false;
   conditions_.push_back(condition);
   return true;
@@ -308,13 +312,8 @@ bool Interior::remove_own_branches() {
   };
   const auto make_sure = [&](const Expr* load) {
     const Expr* condition = condition_to_load(load);
-    if (std::ranges::none_of(conditions_,
-                             [&](const Expr* known) { return same(known, condition); }))
-      conditions_.push_back(condition);
-    const Expr* root = root_of(load);
-    return build_.rewrite(load, true, [&](const Expr* node, bool) {
-      return node == root ? build_.deref(forms_.of(root->operand()), root->location) : node;
-    });
+    if (!has_condition(condition)) conditions_.push_back(condition);
+    return load_through(build_, load, forms_.of(root_of(load)->operand()));
   };
   return remove_branches(build_, flat, {can_be_sure, make_sure});
 }

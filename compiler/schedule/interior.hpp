@@ -37,6 +37,7 @@ class Interior {
   [[nodiscard]] Value keeps_order(const ir::Expr* comparison) const;
   const ir::Expr* condition_for(const ir::Expr* node);
   [[nodiscard]] bool can_try(const ir::Expr* formula) const;
+  [[nodiscard]] bool has_condition(const ir::Expr* condition) const;
   bool add_condition(const ir::Expr* condition);
   const ir::Expr* straightened(const ir::Expr* formula);
   const ir::Expr* levelled(const ir::Expr* formula);

@@ -36,6 +36,13 @@ bool may_harm(const Expr* node) {
 
 bool is_harmless(const Expr* value) { return !any_node(value, may_harm); }
 
+const Expr* load_through(Builder& build, const Expr* load, const Expr* pointer) {
+  const Expr* root = root_of(load);
+  return build.rewrite(load, true, [&](const Expr* node, bool) {
+    return node == root ? build.deref(pointer, root->location) : node;
+  });
+}
+
 bool can_speculate(const ClosedForms& forms, const Expr* value) {
   return !any_node(value, [&](const Expr* node) {
     if (node->op != Op::deref) return node->op != Op::bounded && may_harm(node);

@@ -10,6 +10,9 @@ namespace clkc::schedule {
 /// Whether computing a value does no harm, whatever its variables hold.
 bool is_harmless(const ir::Expr* value);
 
+/// The same part of the object that another pointer leads to.
+const ir::Expr* load_through(ir::Builder& build, const ir::Expr* load, const ir::Expr* pointer);
+
 bool can_speculate(const analysis::ClosedForms& forms, const ir::Expr* value);
 
 /// Clears the variable `is_sound`, if there is one, when a load or a check fails.
