@@ -247,16 +247,18 @@ std::string Rewriter::write_inlined(clang::FileID file, llvm::StringRef folder) 
   const clang::SourceLocation start = sources_.getLocForStartOfFile(file);
   const std::string name = opencl::quoted(sources_.getPresumedLoc(start).getFilename());
   const bool is_system = sources_.isInSystemHeader(start);
-  const auto marker = [&](const std::string& text) {
+  const auto marker = [&](const std::string& for_clang, const std::string& for_gcc) {
     return "\n#ifdef __clang__\n#pragma clang diagnostic push\n"
            "#if __has_warning(\"-Wgnu-line-marker\")\n"
            "#pragma clang diagnostic ignored \"-Wgnu-line-marker\"\n#endif\n" +
-           text + "\n#pragma clang diagnostic pop\n" + (is_system ? "#else\n" + text + "\n" : "") +
-           "#endif\n";
+           for_clang + "\n#pragma clang diagnostic pop\n" +
+           (is_system ? "#else\n" + for_gcc + "\n" : "") + "#endif\n";
   };
-  return marker("# 1 " + name + (is_system ? " 1 3" : " 1")) + write_file(file, folder) +
-         marker(sources_.isInSystemHeader(sources_.getIncludeLoc(file)) ? "# 1 \"\" 2 3"
-                                                                        : "# 1 \"\" 2");
+  const std::string leaves =
+      sources_.isInSystemHeader(sources_.getIncludeLoc(file)) ? "# 1 \"\" 2 3" : "# 1 \"\" 2";
+  return marker("# 1 " + name + (is_system ? " 1 3" : " 1"),
+                "#include <clk/detail/enter_system_header.inc>\n# 1 " + name + " 3") +
+         write_file(file, folder) + marker(leaves, leaves);
 }
 
 std::string Rewriter::write_file(clang::FileID file, llvm::StringRef folder) {

@@ -1,5 +1,5 @@
 // A system header draws no warnings, also after one that clkc has edited.
-// RUN: %{run-gcc} -Wno-pedantic -isystem %S/Inputs/system
+// RUN: %{run-gcc} -isystem %S/Inputs/system
 // RUN: %{run-clang} -isystem %S/Inputs/system
 #include <untidy.hpp>
 
