@@ -1,6 +1,17 @@
 #include "stubs/access_forms.hpp"
 
 namespace clkc::stubs {
+namespace {
+
+/// Whether it may read an element and give some other value.
+bool is_adapted_iterator(clang::QualType type) {
+  return llvm::is_contained(
+      {"std::reverse_iterator", "std::move_iterator", "std::counted_iterator",
+       "std::ranges::transform_view::_Iterator", "std::ranges::elements_view::_Iterator"},
+      class_name(type));
+}
+
+}  // namespace
 
 const clang::Expr* as_written(const clang::Expr* node) {
   return node->IgnoreUnlessSpelledInSource()->IgnoreParens();
@@ -27,8 +38,14 @@ const clang::CXXOperatorCallExpr* as_operator(const clang::Expr* node,
   return call != nullptr && call->getOperator() == kind ? call : nullptr;
 }
 
+bool is_view(clang::QualType type) {
+  const std::string name = class_name(type);
+  return name == "std::span" || name == "std::ranges::subrange" ||
+         (name.starts_with("std::ranges::") && name.ends_with("_view"));
+}
+
 bool is_iterator(clang::QualType type) {
-  return type->isObjectPointerType() || type->isArrayType() ||
+  return type->isObjectPointerType() || type->isArrayType() || is_adapted_iterator(type) ||
          llvm::StringRef(class_name(type)).ends_with("iterator");
 }
 
@@ -44,8 +61,9 @@ const clang::Expr* followed_by(const clang::Expr* node) {
   }
   const auto* call = as_operator(node, clang::OO_Subscript);
   if (call == nullptr) call = as_operator(node, clang::OO_Star);
-  const bool follows =
-      call != nullptr && call->isLValue() && is_iterator(call->getArg(0)->getType());
+  if (call == nullptr) return nullptr;
+  const clang::QualType type = call->getArg(0)->getType();
+  const bool follows = call->isLValue() ? is_iterator(type) : is_adapted_iterator(type);
   return follows ? call->getArg(0) : nullptr;
 }
 

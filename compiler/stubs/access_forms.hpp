@@ -26,4 +26,7 @@ const clang::Expr* followed_by(const clang::Expr* node);
 /// What is left after taking off each `.member`.
 const clang::Expr* object_around(const clang::Expr* part);
 
+/// Whether it may claim more elements than there are, and lets iterators outlive it.
+bool is_view(clang::QualType type);
+
 }  // namespace clkc::stubs

@@ -18,11 +18,6 @@ bool may_be_extent(clang::QualType type) {
   return is_array(type) || type.getNonReferenceType()->isRecordType();
 }
 
-/// Whether it may claim more elements than there are, and lets iterators outlive it.
-bool is_view(clang::QualType type) {
-  return llvm::is_contained({"std::span", "std::ranges::subrange"}, class_name(type));
-}
-
 /// Whether it calls one of `std::ranges` whose result `checks::unchecked` can undo the edits of.
 bool is_range_algorithm(const clang::CallExpr* call) {
   const std::string object = class_name(call->getArg(0)->getType());
@@ -30,6 +25,21 @@ bool is_range_algorithm(const clang::CallExpr* call) {
   return object.starts_with("std::ranges::") && object.ends_with("_fn") &&
          (result->isArithmeticType() || is_iterator(result) ||
           class_name(result) == "std::ranges::in_out_result");
+}
+
+/// The view, if it calls `[]`, `front` or `back` of `std::ranges::view_interface`.
+const clang::Expr* view_accessed_by(const clang::Expr* use) {
+  const clang::Expr* view = nullptr;
+  if (const auto* subscript = as_operator(use, clang::OO_Subscript)) view = subscript->getArg(0);
+  if (const auto* call = dyn_cast<clang::CXXMemberCallExpr>(use)) {
+    const auto* member = dyn_cast<clang::MemberExpr>(call->getCallee());
+    if (member != nullptr && !member->isArrow() && !member->isImplicitAccess() &&
+        llvm::is_contained({"front", "back"}, member->getMemberDecl()->getNameAsString()))
+      view = member->getBase();
+  }
+  return view != nullptr && class_name(view->getType()) == "std::ranges::view_interface"
+             ? as_written(view)
+             : nullptr;
 }
 
 /// The function of `checks::walks` that touches the same bytes, if it is one of the C library's.
@@ -331,10 +341,8 @@ void BoundsChecks::check_use(const clang::Expr* use, clang::SourceLocation site)
   }
   const auto* name = dyn_cast<clang::DeclRefExpr>(use);
   const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(use);
-  if (as_operator(use, clang::OO_Subscript) != nullptr &&
-      class_name(call->getArg(0)->getType()) == "std::ranges::view_interface" &&
-      can_bind(as_written(call->getArg(0))))
-    wrap(as_written(call->getArg(0)), "viewed", ", " + place(site, true));
+  if (const clang::Expr* view = view_accessed_by(use); view != nullptr && can_bind(view))
+    wrap(view, "elements", ", " + place(site, true));
   const bool is_reference =
       name != nullptr ? isa<clang::BindingDecl>(name->getDecl()) ||
                             name->getDecl()->getType()->isReferenceType()
@@ -445,17 +453,25 @@ void BoundsChecks::check_string_function(const clang::CallExpr* call) {
   const std::string walk = walk_of(call->getDirectCallee());
   const clang::SourceLocation first = call->getCallee()->getBeginLoc();
   const clang::SourceLocation last = call->getCallee()->getEndLoc();
-  // A lambda's parameter would take a 0 for a number, and copy an object that converts.
-  const auto is_plain = [](const clang::Expr* argument) {
-    const clang::QualType written = argument->IgnoreUnlessSpelledInSource()->getType();
-    return written->isArrayType() ||
-           (argument->getType()->isPointerType() ? written->isPointerType()
-                                                 : written->isScalarType());
-  };
   if (walk.empty() || !isa<clang::DeclRefExpr>(call->getCallee()->IgnoreImpCasts()) ||
-      !llvm::all_of(call->arguments(), is_plain) || !rewriter_.can_edit(first) ||
-      !rewriter_.can_edit(last) || !edited_.emplace(first, last, "walking").second)
+      !rewriter_.can_edit(first) || !rewriter_.can_edit(last))
     return;
+  // A lambda's parameter would take a 0 for a number, and copy an object that converts.
+  std::vector<const clang::Expr*> converted;
+  llvm::copy_if(call->arguments(), std::back_inserter(converted), [](const clang::Expr* argument) {
+    const clang::QualType written = argument->IgnoreUnlessSpelledInSource()->getType();
+    return written->isRecordType() ||
+           (argument->getType()->isPointerType() && written->isIntegerType());
+  });
+  const auto can_edit = [&](const clang::Expr* argument) {
+    return rewriter_.can_edit(argument->getBeginLoc()) && rewriter_.can_edit(argument->getEndLoc());
+  };
+  if (!llvm::all_of(converted, can_edit) || !edited_.emplace(first, last, "walking").second) return;
+  for (const clang::Expr* argument : converted) {
+    rewriter_.surround(argument->getBeginLoc(), argument->getEndLoc(),
+                       "static_cast<" + argument->getType().getCanonicalType().getAsString() + ">(",
+                       ")");
+  }
   rewriter_.surround(first, last,
                      std::string(checks) + "walking(" + checks + "walks::" + walk + ", " +
                          place(call->getExprLoc(), true) + ", [](auto... clk_each) { return ",

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <clk/detail/checks/containers.hpp>
+#include <clk/detail/checks/iterators.hpp>
 #include <clk/detail/checks/known_arrays.hpp>
 #include <clk/detail/checks/pointers.hpp>
 #include <clk/detail/checks/strings.hpp>

@@ -36,10 +36,18 @@ std::size_t four_or_five(int wrong) { return wrong == 0 ? 4 : 5; }
 
 constexpr char all[] = "1234";
 
+struct handle {
+  explicit handle(const char* text) : text(text) {}
+  handle(const handle&) = delete;
+  operator const char*() const { return text; }
+  const char* text;
+};
+
 }  // namespace
 
 int main() {
   attempt([](char* p, int wrong) { return std::strlen(ended_unless(wrong, p)) == 3; });
+  attempt([](char* p, int wrong) { return std::strlen(handle(ended_unless(wrong, p))) == 3; });
   attempt([](char* p, int wrong) { return strnlen(p, four_or_five(wrong)) == 4; });
   attempt([](char* p, int wrong) { return std::strchr(ended_unless(wrong, p), '2') - p; });
   attempt([](char* p, int wrong) { return std::strrchr(ended_unless(wrong, p), '1') - p; });

@@ -27,6 +27,8 @@ struct plain {
 template <class Type>
 struct plain<Type&> : plain<Type> {};
 template <class Type>
+struct plain<Type&&> : plain<Type> {};
+template <class Type>
 struct plain<const Type> : plain<Type> {};
 
 /// What a forwarding reference is handed on as: a reference to an lvalue, else a value.
