@@ -289,7 +289,7 @@ Outcome compile(const Job& job) {
   // They may be why a kernel finds no body.
   if (attempt.outcome.diagnostics.find("[no-body]") != std::string::npos)
     attempt.outcome.diagnostics.insert(0, first_errors);
-  return attempt.outcome;
+  return std::move(attempt.outcome);
 }
 
 }  // namespace clkc::driver

@@ -55,9 +55,7 @@ const Expr* Builder::zero(const Type* type) {
   return type->is_aggregate() ? make(Op::zero, type, {}) : literal(type, 0);
 }
 
-const Expr* Builder::variable(Variable* variable) {
-  return module.add(Expr{.op = Op::variable, .type = variable->type, .variable = variable});
-}
+const Expr* Builder::variable(Variable* variable) { return module.name(variable, variable->type); }
 
 const Expr* Builder::deref(const Expr* pointer, Location location) {
   const auto folded = [&](const Expr* place) {

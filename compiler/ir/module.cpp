@@ -23,6 +23,13 @@ const Expr* Module::literal(const Type* type, std::uint64_t bits) {
   return known;
 }
 
+const Expr* Module::name(Variable* variable, const Type* type) {
+  const Expr*& known = variable->last_name;
+  if (known == nullptr || known->variable != variable || known->type != type)
+    known = add(Expr{.op = Op::variable, .type = type, .variable = variable});
+  return known;
+}
+
 std::vector<Function*> Module::functions() const {
   std::vector<Function*> roots;
   for (const Kernel& kernel : kernels)

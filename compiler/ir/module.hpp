@@ -35,6 +35,7 @@ class Module {
 
   const Expr* add(Expr expression);
   const Expr* literal(const Type* type, std::uint64_t bits);
+  const Expr* name(Variable* variable, const Type* type);
   Variable* add(Variable variable) { return &variables_.emplace_back(std::move(variable)); }
   Function* add(Function function) { return &functions_.emplace_back(std::move(function)); }
   const Builtin* add(Builtin builtin) { return &builtins_.emplace_back(std::move(builtin)); }

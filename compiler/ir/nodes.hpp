@@ -32,6 +32,7 @@ struct Variable {
   Space space = Space::private_;      // where it lives
   std::uint64_t align = 0;            // if it was given more than its type's
   const Expr* initializer = nullptr;  // of a table
+  const Expr* last_name = nullptr;    // a node that its uses share
   bool temporary = false;             // not the user's own, so it may be folded away
   bool is_anonymous = false;          // its name says little, so a better one may replace it
   bool loop_scoped = false;           // declared by the `for` that follows it

@@ -80,6 +80,7 @@ class FooterWriter {
   void add(const frontend::KernelSource& source, std::size_t number) {
     const ir::Kernel& kernel = *source.kernel;
     const std::string name = "kernel_" + std::to_string(number);
+    null_checks_.insert(kernel.null_checks.begin(), kernel.null_checks.end());
     std::vector<std::string> pieces;
     for (const std::size_t piece : code_.kernels[number].pieces)
       pieces.push_back("piece_" + std::to_string(piece));
@@ -118,9 +119,7 @@ class FooterWriter {
     }
     if (!context_.module.fault_sites.empty()) text += "constexpr fault_site fault_sites[] = {\n";
     for (const ir::FaultSite& site : context_.module.fault_sites) {
-      const bool is_of_null = llvm::any_of(context_.module.kernels, [&](const ir::Kernel& kernel) {
-        return kernel.null_checks.contains(site.location.token);
-      });
+      const bool is_of_null = null_checks_.contains(site.location.token);
       const std::string message = site.message.empty() && is_of_null ? null_message : site.message;
       text += "    {" + quoted_place(context_, site.location) + ", " +
               (message.empty() ? "nullptr" : opencl::quoted(message)) + ", " +
@@ -252,6 +251,7 @@ class FooterWriter {
   LayoutChecks layouts_;
   MarshalWriter marshal_;
   std::set<std::string> heads_;
+  std::set<std::uint32_t> null_checks_;
   ScheduleTables schedules_;
   std::string data_;
   std::string bindings_;

@@ -17,6 +17,7 @@ class ElseFlattener {
 
   void flatten(Block& block, int depth) {
     Block out;
+    out.reserve(block.size());
     append(block, depth, out);
     block = std::move(out);
   }

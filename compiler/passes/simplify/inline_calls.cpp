@@ -65,16 +65,8 @@ Location relocated(Module& module, Location location, const Expr* call) {
 
 /// The callee's body after declarations of its parameters, still with its returns.
 Block expand(Builder& build, const Expr* call) {
-  Function copy = clone(build, *call->callee);
-  for_each_statement(copy.body, [&](Stmt& statement) {
-    statement.location = relocated(build.module, statement.location, call);
-  });
-  build.rewrite(copy.body, [&](const Expr* node, bool) {
-    if (node->location.token == 0) return node;
-    Expr moved = *node;
-    moved.location = relocated(build.module, node->location, call);
-    return build.module.add(std::move(moved));
-  });
+  Function copy = clone(build, *call->callee,
+                        [&](Location location) { return relocated(build.module, location, call); });
   Block block;
   for (std::size_t i = 0; i < copy.parameters.size(); ++i) {
     copy.parameters[i]->temporary = true;
