@@ -84,8 +84,11 @@ struct State {
 /// Runs a kernel on intervals, following each call with its own arguments.
 class Prover {
  public:
-  Prover(ir::Builder& build, const ir::Kernel& kernel, Findings& findings)
-      : build_(build), kernel_(kernel), findings_(findings) {}
+  /// With `reads_contents`, it takes a launch to know bounds on the integers in ranges that the
+  /// kernel only reads, and leaves out of its proof what the launch has proved without.
+  Prover(ir::Builder& build, const ir::Kernel& kernel, Findings& findings,
+         bool reads_contents = false)
+      : build_(build), kernel_(kernel), findings_(findings), reads_contents_(reads_contents) {}
 
   void run();
   [[nodiscard]] ir::BoundsProof proof() const;
@@ -131,6 +134,10 @@ class Prover {
   Span either(Span first, Span second, const ir::Type* type);
   Span record_of(const ir::Expr* aggregate, std::vector<Span> members);
   Span with_polynomial(Span value, const ir::Type* type);
+
+  // prover_contents.cpp
+  std::optional<Span> loaded(const ir::Type* type, Span pointer);
+  Span part_of_elements(ir::Bound place, const ir::Type* type);
 
   // prover_guards.cpp
   [[nodiscard]] bool is_stable(const ir::Expr* node) const;
@@ -180,6 +187,7 @@ class Prover {
   ir::Builder& build_;
   const ir::Kernel& kernel_;
   Findings& findings_;
+  bool reads_contents_;
   SymbolicBounds bounds_;
   Polynomials polynomials_{bounds_};
   std::vector<std::vector<Span>> records_;

@@ -47,8 +47,8 @@ void Prover::run() {
 BoundsProof Prover::proof() const {
   std::vector<BoundsCheck> needed;
   for (const auto& [check, index, size] : obligations_) {
-    if (findings_.verdicts.at(check) == Verdict::provable)
-      needed.push_back({index, size, check->operand(1)->is_literal()});
+    if (findings_.verdicts.at(check) == Verdict::provable && !check->proved_at_launch)
+      needed.push_back({index, size, !reads_contents_ && check->operand(1)->is_literal()});
   }
   return bounds_.proof(needed);
 }

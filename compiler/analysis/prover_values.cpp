@@ -264,6 +264,10 @@ Span Prover::compute(const Expr* node, const State& state) {
   if (node->op == Op::aggregate) return record_of(node, std::move(operands));
   if (node->op == Op::member && operands[0].record != 0)
     return records_[operands[0].record - 1][field_position(node->operand()->type, node->field)];
+  if (node->op == Op::index && operands[0].record != 0) return records_[operands[0].record - 1][0];
+  if (node->op == Op::deref && reads_contents_) {
+    if (const std::optional<Span> value = loaded(node->type, operands[0])) return *value;
+  }
   if (const auto known = state.variables.find(node->variable); known != state.variables.end())
     return is_whole ? narrowed(node->variable, known->second, state) : known->second;
   if (!is_whole) return unknown(node->type);

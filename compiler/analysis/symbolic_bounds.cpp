@@ -13,7 +13,8 @@ namespace bounds = clk::detail::bounds;
 Span SymbolicBounds::leaf(Bound bound) {
   const auto [entry, is_new] = numbers_.try_emplace(bound, nodes_.size());
   if (!is_new) return {entry->second};
-  bool is_uniform = bound.kind != Bound::Kind::between || bound.low == bound.high;
+  bool is_uniform = bound.kind == Bound::Kind::between ? bound.low == bound.high
+                                                       : bound.kind != Bound::Kind::contents;
   if (bound.kind == Bound::Kind::operation) {
     const bool is_arithmetic = bound.name == "add" || bound.name == "subtract" ||
                                bound.name == "multiply" || bound.name == "divide";

@@ -47,7 +47,7 @@ class SymbolicBounds {
 
   /// Whether it is one of the numbers that a launch is given.
   [[nodiscard]] bool is_given(Span span) const {
-    return nodes_[span.node].kind != ir::Bound::Kind::between &&
+    return is_uniform(span) && nodes_[span.node].kind != ir::Bound::Kind::between &&
            nodes_[span.node].kind != ir::Bound::Kind::operation;
   }
 

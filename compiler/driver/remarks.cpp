@@ -72,6 +72,10 @@ void remark_on_checks(const Kernel& kernel, Remarks& remarks) {
               " is checked as the kernel runs: " + why_unproved(node, loaded));
     });
   }
+  if (!kernel.contents_proof.checks.empty()) {
+    remarks.add(kernel, "checks", kernel.location,
+                "a GPU drops those checks while the ranges that hold the indexes stay unchanged");
+  }
   if (!has_proved) return;
   remarks.add(kernel, "checks", kernel.location,
               std::string("a launch proves ") + (has_unproved ? "the other" : "all") +

@@ -101,6 +101,7 @@ struct Bound {
     between,       // the constants `low` and `high`
     argument,      // the integer of `type` at `low` bytes into argument number `first`
     range_size,    // of argument number `first`
+    contents,      // the `high` integers of `type` from `low` bytes into each `second` of that
     extent,        // of the launch in dimension `low`
     group_extent,  // of a group in dimension `low`
     operation,     // the function `name` of detail/interval.hpp, on nodes `first` and `second`
@@ -217,6 +218,9 @@ struct Kernel {
   std::vector<clk::detail::footprint::touch> touches;
 
   BoundsProof proof;
+  /// Of all the other checks, from the least and greatest indexes in its ranges. Empty if it cannot
+  /// cover them, or if the kernel can fail in another way.
+  BoundsProof contents_proof;
   std::vector<Output> outputs;
   std::vector<Bound> output_numbers;
   /// The ranges of which an item touches one element. Empty unless the kernel is element-wise.

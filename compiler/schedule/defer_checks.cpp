@@ -185,8 +185,10 @@ class Skipper {
         element->op == Op::cast && element->operand()->type->is_integer() &&
         element->operand()->type->size == 4 && size->variable != nullptr &&
         std::ranges::count(kernel_.arguments, size->variable, &Argument::size) != 0;
-    return (is_narrow ? out_.of(element->operand()).as(out_.build.types.u32())
-                      : out_.of(element)) >= size;
+    const Value is_bad = (is_narrow ? out_.of(element->operand()).as(out_.build.types.u32())
+                                    : out_.of(element)) >= size;
+    if (kernel_.contents_proof.checks.empty()) return is_bad;
+    return out_.builtin("clk_unless_proved", out_.build.types.boolean(), {is_bad});
   }
 
   void write(std::span<const Stmt> block, Value flag) {

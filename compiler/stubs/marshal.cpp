@@ -1,5 +1,7 @@
 #include "stubs/marshal.hpp"
 
+#include <llvm/Support/FormatVariadic.h>
+
 #include <llvm/Support/xxhash.h>
 
 #include <filesystem>
@@ -394,6 +396,10 @@ std::string MarshalWriter::intervals(const ir::Kernel& kernel, const std::vector
           std::to_string(bound.type->bits()) + "_t>";
       value = "bounds::exactly(" +
               located(reader.c_str(), address, static_cast<std::int64_t>(bound.low)) + ")";
+    } else if (bound.kind == Kind::contents) {
+      value = llvm::formatv("out.contents({0}, {{{1}, {2}, {3}, {4}, {5}})", bound.first,
+                            bound.second, number_text(bound.low), number_text(bound.high),
+                            bound.type->size, bound.type->is_signed);
     } else if (bound.kind == Kind::range_size) {
       value = "bounds::exactly(" + size_of(kernel.arguments[bound.first], address) + ")";
     } else {
@@ -407,22 +413,31 @@ std::string MarshalWriter::intervals(const ir::Kernel& kernel, const std::vector
 }
 
 std::string MarshalWriter::proof(const ir::Kernel& kernel) {
-  if (kernel.fault == nullptr || kernel.proof.checks.empty()) return {};
-  const auto node = [](std::size_t number) { return "b" + std::to_string(number); };
-  const std::string text = intervals(kernel, kernel.proof.nodes, "b");
-  const auto all_hold = [&](bool of_arrays) {
+  if (kernel.fault == nullptr) return {};
+  const auto all_hold = [](const ir::BoundsProof& proof, const char* prefix, bool of_arrays) {
     std::vector<std::string> checks;
-    for (const ir::BoundsCheck& check : kernel.proof.checks) {
-      if (check.is_of_array == of_arrays)
-        checks.push_back("bounds::is_index(" + node(check.index) + ", " + node(check.size) + ")");
+    for (const ir::BoundsCheck& check : proof.checks) {
+      if (check.is_of_array != of_arrays) continue;
+      checks.push_back(
+          llvm::formatv("bounds::is_index({0}{1}, {0}{2})", prefix, check.index, check.size));
     }
     return checks.empty() ? "true" : opencl::joined(checks, " && ");
   };
-  if (std::ranges::none_of(kernel.proof.checks, &ir::BoundsCheck::is_of_array)) {
-    return text + "    if (" + all_hold(false) + ") out.prove(proof::all);\n";
+  std::string text = intervals(kernel, kernel.proof.nodes, "b");
+  std::string holds = all_hold(kernel.proof, "b", false);
+  if (std::ranges::any_of(kernel.proof.checks, &ir::BoundsCheck::is_of_array)) {
+    const std::string for_arrays = all_hold(kernel.proof, "b", true);
+    text += "    if (" + for_arrays + ") out.prove(proof::arrays);\n";
+    holds = for_arrays + " && " + holds;
   }
-  return text + "    if (" + all_hold(true) + ") out.prove(" + all_hold(false) +
-         " ? proof::all : proof::arrays);\n";
+  if (kernel.contents_proof.checks.empty()) {
+    if (kernel.proof.checks.empty()) return {};
+    return text + "    if (" + holds + ") out.prove(proof::all);\n";
+  }
+  if (!kernel.proof.checks.empty()) text += "    if (" + holds + ") out.prove(proof::all);\n";
+  return text + "    if (" + holds + ") {\n" + intervals(kernel, kernel.contents_proof.nodes, "c") +
+         "    if (" + all_hold(kernel.contents_proof, "c", false) +
+         ") out.prove(proof::contents);\n    }\n";
 }
 
 std::string MarshalWriter::elements(const ir::Kernel& kernel, const std::string& report,

@@ -12,7 +12,8 @@ struct counters {
   std::uint64_t bytes_to_host;
   std::uint64_t programs_compiled;
   std::uint64_t programs_from_cache;
-  std::uint64_t fused_launches;  // those that ran in one kernel with others
+  std::uint64_t fused_launches;               // those that ran in one kernel with others
+  std::uint64_t launches_proved_by_contents;  // whose indexes from memory needed no checks
 };
 
 [[nodiscard]] counters statistics();

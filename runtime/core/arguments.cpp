@@ -7,6 +7,7 @@
 
 #include "core/managed_memory.hpp"
 #include "core/outputs.hpp"
+#include "support/own_allocations.hpp"
 #include "support/text.hpp"
 
 namespace clk::detail {
@@ -26,8 +27,8 @@ bool has_conflict(const Uses& uses, Overlap overlap) {
 
 }  // namespace
 
-arguments::arguments(const launch_request& request, bool for_device)
-    : request_(request), for_device_(for_device) {
+arguments::arguments(const launch_request& request, opencl::device* device)
+    : request_(request), device_(device) {
   request.desc.marshal(request.kernel, *this);
   place_empty_ranges();
   if (writes_own_values_) proved = proof::none;
@@ -137,6 +138,42 @@ void arguments::local_buffer(const void* handle, std::size_t element_size) {
   }
   lengths.add(count, access::none);
   list.push_back({argument::kind::local, bytes, count});
+}
+
+/// Null if this launch could change it.
+std::shared_ptr<summary> arguments::summary_of(const argument& range,
+                                               const integer_fields& fields) const {
+  if (range.is == argument::kind::buffer) {
+    const storage_use& use = buffers[range.index];
+    const auto changes_it = [&](const storage_use& other) {
+      return writes(other.how) && other.target == use.target && other.bytes.overlaps(use.bytes);
+    };
+    if (std::ranges::any_of(buffers, changes_it)) return nullptr;
+    const std::scoped_lock lock(use.target->mutex);
+    return use.target->summary_of(use.bytes, fields, *device_);
+  }
+  managed_memory* const memory = managed;
+  if (range.is != argument::kind::host_range || memory == nullptr) return nullptr;
+  const interval addresses = host_ranges[range.index].addresses;
+  const auto changes_it = [&](const host_range_use& other) {
+    return writes(other.how) && other.addresses.overlaps(addresses);
+  };
+  return std::ranges::any_of(host_ranges, changes_it)
+             ? nullptr
+             : memory->summary_of(addresses, fields, *device_);
+}
+
+bounds::interval arguments::contents(std::size_t position, const integer_fields& fields) {
+  // A progress callback may change a range between two slices of the launch.
+  if (!for_device_ || device_->shares_host_memory() || request_.options != nullptr ||
+      device_->has(opencl::quirk::cuts_loops_short) || list[position].size == 0)
+    return bounds::anything;
+  const own_allocations for_driver;
+  std::shared_ptr<summary> found = summary_of(list[position], fields);
+  if (found == nullptr) return bounds::anything;
+  const std::optional<bounds::interval> known = found->known_bounds();
+  summarised.push_back({position, std::move(found), known.has_value()});
+  return known.value_or(bounds::anything);
 }
 
 void arguments::output(std::size_t position, const own_element& where) {

@@ -14,6 +14,7 @@
 
 #include "core/host_ranges.hpp"
 #include "core/storage_uses.hpp"
+#include "core/summaries.hpp"
 #include "opencl/geometry.hpp"
 
 namespace clk::detail {
@@ -48,8 +49,8 @@ struct short_list : boost::container::small_vector<T, InPlace> {
 /// It lives on the stack, and reaches for the heap only when there are very many arguments.
 class arguments final : public args {
  public:
-  /// The host reads values where they are, so they are collected only `for_device`.
-  arguments(const launch_request& request, bool for_device);
+  /// `device` is null for the host, which reads values where they are, so they are not collected.
+  arguments(const launch_request& request, opencl::device* device);
 
   short_list<argument, 64> list;
   short_list<std::byte, 2048> values;
@@ -60,6 +61,14 @@ class arguments final : public args {
   proof proved = proof::none;
   opencl::range_lengths lengths;
   opencl::output_layout outputs;
+
+  struct summarised_range {
+    std::size_t position;  // in `list`
+    std::shared_ptr<summary> of_it;
+    bool is_known;
+  };
+  /// The ranges that `proof::contents` rests on, or would.
+  short_list<summarised_range, 4> summarised;
 
   // If the kernel follows the host's own pointers.
   std::optional<heap_use> heap;
@@ -89,6 +98,7 @@ class arguments final : public args {
   [[nodiscard]] std::uint64_t extent(int dimension) const override;
   [[nodiscard]] std::uint64_t group_extent(int dimension) const override;
   void prove(proof what) override { proved = what; }
+  bounds::interval contents(std::size_t position, const integer_fields& fields) override;
   void output(std::size_t position, const own_element& where) override;
   void own(std::size_t position, const own_element& where) override;
   void referenced(const void* bytes, std::size_t size) override;
@@ -101,12 +111,14 @@ class arguments final : public args {
     pointer_holders.emplace_back(position, type);
   }
   void place_empty_ranges();
+  std::shared_ptr<summary> summary_of(const argument& range, const integer_fields& fields) const;
 
   const launch_request& request_;
   boost::container::static_vector<own_element, 8> own_elements_;  // which all differ
   std::vector<std::pair<const void*, std::string>>
       referenced_;  // if stored pointers may lead there
-  bool for_device_;
+  opencl::device* device_;
+  bool for_device_ = device_ != nullptr;
   bool must_wait_ = false;
   bool has_distinct_ranges_ = false;
   bool writes_own_values_ = false;

@@ -308,7 +308,8 @@ void chain::run(std::span<const held_step> steps, const held_step& as,
     if (built.needs(needs::large_outputs)) launch.set_own_element(as.output);
     opencl::program::binder bound(*as.program);
     const auto logged = std::ranges::find_if(steps, [](auto& each) { return each.work->faults; });
-    if (logged != steps.end()) bound.pointer(&logged->work->faults->on_device());
+    if (logged != steps.end() && built.proved != proof::contents)
+      bound.pointer(&logged->work->faults->on_device());
     std::size_t next_range = 0;
     for (const std::uint16_t position : parameters) {
       const parameter& each = parameters_[position];

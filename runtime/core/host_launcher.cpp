@@ -103,8 +103,8 @@ operation_ptr host_launcher::run(const box& part) {
 }
 
 void host_launcher::run_piece(std::uint64_t first, std::uint64_t last) const {
-  const bool proved =
-      launch_.args.proved == proof::all && !launch_.kernel.traits.faults_when_proved;
+  const bool proved = launch_.args.proved >=
+                      (launch_.kernel.traits.faults_when_proved ? proof::contents : proof::all);
   thread_host_context = proved ? host_context::proved_kernel : host_context::kernel;
   const launch_request& request = launch_.request;
   const auto run_items = [&] { request.run_on_host(request.kernel, request.shape, first, last); };

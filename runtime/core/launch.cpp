@@ -147,7 +147,7 @@ event check_and_run(const launch_request& request, lane& target, bool is_read_at
   if (std::ranges::count(request.shape.extent, 0) != 0) return {};
   check_sizes(request, kernel);
 
-  const arguments args(request, target.driver() != nullptr);
+  const arguments args(request, target.driver());
   if (target.driver() != nullptr && args.writes_own_values())
     return check_and_run(request, host_lane(), is_read_at_once);
   if (!args.has_distinct_ranges() && !request.desc.footprint.touches.empty())
@@ -164,6 +164,8 @@ event run_anywhere(const launch_request& request, bool is_read_at_once) {
     return check_and_run(request, target, is_read_at_once);
   } catch (const loader_is_locked&) {
     return check_and_run(request, host_lane(), is_read_at_once);
+  } catch (const summary_is_stale&) {
+    return run_anywhere(request, is_read_at_once);
   } catch (const needs_host&) {
     return check_and_run(request, host_lane(), is_read_at_once);
   }
@@ -187,7 +189,7 @@ void check_launch(const launch_request& request) {
   if (std::ranges::count(request.shape.extent, 0) != 0) return;
   const kernel_info& kernel = info_for(request.desc);
   check_sizes(request, kernel);
-  if (!request.desc.footprint.touches.empty() && !arguments(request, false).has_distinct_ranges())
+  if (!request.desc.footprint.touches.empty() && !arguments(request, nullptr).has_distinct_ranges())
     refuse_overlap_races(request, kernel);
 }
 

@@ -45,6 +45,10 @@ class managed_memory {
   [[nodiscard]] virtual interval allocation_of(std::uintptr_t address) const = 0;
   [[nodiscard]] virtual std::shared_ptr<const known_objects> other_objects() const = 0;
 
+  /// Null unless the device's copy of these addresses is current.
+  virtual std::shared_ptr<summary> summary_of(interval addresses, const integer_fields& fields,
+                                              opencl::device& device) = 0;
+
   virtual void bring_home(interval addresses) = 0;
   [[nodiscard]] virtual bool is_on_device(std::uintptr_t address) = 0;
 

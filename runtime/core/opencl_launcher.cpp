@@ -68,6 +68,7 @@ opencl_launcher::opencl_launcher(const checked_launch& launch)
     check_local_memory(launch, traits.local_bytes);
     throw;
   }
+  plan_scans();
   if (opencl::take_note_of_builds()) finish_before_driver_exits();
   if (shape_.has_groups) check_groups();
 }
@@ -92,12 +93,55 @@ void opencl_launcher::choose_program() {
   max_group_size_ =
       std::min(device_.max_group_size,
                device_.max_private_bytes / std::max<std::size_t>(traits.private_bytes, 1));
+  variant_.proved = best_built_proof();
   const opencl::variant known = variant_;
   const schedule_choice choice(launch_, workload(), known);
   choose_usual_program(choice);
   tuned_launch tuned = tune(launch_, choice, variant_, max_group_size_);
   if (tuned.program != nullptr) take(*tuned.program);
   trial_ = std::move(tuned.trial);
+}
+
+/// The checks on indexes from memory are not worth a wait for a build, nor in a small launch a
+/// build at all.
+proof opencl_launcher::best_built_proof() const {
+  constexpr std::uint64_t large_launch = 1 << 18;
+  // What needs no summary is proved from the first launch on, and so needs no other variant.
+  if (!rests_on_summaries()) return launch_.args.proved;
+  opencl::variant unchecked = variant_;
+  unchecked.proved = proof::contents;
+  unchecked.sizes = {};
+  unchecked.scheduled = schedule_choice(launch_, workload(), unchecked).best(max_group_size_);
+  const std::uint64_t size = work_size();
+  launch_.kernel.repeated_indexes.fetch_add(size, std::memory_order_relaxed);
+  const bool pays = size >= large_launch && repeats_indexes_often(launch_.kernel);
+  if (opencl::variant_if_built(launch_.kernel, device_, unchecked, pays) != nullptr)
+    return proof::contents;
+  return launch_.kernel.traits.has_proof ? proof::all : proof::none;
+}
+
+void opencl_launcher::plan_scans() {
+  if (launch_.args.proved == proof::contents) return;
+  for (const arguments::summarised_range& each : launch_.args.summarised) {
+    if (!each.is_known && each.of_it->is_worth_a_scan(launch_.kernel, work_size()))
+      scans_.push_back(&each);
+  }
+}
+
+void opencl_launcher::enqueue_scans(operation& work, command_target to) {
+  for (const arguments::summarised_range* each : scans_) {
+    const auto [memory, offset] = place_of(launch_.args.list[each->position]);
+    each->of_it->scan(launch_.kernel, work, to, *memory, offset);
+  }
+}
+
+device_view::place opencl_launcher::place_of(const argument& range) const {
+  if (range.is == argument::kind::buffer) {
+    const storage_use& use = launch_.args.buffers[range.index];
+    return {&use.target->memory_on(device_), use.bytes.begin};
+  }
+  return managed_ ? managed_->find(range.index)
+                  : host_ranges_->find(launch_.args.host_ranges[range.index]);
 }
 
 void opencl_launcher::take(opencl::program& chosen) {
@@ -122,9 +166,7 @@ void opencl_launcher::choose_usual_program(const schedule_choice& choice) {
 
 bool opencl_launcher::choose_stand_in() {
   if (variant_.scheduled != nullptr && variant_.scheduled->reorders_floats) return false;
-  const std::uint64_t size =
-      std::max(box{.end = shape_.extent}.volume(), launch_.args.lengths.longest);
-  opencl::program* const general = opencl::stand_in(launch_.kernel, device_, variant_, size);
+  opencl::program* const general = opencl::stand_in(launch_.kernel, device_, variant_, work_size());
   // It keeps all checks, and so may need more of the device than the launch is entitled to.
   if (general == nullptr || group_size(shape_) > general->max_group_size() ||
       parameter_bytes(general->built_as()) > device_.max_parameter_bytes ||
@@ -224,10 +266,13 @@ operation_ptr opencl_launcher::run(const box& part) {
     const bool seems_done = stays && (!can_fault || work->is_fatal);
     const bool is_awaited = (launch_.args.must_wait() && !seems_done) || traits.uses_printf;
     const std::optional<step> fusable = is_awaited ? std::nullopt : as_step();
-    locked_uses(launch_.args.buffers)
-        .submit(
-            *work, [&](command_target to) { enqueue(*work, to, part); }, is_awaited,
-            fusable ? &*fusable : nullptr);
+    {
+      const locked_uses locked(launch_.args.buffers);
+      confirm_summaries();
+      locked.submit(
+          *work, [&](command_target to) { enqueue(*work, to, part); }, is_awaited,
+          fusable ? &*fusable : nullptr);
+    }
     if (is_awaited) {
       target.wait(*work);
     } else if (!(work->brief && work->quiet) && !device_.has(quirk::starts_unasked)) {
@@ -246,12 +291,23 @@ operation_ptr opencl_launcher::run(const box& part) {
   return work;
 }
 
+/// Call it once no other thread can change the ranges before this launch.
+void opencl_launcher::confirm_summaries() const {
+  if (!rests_on_summaries()) return;
+  for (const arguments::summarised_range& each : launch_.args.summarised) {
+    if (each.is_known && each.of_it->is_stale) throw summary_is_stale();
+  }
+  ++launch_.kernel.proved_launches;
+  count(&counters::launches_proved_by_contents);
+}
+
 std::optional<step> opencl_launcher::as_step() const {
   // With its sizes as constants, a kernel may be faster alone.
   if (!may_be_step(launch_.kernel, launch_.args, shape_, device_) ||
       launch_.request.options != nullptr || !variant_.narrow_indexes ||
       variant_.needs(needs::fixed_sizes) || variant_.dimensions() != shape_.rank ||
-      trial_ != nullptr || (launch_.kernel.traits.has_proof && variant_.proved != proof::all)) {
+      trial_ != nullptr || !scans_.empty() ||
+      (launch_.kernel.traits.has_proof && variant_.proved < proof::all)) {
     return std::nullopt;
   }
   const opencl::geometry geometry = opencl::choose_geometry(workload(), {.end = shape_.extent},
@@ -285,8 +341,12 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& ind
   const kernel_traits& traits = launch_.kernel.traits;
   const bool can_fault = opencl::can_fault(traits, variant_.proved);
   const bool checks_loops = device_.has(quirk::cuts_loops_short);
-  if (can_fault || checks_loops)
-    work.faults = &launch_.target.fault_log(traits.sink_bytes, indexes.volume());
+  opencl::fault_log* const log =
+      can_fault || checks_loops ? &launch_.target.fault_log(traits.sink_bytes, indexes.volume())
+                                : nullptr;
+  // A variant may keep checks that this launch is known to pass.
+  if (opencl::can_fault(traits, launch_.args.proved) || checks_loops) work.faults = log;
+  enqueue_scans(work, to);
 
   const schedule* const scheduled = variant_.scheduled;
   const bool is_reshaped = variant_.dimensions() != shape_.rank;
@@ -305,7 +365,7 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& ind
   const int passes = scheduled != nullptr ? scheduled->passes : 1;
   const auto enqueue_pass = [&](command_target next, std::int32_t pass, bool wants_event) {
     opencl::program::binder bound(*program_);
-    if (can_fault) bound.pointer(&work.faults->on_device());
+    if (can_fault) bound.pointer(&log->on_device());
     bind(bound, parameter);
     if (passes > 1) bind_partials(bound, geometry, piece, pass);
     if (checks_loops) opencl::bind_loop_check(bound, *work.faults, work.serial);
@@ -361,14 +421,9 @@ void opencl_launcher::bind(opencl::program::binder& bound,
       case argument::kind::large_value:
         bound.pointer(&args.buffers[each.index].target->memory_on(device_));
         break;
-      case argument::kind::buffer: {
-        const storage_use& use = args.buffers[each.index];
-        bind_range(&use.target->memory_on(device_), use.bytes.begin, each.size);
-        break;
-      }
+      case argument::kind::buffer:
       case argument::kind::host_range: {
-        const auto [memory, offset] = managed_ ? managed_->find(each.index)
-                                               : host_ranges_->find(args.host_ranges[each.index]);
+        const auto [memory, offset] = place_of(each);
         bind_range(memory, offset, each.size);
         break;
       }

@@ -29,8 +29,20 @@ class opencl_launcher final : public launcher {
   [[nodiscard]] opencl::workload workload() const {
     return {device_, launch_.kernel.traits, shape_, launch_.args.lengths};
   }
+  [[nodiscard]] std::uint64_t work_size() const {
+    return std::max(box{.end = shape_.extent}.volume(), launch_.args.lengths.longest);
+  }
+  [[nodiscard]] bool rests_on_summaries() const {
+    return launch_.args.proved == proof::contents &&
+           std::ranges::any_of(launch_.args.summarised, &arguments::summarised_range::is_known);
+  }
+  [[nodiscard]] device_view::place place_of(const argument& range) const;
   void choose_variant();
   void choose_program();
+  [[nodiscard]] proof best_built_proof() const;
+  void confirm_summaries() const;
+  void plan_scans();
+  void enqueue_scans(operation& work, command_target to);
   void choose_usual_program(const schedule_choice& choice);
   bool choose_stand_in();
   void take(opencl::program& chosen);
@@ -56,6 +68,7 @@ class opencl_launcher final : public launcher {
   opencl::program* program_ = nullptr;
   std::size_t max_group_size_ = 0;
   std::shared_ptr<opencl::stopwatch> trial_;
+  short_list<const arguments::summarised_range*, 4> scans_;
   std::optional<device_view> host_ranges_;
   std::unique_ptr<managed_run> managed_;  // instead, for one part
 };

@@ -55,7 +55,7 @@ std::int64_t size_of(const checked_launch& launch, std::size_t number) {
 schedule_choice::schedule_choice(const checked_launch& launch, const opencl::workload& work,
                                  const opencl::variant& known)
     : launch_(launch), work_(work), known_(known) {
-  if (known.proved == proof::all) met_ |= needs::proof;
+  if (known.proved >= proof::all) met_ |= needs::proof;
   if (known.distinct_ranges) met_ |= needs::distinct_ranges;
   if (known.narrow_indexes) met_ |= needs::narrow_indexes;
   if (work.target.is_cpu && has_large_outputs()) met_ |= needs::large_outputs;

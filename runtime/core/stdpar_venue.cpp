@@ -10,12 +10,12 @@
 #include <clk/stdpar/venue.hpp>
 
 #include "core/devices.hpp"
+#include "core/host_proof.hpp"
 #include "core/managed_memory.hpp"
 #include "core/range_observer.hpp"
 #include "core/stdpar_calls.hpp"
 #include "core/storage.hpp"
 #include "host/parallel.hpp"
-#include "opencl/program.hpp"
 #include "support/kernel_info.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -56,27 +56,6 @@ bool uses_resident_memory(const kernel_desc& desc, const void* kernel) {
   resident_finder resident;
   desc.marshal(kernel, resident);
   return resident.found;
-}
-
-class proof_finder final : public range_observer {
- public:
-  explicit proof_finder(std::size_t size) : size_(size) {}
-
-  void buffer(const void*, std::size_t, access) override {}
-  void host_range(const void*, std::size_t, std::size_t, access, std::size_t) override {}
-  [[nodiscard]] std::uint64_t extent(int) const override { return size_; }
-  void prove(proof what) override { proved = what; }
-
-  proof proved = proof::none;
-
- private:
-  std::size_t size_;
-};
-
-bool can_fail(const kernel_desc& desc, const void* kernel, std::size_t size) {
-  proof_finder found(size);
-  if (desc.traits.has_proof && !desc.traits.faults_when_proved) desc.marshal(kernel, found);
-  return opencl::can_fault(desc.traits, found.proved);
 }
 
 /// Counts what lies outside the heap, and so would be copied for each launch.
@@ -123,7 +102,8 @@ venue choose_venue(const kernel_desc& desc, const void* probe, std::size_t work,
   if (!may_share_work()) return venue::this_thread;
   if (work < (desc.traits.light ? least_work : least_work / steps_in_a_loop) &&
       !uses_resident_memory(desc, probe)) {
-    const bool is_plain = desc.traits.light && !may_be_short && !can_fail(desc, probe, work);
+    const bool is_plain =
+        desc.traits.light && !may_be_short && !can_fail_on_host(desc, probe, work);
     return is_plain ? venue::this_thread : venue::host_device;
   }
   if (least_work != 0 && work >= least_work && mostly_copies(desc, probe, work))

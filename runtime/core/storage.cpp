@@ -209,6 +209,7 @@ storage::replica& storage::add_replica(opencl::device& device) {
 }
 
 void storage::make_only_copy(interval_set& valid, interval range) {
+  summaries_.drop(range);
   if (&valid != &on_host_) on_host_.remove(range);
   for (replica& copy : replicas_) {
     if (&valid != &copy.valid) copy.valid.remove(range);

@@ -13,6 +13,7 @@
 
 #include "core/lane.hpp"
 #include "core/operation.hpp"
+#include "core/summaries.hpp"
 #include "host/memory.hpp"
 #include "host/page_guard.hpp"
 #include "opencl/memory.hpp"
@@ -87,6 +88,12 @@ class storage final : public storage_header,
   /// Allocates it on first use.
   const opencl::memory& memory_on(opencl::device& device);
 
+  /// Null if other code could change the bytes unseen.
+  std::shared_ptr<summary> summary_of(interval range, const integer_fields& fields,
+                                      opencl::device& device) {
+    return exposed_ ? nullptr : summaries_.of(range, fields, device);
+  }
+
   /// Call these two around submitting an operation that uses `range`.
   void order(operation& work, access how);
   void record(operation& work, interval range, access how);
@@ -154,6 +161,7 @@ class storage final : public storage_header,
   interval_set initialized_;  // valid somewhere
   interval_set on_host_;
   std::atomic<bool> exposed_{false};
+  summaries summaries_;
 
   interval_set lent_;
   interval_set lent_writable_;

@@ -35,6 +35,12 @@ class managed_heap final : public managed_memory {
     return all_known_objects();
   }
 
+  std::shared_ptr<summary> summary_of(interval addresses, const integer_fields& fields,
+                                      opencl::device& device) override {
+    if (!arena.holds(addresses.begin)) return nullptr;
+    return locked_heap()->memory.summary_of(addresses, fields, device);
+  }
+
   void bring_home(interval addresses) override {
     const locked_heap heap;
     heap->memory.bring_home(addresses, access::write);

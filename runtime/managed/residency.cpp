@@ -127,6 +127,7 @@ void residency::protect_and_send(interval pages, interval skipped) {
   interval_set needed;
   needed.add(pages);
   needed.remove(skipped);
+  summaries_.drop(pages);
   try {
     // This comes before the upload, or another thread's write in between would be lost.
     if (!guard_.forbid_writes(offsets)) return guard_.allow_access(offsets);
@@ -154,6 +155,7 @@ void residency::send_changes(interval addresses) {
     }
     for (const interval stale : changed.within(pages)) {
       wait();
+      summaries_.drop(stale);
       drop_copies(stale);
       for_each_placed(stale, [&](interval part, place to) {
         std::vector<page_copy> copies(part.size() / page_bytes);
@@ -182,6 +184,7 @@ void residency::take_changes(interval pages) {
 void residency::note_written(interval addresses) {
   const interval offsets = offsets_of(addresses);
   undefined_.remove(pages_of(addresses));
+  summaries_.drop(addresses);
   if (guard_.unreadable().contains(offsets)) return;
   for (const interval compared : host_only(addresses)) take_changes(compared);
   for (const interval shared : guard_.unwritable().within(offsets)) {

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "core/lane.hpp"
+#include "core/summaries.hpp"
 #include "host/page_guard.hpp"
 #include "managed/arena.hpp"
 #include "managed/placements.hpp"
@@ -36,6 +37,11 @@ class residency {
   [[nodiscard]] bool is_shared(interval addresses) const;
   /// The pages among them of which the device has no current copy.
   [[nodiscard]] std::vector<interval> host_only(interval addresses) const;
+  /// Null unless they are shared, so that any change to them is seen here.
+  std::shared_ptr<summary> summary_of(interval addresses, const integer_fields& fields,
+                                      opencl::device& device) {
+    return is_shared(addresses) ? summaries_.of(addresses, fields, device) : nullptr;
+  }
   /// It changes whenever pooled memory moves.
   [[nodiscard]] std::uint64_t layout() const { return layout_; }
 
@@ -88,6 +94,7 @@ class residency {
   std::optional<placements> places_;
   std::uint64_t layout_ = 1;
   operation_ptr last_command_;
+  summaries summaries_;
   interval_set undefined_;  // inaccessible pages that nothing has written since they were freed
   std::map<std::uintptr_t, page_copy> sent_;  // of compared pages
   std::vector<interval> streams_;             // what recent faults opened, the latest last

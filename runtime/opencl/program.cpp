@@ -179,7 +179,8 @@ void build_into_cache(const kernel_info& kernel, device& target, const variant& 
 }
 
 bool can_fault(const kernel_traits& traits, proof proved) {
-  return traits.takes_fault_log && (proved != proof::all || traits.faults_when_proved);
+  return traits.takes_fault_log &&
+         proved < (traits.faults_when_proved ? proof::contents : proof::all);
 }
 
 program::program(const kernel_info& kernel, const device& target, variant built, cl_program whole)

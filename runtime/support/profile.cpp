@@ -159,7 +159,7 @@ counters statistics() {
   return {load(totals.launches),          load(totals.allocations),
           load(totals.bytes_to_device),   load(totals.bytes_to_host),
           load(totals.programs_compiled), load(totals.programs_from_cache),
-          load(totals.fused_launches)};
+          load(totals.fused_launches),    load(totals.launches_proved_by_contents)};
 }
 
 }  // namespace clk

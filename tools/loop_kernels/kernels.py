@@ -84,6 +84,9 @@ class Kernel:
         forms += self.scope.indexes * 2
         if not self.is_tame:
             forms.append(f"int({self.pick(*self.scope.numbers)} % unsigned(n * m))")
+            forms += [f"codes[i * m + {k}]", "std::max(starts[i + 1] - 1, 0)",
+                      self.slip("std::max(starts[i + 1] - starts[i], 0) / 2", "starts[i] - 1",
+                                "starts[i + 1] - starts[i] - 1", "n * m - starts[i]")]
         return self.off(self.pick(*forms))
 
     def pointer(self, elements: str, index: str) -> str:

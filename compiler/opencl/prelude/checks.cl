@@ -25,9 +25,16 @@ static bool clk_failed_in_call(clk_fault* fault, uint site) {
 #define clk_note_position(noted, fault, position) (*(noted) = (fault)->site ? *(noted) : (position))
 #endif
 
-//# clk_bad_index : clk_fail
+//# clk_unless_proved
+#ifdef CLK_CANNOT_FAULT  // the launch knows that even indexes from memory are in range
+#define clk_unless_proved(is_bad) false
+#else
+#define clk_unless_proved(is_bad) (is_bad)
+#endif
+
+//# clk_bad_index : clk_fail clk_unless_proved
 static bool clk_bad_index(clk_fault* fault, uint site, ulong index, ulong size) {
-  if (index < size) return false;
+  if (!clk_unless_proved(index >= size)) return false;
   if (fault->site == 0) {
     fault->index = index;
     fault->size = size;
@@ -43,17 +50,19 @@ static bool clk_bad_index(clk_fault* fault, uint site, ulong index, ulong size) 
 #define CLK_TRIES_FIRST true
 #endif
 
-//# clk_strays
+//# clk_strays : clk_unless_proved
 // For the first try at a loop, which only notes that something was wrong.
 static bool clk_strays(uchar* strayed, ulong index, ulong size) {
-  *strayed |= index >= size;
-  return index >= size;
+  const bool strays = clk_unless_proved(index >= size);
+  *strayed |= strays;
+  return strays;
 }
 
-//# clk_int_strays
+//# clk_int_strays : clk_unless_proved
 // The same in 32 bits, where a negative index is at least 2^31.
 static bool clk_int_strays(uchar* strayed, int index, ulong size) {
-  const bool strays = (uint)index >= (uint)(size < 0x80000000u ? size : 0x80000000u);
+  const bool strays =
+      clk_unless_proved((uint)index >= (uint)(size < 0x80000000u ? size : 0x80000000u));
   *strayed |= strays;
   return strays;
 }

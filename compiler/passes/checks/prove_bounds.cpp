@@ -1,5 +1,7 @@
 #include "passes/checks/prove_bounds.hpp"
 
+#include <algorithm>
+
 #include "analysis/prover.hpp"
 
 namespace clkc::passes {
@@ -59,10 +61,39 @@ void prove(Builder& build, bool at_launch) {
   }
 }
 
+/// A pointer that moves by bytes may be out of step with the elements of its range.
+bool may_lose_step(const Expr* node) {
+  return node->op == Op::byte_offset &&
+         (!node->operand(1)->is_literal() || node->type->element->is_aggregate());
+}
+
+void prove_from_contents(Builder& build, Kernel& kernel) {
+  if (!kernel.item->effects.may_fail || kernel.heap.is_used) return;
+  std::vector<const Expr*> left;
+  for (const Function* function : reachable_functions({kernel.item})) {
+    if (has_statement(function->body, Stmt::Kind::fail) || any_node(function->body, may_lose_step))
+      return;
+    for_each_node(function->body, [&](const Expr* node) {
+      if (is_unproved(node)) left.push_back(node);
+    });
+  }
+  if (left.empty()) return;
+  Findings findings;
+  Prover prover(build, kernel, findings, true);
+  prover.run();
+  const auto is_open = [&](const Expr* check) {
+    return findings.verdict(check) == Verdict::unprovable;
+  };
+  if (std::ranges::none_of(left, is_open)) kernel.contents_proof = prover.proof();
+}
+
 }  // namespace
 
 void remove_needless_checks(Builder& build) { prove(build, false); }
 
-void prove_bounds(Builder& build) { prove(build, true); }
+void prove_bounds(Builder& build) {
+  prove(build, true);
+  for (Kernel& kernel : build.module.kernels) prove_from_contents(build, kernel);
+}
 
 }  // namespace clkc::passes

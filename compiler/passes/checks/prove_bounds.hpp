@@ -10,9 +10,10 @@ namespace clkc::passes {
 /// lets more functions count as pure.
 void remove_needless_checks(ir::Builder& build);
 
-/// Sets each kernel's `proof`, and `proved_at_launch` on the checks that it covers. A proof that
-/// fails raises nothing, since the access may be guarded in a way that intervals cannot see: the
-/// launch just runs the variant with all its checks. Spaces must be inferred.
+/// Sets each kernel's `proof`, `proved_at_launch` on the checks that it covers, and
+/// `contents_proof` for the rest. A proof that fails raises nothing, since the access may be
+/// guarded in a way that intervals cannot see: the launch just runs the variant with all its
+/// checks. Spaces must be inferred.
 void prove_bounds(ir::Builder& build);
 
 }  // namespace clkc::passes

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <clk/detail/footprint.hpp>
+#include <clk/detail/interval.hpp>
 #include <clk/detail/pointees.hpp>
 #include <clk/detail/schedule.hpp>
 #include <cstddef>
@@ -100,9 +101,24 @@ struct kernel_desc {
 
 enum class access : std::uint8_t { none = 0, read = 1, write = 2, read_write = 3 };
 
-/// Which bounds checks hold for a whole launch: those that `CLK_ARRAYS_IN_BOUNDS` turns off, or
-/// also those that `CLK_IN_BOUNDS` does.
-enum class proof : std::uint8_t { none, arrays, all };
+/// Which checks hold for a whole launch. Each includes those before it.
+enum class proof : std::uint8_t {
+  none,
+  arrays,    // those that `CLK_ARRAYS_IN_BOUNDS` turns off
+  all,       // that its sizes can prove, which `CLK_IN_BOUNDS` turns off
+  contents,  // also those on indexes from memory, and the kernel has no other way to fail
+};
+
+/// In each element of a range, `count` neighbouring integers of `bytes` each.
+struct integer_fields {
+  std::uint32_t stride;
+  std::uint32_t offset;
+  std::uint32_t count;
+  std::uint8_t bytes;
+  bool is_signed;
+
+  friend bool operator==(const integer_fields&, const integer_fields&) = default;
+};
 
 /// The element of a work-item is `first`, plus each of its indexes times that dimension's stride.
 struct own_element {
@@ -141,6 +157,12 @@ class args {
   [[nodiscard]] virtual std::uint64_t group_extent(int dimension) const = 0;
 
   virtual void prove(proof what) = 0;
+
+  /// Bounds on the integers in the range at `position` among the arguments, which the kernel only
+  /// reads. This comes after all arguments.
+  virtual bounds::interval contents(std::size_t /*position*/, const integer_fields& /*fields*/) {
+    return bounds::anything;
+  }
 
   /// Says that each work-item sets all of one element of the range at `position` among the
   /// arguments, and that the kernel uses it in no other way. `where` is right modulo 2^32. This

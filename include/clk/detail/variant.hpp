@@ -66,7 +66,7 @@ inline std::vector<std::string> macros_of(const variant& built, const device_kin
   define(true, "CLK_RANGES", std::to_string(built.ranges > 0 ? built.ranges : 1));
   define(!can_fault, "CLK_CANNOT_FAULT");
   define(built.proved != proof::none, "CLK_ARRAYS_IN_BOUNDS");
-  define(built.proved == proof::all, "CLK_IN_BOUNDS");
+  define(built.proved >= proof::all, "CLK_IN_BOUNDS");
   define(built.distinct_ranges, "CLK_RESTRICT", "restrict");
   define(built.zero_offsets, "CLK_ZERO_OFFSETS");
   // A signed counter cannot wrap, which lets a CPU's compiler vectorise the chunk.
