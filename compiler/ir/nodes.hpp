@@ -145,6 +145,7 @@ enum class LoopKind : std::uint8_t {
   vector,
   unrolled,
   unrolled_if_fixed,  // in a variant that has the launch's sizes as constants
+  window,             // unrolled far, so that items find the loads that they share
   long_sum,           // of floats, which may not be vectorised, so CPUs unroll it a little
   checked_chunk,      // likewise, where its checks rule out vectors
 };

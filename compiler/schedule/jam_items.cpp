@@ -11,6 +11,7 @@
 #include "ir/walk.hpp"
 #include "schedule/index_space.hpp"
 #include "schedule/jam.hpp"
+#include "schedule/line_reuse.hpp"
 #include "schedule/nest.hpp"
 #include "schedule/speculation.hpp"
 
@@ -111,6 +112,31 @@ std::vector<Tile> choose_tiles(const Function& flat, std::uint64_t most_items) {
   return tiles;
 }
 
+std::vector<Use> uses_of(const std::vector<Tile>& tiles) {
+  std::vector<Use> uses;
+  for (std::size_t i = 0; i < tiles.size(); i += 2) {
+    const Tile& tile = tiles[i];
+    Use& use = uses.emplace_back(Use{.name = "jammed_" + std::to_string(tile[0] * tile[1]),
+                                     .tile = tile,
+                                     .limits = {items_per_unit(384 * tile[0] * tile[1])}});
+    // What is left over at an edge runs item by item.
+    for (const int d : {0, 1}) {
+      if (tile[d] > 1) use.limits.push_back(extent_from(d, 2 * tile[d]));
+    }
+  }
+  return uses;
+}
+
+void mark_windows(Block& body) {
+  const auto is_shared_loop = [](const Stmt& each) {
+    return is_long_loop(each) && !is_stretch(each);
+  };
+  for_each_statement(body, [&](Stmt& loop) {
+    if (is_shared_loop(loop) && loop.text.empty() && !any_statement(loop.body, is_shared_loop))
+      loop.loop_kind = LoopKind::window;
+  });
+}
+
 /// Writes each address as what a tile shares, plus what unrolling makes constant. A driver then
 /// sees which loads are the same, however the source orders its sums.
 void split_addresses(Writer& out, const ClosedForms& forms, Function& flat, const Copies& copies,
@@ -172,13 +198,17 @@ void add_jammed_items(Table& table, const Function& nest, const ShortLoops& shor
     return is_long_loop(each) && each.loop_kind != LoopKind::unrolled_if_fixed;
   });
   const Function sampled = flat;
+  const bool is_line = table.kernel.rank == 1;
+  const std::optional<LineReuse> reuse = is_line ? reuse_on_line(table, flat) : std::nullopt;
+  if (is_line && !reuse) return;
+  const int tiled = std::max(space.last(), 1);
 
   IndexSpace::Tiling tiling;
   std::vector<Variable*> parts;
   Point first;
   Copies copies{out.number(0), 1, {}};
   Uniformity::Given given;
-  for (int d = 0; d < space.last(); ++d) {
+  for (int d = 0; d < tiled; ++d) {
     Variable* index = flat.parameters[d];
     tiling.tiled.push_back(d);
     parts.push_back(
@@ -198,15 +228,18 @@ void add_jammed_items(Table& table, const Function& nest, const ShortLoops& shor
   const bool shares_loops = !loops_alone(flat.body);
   const std::optional<std::uint64_t> item_bytes = expand_scalars(build, flat.body, copies);
   if (!shares_loops || !item_bytes || !Usage(flat.body).is_fixed(flat.parameters.back())) return;
-  const std::vector<Tile> tiles =
-      choose_tiles(sampled, std::min({std::uint64_t{has_long_loops ? 32U : 16U},
-                                      register_bytes / std::max<std::uint64_t>(*item_bytes, 4),
-                                      heaviest_unrolled / weight_when_unrolled(sampled.body)}));
-  if (tiles.empty()) return;
+  const std::uint64_t most_items =
+      std::min({std::uint64_t{has_long_loops ? 32U : 16U},
+                register_bytes / std::max<std::uint64_t>(*item_bytes, 4),
+                heaviest_unrolled / weight_when_unrolled(sampled.body)});
+  const std::vector<Use> uses = is_line ? uses_on_line(table, *reuse, most_items)
+                                        : uses_of(choose_tiles(sampled, most_items));
+  if (uses.empty()) return;
+  if (is_line && reuse->has_windows) mark_windows(flat.body);
 
   const std::function<void(int, const Writer::Code&)> for_parts = [&](int d,
                                                                       const Writer::Code& body) {
-    if (d == space.last()) return body();
+    if (d == tiled) return body();
     out.count(parts[d], out.number(0), space.tile(d), LoopKind::unrolled,
               [&](Value) { for_parts(d + 1, body); });
   };
@@ -214,8 +247,8 @@ void add_jammed_items(Table& table, const Function& nest, const ShortLoops& shor
     return out.block([&] { for_parts(0, [&] { out.add(std::move(stretch)); }); });
   });
   const auto name_indexes = [&](const Point& at) {
-    for (int d = 0; d < space.last(); ++d) out.let(first[d]->variable, at[d]);
-    out.let(flat.parameters.back(), at.back());
+    for (int d = 0; d < tiled; ++d) out.let(first[d]->variable, at[d]);
+    if (!is_line) out.let(flat.parameters.back(), at.back());
   };
   if (!passes->is_literal()) {
     tiling.is_wanted = [&](const Point& at) {
@@ -234,16 +267,6 @@ void add_jammed_items(Table& table, const Function& nest, const ShortLoops& shor
         space.calling(table.kernel.item));
   });
 
-  std::vector<Use> uses;
-  for (std::size_t i = 0; i < tiles.size(); i += 2) {
-    const Tile& tile = tiles[i];
-    Use& use = uses.emplace_back(Use{.name = "jammed_" + std::to_string(tile[0] * tile[1]),
-                                     .tile = tile,
-                                     .limits = {items_per_unit(384 * tile[0] * tile[1])}});
-    // What is left over at an edge runs item by item.
-    for (const int d : tiling.tiled)
-      use.limits.push_back(extent_from(d, tile[d] > 1 ? 2 * tile[d] : 1));
-  }
   table.add({.description = "give each work-item several items, which share their loads",
              .code = tidied(build, std::move(code)),
              .uses = short_loops.with_fixed_sizes(uses),

@@ -1,5 +1,6 @@
 // For GPUs: a work-item takes a few neighbouring items of the slower dimensions together, so that a
-// load that several of them make is made once. Stencils and convolutions gain most.
+// load that several of them make is made once. Stencils and convolutions gain most. With one index,
+// it takes neighbours along that.
 #pragma once
 
 #include "schedule/short_loops.hpp"

@@ -234,8 +234,7 @@ class Policies {
     if (can_run_together() && has_long_loops_ && !add_staged_tiles(table_, *promoted_))
       add_shared_rows(table_, *promoted_);
     if (can_run_together()) add_staged_records(table_, *promoted_);
-    if (can_run_together() && !kernel_.is_light && kernel_.rank > 1)
-      add_jammed_items(table_, *marked, *short_loops);
+    if (can_run_together() && !kernel_.is_light) add_jammed_items(table_, *marked, *short_loops);
     if (short_loops && short_loops->gains() && !kernel_.is_light)
       mappings_.add_fixed_sizes(*marked, *short_loops);
     if (nest_.flat && !kernel_.is_light) {

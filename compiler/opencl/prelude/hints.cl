@@ -32,6 +32,13 @@
 #define CLK_UNROLL_IF_FIXED
 #endif
 
+//# CLK_UNROLL_WINDOW
+#ifdef CLK_FIXED  // wholly, since the launch has seen that it is no longer
+#define CLK_UNROLL_WINDOW _Pragma("unroll 64")
+#else
+#define CLK_UNROLL_WINDOW _Pragma("unroll 16")
+#endif
+
 //# CLK_WIDE_REGISTERS
 // LLVM's tuning for Intel's cores, which PoCL takes for any with AVX-512, uses half the width.
 #if defined(CLK_X86) && defined(__AVX512F__) && __clang_major__ >= 12

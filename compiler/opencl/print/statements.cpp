@@ -28,6 +28,8 @@ const char* hint_for(LoopKind kind) {
       return "#pragma unroll";
     case LoopKind::unrolled_if_fixed:
       return "CLK_UNROLL_IF_FIXED";
+    case LoopKind::window:
+      return "CLK_UNROLL_WINDOW";
     case LoopKind::long_sum:
       return "CLK_UNROLL_SUM";
     case LoopKind::checked_chunk:
