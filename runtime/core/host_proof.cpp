@@ -15,19 +15,16 @@ bounds::interval extremes_of(const std::byte* first, std::size_t elements,
                              const integer_fields& fields) {
   Integer least = std::numeric_limits<Integer>::max();
   Integer greatest = std::numeric_limits<Integer>::min();
-  const auto take = [&](std::size_t offset, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) {
+  const bool is_dense = fields.stride == fields.count * sizeof(Integer);
+  const std::size_t run = fields.count * (is_dense ? elements : 1);
+  first += fields.offset;
+  for (std::size_t runs = is_dense ? 1 : elements; runs > 0; --runs, first += fields.stride) {
+    for (std::size_t i = 0; i < run; ++i) {
       Integer value;
-      std::memcpy(&value, first + offset + i * sizeof value, sizeof value);
-      least = std::min(least, value);
-      greatest = std::max(greatest, value);
+      std::memcpy(&value, first + i * sizeof value, sizeof value);
+      least = value < least ? value : least;
+      greatest = value > greatest ? value : greatest;
     }
-  };
-  if (fields.stride == fields.count * sizeof(Integer)) {
-    take(0, elements * fields.count);
-  } else {
-    for (std::size_t i = 0; i < elements; ++i)
-      take(i * fields.stride + fields.offset, fields.count);
   }
   return {least, greatest};
 }
@@ -38,9 +35,11 @@ class proof_finder final : public range_observer {
 
   void value(const void*, std::size_t) override { ranges_.emplace_back(); }
   void large_value(const void*, std::size_t) override { ranges_.emplace_back(); }
-  void buffer(const void*, std::size_t, access how) override {
+  void buffer(const void* handle, std::size_t, access how) override {
+    buffer_layout layout;
+    std::memcpy(&layout, handle, sizeof layout);
     ranges_.emplace_back();
-    writes_buffers_ |= writes(how);
+    writes_buffers_ |= writes(how) && layout.size != 0;
   }
   void host_range(const void* first, std::size_t count, std::size_t size, access how,
                   std::size_t terminator) override {

@@ -58,8 +58,11 @@ void operation::release() noexcept {
 std::chrono::nanoseconds operation::duration() const {
   if (serial == 0) return host_duration;
   if (!timed) throw error("duration: the launch began before the code that asks for it was loaded");
-  return device_time(last_command, CL_PROFILING_COMMAND_END) -
-         device_time(first_command ? first_command : last_command, CL_PROFILING_COMMAND_START);
+  // NVIDIA's driver has been seen to give an end before the start.
+  return std::max(
+      device_time(last_command, CL_PROFILING_COMMAND_END) -
+          device_time(first_command ? first_command : last_command, CL_PROFILING_COMMAND_START),
+      std::chrono::nanoseconds(0));
 }
 
 profile_clock::time_point operation::start_time() const {

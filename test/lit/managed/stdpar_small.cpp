@@ -67,4 +67,7 @@ int main(int, char** words) {
   // What the sizes prove needs no launch.
   std::for_each(par, first, last, [&](int& x) { x = weights[7]; });
   assert(order[99] == 2 && clk::statistics().launches == launches);
+  // Nor do a few indexes from memory.
+  assert(std::count_if(par, first, last, [&](int i) { return weights[i] == 2; }) == 100);
+  assert(clk::statistics().launches == launches);
 }
