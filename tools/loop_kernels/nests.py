@@ -14,8 +14,9 @@ class Nest(Kernel):
 
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
-        kinds = [self.product, self.rows, self.window, self.sparse, self.atomics, self.columns,
-                 self.totals, self.triangle, self.records,
+        kinds = [self.product, self.rows, self.window, self.sparse, self.atomics,
+                 self.columns if seed // 11 % 2 != 0 else self.slides, self.totals, self.triangle,
+                 self.records,
                  self.borders if seed // 22 % 3 != 0 else self.edges,
                  self.choices if seed // 22 % 2 != 0 else self.spreads]
         self.kind = kinds[seed % len(kinds)]
@@ -144,6 +145,12 @@ class Nest(Kernel):
                     if self.chance(0.85):
                         self.fold_in(k, self.pick(real, f"({real} - {earlier})", f"{real} * f[{k}]"),
                                      self.pick(own, f"a[i * m + {k}]"))
+
+    def slides(self) -> None:
+        """Neighbours share all that the loop loads."""
+        with self.guarded("i % 97 != 1", "i + 1 < n"), self.counting("0") as (k, common):
+            at = self.pick(f"i + {k}", f"{k} + i", f"i + m - 1 - {k}", k)
+            self.fold_in(k, f"(f[{at}] * {common})", f"a[{at}]")
 
     def columns(self) -> None:
         with self.guarded("i % 3 != 1"), self.counting("0") as (k, common):
