@@ -1,5 +1,13 @@
 option(CLK_BENCH_CUDA "Race against CUDA, CUB and Thrust too" OFF)
 set(CLK_BENCH_ARCH native CACHE STRING "The -march of the benchmark's host code")
+option(CLK_BENCH_OPTIMIZE "Optimise the benchmark's host code; without, only --quick makes sense" ON)
+if(CLK_BENCH_OPTIMIZE)
+  set(fully -O3)
+  set(lightly -O1)  # where the work is the device's
+else()
+  set(fully -O0)
+  set(lightly -O0)
+endif()
 
 find_package(Boost REQUIRED)
 find_package(glm REQUIRED)
@@ -20,7 +28,7 @@ add_gpu_kernels(clk-bench SOURCES
   arithmetic.cpp loops.cpp matrices.cpp memory.cpp ordering.cpp overheads.cpp plain_loops.cpp
   reductions.cpp waves.cpp)
 target_compile_definitions(clk-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
-target_compile_options(clk-bench PRIVATE -O3 -march=${CLK_BENCH_ARCH})
+target_compile_options(clk-bench PRIVATE ${fully} -march=${CLK_BENCH_ARCH})
 target_include_directories(clk-bench PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/samples)
 target_link_libraries(clk-bench PRIVATE Boost::headers glm::glm OpenCL::OpenCL bench_timing)
@@ -41,17 +49,17 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS peers.cl)
 add_executable(clk-grid grid/main.cpp grid/with_clk.cpp grid/with_tbb.cpp)
 add_gpu_kernels(clk-grid SOURCES grid/with_clk.cpp)
 target_link_libraries(clk-grid PRIVATE TBB::tbb bench_timing)
-set_property(SOURCE grid/with_clk.cpp PROPERTY COMPILE_OPTIONS -O1)  # its work is the device's
-set_property(SOURCE grid/with_tbb.cpp PROPERTY COMPILE_OPTIONS -O3 -march=${CLK_BENCH_ARCH})
+set_property(SOURCE grid/with_clk.cpp PROPERTY COMPILE_OPTIONS ${lightly})
+set_property(SOURCE grid/with_tbb.cpp PROPERTY COMPILE_OPTIONS ${fully} -march=${CLK_BENCH_ARCH})
 
 add_executable(clk-spellings spellings.cpp)
 add_gpu_kernels(clk-spellings)
 target_link_libraries(clk-spellings PRIVATE bench_timing)
-target_compile_options(clk-spellings PRIVATE -O1)
+target_compile_options(clk-spellings PRIVATE ${lightly})
 
 add_executable(clk-cold-start cold_start.cpp)
 add_gpu_kernels(clk-cold-start)
-target_compile_options(clk-cold-start PRIVATE -O1)
+target_compile_options(clk-cold-start PRIVATE ${lightly})
 
 if(CLK_BUILD_TESTS)
   add_test(NAME bench.jobs COMMAND clk-bench --quick)
