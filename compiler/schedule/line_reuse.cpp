@@ -6,7 +6,6 @@
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
 #include "schedule/nest.hpp"
-#include "schedule/writer.hpp"
 
 namespace clkc::schedule {
 
@@ -53,12 +52,8 @@ std::optional<LineReuse> reuse_on_line(Table& table, Function& flat) {
       const LoopLoads loads = ends ? loads_in(flat, loop, ends->counter) : LoopLoads();
       pays = loads.shared != 0 && !loads.has_own && !effects_of(loop.body).writes_memory &&
              cost_of(loop.body) <= loads.shared * highest_cost_of_a_load;
-      if (!pays || (reuse && reuse->has_windows)) continue;
-      const Expr* first = forms.of(ends->first);
-      const Expr* limit = forms.of(ends->limit);
-      reuse = {loads.has_windows, first != nullptr && limit != nullptr
-                                      ? static_cast<const Expr*>(Value(table.build, limit) - first)
-                                      : nullptr};
+      if (pays && !(reuse && reuse->has_windows))
+        reuse = {loads.has_windows, trips_of(table.build, forms, *ends)};
     }
   });
   return pays ? reuse : std::nullopt;

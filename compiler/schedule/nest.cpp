@@ -106,6 +106,13 @@ std::optional<NormalLoop> as_normal_loop(const Block& block, const Stmt& loop) {
   return NormalLoop{counted->counter->variable, first, counted->limit};
 }
 
+const Expr* trips_of(Builder& build, const ClosedForms& forms, const NormalLoop& loop) {
+  const Expr* first = forms.of(loop.first);
+  const Expr* limit = forms.of(loop.limit);
+  if (first == nullptr || limit == nullptr) return nullptr;
+  return build.binary(Op::subtract, limit, build.cast(limit->type, first));
+}
+
 Function* as_item(Builder& build, const Kernel& kernel, Function flat, const char* suffix) {
   tidy_nest(build, flat);
   flat.name = kernel.name + "_" + suffix;

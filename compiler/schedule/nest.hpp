@@ -37,6 +37,10 @@ struct NormalLoop {
 /// The statement must be in the block.
 std::optional<NormalLoop> as_normal_loop(const ir::Block& block, const ir::Stmt& loop);
 
+/// How often it goes round, if that has a formula; else null.
+const ir::Expr* trips_of(ir::Builder& build, const analysis::ClosedForms& forms,
+                         const NormalLoop& loop);
+
 /// Makes a changed copy of the nest a function of its own, which takes the item's place.
 ir::Function* as_item(ir::Builder& build, const ir::Kernel& kernel, ir::Function flat,
                       const char* suffix);

@@ -7,6 +7,7 @@
 #include "analysis/loops.hpp"
 #include "ir/clone.hpp"
 #include "ir/walk.hpp"
+#include "schedule/batch_iterations.hpp"
 #include "schedule/collapse.hpp"
 #include "schedule/defer_checks.hpp"
 #include "schedule/delinearise.hpp"
@@ -99,7 +100,8 @@ class Mappings {
     if (is_line) use.layout = grid::groups, use.group_size = group_size;
     const auto map = [&](const IndexSpace::Visit& visit) {
       const auto unguarded = [&](Point at) {
-        const Value first = at.front();
+        // In the item's own type the four are constant offsets, which a wrapping sum would hide.
+        const Value first = at.front().as(kernel_.entry->parameters.front()->type);
         out_.count("part", out_.number(0), out_.number(4), LoopKind::unrolled,
                    [&](Value part) { at.front() = first + part * apart, visit(at); });
       };
@@ -132,6 +134,19 @@ class Mappings {
     if (is_walker) add_few_items(item);
     add("take this loop's row four elements at a time", {{.name = "wide_rows"}}, item, each_index(),
         *loop);
+  }
+
+  void add_batches(const Function& promoted) {
+    constexpr std::int32_t items_that_hide_loads = 512;
+    Function flat = clone(table_.build, promoted);
+    const std::optional<Batches> batches = batch_iterations(table_, flat);
+    if (!batches) return;
+    add("overlap the loads of many iterations, where items are few",
+        {{.name = "batches",
+          .needs = needs::distinct_ranges,
+          .limits = {items_per_unit(0, items_that_hide_loads), batches->has_one}}},
+        as_item(table_.build, kernel_, std::move(flat), "in_batches"), each_index(),
+        batches->location);
   }
 
   void add_fixed_sizes(const Function& marked, const ShortLoops& short_loops) {
@@ -242,6 +257,8 @@ class Policies {
       if (!nest_.fails_otherwise) mappings_.add_wide_rows(*nest_.flat, is_walker);
       if (is_walker) mappings_.add_few_items(kernel_.item);
     }
+    if (promoted_ && has_long_loops_ && !nest_.may_fail && table_.shape.lengths.empty())
+      mappings_.add_batches(*promoted_);
     // A driver cannot tell that one row's store leaves the next row's loads alone.
     const auto is_updated = [](const Argument& each) { return each.read && each.written; };
     if (kernel_.is_light &&
