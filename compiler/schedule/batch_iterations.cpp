@@ -16,7 +16,7 @@ using namespace ir;
 namespace {
 
 constexpr std::int64_t batch = 32;
-constexpr std::size_t highest_cost = 24;  // more arithmetic than that hides a load itself
+constexpr std::size_t highest_cost = 10;  // more arithmetic than that hides a load itself
 
 bool waits_for_loads(const Stmt& loop, const NormalLoop& ends) {
   return loop.loop_kind != LoopKind::unrolled && loop.text.empty() &&

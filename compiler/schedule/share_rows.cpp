@@ -120,7 +120,9 @@ class RowSharer {
     const Strides& between_items = outer[flat_.parameters.size() - 1];
     for_each_node(split.map, [&](const Expr* node) {
       const auto moves = [&](const Strides& strides) { return strides.of(node) != 0; };
-      loads_columns_ |= node->op == Op::deref && moves(between_items) && moves(along_loop);
+      // Not so a window, whose elements the neighbours have just loaded.
+      loads_columns_ |= node->op == Op::deref && moves(between_items) && moves(along_loop) &&
+                        between_items.of(node) != along_loop.of(node);
       gathers_ |= node->op == Op::deref && along_loop.is_irregular(node);
       if (node->op != Op::deref || !between_items.is_far(node) || !moves(along_loop) ||
           along_loop.is_far(node) || !std::ranges::all_of(outer, moves))
