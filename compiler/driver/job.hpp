@@ -37,7 +37,7 @@ struct Outcome {
   std::string revised_source;        // if there is one, it must be parsed in place of the file
   std::string diagnostics;
   std::string host_source;
-  std::string opencl;
+  std::vector<std::string> opencl;  // pieces that join into a program
   std::string ir;
   std::vector<std::string> dependencies;
 };

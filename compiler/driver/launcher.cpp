@@ -1,6 +1,7 @@
 #include "driver/launcher.hpp"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <iostream>
 
@@ -45,7 +46,7 @@ int launch_compiler(Words command, const std::string& compiler) {
   if (outcome.uses_clk && !outcome.succeeded) return 1;
   if (outcome.is_edited) {
     write_file(job.output, outcome.host_source);
-    write_file(*object + ".cl", outcome.opencl);
+    write_file(*object + ".cl", llvm::join(outcome.opencl, ""));
     if (!llvm::is_contained(command, job.source)) command = expanded;
     *std::ranges::find(command.rbegin(), command.rend(), job.source) = job.output;
   }

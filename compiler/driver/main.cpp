@@ -1,4 +1,5 @@
 #include <clang/Tooling/JSONCompilationDatabase.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/thread.h>
 
@@ -89,7 +90,7 @@ int compile_file(CommandLine line) {
       throw std::runtime_error("'" + output + "' is an input, and will not be overwritten");
     }
   }
-  if (!line.opencl_output.empty()) write_file(line.opencl_output, outcome.opencl);
+  if (!line.opencl_output.empty()) write_file(line.opencl_output, llvm::join(outcome.opencl, ""));
   if (!line.depfile.empty())
     write_file(line.depfile, dependency_rule(line.output, outcome.dependencies));
   if (!line.output.empty()) write_file(line.output, outcome.host_source);

@@ -71,17 +71,18 @@ void write_outputs(frontend::Program& program, const stubs::Preprocessing& prepr
                            : opencl::SourceLine{"", 1};
   };
   const opencl::Fusing fusing = fusing_of(pragmas, job);
-  const opencl::PrintedModule code =
+  opencl::PrintedModule code =
       opencl::print(program.context.module, {fusing, job.flags.debug_info, locate});
-  outcome.opencl = job.inspection.variant.empty()
-                       ? opencl::joined(code.pieces, "")
-                       : one_variant(program.context.module, code, job.inspection.variant);
   const bool fast_math = fusing == opencl::Fusing::by_driver;
   stubs::HostSource host =
       stubs::write_host_source(program, preprocessing, kernels, code,
                                {job.output, fast_math, job.stdpar, algorithms.calls_that_share()});
   outcome.host_source = std::move(host.text);
   outcome.is_edited = host.is_edited;
+  outcome.opencl =
+      job.inspection.variant.empty()
+          ? std::move(code.pieces)
+          : std::vector{one_variant(program.context.module, code, job.inspection.variant)};
 }
 
 /// False if it has sent calls of standard algorithms to the host, and must start again without

@@ -110,6 +110,10 @@ class FooterWriter {
 
   /// Appends it to the rest of the file.
   std::string text(std::string text) {
+    // Growing by steps would leave as much again behind.
+    std::size_t room = text.size() + data_.size() + bindings_.size() + functions_.size();
+    for (const std::string& piece : code_.pieces) room += piece.size();
+    text.reserve(2 * room);
     text += footer_start;
     for (const std::string& name : sites_.hidden_names()) text += "#undef " + name + "\n";
     text += "\nnamespace clk::detail {\nnamespace {\n\n";

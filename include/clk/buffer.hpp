@@ -284,7 +284,7 @@ class buffer {
     if constexpr (detail::contiguous_range_of<Range&, value_type>) {
       return std::span<const T>(std::ranges::data(values), std::ranges::size(values));
     } else if constexpr (std::is_same_v<value_type, bool>) {  // std::vector<bool> packs its bits
-      const std::vector<unsigned char> bytes = converted<unsigned char>(values);
+      const auto bytes = converted<unsigned char>(values);
       buffer result = allocate(bytes.size(), false);
       detail::assign_bytes(result.range(), bytes.data());
       return result;

@@ -1,7 +1,9 @@
 // Waiting for launches.
 #pragma once
 
-#include <chrono>
+// Just the durations and clocks. The rest of <chrono> would add a tenth or more to each compile.
+#include <bits/chrono.h>
+
 #include <functional>
 #include <memory>
 #include <type_traits>

@@ -263,6 +263,8 @@ void sort_with_tables(const sort_arrays<Key, Value>& arrays, radix_digit<Key> di
 /// with nothing moved, if that digit would share out the keys unevenly.
 template <class Key, class Value>
 bool try_sort_in_buckets(const sort_arrays<Key, Value>& arrays, radix_digit<Key> order) {
+  // As a dependent type, it costs nothing in a file that does not sort.
+  using position = std::conditional_t<true, std::size_t, Key>;
   const radix_digit<Key> highest{8 * sizeof(Key) - 8, order.flip};
   const partition split = split_into_chunks(arrays.keys.size());
   const auto chunks = groups(split.parts, 1);
@@ -270,9 +272,9 @@ bool try_sort_in_buckets(const sort_arrays<Key, Value>& arrays, radix_digit<Key>
   clk::parallel_for(chunks, count_digits_in_chunks<Key>{arrays.keys, highest, split, table});
 
   const std::span<const std::uint32_t> counts = buffer_access::peek(table);
-  std::vector<std::size_t> places(counts.size());
+  std::vector<position> places(counts.size());
   std::exclusive_scan(counts.begin(), counts.end(), places.begin(), std::size_t{0});
-  std::vector<std::size_t> starts(radix + 1, split.size);
+  std::vector<position> starts(radix + 1, split.size);
   for (unsigned digit = radix; digit-- > 0;) {
     starts[digit] = places[digit * split.parts];
     if (starts[digit + 1] - starts[digit] > smaller(split.size / 16, UINT32_MAX)) return false;
