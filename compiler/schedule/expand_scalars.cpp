@@ -147,7 +147,8 @@ class Expansion {
           build_.module.add(Variable{.name = name + "_of",
                                      .type = build_.types.array(type, copies_.capacity),
                                      .temporary = true});
-      if (copies_.capacity >= vector_bytes * 4) array->align = vector_bytes;
+      if (copies_.aligns_long_arrays && copies_.capacity >= vector_bytes * 4)
+        array->align = vector_bytes;
       out.push_back(declare(array, copies_.starts_zeroed ? build_.zero(array->type) : nullptr,
                             body_.front().location));
       parts.push_back({place, build_.index(build_.variable(array), copies_.slot)});

@@ -23,6 +23,7 @@ struct Copies {
   std::uint64_t capacity;  // of those arrays
   std::vector<std::pair<ir::Variable*, const ir::Expr*>> indexes;
   bool starts_zeroed = false;  // for items that skip a variable's initialiser, and use it anyway
+  bool aligns_long_arrays = true;  // which costs a function with many pointers a register
 };
 
 /// Gives each variable that lives from one stretch to the next an array for each of its numbers,

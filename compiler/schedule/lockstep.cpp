@@ -120,7 +120,10 @@ Together in_lockstep(Table& table, const Function& nest, bool transposes) {
   };
   if (std::ranges::any_of(flat.parameters, varies) ||
       !expand_scalars(build, flat.body,
-                      {lane, most_lanes, {{index, (out.of(first) + lane).as(index->type)}}}))
+                      {.slot = lane,
+                       .capacity = most_lanes,
+                       .indexes = {{index, (out.of(first) + lane).as(index->type)}},
+                       .aligns_long_arrays = lanes.long_row == nullptr}))
     return {.obstacle =
                 "each item keeps large arrays or pointers to its own variables across a loop"};
   unroll_and_jam(out, flat.body, lanes);
