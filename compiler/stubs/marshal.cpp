@@ -1,7 +1,6 @@
 #include "stubs/marshal.hpp"
 
 #include <llvm/Support/FormatVariadic.h>
-
 #include <llvm/Support/xxhash.h>
 
 #include <filesystem>
