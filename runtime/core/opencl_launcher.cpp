@@ -297,7 +297,7 @@ void opencl_launcher::confirm_summaries() const {
   for (const arguments::summarised_range& each : launch_.args.summarised) {
     if (each.is_known && each.of_it->is_stale) throw summary_is_stale();
   }
-  ++launch_.kernel.proved_launches;
+  if (launch_.kernel.scan_debt > 0) --launch_.kernel.scan_debt;
   count(&counters::launches_proved_by_contents);
 }
 

@@ -13,6 +13,7 @@ namespace clk::detail {
 namespace {
 
 constexpr std::size_t most_summaries = 1024;
+constexpr std::int64_t fewest_launches = 3;
 /// A scan takes about as long as the checks and verdicts of so many launches.
 constexpr std::int64_t launches_that_repay_a_scan = 4;
 /// Reading a launch's verdict takes about as long as checking so many indexes.
@@ -46,8 +47,8 @@ bool summary::is_worth_a_scan(kernel_info& kernel, std::uint64_t indexes) {
   if (launches_++ == 0) return false;
   kernel.repeated_indexes += indexes + indexes_for_a_verdict;
   // Each scan that was not repaid makes the kernel wait longer for the next.
-  const std::int64_t debt = kernel.scans * launches_that_repay_a_scan - kernel.proved_launches;
-  if (scanning_ || known_ || launches_ <= debt / launches_that_repay_a_scan ||
+  if (scanning_ || known_ ||
+      launches_ < fewest_launches + kernel.scan_debt / launches_that_repay_a_scan ||
       indexes_ < elements / elements_for_an_index || is_in_dynamic_loader())
     return false;
   try {
@@ -85,7 +86,7 @@ void summary::scan(kernel_info& kernel, operation& work, opencl::command_target 
     std::ignore =
         kernel_command(*program_, 1, {.end = {items, 1, 1}}, geometry).enqueue(work, to, false);
     scanning_ = operation_ptr(work);
-    ++kernel.scans;
+    kernel.scan_debt += launches_that_repay_a_scan;
   } catch (const error&) {
     known_ = bounds::anything;
   }

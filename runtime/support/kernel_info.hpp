@@ -52,10 +52,9 @@ struct kernel_info {
   std::atomic<bool> has_run{false};
   mutable std::atomic<bool> needs_events{false};
   std::atomic<int> awaited_launches{0};  // see `may_fail_later`
-  // What summaries have cost it, and what they could save and have saved.
-  std::atomic<std::int64_t> scans{0};
+  // What summaries could save it, and how many proved launches would repay its scans.
   std::atomic<std::uint64_t> repeated_indexes{0};
-  std::atomic<std::int64_t> proved_launches{0};
+  std::atomic<std::int64_t> scan_debt{0};
 
   std::mutex slots_mutex;                           // for adding one
   std::atomic<opencl::build_slot*> slots{nullptr};  // a list of the variants asked for so far

@@ -125,9 +125,9 @@ inline std::string launch(void (*kernel)(buffers&, int, int), vectors& all, int 
   auto parts = parts_of<buffers>(whole, [&](auto& each) {
     return each.slice(around.before, each.size() - around.before - margins::after);
   });
-  // From its third time on, a launch may rely on what it has learnt of its indexes.
+  // From its fourth time on, a launch may rely on what it has learnt of its indexes.
   std::string error = error_of(kernel, parts, n, m);
-  for (int again = 0; again < 2; ++again) {
+  for (int again = 0; again < 3; ++again) {
     whole.rows.assign(all.rows);
     whole.out.assign(all.out);
     if (error_of(kernel, parts, n, m).empty() != error.empty()) return "the verdict has changed";

@@ -226,7 +226,10 @@ class Kernel:
         kind = self.pick("index", "index", "number", "float", "array", "record")
         name = self.name(kind[0] + kind[1])
         if kind == "index":
-            self.line(f"const int {name} = {self.index()};")
+            index = self.index()
+            self.line(f"const int {name} = {index};")
+            if "[" in index:  # a read whose value goes unused is dropped, and its check with it
+                self.line(f"h += {name};")
             self.scope.indexes.append(name)
         elif kind == "number":
             self.line(f"unsigned {name} = {self.number()};")

@@ -34,7 +34,10 @@ bool is_learnt(const std::function<void()>& launch) {
 }
 
 bool always_fails(const std::function<void()>& launch) {
-  return fails(launch) && fails(launch) && fails(launch) && fails(launch);
+  for (int round = 0; round < 6; ++round) {
+    if (!fails(launch)) return false;
+  }
+  return true;
 }
 
 template <class Index>
