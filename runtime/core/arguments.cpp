@@ -164,9 +164,11 @@ std::shared_ptr<summary> arguments::summary_of(const argument& range,
 }
 
 bounds::interval arguments::contents(std::size_t position, const integer_fields& fields) {
-  // A progress callback may change a range between two slices of the launch.
+  // A progress callback may change a range between two slices of the launch. A simulator would
+  // report the scan's harmless race as the program's.
   if (!for_device_ || device_->shares_host_memory() || request_.options != nullptr ||
-      device_->has(opencl::quirk::cuts_loops_short) || list[position].size == 0)
+      device_->has(opencl::quirk::cuts_loops_short) || device_->has(opencl::quirk::is_simulator) ||
+      list[position].size == 0)
     return bounds::anything;
   const own_allocations for_driver;
   std::shared_ptr<summary> found = summary_of(list[position], fields);

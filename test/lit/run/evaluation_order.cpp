@@ -14,6 +14,7 @@
 
 // Where g++ would regroup operands that change each other unseen, it is held to the kernel's order.
 // RUN: python3 %S/../Inputs/operand_orders.py 1 300 > %t.hpp && %{compare} %t.hpp 300
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
