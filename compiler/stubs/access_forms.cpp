@@ -5,10 +5,10 @@ namespace {
 
 /// Whether it may read an element and give some other value.
 bool is_adapted_iterator(clang::QualType type) {
-  return llvm::is_contained(
-      {"std::reverse_iterator", "std::move_iterator", "std::counted_iterator",
-       "std::ranges::transform_view::_Iterator", "std::ranges::elements_view::_Iterator"},
-      class_name(type));
+  const std::string name = class_name(type);
+  return (name.starts_with("std::ranges::") && name.ends_with("_view::_Iterator")) ||
+         llvm::is_contained(
+             {"std::reverse_iterator", "std::move_iterator", "std::counted_iterator"}, name);
 }
 
 }  // namespace
@@ -38,10 +38,14 @@ const clang::CXXOperatorCallExpr* as_operator(const clang::Expr* node,
   return call != nullptr && call->getOperator() == kind ? call : nullptr;
 }
 
-bool is_view(clang::QualType type) {
+bool is_adaptor(clang::QualType type) {
   const std::string name = class_name(type);
-  return name == "std::span" || name == "std::ranges::subrange" ||
-         (name.starts_with("std::ranges::") && name.ends_with("_view"));
+  return name.starts_with("std::ranges::") && name.ends_with("_view");
+}
+
+bool is_view(clang::QualType type) {
+  return llvm::is_contained({"std::span", "std::ranges::subrange"}, class_name(type)) ||
+         is_adaptor(type);
 }
 
 bool is_iterator(clang::QualType type) {

@@ -27,6 +27,8 @@ const clang::Expr* followed_by(const clang::Expr* node);
 const clang::Expr* object_around(const clang::Expr* part);
 
 /// Whether it may claim more elements than there are, and lets iterators outlive it.
+/// One of the `..._view` classes of `std::ranges`.
+bool is_adaptor(clang::QualType type);
 bool is_view(clang::QualType type);
 
 }  // namespace clkc::stubs

@@ -376,6 +376,9 @@ void BoundsChecks::check_arguments(const clang::Expr* call) {
                               (call->isGLValue() || as_operator(call, clang::OO_Call) != nullptr));
   const auto check_bound = [&](const clang::Expr* argument) {
     if (!gives_element) check_view(argument, call->getExprLoc());
+    if (const clang::Expr* view = as_written(argument);
+        is_adaptor(view->getType()) && can_bind(view))
+      wrap(view, "searched", ", " + place(call->getExprLoc(), true));
     check_argument(argument, call->getExprLoc());
   };
   if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(call))
@@ -393,6 +396,12 @@ void BoundsChecks::check_arguments(const clang::Expr* call) {
   }
   if (frontend::plain_name(called->getDirectCallee()) == "std::construct_at")
     return check_pointee(called->getArg(0), call->getExprLoc());
+  if (called->getNumArgs() == 2 && isa<clang::CXXOperatorCallExpr>(called)) {
+    for (const unsigned end : {0, 1}) {
+      if (class_name(called->getArg(end)->getType()) == "std::ranges::take_while_view::_Sentinel")
+        check_pointer(called->getArg(1 - end), call->getExprLoc());
+    }
+  }
   check_algorithm(called);
   check_byte_count(called);
   check_string_function(called);

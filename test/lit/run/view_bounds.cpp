@@ -55,5 +55,54 @@ int main() {
     const auto view = all | negative;
     return std::accumulate(view.begin(), view.end(), 0);
   });
+
+  // These read inside the library, while they search.
+  constexpr auto none = views::filter([](int value) { return value < 0; });
+  constexpr auto is_positive = [](int value) { return value > 0; };
+  attempt([=](span all) { return total(all | none); });
+  attempt([=](span all) { return total(all | views::drop_while(is_positive) | negative); });
+  attempt([=](span all) { return total(all | views::reverse | none); });
+  attempt([=](span all) { return total(all | negative | views::take(4) | none); }, false);
+  attempt([=](span all) { return static_cast<int>((all | none).empty()); });
+  attempt([](span all) { return static_cast<int>(std::ranges::distance(all | even)); });
+  attempt([](span all) { return static_cast<int>(std::ranges::count(all | even, 2)); });
+  attempt([](span all) {
+    auto view = all | even;
+    return std::accumulate(view.begin(), view.end(), 0);
+  });
+  attempt([](span all) {
+    int pieces = 0;
+    for ([[maybe_unused]] const auto piece : all | views::split(2)) ++pieces;
+    return pieces;
+  });
+  attempt([](span all) {
+    const span twice[] = {all, all};
+    return total(twice | views::join);
+  });
+  constexpr auto small = views::take_while([](int value) { return value < 5; });
+  attempt([=](span all) { return total(all | small); });
+  attempt([=](span all) {
+    auto view = all | small;
+    return static_cast<int>(std::ranges::count(view.begin(), view.end(), 2));
+  });
+  attempt([=](span all) {
+    auto view = all | small;
+    int count = 0;
+    for (auto at = view.begin(); at != view.end(); ++at) ++count;
+    return count;
+  });
+  attempt([](span all) {
+    const std::counted_iterator first(all.data(), std::ssize(all));
+    return static_cast<int>(std::ranges::count(first, std::default_sentinel, 2));
+  });
+  const auto rows = [](span all) {
+    return views::iota(0, 2) | views::transform([=](int) { return all; }) | views::join;
+  };
+  attempt([=](span all) { return static_cast<int>(std::ranges::count(rows(all), 2)); });
+  attempt([](span all) {
+    const span twice[] = {all, all};
+    auto view = twice | views::join;
+    return std::accumulate(view.begin(), view.end(), 0);
+  });
   return failures != 0 ? 1 : 0;
 }

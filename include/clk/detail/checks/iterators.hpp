@@ -42,10 +42,24 @@ concept reads_source = requires(Iterator at) { sizeof *checks::source_of(at); } 
 template <class Iterator>
 concept jumps = requires(Iterator at) { at + (at - at); };
 
+/// An iterator of `views::join`, which keeps to itself the iterators that it is made of.
+template <class Iterator>
+concept joins = !jumps<Iterator> && !reads_source<Iterator> && gives_object<Iterator> &&
+                requires { typename plain<Iterator>::type::iterator_concept; };
+
+template <class Iterator, class Category>
+struct category_of {
+  using type = Category;
+};
+template <joins Iterator, class Category>
+struct category_of<Iterator, Category> {
+  using type = typename Iterator::iterator_concept;
+};
+
 /// With `BySource` it checks what a view reads, which need not be what it gives.
 template <class Iterator, class Category, bool BySource = !gives_object<Iterator>>
 struct checked_iterator {
-  using iterator_category = Category;
+  using iterator_category = typename category_of<Iterator, Category>::type;
   using reference = decltype(*value_of<Iterator&>());
   using value_type = typename plain<reference>::type;
   using pointer = decltype(__builtin_addressof(value_of<reference&>()));
@@ -72,12 +86,24 @@ struct checked_iterator {
   constexpr pointer operator->() const { return __builtin_addressof(**this); }
   constexpr reference operator[](difference_type offset) const { return *(*this + offset); }
 
+  template <class Sentinel>
+    requires(!__is_same(Sentinel, checked_iterator)) && requires(Sentinel end) { at == end; }
+  constexpr bool operator==(const Sentinel& end) const {
+    // The end of `views::take_while` tests an element.
+    if constexpr (
+        reads_source<Iterator> && requires { at == end.base(); } && !requires { at.count(); } &&
+        !__is_same(Sentinel, Iterator)) {
+      if (!(at == end.base())) check(checks::source_of(at));
+    }
+    return at == end;
+  }
+
   constexpr checked_iterator& operator+=(difference_type offset) {
     at += offset;
     return *this;
   }
   constexpr checked_iterator& operator++() {
-    if constexpr (jumps<Iterator>) {
+    if constexpr (jumps<Iterator> || joins<Iterator>) {
       ++at;
     } else {  // a filter reads what it skips
       const auto* const before = checks::source_of(at);
@@ -88,15 +114,28 @@ struct checked_iterator {
     return *this;
   }
   constexpr checked_iterator& operator-=(difference_type offset) { return *this += -offset; }
-  constexpr checked_iterator& operator--() { return *this -= 1; }
-  constexpr checked_iterator operator++(int) { return ++*this - 1; }
-  constexpr checked_iterator operator--(int) { return --*this + 1; }
+  constexpr checked_iterator& operator--() {
+    --at;
+    return *this;
+  }
+  constexpr checked_iterator operator++(int) {
+    const checked_iterator before = *this;
+    return ++*this, before;
+  }
+  constexpr checked_iterator operator--(int) {
+    const checked_iterator before = *this;
+    return --*this, before;
+  }
 
   using self = checked_iterator;
   friend constexpr self operator+(self it, difference_type offset) { return it += offset; }
   friend constexpr self operator+(difference_type offset, self it) { return it += offset; }
   friend constexpr self operator-(self it, difference_type offset) { return it -= offset; }
-  friend constexpr difference_type operator-(const self& a, const self& b) { return a.at - b.at; }
+  friend constexpr difference_type operator-(const self& a, const self& b)
+    requires jumps<Iterator>
+  {
+    return a.at - b.at;
+  }
   friend constexpr bool operator==(const self& a, const self& b) { return a.at == b.at; }
   friend constexpr bool operator<(const self& a, const self& b) { return a.at < b.at; }
   friend constexpr bool operator>(const self& a, const self& b) { return b < a; }
@@ -125,18 +164,52 @@ constexpr decltype(auto) iterator(Type&& at, place where) {
                          requires gives_object<decltype(at + 0)> || reads_source<decltype(at + 0)>;
                        }) {
     return checked_iterator<decltype(at + 0), Category>{at + 0, checks::anchor_of(at + 0), where};
+  } else if constexpr (joins<Type> && requires { [](auto) {}(at); }) {
+    return checked_iterator<typename plain<Type>::type, Category>{at, nullptr, where};
   } else {
     return handed_on<Type>(at);
   }
 }
 
-/// The end of a range that is only walked in order.
-template <class Sentinel>
-struct last_step {
-  Sentinel at;
+template <class View>
+concept has_base = requires(View view) { view.base().begin(); };
 
-  constexpr bool operator==(const auto& walker) const { return walker.at == at; }
-};
+/// Whether the library reads elements to find where a view starts, goes on or ends, as it does for
+/// `filter`, `drop_while` and `split`.
+template <class View>
+constexpr bool searches() {
+  if constexpr (!has_base<View>) {
+    return false;
+  } else {
+    return requires(View view) { view.pred(); } || !requires(View view) {
+      view.begin() + (view.end() - view.begin());
+    } || checks::searches<decltype(value_of<View>().base())&>();
+  }
+}
+
+/// Those reads are out of sight, so all that they could reach is checked beforehand.
+template <class View>
+constexpr void check_searched(View& view, const place& where) {
+  if constexpr (checks::searches<View&>()) {
+    auto&& base = view.base();
+    if constexpr (checks::searches<decltype(base)&>()) {
+      checks::check_searched(base, where);
+    } else if constexpr (requires { sizeof *checks::source_of(base.begin() + base.size()); }) {
+      if (base.size() == 0) return;
+      const auto* const first = checks::source_of(base.begin());
+      const auto* const last = checks::source_of(base.begin() + (base.size() - 1));
+      const auto* const low = last < first ? last : first;
+      check_bytes(low, ((last < first ? first : last) - low + 1) * sizeof *low, low, where);
+    }
+  }
+}
+
+/// For a view that is handed to the library.
+template <class Type>
+constexpr decltype(auto) searched(Type&& view, place where) {
+  if (are_on()) checks::check_searched(view, where);
+  return handed_on<Type>(view);
+}
 
 template <class Range, class Category>
 struct checked_range {
@@ -147,6 +220,7 @@ struct checked_range {
   using iterator = checked_iterator<inner, Category, reads_source<inner>>;
 
   constexpr iterator begin() {
+    if (are_on()) checks::check_searched(whole, where);
     if constexpr (requires { whole.data() + whole.size(); }) {
       return {whole.begin(), whole.data(), where,
               !are_on() || are_in_range(whole.data(), whole.size() * sizeof *whole.data(), where)};
@@ -166,7 +240,7 @@ struct checked_range {
     if constexpr (requires { whole.begin() + (whole.end() - whole.begin()); }) {
       return begin() + (whole.end() - whole.begin());
     } else {
-      return last_step<decltype(whole.end())>{whole.end()};
+      return whole.end();
     }
   }
 
@@ -196,10 +270,11 @@ constexpr decltype(auto) elements(Type&& range, place where) {
         requires __is_same(Category, void) ||
                      requires { range.begin() + (range.end() - range.begin()); };
         requires reads_source<decltype(range.begin())>;
-      } || requires { range.data() + range.size(), range.end() - range.begin(); }) {
+      } || requires { range.data() + range.size(), range.end() - range.begin(); } ||
+      requires { requires joins<decltype(range.begin())>; }) {
     return checked_range<Type, Category>{static_cast<Type&&>(range), where};
   } else {
-    return handed_on<Type>(range);
+    return checks::searched(static_cast<Type&&>(range), where);
   }
 }
 
