@@ -3,9 +3,9 @@
 #pragma once
 
 #include <set>
-#include <string>
 
 #include "frontend/lower/evaluation_order.hpp"
+#include "stubs/check_writer.hpp"
 #include "stubs/known_arrays.hpp"
 #include "stubs/pointer_sites.hpp"
 #include "stubs/rewriter.hpp"
@@ -20,7 +20,7 @@ class BoundsChecks {
                Rewriter& rewriter);
 
   /// Whether anything was inserted.
-  [[nodiscard]] bool are_used() const { return !edited_.empty() || arrays_.are_used(); }
+  [[nodiscard]] bool are_used() const { return out_.has_written() || arrays_.are_used(); }
 
   [[nodiscard]] const PointerSites& sites() const { return sites_; }
 
@@ -29,30 +29,22 @@ class BoundsChecks {
   void check_index(const clang::Expr* access, bool is_addressed);
   bool check_walk(const clang::Expr* use);
   void check_null(const clang::Expr* use);
-  void check_view(const clang::Expr* view, clang::SourceLocation site);
   [[nodiscard]] const clang::Expr* start_of(const clang::Expr* pointer) const;
   void check_use(const clang::Expr* use, clang::SourceLocation site);
   void check_pointer(const clang::Expr* pointer, clang::SourceLocation site);
-  void check_pointee(const clang::Expr* pointer, clang::SourceLocation site);
   void check_argument(const clang::Expr* argument, clang::SourceLocation site);
   void check_arguments(const clang::Expr* call);
-  void check_algorithm(const clang::CallExpr* call);
-  void check_byte_count(const clang::CallExpr* call);
-  void check_string_function(const clang::CallExpr* call);
-  void check_read_from(const clang::CallExpr* call);
+  void check_loop(const clang::CXXForRangeStmt* loop);
   void check_declarations(const clang::DeclStmt* declarations, const clang::Stmt* parent);
-  bool wrap(const clang::Expr* node, const std::string& function, const std::string& arguments);
-  [[nodiscard]] std::string place(clang::SourceLocation site, bool is_pointer) const;
 
   const frontend::Context& context_;
   const frontend::EvaluationOrder& order_;
-  Rewriter& rewriter_;
   KnownArrays arrays_;
   PointerSites sites_;
+  CheckWriter out_;
   std::set<std::uint32_t> failing_;       // the tokens at which some kernel may fail
   std::set<const void*> single_objects_;  // the classes behind captured pointers; null for numbers
   std::set<unsigned> failing_lines_;
-  std::set<std::tuple<clang::SourceLocation, clang::SourceLocation, std::string>> edited_;
   std::set<clang::SourceLocation> taken_;  // by expressions around the one at hand
   bool has_jumps_ = false;  // the function at hand, which then may not get new variables
 };

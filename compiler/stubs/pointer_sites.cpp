@@ -83,9 +83,9 @@ std::string PointerSites::table_of(const ir::Kernel& kernel) const {
       merged.add(folded->second);
   }
   std::string text;
-  const bool has_unknown_captures = !reaches.empty() && drops_capture(kernel);
+  const bool has_dropped_captures = !reaches.empty() && drops_capture(kernel);
   for (auto& [number, reach] : reaches) {
-    reach.has_other_memory |= has_unknown_captures;
+    reach.has_other_memory |= has_dropped_captures;
     std::uint64_t arguments = 0;
     std::vector<std::pair<std::uint64_t, bool>> tables;  // with whether each is a member
     bool has_copies = false;
@@ -109,9 +109,9 @@ std::string PointerSites::table_of(const ir::Kernel& kernel) const {
     }
     if (tables.empty()) tables.emplace_back(0, false);
     for (const auto& [table, is_member] : tables) {
-      text += llvm::formatv("\n    {{{0}ULL, {1}ULL, {2}ULL, {3}, {4}, {5}, {6}},", number,
+      text += llvm::formatv("\n    {{{0}ULL, {1}ULL, {2}ULL, {3}, {4}, {5}, {6}, {7}},", number,
                             arguments, table, reach.has_other_private, reach.has_other_memory,
-                            has_copies, is_member);
+                            has_dropped_captures, has_copies, is_member);
     }
   }
   return text;

@@ -1,5 +1,7 @@
 #include "host/pointer_checks.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <clk/detail/host_checks.hpp>
 #include <optional>
@@ -111,13 +113,25 @@ bool may_be_unknown(const pointer_checks::site& site, std::uintptr_t address) {
 std::optional<host_extent> allocation_left(std::uintptr_t address, std::size_t bytes,
                                            std::uintptr_t anchor) {
   const managed_memory* const memory = managed;
-  if (memory == nullptr) return std::nullopt;
   if (anchor == 0) anchor = address;
   if (anchor < null_bytes) return host_extent{};
   interval whole = memory->allocation_of(anchor);
   if (whole.begin == 0) whole = running.checks->other_objects->around(anchor);
   const host_extent extent{whole.begin, whole.size(), std::max<std::size_t>(bytes, 1)};
   return whole.begin != 0 && !extent.holds(address, bytes) ? std::optional(extent) : std::nullopt;
+}
+
+/// The site's range that ends at the address, unless its other memory could start there. That is
+/// private, or a constant of the program, or a dropped capture.
+std::optional<host_extent> range_before(const pointer_checks::site& site, std::uintptr_t address) {
+  const auto found = std::ranges::find_if(site.extents, [&](const host_extent& each) {
+    return !each.is_value && each.first + each.bytes == address;
+  });
+  Dl_info in_program{};
+  if (found == site.extents.end() || site.written.has_dropped_captures || is_private(address) ||
+      dladdr(pointer_to(address), &in_program) != 0)
+    return std::nullopt;
+  return *found;
 }
 
 /// The memory that an access has left, if it is sure to be wrong.
@@ -142,7 +156,9 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
     return each.holds(anchor, 1) && (!is_doubtful || each.first != anchor || address >= anchor);
   };
   if (auto source = extent_where(*site, holds_anchor)) return source;
-  if (site->written.has_other_memory) return allocation_left(address, bytes, anchor);
+  if (site->written.has_other_memory)
+    return managed != nullptr ? allocation_left(address, bytes, anchor)
+                              : range_before(*site, address);
   if (is_doubtful || extent_where(*site, holds_it)) return std::nullopt;
   if (auto member = member_near(*site, anchor != 0 ? anchor : address, bytes)) return member;
   if (!site->members.empty()) return std::nullopt;  // one may have been reached without its name

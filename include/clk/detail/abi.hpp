@@ -30,8 +30,9 @@ struct pointer_site {
   std::uint64_t table;      // the key of an array with static storage, or 0
   bool has_other_private;
   bool has_other_memory;
-  bool has_copies;  // which the host may make where a device does not
-  bool is_member;   // the table is an array in a struct
+  bool has_dropped_captures;  // which are among that memory, since a device has no use for them
+  bool has_copies;            // which the host may make where a device does not
+  bool is_member;             // the table is an array in a struct
 };
 
 /// What a launch must know about a kernel's code.

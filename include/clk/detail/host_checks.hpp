@@ -8,4 +8,5 @@
 #include <clk/detail/checks/iterators.hpp>
 #include <clk/detail/checks/known_arrays.hpp>
 #include <clk/detail/checks/pointers.hpp>
+#include <clk/detail/checks/ranges.hpp>
 #include <clk/detail/checks/strings.hpp>

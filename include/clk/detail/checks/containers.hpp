@@ -1,7 +1,7 @@
 // Checks containers and arrays against their own size.
 #pragma once
 
-#include <clk/detail/checks/place.hpp>
+#include <clk/detail/checks/pointers.hpp>
 
 namespace clk {
 template <class Type>
@@ -131,6 +131,10 @@ struct checked_container {
   [[nodiscard]] constexpr auto last() const {
     check_part(0, Count);
     return whole.template last<Count>();
+  }
+  constexpr size_type copy(auto* to, size_type most, size_type offset = 0) const {
+    const size_type left = offset < size() ? size() - offset : 0;
+    return whole.copy(to, checks::counted(most < left ? most : left, where, to), offset);
   }
   constexpr void remove_prefix(size_type count) const {
     check_part(0, count);

@@ -1,4 +1,4 @@
-// Checks iterators, and the ranges and views that give them, against the memory behind them.
+// Checks iterators against the memory behind them.
 #pragma once
 
 #include <clk/detail/checks/pointers.hpp>
@@ -18,16 +18,37 @@ struct direction_of : Iterator {
   }
 };
 
-/// The element under all of an iterator's adaptors, or `nullptr` itself if it is not in memory.
-constexpr auto source_of(const auto& at, bool is_reversed = false) {
-  if constexpr (requires { []<class Element>(Element*) {}(at); }) {
-    return is_reversed ? at - 1 : at;
-  } else if constexpr (requires { at.base(); }) {
-    using iterator = typename plain<decltype(at)>::type;
-    if constexpr (!__is_final(iterator)) is_reversed ^= direction_of<iterator>::is_reversed();
-    return checks::source_of(at.base(), is_reversed);
+template <class Iterator>
+constexpr bool runs_backwards() {
+  if constexpr (requires(Iterator at) { at.base(); }) {
+    using base = typename plain<decltype(value_of<Iterator>().base())>::type;
+    if constexpr (__is_final(Iterator)) {
+      return checks::runs_backwards<base>();
+    } else {
+      return checks::runs_backwards<base>() != direction_of<Iterator>::is_reversed();
+    }
+  } else {
+    return false;
+  }
+}
+
+constexpr auto innermost(const auto& at) {
+  if constexpr (requires { at.base(); }) {
+    return checks::innermost(at.base());
+  } else if constexpr (requires { []<class Element>(Element*) {}(at); }) {
+    return at;
   } else {
     return nullptr;
+  }
+}
+
+/// The element under all of an iterator's adaptors, or `nullptr` itself if it is not in memory.
+template <class Iterator>
+constexpr auto source_of(const Iterator& at) {
+  if constexpr (checks::runs_backwards<Iterator>() && requires { checks::innermost(at) - 1; }) {
+    return checks::innermost(at) - 1;
+  } else {
+    return checks::innermost(at);
   }
 }
 
@@ -103,14 +124,7 @@ struct checked_iterator {
     return *this;
   }
   constexpr checked_iterator& operator++() {
-    if constexpr (jumps<Iterator> || joins<Iterator>) {
-      ++at;
-    } else {  // a filter reads what it skips
-      const auto* const before = checks::source_of(at);
-      const auto* const after = checks::source_of(++at);
-      if (after - before > 1) check(after - 1);
-      if (before - after > 1) check(after + 1);
-    }
+    ++at;
     return *this;
   }
   constexpr checked_iterator& operator-=(difference_type offset) { return *this += -offset; }
@@ -171,119 +185,6 @@ constexpr decltype(auto) iterator(Type&& at, place where) {
   }
 }
 
-template <class View>
-concept has_base = requires(View view) { view.base().begin(); };
-
-/// Whether the library reads elements to find where a view starts, goes on or ends, as it does for
-/// `filter`, `drop_while` and `split`.
-template <class View>
-constexpr bool searches() {
-  if constexpr (!has_base<View>) {
-    return false;
-  } else {
-    return requires(View view) { view.pred(); } || !requires(View view) {
-      view.begin() + (view.end() - view.begin());
-    } || checks::searches<decltype(value_of<View>().base())&>();
-  }
-}
-
-/// Those reads are out of sight, so all that they could reach is checked beforehand.
-template <class View>
-constexpr void check_searched(View& view, const place& where) {
-  if constexpr (checks::searches<View&>()) {
-    auto&& base = view.base();
-    if constexpr (checks::searches<decltype(base)&>()) {
-      checks::check_searched(base, where);
-    } else if constexpr (requires { sizeof *checks::source_of(base.begin() + base.size()); }) {
-      if (base.size() == 0) return;
-      const auto* const first = checks::source_of(base.begin());
-      const auto* const last = checks::source_of(base.begin() + (base.size() - 1));
-      const auto* const low = last < first ? last : first;
-      check_bytes(low, ((last < first ? first : last) - low + 1) * sizeof *low, low, where);
-    }
-  }
-}
-
-/// For a view that is handed to the library.
-template <class Type>
-constexpr decltype(auto) searched(Type&& view, place where) {
-  if (are_on()) checks::check_searched(view, where);
-  return handed_on<Type>(view);
-}
-
-template <class Range, class Category>
-struct checked_range {
-  Range whole;
-  place where;
-
-  using inner = decltype(value_of<Range&>().begin());
-  using iterator = checked_iterator<inner, Category, reads_source<inner>>;
-
-  constexpr iterator begin() {
-    if (are_on()) checks::check_searched(whole, where);
-    if constexpr (requires { whole.data() + whole.size(); }) {
-      return {whole.begin(), whole.data(), where,
-              !are_on() || are_in_range(whole.data(), whole.size() * sizeof *whole.data(), where)};
-    } else {
-      // A view that runs backwards starts where its memory only claims to end, so its anchor is
-      // near its other end. The very start of one array could also be the end of another.
-      const inner first = whole.begin();
-      if constexpr (requires { first + (whole.end() - first); }) {
-        const auto count = whole.end() - first;
-        if (count > 1 && checks::source_of(first + 1) < checks::source_of(first))
-          return {first, checks::source_of(first + (count - 2)), where};
-      }
-      return {first, checks::anchor_of(first), where};
-    }
-  }
-  constexpr auto end() {
-    if constexpr (requires { whole.begin() + (whole.end() - whole.begin()); }) {
-      return begin() + (whole.end() - whole.begin());
-    } else {
-      return whole.end();
-    }
-  }
-
-  /// A subscript may leave a range that is itself valid.
-  constexpr iterator untrusted() {
-    iterator first = begin();
-    first.is_trusted = false;
-    return first;
-  }
-  constexpr decltype(auto) operator[](auto index) { return untrusted()[index]; }
-  constexpr decltype(auto) front() { return *untrusted(); }
-  constexpr decltype(auto) back() {
-    if constexpr (requires { end() - 1; }) {
-      return untrusted()[end() - begin() - 1];
-    } else {
-      return whole.back();
-    }
-  }
-};
-
-/// For the range of a loop or of an algorithm, which a span may only claim to have, and for a view
-/// before `[]`, `front` or `back`.
-template <class Category = void, class Type>
-constexpr decltype(auto) elements(Type&& range, place where) {
-  if constexpr (
-      requires {
-        requires __is_same(Category, void) ||
-                     requires { range.begin() + (range.end() - range.begin()); };
-        requires reads_source<decltype(range.begin())>;
-      } || requires { range.data() + range.size(), range.end() - range.begin(); } ||
-      requires { requires joins<decltype(range.begin())>; }) {
-    return checked_range<Type, Category>{static_cast<Type&&>(range), where};
-  } else {
-    return checks::searched(static_cast<Type&&>(range), where);
-  }
-}
-
-/// An algorithm gives no iterator into a temporary.
-template <class Type>
-constexpr Type& named(Type&& range) {
-  return static_cast<Type&>(range);
-}
-
 /// An algorithm's result, with the iterators that it was given.
 template <class Type>
 constexpr Type unchecked(Type result) {
@@ -293,19 +194,37 @@ template <class Iterator, class Category, bool BySource>
 constexpr Iterator unchecked(checked_iterator<Iterator, Category, BySource> result) {
   return result.at;
 }
-template <template <class...> class Pair, class First, class Second>
-  requires requires(Pair<First, Second> pair) { pair.second; }
-constexpr auto unchecked(Pair<First, Second> result) {
-  return Pair<decltype(checks::unchecked(result.first)),
-              decltype(checks::unchecked(result.second))>(checks::unchecked(result.first),
-                                                          checks::unchecked(result.second));
+
+template <class Type>
+inline constexpr bool is_checked = false;
+template <class Iterator, class Category, bool BySource>
+inline constexpr bool is_checked<checked_iterator<Iterator, Category, BySource>> = true;
+
+template <class Type>
+using unchecked_type = decltype(checks::unchecked(value_of<Type>()));
+
+template <class Result, bool HasThree, class Given>
+constexpr Result unchecked_parts(Given& given) {
+  if constexpr (HasThree) {
+    auto&& [a, b, c] = given;
+    return {checks::unchecked(a), checks::unchecked(b), checks::unchecked(c)};
+  } else {
+    auto&& [a, b] = given;
+    return {checks::unchecked(a), checks::unchecked(static_cast<decltype(b)&&>(b))};
+  }
 }
 
-template <template <class, class> class Pair, class In, class Out>
-  requires requires(Pair<In, Out> pair) { pair.in, pair.out; }
-constexpr auto unchecked(Pair<In, Out> result) {
-  return Pair<decltype(checks::unchecked(result.in)), decltype(checks::unchecked(result.out))>{
-      checks::unchecked(result.in), checks::unchecked(result.out)};
+/// A pair, or one of the results of `std::ranges`.
+template <template <class...> class Result, class... Part>
+  requires(is_checked<Part> || ...)
+constexpr auto unchecked(Result<Part...> result) {
+  return checks::unchecked_parts < Result<unchecked_type<Part>...>, sizeof...(Part) == 3 > (result);
+}
+template <template <class, class, auto> class Subrange, class Iterator, auto Kind>
+  requires is_checked<Iterator>
+constexpr auto unchecked(Subrange<Iterator, Iterator, Kind> result) {
+  using plain_iterator = unchecked_type<Iterator>;
+  return checks::unchecked_parts<Subrange<plain_iterator, plain_iterator, Kind>, false>(result);
 }
 
 #pragma GCC diagnostic pop

@@ -27,8 +27,11 @@ constexpr decltype(auto) element(Type&& object, place where) {
 
 template <class Type>
 constexpr decltype(auto) pointee(Type&& pointer, place where) {
-  if constexpr (!has_members<typename plain<Type>::type> && requires { sizeof *pointer; })
+  if constexpr (!has_members<typename plain<Type>::type> && requires { sizeof *pointer; }) {
     checks::element(*pointer, where);
+  } else if constexpr (requires { sizeof *pointer.base(); }) {
+    checks::element(*pointer, where);
+  }
   return handed_on<Type>(pointer);
 }
 
@@ -75,6 +78,24 @@ constexpr decltype(auto) several(Type&& first, size_type count, place where) {
 constexpr size_type bytes(size_type count, place where, const auto*... pointers) {
   if (are_on() && count != 0) (check_bytes(pointers, count, pointers, where), ...);
   return count;
+}
+
+/// The same for a count of characters.
+constexpr size_type counted(size_type count, place where, const auto*... pointers) {
+  (checks::bytes(count * sizeof *pointers, where, pointers), ...);
+  return count;
+}
+
+/// For a string that a library reads up to its zero.
+template <class Type>
+constexpr decltype(auto) terminated(Type&& first, place where) {
+  if constexpr (requires { static_cast<const volatile void*>(first), *first == 0; }) {
+    for (size_type i = 0; are_on(); ++i) {
+      check_bytes(first + i, sizeof *first, first, where);
+      if (first[i] == 0) break;
+    }
+  }
+  return handed_on<Type>(first);
 }
 
 #pragma GCC diagnostic pop
