@@ -180,7 +180,7 @@ bounds::interval arguments::contents(std::size_t position, const integer_fields&
 
 void arguments::output(std::size_t position, const own_element& where) {
   // A launch that fails leaves some elements as they were.
-  if (!for_device_ || heap || opencl::can_fault(request_.desc.traits, proved)) return;
+  if (!for_device_ || heap || can_fault(request_.desc.traits, proved)) return;
   const auto [kind, index, count, own] = list[position];
   if (count == 0 || !stays_within(where, request_.shape, count)) {
     outputs.are_exact = false;
@@ -247,7 +247,7 @@ void arguments::update(std::size_t position) {
   if (!for_device_) return;
   const auto [kind, index, count, own] = list[position];
   if (kind != argument::kind::host_range || request_.options != nullptr ||
-      opencl::can_fault(request_.desc.traits, proved)) {
+      can_fault(request_.desc.traits, proved)) {
     return;
   }
   host_range_use& range = host_ranges[index];

@@ -17,6 +17,9 @@
 namespace clk::detail {
 namespace {
 
+constexpr std::chrono::nanoseconds cost_of_a_piece{100};
+constexpr std::chrono::microseconds cost_of_sharing{8};
+
 std::vector<std::uint64_t> running_item(const launch_shape& shape) {
   const auto row = static_cast<std::uint64_t>(thread_host_position.row);
   const auto column = static_cast<std::uint64_t>(thread_host_position.column);
@@ -84,10 +87,14 @@ operation_ptr host_launcher::run(const box& part) {
   locked.lift_guards();
   locked.use_on_host();
   const auto start = profile_clock::now();
+  const std::uint64_t done = units > piece ? run_while_short(first, units, piece, start) : 0;
   const auto run_shifted = [&](std::uint64_t begin, std::uint64_t end) {
-    run_piece(first + begin, first + end);
+    const bool is_sample = begin == 0 && units > piece;
+    const auto before = is_sample ? profile_clock::now() : start;
+    run_piece(first + done + begin, first + done + end);
+    if (is_sample) note_pace(profile_clock::now() - before - cost_of_a_piece, end);
   };
-  host::for_each_piece(units, piece, std::ref(run_shifted));
+  if (done < units) host::for_each_piece(units - done, piece, std::ref(run_shifted));
 
   operation_ptr work = operation::create(launch_.target);
   work->host_duration = profile_clock::now() - start;
@@ -102,9 +109,31 @@ operation_ptr host_launcher::run(const box& part) {
   return work;
 }
 
+void host_launcher::note_pace(profile_clock::duration taken, std::uint64_t units) const {
+  launch_.kernel.host_pace.store(std::chrono::duration<float>(taken) / static_cast<float>(units),
+                                 std::memory_order_relaxed);
+}
+
+std::uint64_t host_launcher::run_while_short(std::uint64_t first, std::uint64_t units,
+                                             std::uint64_t piece,
+                                             profile_clock::time_point start) const {
+  const auto pace = launch_.kernel.host_pace.load(std::memory_order_relaxed);
+  std::uint64_t done = 0;
+  // The work may have grown since, so the first steps are small.
+  for (; done < units && pace * (units - done) < cost_of_sharing; piece *= 8) {
+    const std::uint64_t next = std::min(done + piece, units);
+    run_piece(first + done, first + next);
+    done = next;
+    if (const auto taken = profile_clock::now() - start; taken > cost_of_sharing || done == units) {
+      note_pace(taken, done);
+      break;
+    }
+  }
+  return done;
+}
+
 void host_launcher::run_piece(std::uint64_t first, std::uint64_t last) const {
-  const bool proved = launch_.args.proved >=
-                      (launch_.kernel.traits.faults_when_proved ? proof::contents : proof::all);
+  const bool proved = needs_no_checks(launch_.kernel.traits, launch_.args.proved);
   thread_host_context = proved ? host_context::proved_kernel : host_context::kernel;
   const launch_request& request = launch_.request;
   const auto run_items = [&] { request.run_on_host(request.kernel, request.shape, first, last); };

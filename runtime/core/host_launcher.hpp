@@ -13,6 +13,11 @@ class host_launcher final : public launcher {
   operation_ptr run(const box& part) override;
 
  private:
+  /// Runs units on this thread for as long as waking others would not pay, and gives their number.
+  [[nodiscard]] std::uint64_t run_while_short(std::uint64_t first, std::uint64_t units,
+                                              std::uint64_t piece,
+                                              profile_clock::time_point start) const;
+  void note_pace(profile_clock::duration taken, std::uint64_t units) const;
   void run_piece(std::uint64_t first, std::uint64_t last) const;
 
   const checked_launch& launch_;

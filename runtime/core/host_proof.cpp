@@ -5,7 +5,7 @@
 
 #include "core/arguments.hpp"
 #include "core/range_observer.hpp"
-#include "opencl/program.hpp"
+#include "support/kernel_info.hpp"
 
 namespace clk::detail {
 namespace {
@@ -96,7 +96,7 @@ class proof_finder final : public range_observer {
 bool can_fail_on_host(const kernel_desc& desc, const void* kernel, std::size_t size) {
   proof_finder found(size);
   if (desc.traits.takes_fault_log) desc.marshal(kernel, found);
-  return opencl::can_fault(desc.traits, found.proved);
+  return can_fault(desc.traits, found.proved);
 }
 
 }  // namespace clk::detail

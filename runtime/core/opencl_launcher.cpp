@@ -246,7 +246,7 @@ operation_ptr opencl_launcher::run(const box& part) {
   operation_ptr work = operation::create(target);
   work->kernel = &launch_.kernel;
   work->rank = shape_.rank;
-  if (shape_.space != nullptr && opencl::can_fault(traits, launch_.args.proved))
+  if (shape_.space != nullptr && can_fault(traits, launch_.args.proved))
     work->space = std::make_unique<index_space>(*shape_.space);
   // Fewer indexes than this also never need more than one enqueue.
   work->brief = launch_.is_read_at_once || (traits.light && part.volume() < 65'536);
@@ -261,9 +261,9 @@ operation_ptr opencl_launcher::run(const box& part) {
     // running.
     const bool stays =
         managed_ && managed_->is_resident() && launch_.args.waits_only_for_host_ranges();
-    const bool can_fault = opencl::can_fault(traits, launch_.args.proved);
-    work->is_fatal = stays && can_fault && may_fail_later(launch_.kernel);
-    const bool seems_done = stays && (!can_fault || work->is_fatal);
+    const bool may_fail = can_fault(traits, launch_.args.proved);
+    work->is_fatal = stays && may_fail && may_fail_later(launch_.kernel);
+    const bool seems_done = stays && (!may_fail || work->is_fatal);
     const bool is_awaited = (launch_.args.must_wait() && !seems_done) || traits.uses_printf;
     const std::optional<step> fusable = is_awaited ? std::nullopt : as_step();
     {
@@ -339,13 +339,13 @@ void opencl_launcher::finish() {
 
 void opencl_launcher::enqueue(operation& work, command_target to, const box& indexes) {
   const kernel_traits& traits = launch_.kernel.traits;
-  const bool can_fault = opencl::can_fault(traits, variant_.proved);
+  const bool may_fail = can_fault(traits, variant_.proved);
   const bool checks_loops = device_.has(quirk::cuts_loops_short);
   opencl::fault_log* const log =
-      can_fault || checks_loops ? &launch_.target.fault_log(traits.sink_bytes, indexes.volume())
-                                : nullptr;
+      may_fail || checks_loops ? &launch_.target.fault_log(traits.sink_bytes, indexes.volume())
+                               : nullptr;
   // A variant may keep checks that this launch is known to pass.
-  if (opencl::can_fault(traits, launch_.args.proved) || checks_loops) work.faults = log;
+  if (can_fault(traits, launch_.args.proved) || checks_loops) work.faults = log;
   enqueue_scans(work, to);
 
   const schedule* const scheduled = variant_.scheduled;
@@ -365,7 +365,7 @@ void opencl_launcher::enqueue(operation& work, command_target to, const box& ind
   const int passes = scheduled != nullptr ? scheduled->passes : 1;
   const auto enqueue_pass = [&](command_target next, std::int32_t pass, bool wants_event) {
     opencl::program::binder bound(*program_);
-    if (can_fault) bound.pointer(&log->on_device());
+    if (may_fail) bound.pointer(&log->on_device());
     bind(bound, parameter);
     if (passes > 1) bind_partials(bound, geometry, piece, pass);
     if (checks_loops) opencl::bind_loop_check(bound, *work.faults, work.serial);

@@ -109,16 +109,27 @@ bool may_be_unknown(const pointer_checks::site& site, std::uintptr_t address) {
                               : !std::ranges::all_of(site.tables, is_remembered));
 }
 
+void note_passed(const pointer_checks::site& site, const host_extent& extent) {
+  const std::uint64_t number = site.written.number;
+  checks::passed_extents[number % checks::passed_extent::count] = {number, extent.first,
+                                                                   extent.bytes};
+}
+
 /// Under MANAGED, the allocation that an access has left. One at address 0 stands for null.
-std::optional<host_extent> allocation_left(std::uintptr_t address, std::size_t bytes,
-                                           std::uintptr_t anchor) {
+std::optional<host_extent> allocation_left(const pointer_checks::site& site, std::uintptr_t address,
+                                           std::size_t bytes, std::uintptr_t anchor) {
   const managed_memory* const memory = managed;
   if (anchor == 0) anchor = address;
   if (anchor < null_bytes) return host_extent{};
   interval whole = memory->allocation_of(anchor);
   if (whole.begin == 0) whole = running.checks->other_objects->around(anchor);
   const host_extent extent{whole.begin, whole.size(), std::max<std::size_t>(bytes, 1)};
-  return whole.begin != 0 && !extent.holds(address, bytes) ? std::optional(extent) : std::nullopt;
+  if (whole.begin == 0) return std::nullopt;
+  if (!extent.holds(address, bytes)) return extent;
+  // The site's own extents may be parts of it, with closer bounds.
+  if (site.extents.empty() && site.tables.empty() && site.members.empty())
+    note_passed(site, extent);
+  return std::nullopt;
 }
 
 /// The site's range that ends at the address, unless its other memory could start there. That is
@@ -142,7 +153,10 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
       sites, where.site, {}, [](const pointer_checks::site& each) { return each.written.number; });
   if (site == sites.end() || site->written.number != where.site) return std::nullopt;
   const auto holds_it = [&](const host_extent& each) { return each.holds(address, bytes); };
-  if (std::ranges::any_of(site->extents, holds_it)) return std::nullopt;
+  if (const auto own = std::ranges::find_if(site->extents, holds_it); own != site->extents.end()) {
+    note_passed(*site, *own);
+    return std::nullopt;
+  }
 
   // The start of one array may also be the end of another.
   const auto holds_both = [&](const host_extent& each) {
@@ -157,7 +171,7 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
   };
   if (auto source = extent_where(*site, holds_anchor)) return source;
   if (site->written.has_other_memory)
-    return managed != nullptr ? allocation_left(address, bytes, anchor)
+    return managed != nullptr ? allocation_left(*site, address, bytes, anchor)
                               : range_before(*site, address);
   if (is_doubtful || extent_where(*site, holds_it)) return std::nullopt;
   if (auto member = member_near(*site, anchor != 0 ? anchor : address, bytes)) return member;
@@ -195,6 +209,10 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
 
 }  // namespace
 
+[[gnu::tls_model(
+    "initial-exec")]] constinit thread_local checks::passed_extent* checks::passed_extents =
+    nullptr;
+
 pointer_checks::pointer_checks(const launch_request& request)
     : has_groups(request.shape.has_groups) {
   if (request.desc.pointer_sites.empty()) return;
@@ -217,6 +235,7 @@ pointer_checks::pointer_checks(const launch_request& request)
 
 pointer_checks::scope::scope(const pointer_checks& checks) {
   running = {&checks, number_of(__builtin_frame_address(0)), this};
+  checks::passed_extents = passed.data();
 }
 
 pointer_checks::scope::~scope() { running = {}; }
@@ -261,8 +280,8 @@ bool checks::are_in_range(const volatile void* first, size_type bytes, const pla
   return !extent_left(number_of(first), bytes, number_of(first), where);
 }
 
-void checks::check_bytes(const volatile void* first, size_type bytes, const volatile void* anchor,
-                         const place& where) {
+void checks::check_bytes_anew(const volatile void* first, size_type bytes,
+                              const volatile void* anchor, place where) {
   if (const auto extent = extent_left(number_of(first), bytes, number_of(anchor), where))
     fail(*extent, number_of(first), bytes, where);
 }

@@ -1,6 +1,8 @@
 // The runtime's half of clk/detail/host_checks.hpp: the memory that a kernel's pointers may reach.
 #pragma once
 
+#include <array>
+#include <clk/detail/checks/pointers.hpp>
 #include <clk/detail/launch.hpp>
 #include <cstddef>
 #include <map>
@@ -28,6 +30,7 @@ class pointer_checks {
       std::uint64_t key;
     };
 
+    std::array<checks::passed_extent, checks::passed_extent::count> passed{};
     std::vector<table> tables;  // what has been remembered
 
     /// By their keys and addresses. The first element of a range stands for all.

@@ -178,11 +178,6 @@ void build_into_cache(const kernel_info& kernel, device& target, const variant& 
   record_build(target, builder::background, start);
 }
 
-bool can_fault(const kernel_traits& traits, proof proved) {
-  return traits.takes_fault_log &&
-         proved < (traits.faults_when_proved ? proof::contents : proof::all);
-}
-
 program::program(const kernel_info& kernel, const device& target, variant built, cl_program whole)
     : variant_(built),
       kernel_(create("clCreateKernel", clCreateKernel, whole, kernel.entry.c_str())),

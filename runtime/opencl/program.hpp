@@ -19,8 +19,6 @@
 
 namespace clk::detail::opencl {
 
-bool can_fault(const kernel_traits& traits, proof proved);
-
 // What PoCL 3.1 takes of the host's memory, with a margin: to build from source, to make code for
 // a new group size, and to give out a binary, for which it reserves 256 MiB at once.
 inline constexpr std::size_t room_for_source = 192 << 20;

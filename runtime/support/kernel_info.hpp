@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <clk/detail/abi.hpp>
 #include <clk/detail/index_space.hpp>
 #include <cstdint>
@@ -52,6 +53,8 @@ struct kernel_info {
   std::atomic<bool> has_run{false};
   mutable std::atomic<bool> needs_events{false};
   std::atomic<int> awaited_launches{0};  // see `may_fail_later`
+  std::atomic<std::chrono::duration<float>> host_pace{
+      std::chrono::seconds(1)};  // of one item or group
   // What summaries could save it, and how many proved launches would repay its scans.
   std::atomic<std::uint64_t> repeated_indexes{0};
   std::atomic<std::int64_t> scan_debt{0};
@@ -68,6 +71,14 @@ struct kernel_info {
                                        std::span<const std::uint64_t> counters,
                                        const index_space* space = nullptr) const;
 };
+
+inline bool needs_no_checks(const kernel_traits& traits, proof proved) {
+  return proved >= (traits.faults_when_proved ? proof::contents : proof::all);
+}
+
+inline bool can_fault(const kernel_traits& traits, proof proved) {
+  return traits.takes_fault_log && !needs_no_checks(traits, proved);
+}
 
 /// Descriptions with equal contents share one, so reloading a plug-in builds nothing again.
 kernel_info& info_for(const kernel_desc& desc);

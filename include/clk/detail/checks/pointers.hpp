@@ -9,10 +9,34 @@ namespace clk::detail::checks {
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 
+/// Memory in which a site's last access was right, and its next probably is.
+struct passed_extent {
+  static constexpr unsigned count = 16;  // which sites share by their numbers
+
+  unsigned long long site;
+  size_type first;
+  size_type bytes;
+
+  [[nodiscard]] bool holds(const volatile void* address, size_type size) const {
+    const size_type offset = reinterpret_cast<size_type>(address) - first;
+    return offset < bytes && size <= bytes - offset;
+  }
+};
+
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local passed_extent* passed_extents;
+
+void check_bytes_anew(const volatile void* first, size_type bytes, const volatile void* anchor,
+                      place where);
+
 /// Ends the work-item unless the bytes are in range. `anchor` is where the pointer was before the
 /// arithmetic in sight, or null.
-void check_bytes(const volatile void* first, size_type bytes, const volatile void* anchor,
-                 const place& where);
+inline void check_bytes(const volatile void* first, size_type bytes, const volatile void* anchor,
+                        const place& where) {
+  const passed_extent& last = passed_extents[where.site % passed_extent::count];
+  if (last.site != where.site || !last.holds(first, bytes) ||
+      (anchor != nullptr && !last.holds(anchor, 0)))
+    check_bytes_anew(first, bytes, anchor, where);
+}
 
 /// Whether `check_bytes` would pass.
 bool are_in_range(const volatile void* first, size_type bytes, const place& where);
