@@ -44,6 +44,12 @@ struct argument {
 template <class T, std::size_t InPlace>
 struct short_list : boost::container::small_vector<T, InPlace> {
   operator std::span<const T>() const { return {this->data(), this->size()}; }
+
+  /// Boost's own is too long to be inlined.
+  [[gnu::always_inline]] void push_back(T element) {
+    if (this->size() == this->capacity()) this->reserve(2 * this->size());
+    this->stable_emplace_back(std::move(element));
+  }
 };
 
 /// It lives on the stack, and reaches for the heap only when there are very many arguments.

@@ -124,7 +124,8 @@ bool chain::bind_range(const step& next, std::size_t position) {
   const opencl::memory* const memory = use.memory;
   const bool is_written = writes(use.how);
   parameter* same = nullptr;
-  for (parameter& other : parameters_) {
+  auto may_be_bound = bound_memory_[memory->identity() % bound_memory_.size()];
+  for (parameter& other : may_be_bound ? std::span(parameters_) : std::span<parameter>()) {
     if (other.memory != memory || !other.bytes.overlaps(use.bytes)) continue;
     const bool is_same = other.bytes.begin == use.bytes.begin && other.count == given.size &&
                          other.type == declared.type;
@@ -135,7 +136,8 @@ bool chain::bind_range(const step& next, std::size_t position) {
     same = &other;
   }
   if (same == nullptr) {
-    same = &parameters_.emplace_back(parameter{declared.type, memory, use.bytes, given.size});
+    may_be_bound = true;
+    same = &parameters_.emplace_back(declared.type, memory, use.bytes, given.size);
     if (given.own != nullptr) same->own = *given.own;
   } else if (same->own) {
     shared_bytes_ += box{.end = next.shape.extent}.volume() * declared.element_size *
@@ -251,6 +253,7 @@ void chain::end() {
   length_ = 0;
   shared_bytes_ = 0;
   parameters_.clear();
+  bound_memory_.reset();
   values_.clear();
 }
 

@@ -7,6 +7,7 @@
 // so does a watcher if nothing comes; a chain is then expected to end there.
 #pragma once
 
+#include <bitset>
 #include <boost/container/small_vector.hpp>
 #include <chrono>
 #include <cstddef>
@@ -124,6 +125,8 @@ class chain {
   std::uint64_t first_serial_ = 0;
   launch_shape shape_;
   std::vector<parameter> parameters_;
+  std::bitset<512>
+      bound_memory_;  // by identity, which spares most ranges a search of `parameters_`
   std::vector<std::byte> values_;
   positions bound_;  // the parameters of the step that is about to be added
   std::uint64_t shared_bytes_ = 0;

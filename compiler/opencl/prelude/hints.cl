@@ -47,6 +47,14 @@
 #define CLK_WIDE_REGISTERS
 #endif
 
+//# CLK_UNPACKED
+// x86-64 returns a small struct packed into registers, and LLVM keeps the packing after inlining.
+#if defined(CLK_X86) && defined(__x86_64__)
+#define CLK_UNPACKED __attribute__((regcall, always_inline))
+#else
+#define CLK_UNPACKED
+#endif
+
 //# CLK_WIDE_VECTORS
 #if defined(CLK_LANES) && defined(__AVX512F__)  // PoCL would rather branch than gather
 #define CLK_WIDE_VECTORS _Pragma("clang loop vectorize_width(16)")

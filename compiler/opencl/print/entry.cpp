@@ -90,7 +90,7 @@ class EntryPrinter {
   /// Otherwise it only waits for memory, or its vectors are the driver's own affair.
   [[nodiscard]] bool computes_much() const {
     constexpr std::size_t highest_small_cost = 8;
-    return !kernel_.grouped &&
+    return !kernel_.item->effects.synchronises &&
            (!kernel_.is_light || analysis::cost_of(kernel_.item->body) > highest_small_cost);
   }
 

@@ -4,6 +4,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/walk.hpp"
+#include "opencl/print/packed_results.hpp"
 #include "opencl/print/text.hpp"
 
 namespace clkc::opencl {
@@ -90,7 +91,9 @@ std::string StatementPrinter::definition() {
       any_node(function_.body, [](const Expr* node) { return node->type->space == Space::local; });
   // LLVM would otherwise copy the one call that `chain_recursion` leaves in each depth.
   constexpr const char* recursive = "static __attribute__((noinline, noduplicate)) ";
-  const char* linkage = uses_local_memory ? "" : function_.is_recursive ? recursive : "static ";
+  std::string linkage = uses_local_memory ? "" : function_.is_recursive ? recursive : "static ";
+  if (linkage == "static " && gains_by_unpacking(function_))
+    linkage += declarations_.prelude_name("CLK_UNPACKED") + " ";
   return wrapped(linkage + signature + " {", 0) + body(function_.body) + "}\n";
 }
 

@@ -58,8 +58,10 @@ void merge_runs(const run_pair<Index>& runs, Index output, const Less& less, con
     for (const Index last = front + smaller(left_end - left, right_end - right); front < last;) {
       const bool from_right = less(right, left);
       const bool last_from_left = less(right_end - 1, left_end - 1);
-      emit(front++, from_right ? right : left);
-      emit(--back, (last_from_left ? left_end : right_end) - 1);
+      // LLVM would make a choice between two of these a branch, which is mispredicted.
+      const Index ends[] = {left, right, right_end, left_end};
+      emit(front++, ends[from_right ? 1 : 0]);
+      emit(--back, ends[last_from_left ? 3 : 2] - 1);
       right += from_right ? 1 : 0;
       left += from_right ? 0 : 1;
       left_end -= last_from_left ? 1 : 0;

@@ -109,10 +109,15 @@ struct scan_chunks {
         for (std::size_t i = 0; i < count; ++i) {
           slot<element> current{};
           bool is_kept = false;
-          detail::visit_element(pipeline, first + i, [&](const auto& value) {
+          const auto take = [&](const auto& value, bool keeps = true) {
             current.set(static_cast<element>(value));
-            is_kept = true;
-          });
+            is_kept = keeps;
+          };
+          if constexpr (requires { pipeline.offer(first, take); }) {
+            pipeline.offer(first + i, take);
+          } else {
+            detail::visit_element(pipeline, first + i, take);
+          }
           elements[i] = current;
           kept[i] = is_kept;
         }

@@ -1,8 +1,8 @@
 // The ends that stop at the first match: find_first, any_of and all_of.
 //
-// The search goes in waves, each a launch that grows with all before it, and ends with the first
-// wave that holds a match. So it does at most four times the necessary work. Within a wave, each
-// block of positions is skipped once an earlier one has a match.
+// On a GPU the search goes in waves, each a launch that grows with all before it, and ends with the
+// first wave that holds a match. So it does at most four times the necessary work. Within a wave,
+// each block of positions is skipped once an earlier one has a match.
 #pragma once
 
 #include <clk/atomic.hpp>
@@ -37,30 +37,44 @@ struct search_wave {
   }
 };
 
+/// Each work-item takes the next stretch that none has begun, so all stay close to the front.
 template <class P>
 struct search_chunks {
   static constexpr std::size_t block_size =
       4096 / smaller(sizeof(decltype(std::declval<P>().read(0))), 16);
 
   search_wave<P> wave;
-  partition split;
+  std::size_t stretch;
+  buffer<std::uint32_t> begun;
 
-  void operator()(item<1> it) const {
-    const std::size_t end = split.end(it.group_id());
-    for (std::size_t start = split.begin(it.group_id()); start < end; start += block_size) {
-      if (wave.has_match_before(static_cast<std::uint32_t>(start))) return;
-      detail::prefetch_block(wave.matches, wave.first + start, block_size);
-      // A loop that cannot end early vectorises.
-      const std::size_t count = smaller(end - start, block_size);
-      std::uint32_t earliest = block_size;
-      for (std::size_t i = 0; i < count; ++i) {
-        std::uint32_t offset = block_size;
-        detail::visit_element(wave.matches, wave.first + start + i,
-                              [&](const auto&) { offset = static_cast<std::uint32_t>(i); });
-        earliest = smaller(earliest, offset);
+  void operator()(item<1>) const {
+    while (true) {
+      const std::size_t first = stretch * atomic_ref<std::uint32_t>(*begun.data()).fetch_add(1);
+      if (first >= wave.size) return;
+      const std::size_t end = smaller(first + stretch, wave.size);
+      for (std::size_t start = first; start < end; start += block_size) {
+        if (wave.has_match_before(static_cast<std::uint32_t>(start))) return;
+        search_block(start, smaller(end - start, block_size));
       }
-      if (earliest != block_size) return wave.report(static_cast<std::uint32_t>(start + earliest));
     }
+  }
+
+  void search_block(std::size_t start, std::size_t count) const {
+    detail::prefetch_block(wave.matches, wave.first + start, block_size);
+    // A loop that cannot end early vectorises.
+    std::uint8_t matches[block_size];
+    std::uint8_t has_match = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      std::uint8_t is_match = 0;
+      detail::visit_element(wave.matches, wave.first + start + i,
+                            [&](const auto&) { is_match = 1; });
+      matches[i] = is_match;
+      has_match |= is_match;
+    }
+    if (has_match == 0) return;
+    std::size_t earliest = 0;
+    while (matches[earliest] == 0) ++earliest;
+    wave.report(static_cast<std::uint32_t>(start + earliest));
   }
 };
 
@@ -116,9 +130,12 @@ std::optional<std::size_t> first_position(const P& matches) {
                                           search_tiles<P>{wave, are_few}));
     };
     if (!try_tiles(in_tiles)) {
+      wave.size = smaller(std::size_t{1} << 31, matches.size() - wave.first);
       const partition split = split_into_chunks(wave.size);
+      const std::size_t stretch = smaller(split.part_size, 64 * search_chunks<P>::block_size);
       wave.earliest = buffer<std::uint32_t>{no_match};
-      clk::parallel_for(groups(split.parts, 1), search_chunks<P>{wave, split});
+      clk::parallel_for(groups(split.parts, 1),
+                        search_chunks<P>{wave, stretch, buffer<std::uint32_t>{0U}});
     }
     for (const std::uint32_t offset : buffer_access::peek(wave.earliest)) {
       if (offset != no_match) return wave.first + offset;

@@ -74,6 +74,12 @@ struct filtered_by {
       if (detail::call_stage<Base>(keep, element)) sink(element);
     });
   }
+  /// Calls `sink(element, is_kept)`, which so needs no branch.
+  void offer(std::size_t i, const auto& sink) const {
+    base.feed(i, base.read(i), [&](auto& element) {
+      sink(element, static_cast<bool>(detail::call_stage<Base>(keep, element)));
+    });
+  }
   void lend(std::size_t i, const auto& sink) const {
     detail::visit_reference(base, i, [&](auto& element) {
       const value_type& value = element;

@@ -6,6 +6,7 @@
 #include <clk/query/folds.hpp>
 #include <clk/query/partition.hpp>
 #include <cstddef>
+#include <type_traits>
 
 namespace clk::detail {
 
@@ -24,10 +25,18 @@ struct sum_chunks {
   buffer<state> states;
 
   void operator()(item<1> it) const {
-    std::size_t first = split.begin(it.group_id());
+    const std::size_t first = split.begin(it.group_id());
     const std::size_t end = split.end(it.group_id());
-    const std::size_t apart = (end - first) / (2 * lanes) * lanes;
-    const std::size_t middle = first + apart;
+    const std::size_t middle = first + (end - first) / (2 * lanes) * lanes;
+    if constexpr (std::is_integral_v<partial>) {
+      states.data()[it.group_id()] = add_integers(first, middle, end);
+    } else {
+      states.data()[it.group_id()] = add_floats(first, middle, end);
+    }
+  }
+
+  [[nodiscard]] state add_floats(std::size_t first, std::size_t middle, std::size_t end) const {
+    const std::size_t apart = middle - first;
     state total = fold.empty();
     do {
       partial sums[lanes];
@@ -39,7 +48,23 @@ struct sum_chunks {
       if (first == middle) add_rest(sums, middle + apart, end);
       total = fold.join(total, fold.widen(pairwise_sum<lanes>(sums)));
     } while (first < middle);
-    states.data()[it.group_id()] = total;
+    return total;
+  }
+
+  /// A driver makes vectors of these by itself, and keeps them in registers.
+  [[nodiscard]] state add_integers(std::size_t first, std::size_t middle, std::size_t end) const {
+    constexpr std::size_t row = 2048 / smaller(sizeof(decltype(pipeline.read(0))), 16);
+    const std::size_t apart = middle - first;
+    partial sum = Fold::zero;
+    for (; first < middle; first += row) {
+      detail::prefetch_block(pipeline, first, row);
+      detail::prefetch_block(pipeline, first + apart, row);
+      const std::size_t last = smaller(first + row, middle);
+      for (std::size_t i = first; i < last; ++i)
+        sum = plus(sum, plus(term_at(i), term_at(i + apart)));
+    }
+    for (std::size_t i = middle + apart; i < end; ++i) sum = plus(sum, term_at(i));
+    return fold.widen(sum);
   }
 
   void add_rows(partial* sums, std::size_t one, std::size_t other) const {
