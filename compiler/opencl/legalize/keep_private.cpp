@@ -1,5 +1,6 @@
 #include "opencl/legalize/keep_private.hpp"
 
+#include "analysis/loops.hpp"
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
 
@@ -7,6 +8,7 @@ namespace clkc::opencl {
 
 using namespace analysis;
 using namespace ir;
+using Kind = Stmt::Kind;
 
 namespace {
 
@@ -30,6 +32,22 @@ void mark_addressed_variables(Builder& build, Function& function) {
   });
 }
 
+/// A single loop right after a barrier is reached by all items, and PoCL may make vectors of them.
+void mark_divergent_loops(Block& block) {
+  bool follows_barrier = false;
+  for (Stmt& each : block) {
+    const bool synchronises = effects_of({each}).synchronises;
+    each.may_diverge = is_long_loop(each) && !synchronises &&
+                       (!follows_barrier || any_statement(each.body, is_long_loop));
+    if (!each.may_diverge) {
+      for (Block* part : {&each.head, &each.body, &each.other}) mark_divergent_loops(*part);
+    }
+    const bool is_simple =
+        each.is(Kind::declare) || each.is(Kind::assign) || each.is(Kind::evaluate);
+    follows_barrier = is_simple && (follows_barrier || synchronises);
+  }
+}
+
 }  // namespace
 
 void keep_private(Builder& build) {
@@ -39,8 +57,10 @@ void keep_private(Builder& build) {
       if (effects_of(top->body).synchronises) with_barriers.push_back(top);
     }
   }
-  for (Function* function : reachable_functions(with_barriers))
+  for (Function* function : reachable_functions(with_barriers)) {
     mark_addressed_variables(build, *function);
+    mark_divergent_loops(function->body);
+  }
 }
 
 }  // namespace clkc::opencl

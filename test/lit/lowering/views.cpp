@@ -46,7 +46,7 @@ void add_rows(matrix in, clk::view<float, 1> out, clk::range rows, int columns) 
 // A reduction finds its indexes without dividing.
 // CHECK-LABEL: kernel void total_
 // CHECK-NOT: {{ [/%] [a-z(]|clk_u?div|clk_u?mod}}
-// CHECK: static state shuffle_up(
+// CHECK: static CLK_UNPACKED state shuffle_up(
 float total(clk::view<float, 3> in, int side) {
   return clk::parallel_reduce({side, side, side}, 0.F, std::plus{},
                               [=](int z, int y, int x) { return in(z, y, x); });

@@ -1,0 +1,51 @@
+// In a kernel with barriers, a loop with a shared trip count may be reached by only some items.
+// RUN: %{run-gcc} -O2
+#include <vector>
+
+#include "expect.hpp"
+
+namespace {
+
+constexpr int size = 64;
+
+unsigned stirred(unsigned value, int rounds) {
+  for (int k = 0; k < rounds; ++k) value = value * value + 1;
+  return value;
+}
+
+template <class Step>
+void compare(Step step, int line = __builtin_LINE()) {
+  std::vector<unsigned> found(size);
+  clk::parallel_for(clk::groups(size, 4), [&](clk::item<1> it) {
+    const auto i = static_cast<unsigned>(it.global_id());
+    found[i] = step(i);
+    it.barrier();
+    found[i] += 1;
+  });
+  int wrong = 0;
+  for (unsigned i = 0; i < size; ++i) wrong += found[i] != step(i) + 1 ? 1 : 0;
+  expect(wrong == 0, line);
+}
+
+}  // namespace
+
+int main(int argc, char**) {
+  const int rounds = argc + 4;
+  const bool always = argc > 1;
+  compare([=](unsigned value) {
+    for (int outer = 0; outer < rounds; ++outer) {
+      value = stirred(value, rounds);
+      if ((value & 32) != 0) break;
+    }
+    return value;
+  });
+  compare([=](unsigned value) {
+    do value = stirred(value, rounds) / 2;
+    while (value % 3 == 0);
+    return value;
+  });
+  compare([=](unsigned value) {
+    return always || 999 / (value + 1) % 2 == 0 ? stirred(value, rounds) : value;
+  });
+  return failures != 0 ? 1 : 0;
+}
