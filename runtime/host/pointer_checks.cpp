@@ -132,15 +132,16 @@ std::optional<host_extent> allocation_left(const pointer_checks::site& site, std
   return std::nullopt;
 }
 
-/// The site's range that ends at the address, unless its other memory could start there. That is
-/// private, or a constant of the program, or a dropped capture.
-std::optional<host_extent> range_before(const pointer_checks::site& site, std::uintptr_t address) {
+/// The site's range that an access has left by either end, unless the site's other memory could
+/// adjoin it there: another argument, a variable, a constant of the program, or a dropped capture.
+std::optional<host_extent> range_adjoining(const pointer_checks::site& site, std::uintptr_t address,
+                                           std::uintptr_t anchor) {
   const auto found = std::ranges::find_if(site.extents, [&](const host_extent& each) {
-    return !each.is_value && each.first + each.bytes == address;
+    return !each.is_value && (each.first + each.bytes == address || each.first == anchor);
   });
   Dl_info in_program{};
   if (found == site.extents.end() || site.written.has_dropped_captures || is_private(address) ||
-      dladdr(pointer_to(address), &in_program) != 0)
+      range_holding(address) != nullptr || dladdr(pointer_to(address), &in_program) != 0)
     return std::nullopt;
   return *found;
 }
@@ -172,7 +173,7 @@ std::optional<host_extent> extent_left(std::uintptr_t address, std::size_t bytes
   if (auto source = extent_where(*site, holds_anchor)) return source;
   if (site->written.has_other_memory)
     return managed != nullptr ? allocation_left(*site, address, bytes, anchor)
-                              : range_before(*site, address);
+                              : range_adjoining(*site, address, anchor);
   if (is_doubtful || extent_where(*site, holds_it)) return std::nullopt;
   if (auto member = member_near(*site, anchor != 0 ? anchor : address, bytes)) return member;
   if (!site->members.empty()) return std::nullopt;  // one may have been reached without its name

@@ -148,5 +148,17 @@ int main() {
       expect(failed == (size == 5), form);
     }
   }
+
+  // Here the library may also read a string literal.
+  const clk::buffer<char> text(4, 'a');
+  for (const int index : {0, -1}) {
+    bool failed = false;
+    try {
+      clk::parallel_for(1, [=](int) { out[0] = std::max(*"b", *(text.data() + index)); }).wait();
+    } catch (const clk::error&) {
+      failed = true;
+    }
+    expect(failed == (index < 0));
+  }
   return failures != 0 ? 1 : 0;
 }
