@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "analysis/usage.hpp"
 #include "ir/walk.hpp"
 
 namespace clkc::analysis {
@@ -98,6 +97,14 @@ bool is_invariant_in(const Stmt& loop, const Expr* value) {
   return !any_node(value, [&](const Expr* node) {
     return node->variable != nullptr && stores_to(loop, node->variable) != 0;
   });
+}
+
+bool is_steady_in(const Stmt& loop, const Expr* value, const Usage& usage) {
+  return is_invariant_in(loop, value) && !any_node(value, [&](const Expr* node) {
+           return node->op == Op::deref || node->op == Op::call || node->op == Op::builtin ||
+                  node->op == Op::bounded || node->is_division() ||
+                  (node->variable != nullptr && usage.is_memory(node->variable));
+         });
 }
 
 std::vector<Induction> inductions_of(const Stmt& loop) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/usage.hpp"
 #include "ir/nodes.hpp"
 
 namespace clkc::analysis {
@@ -49,6 +50,9 @@ int stores_to(const ir::Stmt& loop, const ir::Variable* variable);
 
 /// Whether a value is the same in every iteration, as far as variables go.
 bool is_invariant_in(const ir::Stmt& loop, const ir::Expr* value);
+
+/// Whether it is also the same before the loop, and can be computed there at no risk.
+bool is_steady_in(const ir::Stmt& loop, const ir::Expr* value, const Usage& usage);
 
 /// Those that only the loop's own step changes, and always by the same amount.
 std::vector<Induction> inductions_of(const ir::Stmt& loop);

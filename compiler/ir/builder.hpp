@@ -31,6 +31,8 @@ class Builder {
   const Expr* unary(Op op, const Expr* operand);
   const Expr* binary(Op op, const Expr* left, const Expr* right);
   const Expr* select(const Expr* condition, const Expr* if_true, const Expr* if_false);
+  const Expr* larger(const Expr* a, const Expr* b) { return select(binary(Op::less, a, b), b, a); }
+  const Expr* smaller(const Expr* a, const Expr* b) { return select(binary(Op::less, b, a), b, a); }
   const Expr* cast(const Type* type, const Expr* operand);
   const Expr* bit_cast(const Type* type, const Expr* operand);
   const Expr* bounded(const Expr* position, const Expr* size, Location location,

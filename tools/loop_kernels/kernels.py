@@ -316,14 +316,31 @@ class Kernel:
                 self.line(f"{k} += h & 1;")
 
     def while_loop(self) -> None:
+        """Its counter moves before the body, after it, or in the test, which may come last."""
         k = self.name("k")
-        self.line(f"int {k} = 0;")
-        test = self.pick(f"{k} != m", f"{k} < m")
-        opening, closing = ("do", f"}} while ({test});") if self.chance(0.3) else (f"while ({test})", "}")
+        kind = self.pick("int", "int", "long", "std::size_t")
+        end = f"{kind}(m)" if "::" in kind else "m"
+        up, down = f"++{k};", f"--{k};"
+        first, before, after, test = self.random.choice([
+            ("0", "", up, f"{k} != {end}"), ("0", "", up, f"{k} < {end}"),
+            ("m", down, "", f"{k} != 0"), ("m", down, "", f"{k} > 0"), ("m", down, "", f"0 < {k}"),
+            ("i % 3", "", up, f"{end} > {k}"), ("0", "", f"{k} += 2;", f"{k} <= {end} - 1"),
+            ("-1", up, "", f"{k} + 1 < {end}"), ("0", "", up, f"{end} - {k} > 0"),
+        ])
+        last_tests = [("m - 1", f"{k}--"), ("m - 1", f"long(--{k}) >= 0"), ("0", f"++{k} != {end}"),
+                      ("m - 1", f"{k}-- > 0"), ("0", f"++{k} < {end}")]
+        form = self.pick("first", "first", "last", "last", "break")
+        if form != "first" and self.chance(0.4):
+            (first, test), before, after = self.random.choice(last_tests), "", ""
+        self.line(f"{kind} {k} = {first};")
+        opening, closing = {"first": (f"while ({test})", "}"), "last": ("do", f"}} while ({test});"),
+                            "break": ("for (;;)", "}")}[form]
         with self.block(opening, closing):
+            self.line(before)
             with self.block(""):
-                self.body(k, may_continue=False)
-            self.line(f"++{k};")
+                self.body(f"int({k})", may_continue=not after and form != "break")
+            self.line(after)
+            self.line(f"if (!({test})) break;" if form == "break" else "")
         self.line(f"h += {k};")
 
     def blocked_loop(self) -> None:

@@ -38,25 +38,34 @@ bool is_used_as_induction(const Stmt& loop, const Induction& step, const Usage& 
          is_invariant_in(loop, step.step) && !any_node(step.step, reads_memory);
 }
 
-/// `while (k != n) { sum += *p++; ++k; }` is `for (; k != n; ++k, ++p) sum += *p;`.
-bool take_steps_from_body(Stmt& loop, const LazyUsage& usage) {
+/// `while (k != n) { sum += *p++; ++k; }` is `for (; k != n; ++k, ++p) sum += *p;`. What follows a
+/// step and uses its variable, as in `{ --k; sum += x[k]; }`, gets a copy that is a step ahead.
+bool take_steps_from_body(Builder& build, Stmt& loop, const LazyUsage& usage) {
   const auto is_no_step = [](const Stmt& each) { return stepped_by(each) == nullptr; };
-  if (is_left_by(loop.body, Kind::continue_) || std::ranges::any_of(loop.other, is_no_step) ||
-      has_jump_target(loop.body))
-    return false;
+  if (std::ranges::any_of(loop.other, is_no_step) || has_jump_target(loop.body)) return false;
   bool changed = false;
   for (std::size_t at = loop.body.size(); at-- > 0;) {
     const auto position = loop.body.begin() + static_cast<std::ptrdiff_t>(at);
     const std::optional<Induction> step = as_induction(*position);
     if (!step) continue;
-    const Block rest(position + 1, loop.body.end());
-    if (mentions(rest, step->variable) || mentions(loop.other, step->variable) ||
-        is_left_by(rest, Kind::break_) || is_left_by(rest, Kind::goto_) ||
-        !is_used_as_induction(loop, *step, usage()))
+    Block rest(position + 1, loop.body.end());
+    if (is_left_by(Block(loop.body.begin(), position), Kind::continue_) ||
+        mentions(loop.other, step->variable) || is_left_by(rest, Kind::break_) ||
+        is_left_by(rest, Kind::goto_) || !is_used_as_induction(loop, *step, usage()))
       continue;
     const bool is_tested = mentions(loop.head, step->variable);
-    loop.other.insert(is_tested ? loop.other.begin() : loop.other.end(), std::move(*position));
-    loop.body.erase(position);
+    loop.other.insert(is_tested ? loop.other.begin() : loop.other.end(), *position);
+    if (mentions(rest, step->variable)) {
+      Variable* ahead = build.module.add(
+          Variable{.name = step->variable->name + "_next", .type = step->variable->type});
+      build.rewrite(rest, [&](const Expr* node, bool) {
+        return node->variable == step->variable ? build.variable(ahead) : node;
+      });
+      *position = declare(ahead, position->value, position->location);
+      std::ranges::move(rest, position + 1);
+    } else {
+      loop.body.erase(position);
+    }
     changed = true;
   }
   return changed;
@@ -179,50 +188,6 @@ bool step_before_loop(Builder& build, Stmt* before, Stmt& loop) {
   return true;
 }
 
-/// A number that a loop's test compares with its counter, and that it does not change.
-bool is_steady(const Stmt& loop, const Expr* limit, const Usage& usage) {
-  return is_invariant_in(loop, limit) && !any_node(limit, [&](const Expr* node) {
-           return node->op == Op::deref || node->op == Op::call || node->op == Op::builtin ||
-                  node->op == Op::bounded || node->is_division() ||
-                  (node->variable != nullptr && usage.is_memory(node->variable));
-         });
-}
-
-const Expr* at_least(Builder& build, const Expr* value, const Expr* least) {
-  return build.select(build.binary(Op::less, value, least), least, value);
-}
-
-/// `k = 0; do ... while (++k < n);` is `for (k = 0; k < max(n, 1); ++k)`.
-bool test_first(Builder& build, const Stmt* before, Stmt& loop, const LazyUsage& usage) {
-  if (!loop.head.empty() || loop.other.empty() || !loop.other.back().is(Kind::loop_condition))
-    return false;
-  const Expr* test = loop.other.back().value;
-  Stmt rotated = loop;
-  rotated.other.pop_back();
-  const auto steps_it = [&](const Stmt& each) {
-    const std::optional<Induction> step = as_induction(each);
-    return step && step->variable == test->operand()->variable && !step->falls &&
-           step->step->is_literal(1);
-  };
-  const auto is_nested = [](const Stmt& each) { return each.is(Kind::loop_condition); };
-  if (test->op != Op::less || !test->operand()->type->is_integer() ||
-      test->operand()->variable == nullptr || !declares(before, test->operand()->variable) ||
-      !before->value->is_literal() || before->value->bits >= INT32_MAX ||
-      std::ranges::any_of(rotated.other, is_nested) || usage().of(before->variable).writes != 1 ||
-      usage().is_memory(before->variable) ||
-      (std::ranges::none_of(rotated.other, steps_it) &&
-       (std::ranges::none_of(rotated.body, steps_it) ||
-        is_left_by(rotated.body, Kind::continue_))) ||
-      !is_steady(loop, test->operand(1), usage()) || has_jump_target(loop.body))
-    return false;
-  const Expr* second = build.literal(before->value->type, before->value->bits + 1);
-  rotated.head = {loop.other.back()};
-  rotated.head.front().value =
-      build.binary(Op::less, test->operand(), at_least(build, test->operand(1), second));
-  loop = std::move(rotated);
-  return true;
-}
-
 /// From a small start, `k + 1 < n` is `k < max(n, 1) - 1`.
 bool isolate_counter(Builder& build, const Stmt* before, Stmt& loop, const LazyUsage& usage) {
   const Expr*& test = loop.head.front().value;
@@ -240,13 +205,13 @@ bool isolate_counter(Builder& build, const Stmt* before, Stmt& loop, const LazyU
   if (step == moving.end() || step->falls || !is_small(step->step) ||
       (!sum->type->is_signed && sum->type->size < 8 &&
        (test->op != Op::less || !step->step->is_literal(1))) ||
-      !is_steady(loop, test->operand(1), usage()))
+      !is_steady_in(loop, test->operand(1), usage()))
     return false;
   const Expr* gap =
       build.literal(sum->type, sum->operand(1)->bits - (test->op == Op::less ? 0 : 1));
   const Expr* limit = gap->is_literal(0)
                           ? test->operand(1)
-                          : build.binary(Op::subtract, at_least(build, test->operand(1), gap), gap);
+                          : build.binary(Op::subtract, build.larger(test->operand(1), gap), gap);
   test = build.binary(Op::less, sum->operand(), limit);
   return true;
 }
@@ -294,9 +259,15 @@ bool widen_counter(Builder& build, Stmt* before, Stmt& loop, const LazyUsage& us
   return true;
 }
 
-/// `n > k` is `k < n`.
+/// `n > k` is `k < n`, and so is `n - k > 0` if it has a sign.
 bool put_counter_first(Builder& build, Stmt& loop) {
   const Expr*& test = loop.head.front().value;
+  if (test->is_comparison() && test->operand(0)->op == Op::subtract &&
+      test->operand(0)->type->is_integer() && test->operand(0)->type->is_signed &&
+      test->operand(1)->is_literal(0) && !is_invariant_in(loop, test)) {
+    test = build.binary(test->op, test->operand(0)->operand(0), test->operand(0)->operand(1));
+    return true;
+  }
   const auto is_counter = [&](const Expr* side) {
     return side->op == Op::variable && std::ranges::any_of(loop.other, [&](const Stmt& step) {
              return stepped_by(step) == side->variable;
@@ -337,12 +308,11 @@ bool canonicalise_loops(Builder& build, Function& function) {
                (&block == &function.body && variable->is_automatic());
       };
       if (take_test_from_body(build, loop) || fold_head(build, loop) ||
-          take_step_from_test(build, loop, is_new, usage) ||
-          step_before_loop(build, before, loop) || test_first(build, before, loop, usage))
+          take_step_from_test(build, loop, is_new, usage) || step_before_loop(build, before, loop))
         changed = true, known.reset();
       if (sole_condition(loop.head) == nullptr) continue;
       if (take_copy_from_step(loop, usage)) changed = true, known.reset();
-      changed |= take_steps_from_body(loop, usage);
+      if (take_steps_from_body(build, loop, usage)) changed = true, known.reset();
       if (before != nullptr && !loop.other.empty()) scope_to_loop(*before, loop, usage);
       if (put_counter_first(build, loop) || isolate_counter(build, before, loop, usage) ||
           widen_counter(build, before, loop, usage))

@@ -11,6 +11,7 @@
 #include "passes/simplify/narrow_parameters.hpp"
 #include "passes/simplify/narrow_updates.hpp"
 #include "passes/simplify/remove_dead_code.hpp"
+#include "passes/simplify/rotate_loops.hpp"
 #include "passes/simplify/split_variables.hpp"
 #include "passes/simplify/tidy_control_flow.hpp"
 #include "passes/simplify/unwrap_variables.hpp"
@@ -33,6 +34,7 @@ void tidy(Builder& build, Function& function, Calls calls) {
     changed |= fold_loads(build, function);
     changed |= tidy_control_flow(build, function);
     changed |= split_variables(build, function);
+    changed |= rotate_loops(build, function);
     changed |= canonicalise_loops(build, function);
     changed |= remove_dead_code(function);
     if (!changed) break;

@@ -13,13 +13,14 @@ using namespace ir;
 
 namespace {
 
-/// The one member of such a type, beside any empty bases; else null.
+/// The one member of such a type, beside any empty bases; else null. It may be a wrapper itself.
 const Field* content_of(const Type* type) {
   const auto is_real = [](const Field& field) { return !field.type->is_empty; };
   if (type->is_union || type->range || std::ranges::count_if(type->fields, is_real) != 1)
     return nullptr;
   const Field& field = *std::ranges::find_if(type->fields, is_real);
-  return !field.type->is_aggregate() && !field.overlaid ? &field : nullptr;
+  const bool is_single = !field.type->is_aggregate() || content_of(field.type) != nullptr;
+  return is_single && !field.overlaid ? &field : nullptr;
 }
 
 /// An iterator, or a temporary of any such type.
@@ -27,6 +28,7 @@ bool is_changing_wrapper(const Variable* variable, const Usage& usage) {
   const Field* content = content_of(variable->type);
   if (content == nullptr || usage.of(variable).writes == 0 || usage.is_memory(variable))
     return false;
+  while (content->type->is_record()) content = content_of(content->type);
   const bool is_unnamed = variable->temporary || variable->loop_scoped;
   return variable->type->in_library ? is_unnamed || content->type->is_pointer()
                                     : is_unnamed && content->type->is_integer();

@@ -1,10 +1,11 @@
 // However a product's loop or its indexes are spelt, it gets tiles, and computes what the C++ says.
 // RUN: %clkc %s --remarks -o %t.cpp -- %flags 2> %t.remarks
-// RUN: grep -c "CPUs .*(tiles, " %t.remarks | grep -x 10
+// RUN: grep -c "CPUs .*(tiles, " %t.remarks | grep -x 14
 // RUN: grep -c "CPUs take the index as 2, .*(lockstep)" %t.remarks | grep -x 2
 // RUN: not grep "checked as the kernel runs" %t.remarks
 // RUN: g++ %flags %t.cpp %link -o %t && CLK_SCHEDULE=tiles %t
 #include <algorithm>
+#include <ranges>
 #include <vector>
 
 #include "expect.hpp"
@@ -94,6 +95,55 @@ int main(int argc, char**) {
     for (int k = j; k <= i; ++k) sum += a[i * n + k] * a[k * n + j];
     return sum;
   });
+  run([&](int i, int j) {
+    int sum = 0;
+    for (const int k : std::views::iota(0, n) | std::views::reverse)
+      sum += a[i * n + k] * a[k * n + j];
+    return sum;
+  });
+  run([&](int i, int j) {
+    int sum = 0;
+    const int* const row = &a[i * n];
+    const int* at = row + n;
+    int k = n;
+    do {
+      --at;
+      sum += *at * a[--k * n + j];
+    } while (at != row);
+    return sum;
+  });
+  run([&](int i, int j) {
+    int sum = 0;
+    int k = n - 1;
+    do {
+      sum += a[i * n + k] * a[k * n + j];
+    } while (k-- != 0);
+    return sum;
+  });
+  run([&](int i, int j) {
+    int sum = 0;
+    int k = -1;
+    while (true) {
+      ++k;
+      sum += a[i * n + k] * a[k * n + j];
+      if (k >= n - 1) break;
+    }
+    return sum;
+  });
+
+  // One that starts at its limit runs off its range.
+  bool has_failed = false;
+  try {
+    clk::parallel_for(1, [&, count = argc - 1](int) {
+      int k = 0;
+      do {
+        found[0] += a[k];
+      } while (++k != count);
+    });
+  } catch (const clk::error&) {
+    has_failed = true;
+  }
+  expect(has_failed);
 
   const auto plain = [&](int i, int j) {
     int sum = 0;
