@@ -52,15 +52,18 @@ void mark_divergent_loops(Block& block) {
 
 void keep_private(Builder& build) {
   std::vector<Function*> with_barriers;
+  std::vector<Function*> with_own_barriers;  // a schedule's are for GPUs
   for (const Kernel& kernel : build.module.kernels) {
     for (Function* top : kernel.top_functions()) {
-      if (effects_of(top->body).synchronises) with_barriers.push_back(top);
+      if (!effects_of(top->body).synchronises) continue;
+      with_barriers.push_back(top);
+      if (kernel.grouped) with_own_barriers.push_back(top);
     }
   }
-  for (Function* function : reachable_functions(with_barriers)) {
+  for (Function* function : reachable_functions(with_barriers))
     mark_addressed_variables(build, *function);
+  for (Function* function : reachable_functions(with_own_barriers))
     mark_divergent_loops(function->body);
-  }
 }
 
 }  // namespace clkc::opencl

@@ -1,6 +1,7 @@
 #include "passes/checks/hoist_loop_checks.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "analysis/loops.hpp"
@@ -18,15 +19,30 @@ namespace {
 constexpr std::size_t heaviest_overlapped = 160;
 constexpr std::uint64_t largest_saved = 32;
 
-/// Of the form `for (; counter < limit; ++counter)`, or with `!=` between pointers, and with only
-/// declarations, branches and stores to variables inside.
+/// The variables that its step moves on by one.
+std::vector<const Variable*> rising_in(const Stmt& loop) {
+  std::vector<const Variable*> rising;
+  for (const Induction& each : inductions_of(loop)) {
+    if (!each.falls && each.step->is_literal(1) && each.variable->type->size >= 4)
+      rising.push_back(each.variable);
+  }
+  return rising;
+}
+
+/// Whether it wraps around within the length of a range.
+bool is_narrow_unsigned(const Type* type) {
+  return type->is_integer() && !type->is_signed && type->size < 8;
+}
+
+/// It counts up to a limit, and has only declarations, branches and stores to variables inside.
 bool is_simple(const Stmt& loop) {
-  const std::optional<CountedLoop> counted = as_counted_loop(loop);
-  return counted && counted->counter->op == Op::variable &&
-         (counted->test == Op::less ||
-          (counted->test == Op::not_equal && counted->counter->type->is_pointer())) &&
-         !effects_of(loop.body).writes_memory && !any_node(loop.body, has_side_effects) &&
-         !any_statement(loop.body, [](const Stmt& each) {
+  const Expr* test = sole_condition(loop.head);
+  return test != nullptr &&
+         (test->op == Op::less || ((test->op == Op::not_equal || test->op == Op::less_equal) &&
+                                   !is_narrow_unsigned(test->operand()->type))) &&
+         std::ranges::count(rising_in(loop), test->operand()->variable) != 0 &&
+         inductions_of(loop).size() == loop.other.size() && !effects_of(loop.body).writes_memory &&
+         !any_node(loop.body, has_side_effects) && !any_statement(loop.body, [](const Stmt& each) {
            return !each.is(Kind::declare) && !each.is(Kind::assign) && !each.is(Kind::if_);
          });
 }
@@ -41,9 +57,12 @@ bool needs_true_values(const Expr* node) {
 
 class Hoister {
  public:
-  Hoister(Builder& build, const Function& function, Stmt& loop) : build_(build), loop_(loop) {
-    counter_ = loop.other.front().target;
-    changing_.insert(counter_->variable);
+  Hoister(Builder& build, const Function& function, Stmt& loop)
+      : build_(build),
+        loop_(loop),
+        rising_(rising_in(loop)),
+        counter_(loop.head.front().value->operand()) {
+    for (const Stmt& step : loop.other) changing_.insert(stored_by(step));
     for_each_statement(loop.body, [&](const Stmt& each) { changing_.insert(stored_by(each)); });
     changing_.erase(nullptr);
     is_addressed_ = any_node(function.body, [&](const Expr* node) {
@@ -64,17 +83,25 @@ class Hoister {
     }
     limit_ = limit;
     const auto is_large = [](const Variable* each) { return each->type->size > largest_saved; };
-    const bool could_run_on = weight_of(loop_.body) <= heaviest_overlapped &&
+    const bool could_run_on = loop_.other.size() == 1 &&
+                              weight_of(loop_.body) <= heaviest_overlapped &&
                               !any_node(loop_.body, needs_true_values) &&
                               std::ranges::none_of(carried_by(loop_.body), is_large) &&
                               !any_statement(loop_.body, [](const Stmt& each) {
                                 return each.value != nullptr && each.value->type->holds_pointers;
                               });
-    for (const Stmt& each : loop_.body) find_counter_checks(each.value);
+    for (const Stmt& each : loop_.body) {
+      find_counter_checks(each.value);
+      if (each.is(Kind::declare) && each.value != nullptr && stores_to(loop_, each.variable) == 1 &&
+          !any_node(each.value, is_unproved) && rises(at_first(each.value)))
+        names_[each.variable] = at_first(each.value);
+    }
     build_.rewrite(loop_.body, [&](const Expr* node, bool) {
       return is_hoisted(node) ? node->operand() : node;
     });
-    loop_.is_tried_first = could_run_on && any_node(loop_.body, is_unproved);
+    // Only a check ends a loop whose counter starts past its limit.
+    const bool ends = test->op == Op::less || !checks_.empty();
+    loop_.is_tried_first = could_run_on && ends && any_node(loop_.body, is_unproved);
     if (!checks_.empty()) out.push_back(if_then(test, std::move(checks_), {}, location));
   }
 
@@ -83,26 +110,57 @@ class Hoister {
     return !any_node(value, [&](const Expr* node) { return changing_.contains(node->variable); });
   }
 
+  /// The value as the first iteration finds it, in terms of what is declared before the loop.
+  [[nodiscard]] const Expr* at_first(const Expr* value) const {
+    return build_.rewrite(value, true, [&](const Expr* node, bool) {
+      const auto named = names_.find(node->variable);
+      return named != names_.end() ? named->second : node;
+    });
+  }
+
+  /// Whether each iteration adds one to it, for as long as it is an index in range.
+  [[nodiscard]] bool rises(const Expr* value) const {
+    if (value->op == Op::variable) {
+      return std::ranges::count(rising_, value->variable) != 0 &&
+             (same(value, counter_) || !is_narrow_unsigned(value->type));
+    }
+    if (is_narrow_unsigned(value->type) || value->type->is_floating() || value->type->size < 4)
+      return false;
+    if (value->op == Op::cast) {
+      return value->type->is_integer() && value->type->size == 8 &&
+             value->operand()->type->is_integer() && rises(value->operand());
+    }
+    const auto is_offset = [&](int moving) {
+      return rises(value->operand(moving)) && is_invariant(value->operand(1 - moving));
+    };
+    return value->op == Op::add
+               ? is_offset(0) || is_offset(1)
+               : (value->op == Op::subtract || value->op == Op::pointer_difference) && is_offset(0);
+  }
+
   /// The check as the last iteration makes it, if its element moves with the counter; else null.
   const Expr* at_last(const Expr* check) {
-    std::vector<const Expr*> operands = check->operands;
-    const Expr* index = operands[0];
-    const Expr* origin = operands.size() > 2 ? operands[2] : nullptr;
-    if (!is_invariant(operands[1])) return nullptr;
-    if (same(index->op == Op::cast ? index->operand() : index, counter_) && is_invariant(origin)) {
-      operands[0] = build_.cast(
-          index->type, build_.binary(Op::subtract, limit_, build_.literal(limit_->type, 1)));
-    } else if (origin != nullptr && origin->op == Op::pointer_difference && index->is_literal(0) &&
-               same(origin->operand(0), counter_) && is_invariant(origin->operand(1))) {
-      // A pointer that starts past its limit runs off the end.
-      const Expr* end = build_.with_operands(origin, {limit_, origin->operand(1)});
-      operands[2] = build_.select(build_.binary(Op::less, counter_, limit_),
-                                  build_.binary(Op::subtract, end, build_.literal(end->type, 1)),
-                                  build_.cast(end->type, operands[1]));
-    } else {
-      return nullptr;
+    const Expr* size = check->operand(1);
+    const Expr* element = checked_element(build_, check);
+    if (!is_invariant(size) || !rises(element)) return nullptr;
+    const Op test = loop_.head.front().value->op;
+    if (test == Op::less &&
+        same(element->op == Op::cast ? element->operand() : element, counter_)) {
+      const Expr* last = build_.binary(Op::subtract, limit_, build_.literal(limit_->type, 1));
+      return build_.with_operands(check, {build_.cast(check->type, last), size});
     }
-    return build_.with_operands(check, std::move(operands));
+    // A counter that starts past its limit is very far from it, and the sum must not wrap.
+    const Type* wide = build_.types.u64();
+    const Expr* distance =
+        counter_->type->is_pointer()
+            ? build_.cast(wide, build_.pointer_difference(limit_, counter_))
+            : build_.binary(Op::subtract, build_.cast(wide, limit_), build_.cast(wide, counter_));
+    const Expr* steps =
+        build_.binary(Op::subtract, distance, build_.literal(wide, test == Op::less_equal ? 0 : 1));
+    const Expr* first = build_.cast(wide, element);
+    const Expr* room = build_.binary(Op::subtract, build_.cast(wide, size), first);
+    const Expr* last = build_.binary(Op::add, first, build_.smaller(steps, room));
+    return build_.with_operands(check, {build_.cast(check->type, last), size});
   }
 
   [[nodiscard]] bool is_hoisted(const Expr* node) const {
@@ -112,8 +170,8 @@ class Hoister {
   /// Leaves alone what is evaluated only sometimes.
   void find_counter_checks(const Expr* node) {
     if (node == nullptr || is_hoisted(node)) return;
-    if (const Expr* last = is_unproved(node) ? at_last(node) : nullptr) {
-      for (const Expr* check : {node, last})
+    if (const Expr* last = is_unproved(node) ? at_last(at_first(node)) : nullptr) {
+      for (const Expr* check : {at_first(node), last})
         checks_.push_back({.kind = Kind::evaluate, .location = loop_.location, .value = check});
       return hoisted_.push_back(node);
     }
@@ -123,6 +181,8 @@ class Hoister {
 
   Builder& build_;
   Stmt& loop_;
+  std::vector<const Variable*> rising_;
+  std::unordered_map<const Variable*, const Expr*> names_;  // of rising values, in the body
   const Expr* counter_;
   const Expr* limit_ = nullptr;
   std::unordered_set<const Variable*> changing_;

@@ -1,4 +1,4 @@
-// Checks an index that is a loop's own counter once, at both ends, before the loop. This is for
+// Checks an index that rises with a loop's counter once, at both ends, before the loop. This is for
 // bounds that only the device knows, such as a sparse row's, which the launch cannot prove.
 // Where checks remain, the loop is marked to be tried first: with one exit, a GPU overlaps the
 // loads of several iterations.
