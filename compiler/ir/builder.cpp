@@ -36,6 +36,25 @@ const Expr* reassembled(const Type* type, const std::vector<const Expr*>& parts)
   return whole;
 }
 
+/// The `a < b` of `a <=> b` on integers or pointers, whose sign is all that a comparison with zero
+/// takes; else null.
+const Expr* three_way_in(const Expr* value) {
+  if (!value->type->is_integer() || !value->type->is_signed) return nullptr;
+  if (value->op == Op::cast && preserves_value(value->operand()->type, value->type))
+    return three_way_in(value->operand());
+  if (value->op != Op::select || value->operand(2)->op != Op::select) return nullptr;
+  const Expr* less = value->operand(0);
+  const Expr* rest = value->operand(2);
+  const Expr* greater = rest->operand(0);
+  const bool is_order =
+      less->op == Op::less && greater->op == Op::greater && !less->operand()->type->is_floating() &&
+      same(less->operand(0), greater->operand(0)) && same(less->operand(1), greater->operand(1));
+  return is_order && value->operand(1)->is_literal() && value->operand(1)->signed_value() == -1 &&
+                 rest->operand(1)->is_literal(1) && rest->operand(2)->is_literal(0)
+             ? less
+             : nullptr;
+}
+
 }  // namespace
 
 const Expr* Builder::make(Op op, const Type* type, std::vector<const Expr*> operands) {
@@ -179,6 +198,8 @@ const Expr* Builder::binary(Op op, const Expr* left, const Expr* right) {
   if (left->is_literal() && right->is_literal()) {
     if (const auto bits = fold_binary(op, left, right)) return literal(type, *bits);
   }
+  if (const Expr* order = op >= Op::equal && right->is_literal(0) ? three_way_in(left) : nullptr)
+    return binary(op, order->operand(0), order->operand(1));
   const Expr* folded = left->type->is_pointer() ? fold_pointer_comparison(op, left, right)
                                                 : fold_identity(op, left, right);
   return folded != nullptr ? folded : make(op, type, {left, right});

@@ -368,6 +368,12 @@ class Kernel:
 
     def walking_loop(self) -> None:
         p = self.name("p")
+        if self.chance(0.3):
+            view = self.pick("std::views::reverse", "std::views::take(m - (m > 0))",
+                             "std::views::transform([&](int k) { return m - 1 - k; })")
+            with self.block(f"for (int {p} : std::views::iota(0, m) | {view})"):
+                self.body(p)
+            return
         if self.chance(0.5):
             with self.block(f"for (unsigned {p} : {self.row('a')})"):
                 self.line(f"h = h * 3 + {p};")

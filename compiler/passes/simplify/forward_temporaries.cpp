@@ -34,6 +34,15 @@ bool is_iterator(const Expr* value) {
   return value->op == Op::variable && value->variable->loop_scoped && value->variable->temporary;
 }
 
+/// As a view does that holds a `[&]` lambda.
+bool holds_address(const Expr* value) {
+  return value->op == Op::aggregate && std::ranges::any_of(value->operands, [](const Expr* part) {
+           return holds_address(part) ||
+                  (part->op == Op::address && is_constant_path(part->operand()) &&
+                   part->operand()->type->is_number());
+         });
+}
+
 /// What an expression reads that could change.
 struct Inputs {
   std::vector<const Variable*> variables;
@@ -167,7 +176,9 @@ class Forwarder {
         variable->is_reference &&
         (is_iterator(statement.value) ||
          (statement.value->op == Op::address && is_constant_path(statement.value->operand())));
-    return (variable->temporary || renames) && usage_.is_fixed(variable) &&
+    const bool hides_numbers = variable->type->in_library && holds_address(statement.value) &&
+                               usage_.of(variable).whole_reads == 0;
+    return (variable->temporary || renames || hides_numbers) && usage_.is_fixed(variable) &&
            usage_.of(variable).reads > 0;
   }
 

@@ -41,8 +41,7 @@ class Merger {
   /// one.
   bool run(Statements& block) {
     const Expr* initial = block.front().value;
-    if (initial != nullptr && (!variable_->temporary || !variable_->type->is_record()))
-      return false;
+    if (initial != nullptr && !takes_all_stores()) return false;
     Variable* first =
         initial != nullptr ? build_.module.temporary(variable_->type, variable_->name) : nullptr;
     current_ = first != nullptr ? build_.variable(first) : build_.zero(variable_->type);
@@ -79,6 +78,11 @@ class Merger {
     const auto is_goto = [](const Stmt& inner) { return inner.is(Kind::goto_); };
     return is_jump_target(statement) || is_goto(statement) ||
            any_statement(statement.body, is_goto) || any_statement(statement.other, is_goto);
+  }
+
+  /// The user's variables, and numbers, keep every store but the first.
+  [[nodiscard]] bool takes_all_stores() const {
+    return variable_->temporary && (variable_->type->is_record() || variable_->type->is_pointer());
   }
 
   [[nodiscard]] bool involves_variable(const Stmt& statement) const {
@@ -140,17 +144,16 @@ class Merger {
         (store.target->is_part() && variable_->type->size > largest_merged)) {
       return false;
     }
-    // The user's variables, and numbers, keep every store but the first.
     const bool stores_again = is_defined_ || std::ranges::any_of(stored_, [&](const Expr* earlier) {
                                 return overlaps(earlier, store.target);
                               });
-    if (stores_again && (!variable_->temporary || !variable_->type->is_record())) return false;
+    if (stores_again && !takes_all_stores()) return false;
 
     const Expr* value = with_value(store.value, current_);
     const bool is_whole = !store.target->is_part() && !variable_->temporary;
     Variable* part = build_.module.anonymous(
         value->type, store.target->field != nullptr ? store.target->field->name : variable_->name);
-    const bool stays_put = is_whole || (!store.target->is_part() && !value->type->is_record());
+    const bool stays_put = is_whole || (!store.target->is_part() && !takes_all_stores());
     const Expr* updated = replaced(store.target, stays_put ? value : build_.variable(part));
     if (updated == nullptr) return false;
     current_ = updated;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "analysis/usage.hpp"
 #include "ir/walk.hpp"
@@ -34,11 +35,57 @@ bool is_changing_wrapper(const Variable* variable, const Usage& usage) {
                                     : is_unnamed && content->type->is_integer();
 }
 
-const Expr* wrapped(Builder& build, const Type* type, Variable* content) {
+bool can_take_apart(const Type* type) {
+  constexpr std::uint64_t largest = 64;
+  return type->is_record() && !type->is_union && !type->range && type->size <= largest &&
+         !has_overlaid_data(type) && !contains_array(type);
+}
+
+/// The structs with a member that a loop both tests and steps.
+std::unordered_set<const Variable*> counters_in(const Block& body, const Usage& usage) {
+  std::unordered_set<const Variable*> found;
+  for_each_statement(body, [&](const Stmt& loop) {
+    if (!loop.is(Stmt::Kind::loop)) return;
+    for (const Block* part : {&loop.body, &loop.other}) {
+      for (const Stmt& step : *part) {
+        if (!step.is(Stmt::Kind::assign) || step.target->op != Op::member ||
+            !is_constant_path(step.target) || step.target->type->is_floating() ||
+            step.value->operands.empty() || !same(step.value->operand(), step.target))
+          continue;
+        const Variable* whole = root_of(step.target)->variable;
+        if (any_node(loop.head, [&](const Expr* node) { return same(node, step.target); }) &&
+            can_take_apart(whole->type) && !usage.is_memory(whole))
+          found.insert(whole);
+      }
+    }
+  });
+  return found;
+}
+
+/// A variable for each field of a struct, or null where that is empty.
+using Members = std::vector<Variable*>;
+
+Members members_of(Builder& build, const Variable* whole) {
+  Members members;
+  for (const Field& field : whole->type->fields) {
+    Variable member = *whole;
+    member.type = field.type;
+    if (content_of(whole->type) == nullptr) {
+      if (!whole->type->in_library) member.name += "_" + field.name;
+      member.temporary = whole->type->in_library;
+      member.loop_scoped = false;
+    }
+    members.push_back(field.type->is_empty ? nullptr : build.module.add(std::move(member)));
+  }
+  return members;
+}
+
+const Expr* wrapped(Builder& build, const Type* type, const Members& members) {
   std::vector<const Expr*> parts;
-  parts.reserve(type->fields.size());
-  for (const Field& field : type->fields)
-    parts.push_back(field.type->is_empty ? build.zero(field.type) : build.variable(content));
+  parts.reserve(members.size());
+  for (std::size_t i = 0; i < members.size(); ++i)
+    parts.push_back(members[i] != nullptr ? build.variable(members[i])
+                                          : build.zero(type->fields[i].type));
   return build.aggregate(type, std::move(parts));
 }
 
@@ -69,31 +116,46 @@ Variable* defined_by(const Stmt& statement) {
 bool unwrap_variables(Builder& build, Function& function) {
   const Usage usage(function.body);
   copy_changing_parameters(build, function, usage);
-  std::unordered_map<const Variable*, Variable*> contents;
+  const std::unordered_set<const Variable*> counters = counters_in(function.body, usage);
+  std::unordered_map<const Variable*, Members> contents;
   for_each_statement(function.body, [&](const Stmt& statement) {
     const Variable* variable = statement.variable;
-    if (variable != nullptr && is_changing_wrapper(variable, usage)) {
-      Variable* content = contents[variable] = build.module.add(Variable(*variable));
-      content->type = content_of(variable->type)->type;
-    }
-    // A call must stay a statement of its own.
-    if (statement.value != nullptr &&
-        (statement.value->op == Op::call || has_side_effects(statement.value)))
-      contents.erase(defined_by(statement));
+    if (variable != nullptr &&
+        (counters.contains(variable) || is_changing_wrapper(variable, usage)))
+      contents[variable] = members_of(build, variable);
+    // A call must stay a statement of its own, and one member must not be set before another is
+    // read.
+    const Variable* defined = defined_by(statement);
+    if (defined != nullptr && statement.value != nullptr &&
+        (statement.value->op == Op::call || has_side_effects(statement.value) ||
+         (content_of(defined->type) == nullptr && mentions(statement.value, defined))))
+      contents.erase(defined);
   });
   if (contents.empty()) return false;
 
-  for_each_statement(function.body, [&](Stmt& statement) {
-    if (const auto found = contents.find(defined_by(statement)); found != contents.end()) {
-      const Field* field = content_of(found->first->type);
-      if (statement.value != nullptr) statement.value = build.member(statement.value, field);
-      if (statement.target != nullptr) statement.target = build.variable(found->second);
-      if (statement.variable != nullptr) statement.variable = found->second;
+  for_each_block(function.body, [&](Block& block) {
+    Block out;
+    for (Stmt& statement : block) {
+      const auto found = contents.find(defined_by(statement));
+      if (found == contents.end()) {
+        out.push_back(std::move(statement));
+        continue;
+      }
+      for (std::size_t i = 0; i < found->second.size(); ++i) {
+        Variable* member = found->second[i];
+        if (member == nullptr) continue;
+        Stmt& part = out.emplace_back(statement);
+        if (part.value != nullptr)
+          part.value = build.member(part.value, &found->first->type->fields[i]);
+        if (part.target != nullptr) part.target = build.variable(member);
+        if (part.variable != nullptr) part.variable = member;
+      }
     }
-    build.rewrite(statement, [&](const Expr* node, bool) {
-      const auto found = contents.find(node->variable);
-      return found != contents.end() ? wrapped(build, node->type, found->second) : node;
-    });
+    block = std::move(out);
+  });
+  build.rewrite(function.body, [&](const Expr* node, bool) {
+    const auto found = contents.find(node->variable);
+    return found != contents.end() ? wrapped(build, node->type, found->second) : node;
   });
   return true;
 }

@@ -1,11 +1,11 @@
-// Replaces a temporary whose type only wraps a pointer or a number, such as an iterator, by that.
+// Replaces an iterator, or another struct that a loop counts with, by a variable for each member.
 #pragma once
 
 #include "ir/builder.hpp"
 
 namespace clkc::passes {
 
-/// Says whether it replaced any.
+/// It takes off one level of struct. Says whether it replaced any.
 bool unwrap_variables(ir::Builder& build, ir::Function& function);
 
 }  // namespace clkc::passes

@@ -1,10 +1,11 @@
 // However a product's loop or its indexes are spelt, it gets tiles, and computes what the C++ says.
 // RUN: %clkc %s --remarks -o %t.cpp -- %flags 2> %t.remarks
-// RUN: grep -c "CPUs .*(tiles, " %t.remarks | grep -x 14
+// RUN: grep -c "CPUs .*(tiles, " %t.remarks | grep -x 17
 // RUN: grep -c "CPUs take the index as 2, .*(lockstep)" %t.remarks | grep -x 2
 // RUN: not grep "checked as the kernel runs" %t.remarks
 // RUN: g++ %flags %t.cpp %link -o %t && CLK_SCHEDULE=tiles %t
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <vector>
 
@@ -128,6 +129,24 @@ int main(int argc, char**) {
       sum += a[i * n + k] * a[k * n + j];
       if (k >= n - 1) break;
     }
+    return sum;
+  });
+  run([&](int i, int j) {
+    const auto terms = std::views::iota(0, n) |
+                       std::views::transform([&](int k) { return a[i * n + k] * a[k * n + j]; });
+    return std::accumulate(terms.begin(), terms.end(), 0);
+  });
+  run([&](int i, int j) {
+    int sum = 0;
+    for (auto [k, at] = std::pair(0, j); k < n; ++k, at += n) sum += a[i * n + k] * a[at];
+    return sum;
+  });
+  run([&](int i, int j) {
+    int sum = 0;
+    int at = j;
+    const auto end = a.begin() + i * n + n;
+    for (auto each = a.begin() + i * n; each < end; each = std::next(each), at += n)
+      sum += *each * a[at];
     return sum;
   });
 
