@@ -16,10 +16,11 @@ Uniformity::Uniformity(const Block& body, Given given) : given_(std::move(given)
     const Variable* root = node->op == Op::address ? root_of(node->operand())->variable : nullptr;
     if (root != nullptr && root->is_automatic()) varying.insert(root);
   });
-  for (std::size_t known = 0; known != varying.size();) {
+  std::size_t known = 0;
+  do {
     known = varying.size();
     spread(body);
-  }
+  } while (known != varying.size());
 }
 
 void Uniformity::spread(const Block& block) {
@@ -38,7 +39,8 @@ void Uniformity::spread(const Block& block) {
 
 bool Uniformity::varies(const Expr* value) const {
   return any_node(value, [&](const Expr* node) {
-    return given_.varying.contains(node->variable) || has_side_effects(node);
+    return given_.varying.contains(node->variable) || has_side_effects(node) ||
+           (given_.also_varies != nullptr && given_.also_varies(node));
   });
 }
 

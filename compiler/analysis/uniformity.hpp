@@ -17,6 +17,8 @@ class Uniformity {
     VariableSet tallies = {};
     /// A branch that opens by declaring one of these is shared, whatever it holds.
     VariableSet anchors = {};
+    /// Tells other nodes that differ, such as an item's number.
+    bool (*also_varies)(const ir::Expr* node) = nullptr;
   };
 
   /// The body may call no function that reaches global memory.

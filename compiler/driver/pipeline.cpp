@@ -9,6 +9,7 @@
 #include "opencl/legalize/chain_recursion.hpp"
 #include "opencl/legalize/copy_struct_arguments.hpp"
 #include "opencl/legalize/flatten_chains.hpp"
+#include "opencl/legalize/keep_in_step.hpp"
 #include "opencl/legalize/keep_private.hpp"
 #include "opencl/legalize/lift_globals.hpp"
 #include "opencl/legalize/outline_recursion.hpp"
@@ -157,6 +158,7 @@ const std::vector<Pass>& all_passes() {
       {"plain_schedule", required, with_remarks(add_plain_schedule)},
       {"keep_float_order", required, on_module(keep_float_order)},
       {"hoist_loop_checks", optional, on_module(hoist_loop_checks)},
+      {"keep_in_step", optional, on_kernels(keep_in_step)},
       {"lower_faults", required, on_module(lower_faults)},
       {"mark_divisions", optional, on_module(mark_divisions)},
       {"stop_failed_groups", required, on_module(stop_failed_groups)},

@@ -185,7 +185,6 @@ struct Stmt {
   bool is_tried_first = false;  // of a loop: it finishes after a bad index, and is then run again
   bool may_reorder = false;     // of a loop: its float sums, as those of `std::reduce`
   bool carries_floats = false;  // of a loop: each iteration may store to the same float
-  bool may_diverge = false;     // of a loop without barriers, in a kernel with some
 
   [[nodiscard]] bool is(Kind wanted) const { return kind == wanted; }
   [[nodiscard]] bool is_jump() const {

@@ -19,7 +19,7 @@ class Fingerprint {
     for_each_statement(function.body, [&](const Stmt& statement) {
       add(statement.kind, statement.head.size(), statement.body.size(), statement.other.size(),
           statement.target != nullptr, statement.value != nullptr, statement.loop_kind,
-          statement.may_diverge, statement.carries_floats);
+          statement.carries_floats);
       add_text(statement.text);
       add_variable(statement.variable);
       for (const Expr* expression : {statement.target, statement.value})

@@ -11,6 +11,28 @@
 //# clk_local_barrier
 #define clk_local_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 
+//# CLK_DIVERGE
+// Past this branch, PoCL stops guessing which blocks all items reach.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && !defined(__SPIR__) && !defined(__NVPTX__)
+#define CLK_DIVERGE()                          \
+  do {                                         \
+    int clk_unknown = 0;                       \
+    __asm__("" : "+r"(clk_unknown));           \
+    if (clk_unknown) __asm__ volatile("");     \
+    else __asm__ volatile(" ");                \
+  } while (0)
+#else
+#define CLK_DIVERGE()
+#endif
+
+//# CLK_IN_STEP
+// Lets PoCL run a loop for a vector of items.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && !defined(__SPIR__) && !defined(__NVPTX__)
+#define CLK_IN_STEP() barrier(CLK_LOCAL_MEM_FENCE)
+#else
+#define CLK_IN_STEP()
+#endif
+
 //# clk_has_warps
 #ifdef CLK_NVIDIA
 #define clk_has_warps() 1

@@ -62,20 +62,6 @@ CLK_CONVERSIONS(local, clk_from_local, clk_to_local, to_local, 3UL)
 #define CLK_OWN(pointer)
 #endif
 
-//# CLK_MAY_DIVERGE
-// PoCL adds barriers to a loop that it takes all items to reach, but it misjudges that after a
-// `break` or an `||`. It cannot see through this condition.
-#ifdef POCL_DEVICE_ADDRESS_BITS
-static int clk_opaque_zero(void) {
-  int zero = 0;
-  __asm__("" : "+r"(zero));
-  return zero;
-}
-#define CLK_MAY_DIVERGE if (clk_opaque_zero() == 0)
-#else
-#define CLK_MAY_DIVERGE
-#endif
-
 //# CLK_NO_VECTORS
 #ifdef cl_intel_vec_len_hint  // whose vectors of work-items mix up pointers to different variables
 #define CLK_NO_VECTORS __attribute__((intel_vec_len_hint(1)))

@@ -179,7 +179,6 @@ void StatementPrinter::branch(const Stmt& statement, const std::string& lead) {
 
 /// `start` is the declaration that belongs in a `for`, if any.
 void StatementPrinter::loop(const Stmt& statement, const Stmt* start) {
-  if (statement.may_diverge) line(declarations_.prelude_name("CLK_MAY_DIVERGE"));
   if (!statement.text.empty()) line("#pragma " + std::string(statement.text));
   if (const char* hint = hint_for(statement.loop_kind)) line(declarations_.prelude_name(hint));
   if (statement.carries_floats) line(declarations_.prelude_name("CLK_KEEP_ORDER"));

@@ -1,5 +1,6 @@
-// In a kernel with barriers, a loop with a shared trip count may be reached by only some items.
+// In a kernel with barriers, code behind a shared test may be reached by only some items.
 // RUN: %{run-gcc} -O2
+// RUN: grep -c "^ *CLK_IN_STE[P]" %t.cpp | grep -x 1
 #include <vector>
 
 #include "expect.hpp"
@@ -27,6 +28,30 @@ void compare(Step step, int line = __builtin_LINE()) {
   expect(wrong == 0, line);
 }
 
+void keep_across_barriers(bool always, int rounds) {
+  std::vector<unsigned> found(size), marks(size);
+  const auto is_marked = [=](unsigned i) { return always || 999 / (i + 1) % 2 == 0; };
+  clk::parallel_for(clk::groups(size, 8), [&](clk::item<1> it) {
+    const auto i = static_cast<unsigned>(it.global_id());
+    unsigned flag = 3;
+    if (always || 999 / (i + 1) % 2 == 0) {
+      marks[i] = 1;
+      flag = 7;
+    }
+    int own_rounds = rounds;
+    if (it.local_id() == 2) own_rounds = 1;
+    unsigned value = i;
+    it.barrier();
+    for (int k = 0; k < rounds; ++k) value = value * value + 1;  // in step
+    it.barrier();
+    for (int k = 0; k < own_rounds; ++k) value = value * value + 1;
+    it.barrier();
+    found[i] = value + flag;
+  });
+  for (unsigned i = 0; i < size; ++i)
+    expect(found[i] == stirred(i, rounds + (i % 8 == 2 ? 1 : rounds)) + (is_marked(i) ? 7 : 3));
+}
+
 }  // namespace
 
 int main(int argc, char**) {
@@ -47,5 +72,6 @@ int main(int argc, char**) {
   compare([=](unsigned value) {
     return always || 999 / (value + 1) % 2 == 0 ? stirred(value, rounds) : value;
   });
+  keep_across_barriers(always, rounds);
   return failures != 0 ? 1 : 0;
 }
