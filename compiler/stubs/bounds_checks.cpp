@@ -270,8 +270,8 @@ void BoundsChecks::check_use(const clang::Expr* use, clang::SourceLocation site)
   if (const clang::Expr* view = view_accessed_by(use); view != nullptr && can_bind(view))
     out_.wrap(view, "elements", ", " + out_.place(site, true));
   const bool is_reference =
-      name != nullptr ? isa<clang::BindingDecl>(name->getDecl()) ||
-                            name->getDecl()->getType()->isReferenceType()
+      name != nullptr   ? isa<clang::BindingDecl>(name->getDecl()) ||
+                              name->getDecl()->getType()->isReferenceType()
       : call != nullptr ? llvm::is_contained({clang::OO_Subscript, clang::OO_Call, clang::OO_Star},
                                              call->getOperator())
                         : isa<clang::CallExpr, clang::ArraySubscriptExpr>(use);
@@ -320,7 +320,9 @@ void BoundsChecks::check_arguments(const clang::Expr* call) {
   if (called == nullptr || called->getDirectCallee() == nullptr) return;
   llvm::for_each(called->arguments(), check_bound);
   if (const auto* member = dyn_cast<clang::MemberExpr>(called->getCallee()->IgnoreParens())) {
-    const auto is_reference = [](const clang::Expr* each) { return as_written(each)->isGLValue(); };
+    const auto is_reference = [](const clang::Expr* each) {
+      return each->isGLValue() && as_written(each)->isGLValue();  // not a value, nor a temporary
+    };
     // With other references, the check may be only theirs, and know nothing of the object.
     if (!member->isArrow()) {
       check_bound(member->getBase());

@@ -136,7 +136,7 @@ int main(int count, char**) {
 
   // Rows of a pointer to arrays, structured bindings, and an iterator by another name.
   // CHECK-NEXT: :[[@LINE+1]]: index 5 is out of range for size 4
-  attempt([=](int) { reinterpret_cast<int(*)[2]>(x.data())[four / 2][1] = 1; });
+  attempt([=](int) { reinterpret_cast<int (*)[2]>(x.data())[four / 2][1] = 1; });
   // CHECK-NEXT: :[[@LINE+3]]: index 3 is out of range for size 3
   attempt([=](int i) {
     record* const first = records.data();
