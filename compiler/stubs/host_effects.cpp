@@ -22,6 +22,14 @@ const clang::Expr* stored_to_by(const clang::Stmt* node) {
   return unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
 }
 
+/// Where the library says that it cannot get, as in `vector::size`, no valid object leads.
+bool may_end_program(const clang::CallExpr* call) {
+  const clang::FunctionDecl* callee = call->getDirectCallee();
+  if (callee == nullptr || !callee->isNoReturn()) return false;
+  return callee->getBuiltinID() != clang::Builtin::BI__builtin_unreachable ||
+         !callee->getASTContext().getSourceManager().isInSystemHeader(call->getExprLoc());
+}
+
 bool may_go_wrong(const clang::Stmt* node) {
   const auto is_other = [](const clang::Expr* pointer) {
     return !isa<clang::CXXThisExpr>(pointer->IgnoreParenCasts());
@@ -35,9 +43,7 @@ bool may_go_wrong(const clang::Stmt* node) {
         {clang::BO_Div, clang::BO_Rem, clang::BO_DivAssign, clang::BO_RemAssign},
         binary->getOpcode());
   const auto* call = dyn_cast<clang::CallExpr>(node);
-  return (call != nullptr && call->getDirectCallee() != nullptr &&
-          call->getDirectCallee()->isNoReturn()) ||
-         as_buffer_subscript(node) != nullptr ||
+  return (call != nullptr && may_end_program(call)) || as_buffer_subscript(node) != nullptr ||
          isa<clang::ArraySubscriptExpr, clang::CXXThrowExpr, clang::ForStmt, clang::WhileStmt,
              clang::DoStmt, clang::CXXForRangeStmt, clang::GotoStmt>(node);
 }

@@ -107,14 +107,19 @@ FunctionLowering::Value FunctionLowering::element_access(const clang::CallExpr* 
   return build_.pointer_add(data, checked(index, size, node));
 }
 
+bool FunctionLowering::gives_part(const clang::FunctionDecl* function) {
+  const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(function);
+  return method != nullptr && method->getIdentifier() != nullptr &&
+         method->getParent()->isInStdNamespace() &&
+         llvm::is_contained({"subspan", "first", "last", "remove_prefix", "remove_suffix"},
+                            method->getName());
+}
+
 /// Before `subspan` and its kin. The checks are of elements, so that an error names one that is
 /// missing, and a launch can prove them.
 void FunctionLowering::check_part(const clang::CallExpr* node, const clang::CXXMethodDecl* method,
                                   Values& arguments) {
-  const llvm::StringRef name = method->getIdentifier() != nullptr ? method->getName() : "";
-  if (!context_.options.check_bounds || locate(node).in_library ||
-      !method->getParent()->isInStdNamespace() ||
-      !llvm::is_contained({"subspan", "first", "last", "remove_prefix", "remove_suffix"}, name) ||
+  if (!context_.options.check_bounds || locate(node).in_library || !gives_part(method) ||
       !arguments[0]->type->element->range)
     return;
   const ir::Type* u64 = build_.types.u64();
@@ -135,7 +140,7 @@ void FunctionLowering::check_part(const clang::CallExpr* node, const clang::CXXM
   };
   Value has_elements = differ(count, build_.zero(u64));
   Value last = build_.binary(Op::subtract, count, build_.literal(u64, 1));
-  if (name != "subspan") return check_if(has_elements, last);
+  if (method->getName() != "subspan") return check_if(has_elements, last);
   has_elements =
       build_.binary(Op::logical_and, has_elements, differ(count, build_.literal(u64, -1)));
   check_if(differ(numbers.front(), size), numbers.front());

@@ -61,8 +61,10 @@ void FunctionLowering::fail(Node ending, const clang::Stmt* cause) {
     if (isa<clang::CallExpr>(cause)) std::ranges::reverse(strings);
   }
   if (const auto* called = dyn_cast<clang::CallExpr>(ending);
-      called != nullptr && plain_name(called->getDirectCallee()) == "std::__glibcxx_assert_fail")
+      called != nullptr && plain_name(called->getDirectCallee()) == "std::__glibcxx_assert_fail") {
+    if (gives_part(declaration_)) return;  // `check_part` has asked the same, in a provable form
     std::ranges::reverse(strings);
+  }
   std::string message = describe_ending(context_, ending);
   if (!strings.empty()) message += ": " + strings.front().rtrim('\n').str();
   const auto* call = dyn_cast<clang::CallExpr>(cause);

@@ -149,6 +149,7 @@ class FunctionLowering {
   void note_attributes(Node access);
   Value subscript(const clang::ArraySubscriptExpr* node);
   Value size_of(Value container);
+  static bool gives_part(const clang::FunctionDecl* function);
   void check_part(const clang::CallExpr* node, const clang::CXXMethodDecl* method,
                   Values& arguments);
   Value checked(Value index, Value size, Node access);
