@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(clk VERSION 0.5.0 DESCRIPTION "C++20 lambdas on OpenCL devices" LANGUAGES C CXX)
 
 include(CMakeDependentOption)
@@ -19,8 +19,11 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+# For clk's own sources. Its headers, and what clkc generates, stay C++20 for users' compilers.
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # clk has none, and a scanned source joins no unity build
+include(tools/cmake/check_toolchain.cmake)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${CLK_WERROR})
 add_compile_options(-Wall -Wextra)
 include(GNUInstallDirs)

@@ -1,5 +1,5 @@
 # Debian keeps each LLVM under its own prefix, where CMake does not look.
-find_package(Clang CONFIG REQUIRED HINTS /usr/lib/llvm-19 /usr/lib/llvm-22)
+find_package(Clang 22.1 CONFIG REQUIRED HINTS /usr/lib/llvm-22)
 find_package(CLI11 REQUIRED)
 find_library(CLK_Z3_LIBRARY z3 REQUIRED)
 set(resource_dir ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})

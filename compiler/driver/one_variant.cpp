@@ -107,7 +107,7 @@ class UsedDeclarations final : public clang::ASTConsumer {
       if (each->isImplicit() ||
           !llvm::isa<clang::FunctionDecl, clang::TypedefDecl, clang::VarDecl>(each))
         continue;
-      const bool is_used = each->isReferenced() || each->hasAttr<clang::OpenCLKernelAttr>();
+      const bool is_used = each->isReferenced() || each->hasAttr<clang::DeviceKernelAttr>();
       (is_used ? used : unused).add(ast.getSourceManager(), each->getSourceRange());
     }
     std::ranges::set_difference(unused.all, used.all, std::inserter(spare_.all, spare_.all.end()));

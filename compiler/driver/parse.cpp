@@ -252,17 +252,12 @@ Attempt parse(const Job& job, SkippedFunctions& skipped, const std::string& revi
   Attempt attempt;
   Outcome& outcome = attempt.outcome;
   llvm::raw_string_ostream messages(outcome.diagnostics);
-#if LLVM_VERSION_MAJOR >= 22
-  const auto options = std::make_unique<clang::DiagnosticOptions>();
-  Printer printer(messages, *options);
-#else
-  const auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
-  Printer printer(messages, options.get());
-#endif
-  options->ShowColors = llvm::errs().has_colors();
-  options->ShowPresumedLoc = true;
-  options->TemplateBacktraceLimit = 4;
-  messages.enable_colors(options->ShowColors);
+  clang::DiagnosticOptions options;
+  Printer printer(messages, options);
+  options.ShowColors = llvm::errs().has_colors();
+  options.ShowPresumedLoc = true;
+  options.TemplateBacktraceLimit = 4;
+  messages.enable_colors(options.ShowColors);
 
   clang::tooling::ToolInvocation invocation(
       clang_command(job), std::make_unique<ParseAction>(job, printer, skipped, attempt),

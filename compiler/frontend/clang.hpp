@@ -12,7 +12,6 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Config/llvm-config.h>
 
 namespace clkc {
 using llvm::cast;
@@ -21,10 +20,6 @@ using llvm::dyn_cast_or_null;
 using llvm::isa;
 
 inline clang::QualType record_type(const clang::RecordDecl* record) {
-#if LLVM_VERSION_MAJOR >= 22
   return record->getASTContext().getCanonicalTagType(record);
-#else
-  return record->getASTContext().getRecordType(record);
-#endif
 }
 }  // namespace clkc

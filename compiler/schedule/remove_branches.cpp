@@ -105,9 +105,11 @@ class BranchRemover {
     }
     // A loop's counter stays just before it.
     const bool starts_loop = each.is(Kind::declare) && each.variable->loop_scoped;
-    if (hinders && !starts_loop && hinders_vectors({{.value = each.value}}) &&
-        can_compute(each.value, false))
-      each.value = computed(each.value, {}, false);
+    if (hinders && !starts_loop) {
+      const bool value_hinders = hinders_vectors({{.value = each.value}});
+      if (value_hinders && can_compute(each.value, false))
+        each.value = computed(each.value, {}, false);
+    }
     if (!each.is(Kind::switch_)) each.body = run(std::move(each.body));
     if (each.is(Kind::if_)) each.other = run(std::move(each.other));
     out_.add(std::move(each));

@@ -101,10 +101,10 @@ std::string walk_of(const clang::FunctionDecl* function) {
       !function->hasAttr<clang::AsmLabelAttr>())  // as glibc's overloads for `const` have
     return {};
   return llvm::StringSwitch<llvm::StringRef>(plain)
-      .Cases("strlen", "strnlen", "strchr", "memchr", "memrchr", "strspn", "strcspn", plain)
-      .Cases("strcmp", "strncmp", "strcasecmp", "strncasecmp", "strstr", "memmem", plain)
-      .Cases("strcpy", "strncpy", "strcat", "strncat", "memccpy", plain)
-      .Cases("atoi", "atol", "atoll", "atol")
+      .Cases({"strlen", "strnlen", "strchr", "memchr", "memrchr", "strspn", "strcspn"}, plain)
+      .Cases({"strcmp", "strncmp", "strcasecmp", "strncasecmp", "strstr", "memmem"}, plain)
+      .Cases({"strcpy", "strncpy", "strcat", "strncat", "memccpy"}, plain)
+      .Cases({"atoi", "atol", "atoll"}, "atol")
       .Case("strrchr", "strchr")
       .Case("strcoll", "strcmp")
       .Case("stpcpy", "strcpy")

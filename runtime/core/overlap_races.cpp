@@ -210,7 +210,7 @@ class race_search {
       const sample next = evaluate(moved);
       moved[d] = last_[d];
       const sample end = evaluate(moved);
-      for (auto access = formulas_.touches.begin(); linear_form & form : forms) {
+      for (auto access = formulas_.touches.begin(); linear_form& form : forms) {
         const auto shift_to = [&, offset = access->offset](const sample& to) {
           return __int128{to.values[offset]} - centre.values[offset];
         };

@@ -72,6 +72,7 @@ extern "C" [[noreturn]] void clk_assert_fail(const char* condition, const char* 
 /// The same for libstdc++'s function, which its headers declare in this namespace.
 namespace std {
 
+// NOLINTNEXTLINE(bugprone-std-namespace-modification)
 [[noreturn]] void clk_library_assert_fail(const char* file, int line, const char* function,
                                           const char* condition) noexcept {
   clk::detail::end_if_in_kernel(

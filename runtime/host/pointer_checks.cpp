@@ -123,8 +123,8 @@ std::optional<host_extent> allocation_left(const pointer_checks::site& site, std
   if (anchor < null_bytes) return host_extent{};
   interval whole = memory->allocation_of(anchor);
   if (whole.begin == 0) whole = running.checks->other_objects->around(anchor);
-  const host_extent extent{whole.begin, whole.size(), std::max<std::size_t>(bytes, 1)};
   if (whole.begin == 0) return std::nullopt;
+  host_extent extent{whole.begin, whole.size(), std::max<std::size_t>(bytes, 1)};
   if (!extent.holds(address, bytes)) return extent;
   // The site's own extents may be parts of it, with closer bounds.
   if (site.extents.empty() && site.tables.empty() && site.members.empty())

@@ -52,7 +52,7 @@ std::vector<interval> symbols_of_program() {
   if (table == sections.end() || header.e_shstrndx >= sections.size() ||
       std::memcmp(segments.data(), program.dlpi_phdr, bytes) != 0)
     return {};
-  const ElfW(Shdr)& name_section = sections[header.e_shstrndx];
+  const ElfW(Shdr) & name_section = sections[header.e_shstrndx];
   const auto names = read_from<char>(file, name_section.sh_offset, name_section.sh_size);
   std::vector<interval> found;
   for (const ElfW(Sym) & symbol : read_from<ElfW(Sym)>(file, table->sh_offset, table->sh_size)) {

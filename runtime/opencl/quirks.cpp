@@ -20,6 +20,7 @@ bool is_llvmpipe(const device& d) { return d.name.starts_with("llvmpipe"); }
 
 std::pair<int, int> driver_release(const device& d) {
   std::pair release(0, 0);
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): what is no number stays 0
   std::sscanf(d.driver_version.c_str(), "%d.%d", &release.first, &release.second);
   return release;
 }

@@ -41,7 +41,7 @@ void pass_row(const clk::buffer<float>& band, int sent_row, int to, int halo_row
   const auto row = [&](int index, int neighbour) {
     return band.slice(index * width, neighbour == MPI_PROC_NULL ? 0 : width);
   };
-  const std::span<const float> sent = row(sent_row, to).read();
+  const auto sent = row(sent_row, to).read();
   std::vector<float> received(row(halo_row, from).size());
   MPI_Sendrecv(sent.data(), static_cast<int>(sent.size()), MPI_FLOAT, to, 0, received.data(),
                static_cast<int>(received.size()), MPI_FLOAT, from, 0, MPI_COMM_WORLD,

@@ -8,7 +8,7 @@ endfunction()
 
 add_user_test(rebuild.make rebuild "Unix Makefiles")
 add_user_test(rebuild.ninja rebuild Ninja)
-add_user_test(libraries.make.clang libraries "Unix Makefiles" clang++-19)
+add_user_test(libraries.make.clang libraries "Unix Makefiles" clang++-22)
 add_user_test(libraries.ninja.gcc libraries Ninja g++)
 add_user_test(mistakes mistakes)
 add_user_test(private private)
@@ -19,13 +19,12 @@ endif()
 add_user_test(debian_package debian_package)
 add_user_test(stdpar stdpar)
 add_user_test(fetch_content fetch_content $<TARGET_FILE:clk::clkc>)
-
-# tools/test installs these, from conda-forge.
-set(newest ${PROJECT_BINARY_DIR}/newest/bin)
-if(EXISTS ${newest}/cmake)
-  add_user_test(private.newest_gcc private -DCMAKE_CXX_COMPILER=${newest}/g++ -DBUILD_SHARED_LIBS=ON)
-  add_user_test(modules.gcc modules ${newest} ${newest}/g++)
-  add_user_test(modules.clang modules ${newest} clang++-19)
+add_user_test(modules.gcc modules g++)
+add_user_test(modules.clang modules clang++-22)
+find_program(CLK_OLDEST_GCC g++-12)
+if(CLK_OLDEST_GCC)
+  add_user_test(private.oldest_gcc private -DCMAKE_CXX_COMPILER=${CLK_OLDEST_GCC}
+                -DBUILD_SHARED_LIBS=ON)
 endif()
 
 # Installing writes a manifest into the build folder, so all tests share one installation.

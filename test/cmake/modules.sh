@@ -1,13 +1,11 @@
 #!/usr/bin/env bash
-# modules.sh TOOLS COMPILER: a target has kernels in one file, and C++20 modules in others. TOOLS is
-# a folder with a CMake that builds modules.
+# modules.sh COMPILER: a target has kernels in one file, and C++20 modules in others.
 source "$(dirname "$0")/common.sh"
 cd "$scratch" # g++ cannot use modules in a folder whose name is not ASCII
 set_up modules
 cp "$tests/private/squares.cpp" source
-PATH=$1:$PATH
 
-CXX=$2 succeeds configure -G Ninja
+CXX=$1 succeeds configure -G Ninja
 succeeds build
 prints 16 build/app
 succeeds build

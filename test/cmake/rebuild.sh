@@ -16,7 +16,9 @@ builds_only_the_kernel() {
   builds_nothing
 }
 
-succeeds configure -G "$1" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DOFFSET=100
+# ld does not escape spaces when it lists its inputs, so every build would link again.
+succeeds configure -G "$1" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DOFFSET=100 \
+  -DCMAKE_LINK_DEPENDS_USE_LINKER=OFF
 succeeds build
 prints "[100, 102, 104]" build/app
 builds_nothing

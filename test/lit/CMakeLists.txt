@@ -1,10 +1,9 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_package(LLVM CONFIG REQUIRED HINTS /usr/lib/llvm-19 /usr/lib/llvm-22)
-find_file(CLK_LIT lit.py HINTS ${LLVM_INSTALL_PREFIX}/build/utils/lit REQUIRED)
+find_package(LLVM 22.1 CONFIG REQUIRED HINTS /usr/lib/llvm-22)
+find_program(CLK_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
 function(add_lit_test name)
   add_test(NAME compiler.${name}
-    COMMAND ${Python3_EXECUTABLE} ${CLK_LIT} --succinct --verbose --workers=1
+    COMMAND ${CLK_LIT} --succinct --verbose --workers=1
             -Dclkc=$<TARGET_FILE:clk::clkc> -Druntime=$<TARGET_FILE:clk_runtime>
             -Dllvm_tools=${LLVM_TOOLS_BINARY_DIR} -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/${name} ${ARGN}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
@@ -22,11 +21,11 @@ if(TARGET clk_managed)
   add_lit_test(managed managed)
 endif()
 
-# What imitates libstdc++ or g++ also runs with the newest release, which tools/test installs.
-find_program(CLK_NEWEST_GCC g++ PATHS ${PROJECT_BINARY_DIR}/newest/bin NO_DEFAULT_PATH)
-if(CLK_NEWEST_GCC)
-  add_lit_test(newest_gcc -Dgcc=${CLK_NEWEST_GCC} run/stand_ins.cpp run/evaluation_order.cpp
-               run/explicit_this.cpp run/halves.cpp binding/mdspan.cpp binding/debug_mode.cpp
+# What imitates libstdc++ or g++ also runs with the oldest release that programs may use.
+find_program(CLK_OLDEST_GCC g++-12)
+if(CLK_OLDEST_GCC)
+  add_lit_test(oldest_gcc -Dgcc=${CLK_OLDEST_GCC} run/stand_ins.cpp run/evaluation_order.cpp
+               run/halves.cpp binding/debug_mode.cpp
                managed/stdpar_views.cpp lowering/library_assertions.cpp
                conformance/library/std_bit.hpp
                conformance/library/std_random_engines.hpp conformance/library/std_variant.hpp)

@@ -33,10 +33,7 @@ link = shlex.join([runtime, "-Wl,-rpath," + os.path.dirname(runtime)])
 managed = os.path.join(os.path.dirname(runtime), "libclk_managed.so")
 gcc = shlex.quote(parameters.get("gcc", "g++"))
 if "gcc" in parameters:
-    # conda-forge's has a C library of its own, older than the runtime's, and no other libraries.
-    config.available_features.add("newest-gcc")
-    flags += " -idirafter /usr/include"
-    link += " -Wl,--allow-shlib-undefined"
+    config.available_features.add("oldest-gcc")
 
 
 def build_and_run(compiler: str, warnings: str, source: str, own_flags: str) -> str:

@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 find_program(CLK_OCLGRIND oclgrind REQUIRED)
-find_program(CLK_CLANG clang++-19 REQUIRED)
+find_program(CLK_CLANG clang++-22 REQUIRED)
 
 add_executable(query_test
   effects_test.cpp random_test.cpp reduce_test.cpp scan_test.cpp sort_test.cpp)

@@ -194,7 +194,7 @@ TEST(Histogram, CountsBytes) {
   std::vector<std::uint64_t> expected(256);
   for (const std::uint8_t value : std::span(values).subspan(1)) ++expected[value];
   EXPECT_TRUE(same(bytes.slice(1, 9000) | clk::histogram(256), expected));
-  EXPECT_THROW((bytes | clk::histogram(255)).to_vector(), clk::error);
+  EXPECT_THROW((void)(bytes | clk::histogram(255)).to_vector(), clk::error);
 }
 
 TEST(HugeQuery, CountsBeyond32BitsInOneBin) {

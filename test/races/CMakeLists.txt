@@ -1,6 +1,6 @@
 find_package(glm REQUIRED)
 find_program(CLK_OCLGRIND oclgrind REQUIRED)
-find_program(CLK_FILECHECK FileCheck HINTS /usr/lib/llvm-19/bin REQUIRED)
+find_program(CLK_FILECHECK FileCheck HINTS /usr/lib/llvm-22/bin REQUIRED)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
 file(GLOB cases CONFIGURE_DEPENDS corpus/rac*.cpp)

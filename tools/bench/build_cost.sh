@@ -41,7 +41,7 @@ for count in 50 500; do
   write_kernels "$count" >kernels.cpp
   for ((round = 0; round < rounds; ++round)); do
     measure ours "$clkc" kernels.cpp -o kernels.clk.cpp -- "${flags[@]}"
-    measure theirs clang++-19 -fsyntax-only "${flags[@]}" kernels.cpp
+    measure theirs clang++-22 -fsyntax-only "${flags[@]}" kernels.cpp
   done
   row "clkc on $count kernels" seconds "clang++ -fsyntax-only" 2
   row "clkc on $count kernels" mebibytes "clang++ -fsyntax-only" 1.5

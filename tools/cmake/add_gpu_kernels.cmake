@@ -9,7 +9,14 @@
 # were added. It passes on untouched any command that does not define CLK_COMPILE_KERNELS.
 
 include_guard(GLOBAL)
-cmake_policy(VERSION 3.25)
+cmake_policy(VERSION 4.4)
+
+# CMake has g++ scan every C++20 source for modules, and g++ then cannot include a header whose path
+# is not ASCII.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND
+   "${CMAKE_SOURCE_DIR}${CMAKE_BINARY_DIR}${CMAKE_CURRENT_LIST_DIR}" MATCHES "[^ -~]")
+  set(CMAKE_CXX_SCAN_FOR_MODULES OFF CACHE BOOL "Scan C++ sources for the modules that they import")
+endif()
 
 function(add_gpu_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "MANAGED;STDPAR;PRIVATE;UNCHECKED" "" SOURCES)

@@ -96,8 +96,11 @@ class Packer:
             shutil.copy(library, self.suite / "lib", follow_symlinks=False)
         for helper in (self.build / "runtime").glob("clk-build-helper-*"):
             shutil.copy(helper, self.suite / "lib")
-        mimalloc = subprocess.check_output(["g++", "-print-file-name=libmimalloc.so.2"], text=True)
-        shutil.copy(mimalloc.strip(), self.suite / "lib")
+        # The other machine's libstdc++ may be older than the runtime's.
+        for name in ("libmimalloc.so.2", "libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1"):
+            found = subprocess.check_output(["g++", f"-print-file-name={name}"], text=True).strip()
+            subprocess.run(["strip", "-o", self.suite / "lib" / name, found], check=True)
+        (self.suite / "lib/libstdc++.so").symlink_to("libstdc++.so.6")
         shutil.copy(Path(__file__).with_name("run.py"), self.suite)
 
     def library_test(self, test: str) -> None:

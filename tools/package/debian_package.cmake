@@ -12,7 +12,7 @@ and a small runtime launches them on GPUs and CPUs.")
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, g++, cmake (>= 3.25)")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, g++, cmake (>= 4.4)")
 if(CLK_BUILD_COMPILER)
   # clkc reads Clang's built-in headers, which dpkg-shlibdeps cannot know.
   get_directory_property(llvm_version

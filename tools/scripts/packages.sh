@@ -1,9 +1,10 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian 12 packages that the scripts in tools/ need, and a function that installs them.
+# GCC 16 and CMake 4.4 are newer than Debian's, and must be on the path already.
 
 build_packages=(
-  g++ cmake ninja-build pkgconf
-  clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev libcli11-dev libz3-dev
+  ninja-build pkgconf
+  clang-22 libclang-22-dev libclang-cpp22-dev llvm-22-dev libcli11-dev libz3-dev
   ocl-icd-opencl-dev pocl-opencl-icd libboost-context-dev libxxhash-dev nlohmann-json3-dev
   libmimalloc-dev
 )
@@ -15,13 +16,13 @@ test_packages=(
   libclblast-dev libglm-dev libopencv-imgcodecs-dev libopenmpi-dev libstb-dev openmpi-bin
   pybind11-dev python3-dev python3-numpy
   # Running tests
-  libgmock-dev libgtest-dev llvm-19-tools mesa-opencl-icd netpbm oclgrind python3
+  libgmock-dev libgtest-dev llvm-22-tools mesa-opencl-icd netpbm oclgrind python3
   # Code that tests compile as kernels
   csmith libboost-dev libcsmith-dev libeigen3-dev libopencv-core-dev librandom123-dev
   # The ways to build and package
-  ccache dpkg-dev file g++-12-aarch64-linux-gnu git groff-base make
+  ccache clang-tools-22 dpkg-dev file g++-12 g++-12-aarch64-linux-gnu git groff-base make
   # tools/lint
-  clang-format-19 clang-tidy-19 libomp-19-dev mypy pyflakes3 shellcheck
+  clang-format-22 clang-tidy-22 libomp-22-dev mypy pyflakes3 shellcheck
 )
 
 install_missing() {
@@ -49,16 +50,6 @@ install_ruff() {
     return
   fi
   micromamba create --quiet --yes --prefix "$(realpath -m "$1")" --channel conda-forge ruff
-}
-
-# The newest g++ that clk supports, and a CMake that builds C++20 modules, from conda-forge. Without
-# them, the tests that need them are left out.
-install_newest_toolchain() {
-  if [[ -x $1/bin/cmake ]] || ! command -v micromamba >/dev/null; then
-    return
-  fi
-  micromamba create --quiet --yes --prefix "$(realpath -m "$1")" --channel conda-forge \
-    gxx=16 'cmake>=3.30'
 }
 
 # Intel's OpenCL runtime for CPUs, from conda-forge. Without it, sub-groups are not tested.

@@ -15,6 +15,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -39,6 +40,13 @@ def sources_of(file: Path) -> list[Path]:
     return [Path(name).resolve() for name in names]
 
 
+@cache
+def library_flags(compiler: str) -> tuple[str, ...]:
+    """Clang would take the system's libstdc++, which may be older than the compiler's."""
+    libgcc = subprocess.check_output([compiler, "-print-libgcc-file-name"], text=True)
+    return (f"--gcc-install-dir={Path(libgcc.strip()).parent}",)
+
+
 def units_in(build: Path, folders: list[Path]) -> list[Unit]:
     units: dict[tuple[str, tuple[str, ...]], Unit] = {}
     seen = set()
@@ -55,6 +63,7 @@ def units_in(build: Path, folders: list[Path]) -> list[Unit]:
         output = words.index("-o")
         target = words[output + 1].partition(".dir/")[0].rpartition("/")[2]
         flags = tuple(word for word in words[1:output] if not IGNORED.fullmatch(word))
+        flags += library_flags(words[0])
         units.setdefault((target, flags), Unit(target, flags)).sources.append(source)
     return list(units.values())
 
@@ -64,7 +73,7 @@ def is_tidy(unit: Unit) -> bool:
     includes = [word for source in others for word in ("-include", str(source))]
     start = time.monotonic()
     result = subprocess.run(
-        ["clang-tidy-19", "--quiet", "--checks=-bugprone-suspicious-include", str(main)]
+        ["clang-tidy-22", "--quiet", "--checks=-bugprone-suspicious-include", str(main)]
         + ["--", *unit.flags, "-Wno-error", *includes],
         capture_output=True,
         encoding="utf-8",

@@ -196,7 +196,7 @@ void FunctionLowering::openmp_atomic(const OpenMpDirective& directive, const cla
 
   // Every other operand is computed once, and stands in the statement as its value.
   std::vector<std::pair<clang::Stmt**, clang::Stmt*>> replaced;
-  const auto restore = llvm::make_scope_exit([&] {
+  const llvm::scope_exit restore([&] {
     for (const auto& [slot, original] : replaced) *slot = original;
   });
   Node operand = nullptr;

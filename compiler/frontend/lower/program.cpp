@@ -273,7 +273,7 @@ ir::Function* Program::lower(const clang::FunctionDecl* declaration, clang::Sour
     }
   }
   auto reached_by_caller = std::exchange(reached_, {});
-  const auto restore = llvm::make_scope_exit([&] { reached_.merge(reached_by_caller); });
+  const llvm::scope_exit restore([&] { reached_.merge(reached_by_caller); });
   const StandIn stand_in = stand_in_for(declaration);
   const clang::FunctionDecl* cycle = recursion_.cycle_of(key);
   if (cycle != nullptr || stand_in.failure != nullptr)

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(private CXX)
 set(CMAKE_CXX_STANDARD 14)
 find_package(clk REQUIRED)

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(rebuild CXX)
 set(CMAKE_CXX_STANDARD 17)  # add_gpu_kernels raises it
 find_package(clk 0.1 REQUIRED)

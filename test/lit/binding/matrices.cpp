@@ -6,7 +6,6 @@
 // RUN: %t | FileCheck %s
 // RUN: env CLK_DEVICE=host %t | FileCheck %s
 // RUN: env CLK_EMULATE_GPU=1 %t | FileCheck %s
-// UNSUPPORTED: newest-gcc
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
 #include <boost/multi_array.hpp>

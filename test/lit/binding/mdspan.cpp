@@ -1,5 +1,4 @@
 // A std::mdspan is a host range, in each layout.
-// REQUIRES: newest-gcc
 // RUN: %{run-gcc} -std=c++23 -O1 | FileCheck %s
 // RUN: not grep "faults_when_proved = tru[e]" %t.cpp
 // RUN: env CLK_DEVICE=host %t | FileCheck %s

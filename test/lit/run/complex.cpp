@@ -95,6 +95,12 @@ bool is_moderate(std::complex<Real> z) {
   return std::abs(z) > 0.5 && std::abs(z) < 3;
 }
 
+/// Elsewhere the library's own assertions may fail.
+template <class Real>
+bool is_within(domain arguments, std::complex<Real> z, std::complex<Real> w) {
+  return arguments != domain::moderate || (is_moderate(z) && is_moderate(w));
+}
+
 /// Errors are measured against the larger part.
 template <class Real>
 bool agrees(std::complex<Real> found, std::complex<Real> exact, bool has_signs) {
@@ -119,14 +125,15 @@ void check() {
   const clk::buffer<complex> results(std::size(functions) * count);
   clk::parallel_for(results.size(), [=](std::size_t i) {
     const auto [z, w] = inputs[i % count];
-    results[i] = evaluate(static_cast<int>(i / count), z, w);
+    const auto which = static_cast<int>(i / count);
+    if (is_within(functions[which].arguments, z, w)) results[i] = evaluate(which, z, w);
   });
 
   for (int which = 0; const auto& [arguments, text] : functions) {
     int tried = 0, wrong = 0;
     for (std::size_t i = 0; i < count; ++i) {
       const auto [z, w] = pairs[i];
-      if (arguments == domain::moderate && !(is_moderate(z) && is_moderate(w))) continue;
+      if (!is_within(arguments, z, w)) continue;
       ++tried;
       const complex found = results[which * count + i];
       const complex exact = arguments == domain::beyond_host

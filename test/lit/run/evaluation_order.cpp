@@ -10,7 +10,7 @@
 // RUN: g++ %flags %t.cpp %link -o %t && %t
 // RUN: %clang %flags %t.cpp %link -o %t && %t
 // RUN: %clkc %s --compiler g++ -o %t.cpp -- %flags
-// RUN: not %clang %flags -fsyntax-only %t.cpp 2>&1 | grep -q 'compiled for another compiler'
+// RUN: not %clang %flags -fsyntax-only %t.cpp 2>&1 | grep 'compiled for another compiler'
 
 // Where g++ would regroup operands that change each other unseen, it is held to the kernel's order.
 // RUN: python3 %S/../Inputs/operand_orders.py 1 300 > %t.hpp && %{compare} %t.hpp 300

@@ -1,6 +1,6 @@
 // Lambdas and members with an explicit `this`, from C++23.
 // RUN: %{run-clang} -std=c++23
-// RUN: %if newest-gcc %{ %{run-gcc} -std=c++23 %}
+// RUN: %{run-gcc} -std=c++23
 #include "expect.hpp"
 
 namespace {

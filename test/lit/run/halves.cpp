@@ -1,7 +1,7 @@
 // `_Float16` has the host's results, bit for bit. Compilers differ in where they round.
 // RUN: %{run-gcc} -Wno-pedantic -O1
-// RUN: %clkc %s --compiler clang++-19 -o %t.cpp -- %flags -DNO_QUERIES
-// RUN: clang++-19 %flags -DNO_QUERIES %t.cpp %link -o %t && %t
+// RUN: %clkc %s --compiler clang++-22 -o %t.cpp -- %flags -DNO_QUERIES
+// RUN: clang++-22 %flags -DNO_QUERIES %t.cpp %link -o %t && %t
 #include <algorithm>
 #include <array>
 #include <bit>

@@ -102,7 +102,7 @@ long use(int form, int* p, int n, int* out) {
     case 14:
       return std::bit_cast<two>(*reinterpret_cast<std::array<int, 2>*>(last - 1)).b;
     case 15:
-      return std::to_array(*reinterpret_cast<int(*)[2]>(last - 1))[1];
+      return std::to_array(*reinterpret_cast<int (*)[2]>(last - 1))[1];
     case 16:
       return std::to_chars(text, text + 4, 42).ptr - text;
     case 17:

@@ -305,9 +305,9 @@ int main(int count, char**) {
   // The host's checks start with `::`, which must not join a colon before them.
   // CHECK-NEXT: out of range
   attempt([=](int) {
-    const int rows[2][1] = {{1}, {2}};
+    const int rows[2][1] = {{1}, {2}}, others[2][1] = {{3}, {4}};
     // clang-format off
-    for (const int each:rows[four / 4]) next[0] = four == 0 ?0:rows[each][0];
+    for (const int each:rows[four / 4]) next[0] = four == 0 ?0:others[each][0];
     // clang-format on
   });
   return failures;

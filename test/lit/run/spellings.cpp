@@ -1,6 +1,6 @@
 // Ten spellings each of four loops get the same schedules, and every schedule gives the same bits
 // although multiplications fuse.
-// RUN: %clkc %s --remarks -o %t.cpp -- %flags -I%S/../../../tools/bench 2> %t.remarks
+// RUN: %clkc %s --remarks -o %t.cpp -- %flags -O2 -I%S/../../../tools/bench 2> %t.remarks
 // RUN: grep -c "GPUs .*(tiles_large" %t.remarks | grep -x 10
 // RUN: grep -c "CPUs .*(tiles, " %t.remarks | grep -x 10
 // RUN: grep -c "GPUs .*(plain_fixed" %t.remarks | grep -x 10

@@ -2,7 +2,7 @@
 // RUN: %{run-gcc} -ffp-contract=off
 
 // Kernels from one release of the library would draw other numbers than a host with another.
-// RUN: %if newest-gcc %{ not g++ %flags -E %t.cpp -o %t.ii 2>&1 | grep _GLIBCXX_RELEASE %}
+// RUN: %if oldest-gcc %{ not g++ %flags -E %t.cpp -o %t.ii 2>&1 | grep _GLIBCXX_RELEASE %}
 #include <algorithm>
 #include <array>
 #include <bit>

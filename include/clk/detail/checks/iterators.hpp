@@ -218,7 +218,7 @@ constexpr Result unchecked_parts(Given& given) {
 template <template <class...> class Result, class... Part>
   requires(is_checked<Part> || ...)
 constexpr auto unchecked(Result<Part...> result) {
-  return checks::unchecked_parts < Result<unchecked_type<Part>...>, sizeof...(Part) == 3 > (result);
+  return checks::unchecked_parts<Result<unchecked_type<Part>...>, sizeof...(Part) == 3>(result);
 }
 template <template <class, class, auto> class Subrange, class Iterator, auto Kind>
   requires is_checked<Iterator>

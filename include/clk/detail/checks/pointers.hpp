@@ -51,11 +51,9 @@ constexpr decltype(auto) element(Type&& object, place where) {
 
 template <class Type>
 constexpr decltype(auto) pointee(Type&& pointer, place where) {
-  if constexpr (!has_members<typename plain<Type>::type> && requires { sizeof *pointer; }) {
-    checks::element(*pointer, where);
-  } else if constexpr (requires { sizeof *pointer.base(); }) {
-    checks::element(*pointer, where);
-  }
+  constexpr bool is_plain =
+      !has_members<typename plain<Type>::type> && requires { sizeof *pointer; };
+  if constexpr (is_plain || requires { sizeof *pointer.base(); }) checks::element(*pointer, where);
   return handed_on<Type>(pointer);
 }
 

@@ -10,10 +10,12 @@ GPU = f"{PROVED} -DCLK_INDEX=uint -DCLK_COUNT=uint"
 CPU = f"{PROVED} -DCLK_CPU -DCLK_X86 -DCLK_INDEX=int -DCLK_LANES"
 TILE = "-DCLK_TILE_0=32 -DCLK_TILE_1=32 -DCLK_TILE_2=1 -DCLK_STAGE_DEPTH=32 -DCLK_STREAM"
 NVIDIA = "-target nvptx64-nvidia-nvcl -Xclang -cl-ext=+cl_khr_int64_base_atomics"
+# Clang also makes a callable copy of each kernel, which a driver drops when it links.
+AMD = "-target amdgcn-amd-amdhsa -nogpulib -mllvm -amdgpu-internalize-symbols"
 TARGETS = [
     f"{NVIDIA} -march=sm_80 -DCLK_NVIDIA -DCLK_NVIDIA_SM=80 {GPU}",
     f"{NVIDIA} -march=sm_52 -DCLK_NVIDIA -DCLK_NVIDIA_SM=52",
-    f"-target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib {GPU}",
+    f"{AMD} -mcpu=gfx1030 {GPU}",
     "-target spir -emit-llvm -cl-fast-relaxed-math",
     f"-target spir64 -emit-llvm {GPU}",
     f"-target spir64 -emit-llvm {CPU}",
