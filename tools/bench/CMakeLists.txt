@@ -33,6 +33,8 @@ target_include_directories(clk-bench PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/samples)
 target_link_libraries(clk-bench PRIVATE Boost::headers glm::glm OpenCL::OpenCL bench_timing)
 set_property(SOURCE loops.cpp waves.cpp PROPERTY COMPILE_OPTIONS -ffp-contract=off)
+# The optimiser warns of Boost's own code, though that is in system headers.
+set_property(SOURCE boost_peers.cpp PROPERTY COMPILE_OPTIONS -Wno-array-bounds -Wno-stringop-overflow)
 
 foreach(variant checked unchecked)
   add_library(bench_${variant} OBJECT indexing.cpp)
