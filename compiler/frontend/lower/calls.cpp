@@ -16,6 +16,20 @@ bool fits(const ir::Function& callee, llvm::ArrayRef<const ir::Expr*> arguments,
                                                             &ir::Expr::type, &ir::Variable::type);
 }
 
+/// `std::start_lifetime_as` is only a cast if the memory is bytes or has that type already. Its
+/// body is an `asm`, which refuses the rest.
+bool starts_lifetime_in_place(const clang::CallExpr* call) {
+  const clang::FunctionDecl* callee = call->getDirectCallee();
+  if (!callee->isInStdNamespace() || callee->getIdentifier() == nullptr ||
+      !callee->getName().starts_with("start_lifetime_as"))
+    return false;
+  const clang::Type* before =
+      call->getArg(0)->IgnoreParenImpCasts()->getType()->getPointeeOrArrayElementType();
+  return before->isCharType() || before->isStdByteType() ||
+         callee->getASTContext().hasSameUnqualifiedType({before, 0},
+                                                        call->getType()->getPointeeType());
+}
+
 }  // namespace
 
 FunctionLowering::Value FunctionLowering::argument(Node node) {
@@ -74,6 +88,10 @@ FunctionLowering::Value FunctionLowering::direct_call(const clang::CallExpr* nod
   }
   if (Value updated = atomic_call(node, callee)) return updated;
   if (Value next = next_toward(node, callee)) return next;
+  if (starts_lifetime_in_place(node)) {
+    return build_.cast(type_of(node),
+                       evaluate_arguments(node, {node->getArgs(), node->getNumArgs()}).front());
+  }
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
   if (method != nullptr && method->isImplicitObjectMemberFunction())
     return method_call(node, method, result);

@@ -94,6 +94,7 @@ class FunctionLowering {
 
   // locals.cpp
   void declaration(const clang::Decl* node);
+  void bind_parts(const clang::VarDecl* variable);
   void local_variable(const clang::VarDecl* variable);
   bool can_recompute(const clang::VarDecl* variable) const;
 
@@ -107,7 +108,7 @@ class FunctionLowering {
   void refusable(const clang::Stmt* node);
   ir::Block body_of(const clang::Stmt* node);
 
-  Value condition(Node node);
+  Value condition(Node node, const clang::VarDecl* variable = nullptr);
   void if_statement(const clang::IfStmt* node);
   void loop(const clang::Stmt* node, const clang::VarDecl* variable, Node test, Node step,
             const std::function<void()>& body);

@@ -49,10 +49,14 @@ void FunctionLowering::declaration(const clang::Decl* node) {
     return;
   }
   if (!program_.constants.is_constant_local(variable)) local_variable(variable);
-  if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(variable)) {
-    for (const clang::BindingDecl* binding : decomposition->bindings()) {
-      if (const clang::VarDecl* holder = binding->getHoldingVar()) declaration(holder);
-    }
+  bind_parts(variable);
+}
+
+void FunctionLowering::bind_parts(const clang::VarDecl* variable) {
+  const auto* decomposition = dyn_cast<clang::DecompositionDecl>(variable);
+  if (decomposition == nullptr) return;
+  for (const clang::BindingDecl* binding : decomposition->flat_bindings()) {
+    if (const clang::VarDecl* holder = binding->getHoldingVar()) declaration(holder);
   }
 }
 

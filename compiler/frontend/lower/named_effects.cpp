@@ -37,6 +37,8 @@ NamedEffects::Name NamedEffects::pointee_of(const clang::Expr* pointer) {
 
 NamedEffects::Name NamedEffects::name_of(const clang::Expr* place) {
   place = place->IgnoreParenImpCasts();
+  if (const auto* indexed = dyn_cast<clang::PackIndexingExpr>(place))
+    return name_of(indexed->getSelectedExpr());
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(place))
     return isa<clang::VarDecl, clang::BindingDecl>(name->getDecl()) ? Name{name->getDecl()}
                                                                     : Name();

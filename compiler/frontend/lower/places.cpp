@@ -30,6 +30,8 @@ FunctionLowering::Node FunctionLowering::unwrap(Node node) {
       node = bound->getSubExpr();
     } else if (const auto* substituted = dyn_cast<clang::SubstNonTypeTemplateParmExpr>(node)) {
       node = substituted->getReplacement();
+    } else if (const auto* indexed = dyn_cast<clang::PackIndexingExpr>(node)) {
+      node = indexed->getSelectedExpr();
     } else if (const auto* defaulted = dyn_cast<clang::CXXDefaultArgExpr>(node)) {
       node = defaulted->getExpr();
     } else if (const auto* rewritten = dyn_cast<clang::CXXRewrittenBinaryOperator>(node)) {

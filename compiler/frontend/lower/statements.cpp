@@ -221,15 +221,24 @@ ir::Block FunctionLowering::body_of(const clang::Stmt* node) {
   return nested([&] { scoped(node, [&] { refusable(node); }); });
 }
 
-FunctionLowering::Value FunctionLowering::condition(Node node) {
-  return full_expression([&] { return value(node); });
+/// `variable` is what the condition declares, if anything.
+FunctionLowering::Value FunctionLowering::condition(Node node, const clang::VarDecl* variable) {
+  const auto test = [&] { return full_expression([&] { return value(node); }); };
+  if (!llvm::isa_and_nonnull<clang::DecompositionDecl>(variable)) {
+    if (variable != nullptr) declaration(variable);
+    return test();
+  }
+  // The whole is tested before `get` takes it apart.
+  local_variable(variable);
+  Value holds = save(test());
+  bind_parts(variable);
+  return holds;
 }
 
 void FunctionLowering::if_statement(const clang::IfStmt* node) {
   statement(node->getInit());
-  statement(node->getConditionVariableDeclStmt());
-  Value test =
-      node->isConsteval() ? build_.boolean(node->isNegatedConsteval()) : condition(node->getCond());
+  Value test = node->isConsteval() ? build_.boolean(node->isNegatedConsteval())
+                                   : condition(node->getCond(), node->getConditionVariable());
   if (test->is_literal()) {
     const clang::Stmt* taken = test->bits != 0 ? node->getThen() : node->getElse();
     if (node->isConstexpr() || !has_label(test->bits != 0 ? node->getElse() : node->getThen())) {
@@ -247,9 +256,8 @@ void FunctionLowering::loop(const clang::Stmt* node, const clang::VarDecl* varia
   const llvm::SaveAndRestore current(scope_, node);
   ir::Stmt lowered{.kind = Kind::loop};
   lowered.head = nested([&] {
-    if (variable != nullptr) declaration(variable);
     if (test == nullptr || tests_last) return;
-    Value holds = condition(test);
+    Value holds = condition(test, variable);
     if (cleanups_.size() == depth) return emit(Kind::loop_condition, holds);
     ir::Block exit = nested([&] {
       unwind(cleanups_, depth);
@@ -318,8 +326,7 @@ void FunctionLowering::range_for(const clang::CXXForRangeStmt* node) {
 
 void FunctionLowering::switch_statement(const clang::SwitchStmt* node) {
   statement(node->getInit());
-  statement(node->getConditionVariableDeclStmt());
-  Value chosen = condition(node->getCond());
+  Value chosen = condition(node->getCond(), node->getConditionVariable());
   if (chosen->type->is_record()) context_.unsupported(here_, "a switch on a 128-bit integer");
   if (chosen->type->size < 4) chosen = build_.cast(build_.types.i32(), chosen);
   break_depths_.push_back(cleanups_.size());
