@@ -9,6 +9,7 @@
 #include "opencl/legalize/chain_recursion.hpp"
 #include "opencl/legalize/copy_struct_arguments.hpp"
 #include "opencl/legalize/flatten_chains.hpp"
+#include "opencl/legalize/join_exits.hpp"
 #include "opencl/legalize/keep_in_step.hpp"
 #include "opencl/legalize/keep_private.hpp"
 #include "opencl/legalize/lift_globals.hpp"
@@ -170,6 +171,7 @@ const std::vector<Pass>& all_passes() {
       {"lift_globals", required, on_module(lift_globals)},
       {"polish", optional, on_module(polish)},
       {"flatten_chains", required, on_module(flatten_chains)},
+      {"join_exits", required, on_module(join_exits)},
       {"keep_private", required, on_module(keep_private)},
       {"merge_functions", optional, on_module(merge_functions)},
   };

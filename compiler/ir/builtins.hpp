@@ -22,4 +22,10 @@ const Builtin* builtin_named(std::string_view name);
 
 BuiltinKind kind_of(const Builtin& builtin);
 
+/// Whether the statement is a barrier itself, rather than code with one.
+inline bool is_barrier(const Stmt& statement) {
+  return statement.is(Stmt::Kind::evaluate) && statement.value->op == Op::builtin &&
+         kind_of(*statement.value->builtin) == BuiltinKind::barrier;
+}
+
 }  // namespace clkc::ir

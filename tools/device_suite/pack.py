@@ -28,8 +28,7 @@ LIT_FOLDERS = ["binding", "managed", "run"]
 PLAIN_RUN = re.compile(r"RUN: %\{run-(?P<mode>gcc|managed)\}(?P<flags>(?: -[OfDW]\S*| -isystem \S+)*)"
                        r"( [|>&].*)?$", re.M)
 FLAGS = ["-std=c++20", "-w", "-ffp-contract=off", f"-I{CHECKOUT}/include"]
-KERNELS_IN_A_FILE = 50
-NESTS_IN_A_FILE = 12
+KERNELS_IN_A_FILE = {"loops": 50, "nests": 12, "groups": 25}
 CSMITH_IN_A_FILE = 10
 
 CSMITH_MAIN = """
@@ -68,13 +67,10 @@ class Packer:
             self.translate(source, self.suite / "sources" / source.name,
                            f"-I{self.suite}/include", "-DCLK_IGNORE_RACES")
 
-    def loop_kernels(self, first: int, count: int) -> None:
-        command = [sys.executable, str(LOOP_KERNELS / "generate.py"), str(first), str(count)]
-        self.source(f"loops-{first}-{count}", subprocess.check_output(command, text=True))
-
-    def loop_nests(self, first: int, count: int) -> None:
-        command = [sys.executable, str(LOOP_KERNELS / "generate.py"), "--nests", str(first), str(count)]
-        self.source(f"nests-{first}-{count}", subprocess.check_output(command, text=True))
+    def generated(self, kind: str, first: int, count: int) -> None:
+        options = [] if kind == "loops" else [f"--{kind}"]
+        command = [sys.executable, str(LOOP_KERNELS / "generate.py"), *options, str(first), str(count)]
+        self.source(f"{kind}-{first}-{count}", subprocess.check_output(command, text=True))
 
     def csmith(self, first: int, count: int) -> None:
         text = '#include "compare_run.hpp"\n#include <stdint.h>\n#include <cstdlib>\n'
@@ -137,14 +133,15 @@ def main() -> None:
                         help="how many csmith programs; one in seven never ends, and is left out")
     parser.add_argument("--loops", type=int, default=1000, help="how many loop kernels")
     parser.add_argument("--nests", type=int, default=120, help="how many regular loop nests")
+    parser.add_argument("--groups", type=int, default=200, help="how many work-group kernels")
     parser.add_argument("--seed", type=int, default=1, help="of the first of each")
     parser.add_argument("--only-random", action="store_true", help="leave out the written cases")
     arguments = parser.parse_args()
     packer = Packer(arguments.build.resolve(), arguments.suite.resolve())
     packer.copy_built_files()
 
-    jobs = batches(packer.loop_kernels, arguments.seed, arguments.loops, KERNELS_IN_A_FILE)
-    jobs += batches(packer.loop_nests, arguments.seed, arguments.nests, NESTS_IN_A_FILE)
+    jobs = [job for kind, size in KERNELS_IN_A_FILE.items() for job in
+            batches(partial(packer.generated, kind), arguments.seed, getattr(arguments, kind), size)]
     jobs += batches(packer.csmith, arguments.seed, arguments.csmith, CSMITH_IN_A_FILE)
     if not arguments.only_random:
         jobs += packer.written_cases()

@@ -41,6 +41,8 @@ def jobs_of(file: Path) -> list[Job]:
     program = compiled(file)
     if kind == "loops":
         return [Job("loop kernels", [program], int(count))]
+    if kind == "groups":
+        return [Job("work-group kernels", [program], int(count))]
     if kind == "nests":
         # The empty name leaves the choice to each launch.
         names = {"", *re.findall(r'^ +\{"(\w+)", \d+,', file.read_text(encoding="utf-8"), re.M)}

@@ -8,6 +8,7 @@ result, since a check dies with a load that nothing uses.
 import argparse
 import re
 
+from groups import GroupKernel
 from kernels import Kernel
 from nests import Nest
 
@@ -61,11 +62,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("first", type=int, help="the first kernel's seed")
     parser.add_argument("count", type=int)
-    parser.add_argument("--nests", action="store_true",
-                        help="regular loop nests, which get the schedules that stage and share")
+    kinds = parser.add_mutually_exclusive_group()
+    kinds.add_argument("--nests", dest="kind", action="store_const", const=Nest,
+                       help="regular loop nests, which get the schedules that stage and share")
+    kinds.add_argument("--groups", dest="kind", action="store_const", const=GroupKernel,
+                       help="work-group kernels, with barriers and collectives")
     arguments = parser.parse_args()
     seeds = range(arguments.first, arguments.first + arguments.count)
-    print(program(Nest if arguments.nests else Kernel, seeds), end="")
+    print(program(arguments.kind or Kernel, seeds), end="")
 
 
 if __name__ == "__main__":

@@ -27,11 +27,6 @@ bool may_differ_in_group(const Expr* node) {
          (node->variable != nullptr && node->variable->storage == Variable::Storage::group);
 }
 
-bool is_barrier(const Stmt& statement) {
-  return statement.is(Kind::evaluate) && statement.value->op == Op::builtin &&
-         kind_of(*statement.value->builtin) == BuiltinKind::barrier;
-}
-
 /// A short loop is better unrolled, which the driver does by itself.
 bool gains(const Stmt& before, const Stmt& loop) {
   constexpr std::int64_t most_unrolled = 32;

@@ -11,26 +11,27 @@
 //# clk_local_barrier
 #define clk_local_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 
-//# CLK_DIVERGE
-// Past this branch, PoCL stops guessing which blocks all items reach.
+//# CLK_DIVERGE CLK_JOIN CLK_JOIN_BY CLK_IN_STEP
+// Guides for PoCL, which turns the code between barriers into loops over a group's items.
 #if defined(POCL_DEVICE_ADDRESS_BITS) && !defined(__SPIR__) && !defined(__NVPTX__)
-#define CLK_DIVERGE()                          \
-  do {                                         \
-    int clk_unknown = 0;                       \
-    __asm__("" : "+r"(clk_unknown));           \
-    if (clk_unknown) __asm__ volatile("");     \
-    else __asm__ volatile(" ");                \
+// LLVM must keep one place here, past which it knows nothing of `way`.
+#define CLK_JOIN() __asm__ volatile("" : : "i"(__COUNTER__))
+#define CLK_JOIN_BY(way) __asm__ volatile("" : "+r"(way))
+// The items go through a loop together, as vectors.
+#define CLK_IN_STEP() barrier(CLK_LOCAL_MEM_FENCE)
+// Past this branch, PoCL stops guessing which blocks all items reach.
+#define CLK_DIVERGE()                         \
+  do {                                        \
+    int clk_way = 0;                          \
+    CLK_JOIN_BY(clk_way);                     \
+    if (clk_way) CLK_JOIN(); else CLK_JOIN(); \
+    CLK_IN_STEP();                            \
   } while (0)
 #else
-#define CLK_DIVERGE()
-#endif
-
-//# CLK_IN_STEP
-// Lets PoCL run a loop for a vector of items.
-#if defined(POCL_DEVICE_ADDRESS_BITS) && !defined(__SPIR__) && !defined(__NVPTX__)
-#define CLK_IN_STEP() barrier(CLK_LOCAL_MEM_FENCE)
-#else
+#define CLK_JOIN()
+#define CLK_JOIN_BY(way)
 #define CLK_IN_STEP()
+#define CLK_DIVERGE()
 #endif
 
 //# clk_has_warps

@@ -18,7 +18,8 @@ struct slot {
 };
 
 template <class T>
-  requires(std::is_trivial_v<T> && std::is_copy_assignable_v<T>)
+  requires(std::is_trivially_default_constructible_v<T> && std::is_trivially_copyable_v<T> &&
+           std::is_copy_assignable_v<T>)
 struct slot<T> {
   T value;
 

@@ -1,6 +1,6 @@
 // In a kernel with barriers, code behind a shared test may be reached by only some items.
 // RUN: %{run-gcc} -O2
-// RUN: grep -c "^ *CLK_IN_STE[P]" %t.cpp | grep -x 1
+// RUN: grep -c "CLK_IN_STE[P]();$" %t.cpp | grep -x 1
 #include <vector>
 
 #include "expect.hpp"
