@@ -33,6 +33,12 @@ class Builder {
   const Expr* select(const Expr* condition, const Expr* if_true, const Expr* if_false);
   const Expr* larger(const Expr* a, const Expr* b) { return select(binary(Op::less, a, b), b, a); }
   const Expr* smaller(const Expr* a, const Expr* b) { return select(binary(Op::less, b, a), b, a); }
+  /// From one integer or pointer to another, as a `u64` that wraps if `high` is the lower.
+  const Expr* distance(const Expr* low, const Expr* high) {
+    const Type* wide = types.u64();
+    return high->type->is_pointer() ? cast(wide, pointer_difference(high, low))
+                                    : binary(Op::subtract, cast(wide, high), cast(wide, low));
+  }
   const Expr* cast(const Type* type, const Expr* operand);
   const Expr* bit_cast(const Type* type, const Expr* operand);
   const Expr* bounded(const Expr* position, const Expr* size, Location location,

@@ -151,10 +151,7 @@ class Hoister {
     }
     // A counter that starts past its limit is very far from it, and the sum must not wrap.
     const Type* wide = build_.types.u64();
-    const Expr* distance =
-        counter_->type->is_pointer()
-            ? build_.cast(wide, build_.pointer_difference(limit_, counter_))
-            : build_.binary(Op::subtract, build_.cast(wide, limit_), build_.cast(wide, counter_));
+    const Expr* distance = build_.distance(counter_, limit_);
     const Expr* steps =
         build_.binary(Op::subtract, distance, build_.literal(wide, test == Op::less_equal ? 0 : 1));
     const Expr* first = build_.cast(wide, element);

@@ -166,12 +166,8 @@ class LoopRotator {
 
   void check_apart(const Expr* high, const Expr* low) {
     if (!build_.module.checks_bounds) return;
-    const Type* wide = build_.types.u64();
-    const Expr* distance =
-        high->type->is_pointer()
-            ? build_.cast(wide, build_.pointer_difference(high, low))
-            : build_.binary(Op::subtract, build_.cast(wide, high), build_.cast(wide, low));
-    const Expr* check = build_.bounded(build_.zero(wide), distance, loop_.location);
+    const Expr* check =
+        build_.bounded(build_.zero(build_.types.u64()), build_.distance(low, high), loop_.location);
     if (check->op == Op::bounded)
       before_.push_back({.kind = Kind::evaluate, .location = loop_.location, .value = check});
   }
