@@ -4,6 +4,8 @@ set -euo pipefail
 clkc=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")
 flags=(-std=c++20 -O2 -I"$here/../../include")
+# Clang would take the system's libstdc++, and clkc takes that of g++.
+library=--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")
 rounds=5
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -41,7 +43,7 @@ for count in 50 500; do
   write_kernels "$count" >kernels.cpp
   for ((round = 0; round < rounds; ++round)); do
     measure ours "$clkc" kernels.cpp -o kernels.clk.cpp -- "${flags[@]}"
-    measure theirs clang++-22 -fsyntax-only "${flags[@]}" kernels.cpp
+    measure theirs clang++-22 "$library" -fsyntax-only "${flags[@]}" kernels.cpp
   done
   row "clkc on $count kernels" seconds "clang++ -fsyntax-only" 2
   row "clkc on $count kernels" mebibytes "clang++ -fsyntax-only" 1.5
